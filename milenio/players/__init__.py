@@ -1,0 +1,26 @@
+"""Computer players. Each is a function from what a person sees to a choice."""
+
+from collections.abc import Callable
+from random import Random
+
+from milenio.players import plain
+from milenio.players.view import View, view_of
+from milenio.rules.choices import Choice, Exit, Stop
+from milenio.rules.state import State
+
+KINDS: dict[str, Callable[[View, Random], Choice]] = {
+    "random": plain.random,
+    "sensible": plain.sensible,
+}
+"""From the weakest to the strongest."""
+
+AIM = 0.5
+"""How often a computer player stops the tunnel's marker where it meant to."""
+
+
+def decide(kind: str, state: State, whim: Random) -> Choice:
+    """The choice of a computer player. `whim` is the players' own generator, apart from the game's."""
+    choice = KINDS[kind](view_of(state), whim)
+    if isinstance(choice, Stop) and whim.random() >= AIM:
+        return Stop(whim.choice([way for way in Exit if way is not choice.exit]))
+    return choice

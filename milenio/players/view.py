@@ -1,0 +1,39 @@
+"""What a person at the table can see. It is all that a computer player is given."""
+
+from typing import NamedTuple
+
+from milenio.rules.choices import Choice, legal_choices
+from milenio.rules.state import Counter, Phase, Player, State
+
+
+class View(NamedTuple):
+    seat: int
+    players: tuple[Player, ...]
+    """With no calendars."""
+    phase: Phase
+    choices: list[Choice]
+    revealed: dict[int, Counter]
+    """The symbols showing on the calendar of the player in turn, by month."""
+    talks_found: bool
+    tunnel_found: bool
+    last_white: bool | None
+    white: int
+
+    @property
+    def me(self) -> Player:
+        return self.players[self.seat]
+
+
+def view_of(state: State) -> View:
+    calendar = state.player.calendar
+    return View(
+        seat=state.chooser,
+        players=tuple(player._replace(calendars=()) for player in state.players),
+        phase=state.phase,
+        choices=legal_choices(state),
+        revealed=state.player.revealed,
+        talks_found=calendar is not None and calendar.talks in calendar.visited,
+        tunnel_found=calendar is not None and calendar.tunnel in calendar.visited,
+        last_white=state.last_white,
+        white=state.white,
+    )
