@@ -1,0 +1,1 @@
+"""Pulses to samples, samples to pulses, and the sound card."""

@@ -1,0 +1,112 @@
+"""A tape's signal as PCM samples, and those as WAV or FLAC."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import BinaryIO
+
+import numpy as np
+from construct import Const, Int16ul, Int32ul, Struct
+
+from loaders.audio import smooth, square
+from loaders.errors import OptionError
+from loaders.tape.signal import MILLISECOND, Piece, Rest, Tone
+
+Progress = Callable[[float, float], None]
+"""Told now and then how many seconds of tape are done, and of how many."""
+
+RATES = range(22_050, 96_001)
+_PEAK = 0.75
+"""Of full scale. It leaves room for the overshoot that any filter or resampler adds to a square wave."""
+
+WavHeader = Struct(
+    Const(b"RIFF"),
+    "riff_length" / Int32ul,
+    Const(b"WAVEfmt "),
+    Const(16, Int32ul),
+    "pcm" / Const(1, Int16ul),
+    "channels" / Const(1, Int16ul),
+    "rate" / Int32ul,
+    "bytes_a_second" / Int32ul,
+    "width" / Int16ul,
+    "bits" / Int16ul,
+    Const(b"data"),
+    "length" / Int32ul,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Audio:
+    """How to write tape audio."""
+
+    rate: int = 44_100
+    bits: int = 16
+    invert: bool = False
+    smooth: bool = False
+    """Band-limited instead of square."""
+
+    def __post_init__(self) -> None:
+        if self.rate not in RATES:
+            raise OptionError(f"the sample rate must be from {RATES[0]} to {RATES[-1]} Hz, not {self.rate}")
+        if self.bits not in (8, 16):
+            raise OptionError(f"a sample has 8 or 16 bits, not {self.bits}")
+
+
+def closed(pieces: Iterable[Piece]) -> list[Piece]:
+    """The pieces, with an edge and a moment of silence after the last pulse if the tape gives it none."""
+    listed = list(pieces)
+    last = next((piece for piece in reversed(listed) if piece.duration), None)
+    return listed if isinstance(last, Rest) else [*listed, Tone(MILLISECOND, 1), Rest(20 * MILLISECOND)]
+
+
+def _pcm(wave: "np.typing.NDArray[np.float64]", audio: Audio) -> bytes:
+    scaled = np.rint(wave * (-_PEAK if audio.invert else _PEAK) * (1 << audio.bits - 1))
+    if audio.bits == 8:
+        return bytes((scaled.clip(-127, 127) + 128).astype(np.uint8).data)
+    return bytes(scaled.clip(-32767, 32767).astype("<i2").data)
+
+
+def samples(pieces: list[Piece], audio: Audio, progress: Progress | None = None) -> Iterator[bytes]:
+    """Chunks of samples as a WAV file holds them."""
+    if audio.smooth:
+        chunks: Iterator[bytes] = (_pcm(wave, audio) for wave in smooth.render(pieces, audio.rate))
+    else:
+        chunks = square.render(pieces, audio.rate, [_pcm(np.array([level]), audio) for level in (-1.0, 1.0)])
+    total, done = sample_total(pieces, audio), 0
+    for chunk in chunks:
+        yield chunk
+        done += len(chunk) * 8 // audio.bits
+        if progress:
+            progress(done / audio.rate, total / audio.rate)
+
+
+def sample_total(pieces: list[Piece], audio: Audio) -> int:
+    return square.sample_count(sum(piece.duration for piece in pieces), audio.rate)
+
+
+def wav_header(count: int, rate: int, bits: int) -> bytes:
+    width = bits // 8
+    length = count * width
+    sizes = {"riff_length": WavHeader.sizeof() - 8 + length + length % 2, "length": length}
+    return bytes(WavHeader.build(sizes | {"rate": rate, "bytes_a_second": rate * width, "width": width, "bits": bits}))
+
+
+def write_wav(pieces: list[Piece], stream: BinaryIO, audio: Audio, progress: Progress | None = None) -> None:
+    """The length is known beforehand, so the stream may be a pipe."""
+    count = sample_total(pieces, audio)
+    stream.write(wav_header(count, audio.rate, audio.bits))
+    stream.writelines(samples(pieces, audio, progress))
+    stream.write(bytes(count * audio.bits // 8 % 2))
+
+
+def write_flac(pieces: list[Piece], stream: BinaryIO, audio: Audio, progress: Progress | None = None) -> None:
+    import io
+
+    import soundfile
+
+    # Through memory: soundfile's callbacks would swallow a failed write to the stream.
+    packed = io.BytesIO()
+    with soundfile.SoundFile(packed, "w", audio.rate, 1, "PCM_S8" if audio.bits == 8 else "PCM_16", format="FLAC") as out:
+        for chunk in samples(pieces, audio, progress):
+            narrow = audio.bits == 8
+            out.write((np.frombuffer(chunk, np.uint8).astype(np.int16) - 128) << 8 if narrow else np.frombuffer(chunk, "<i2"))
+    stream.write(packed.getbuffer())

@@ -1,0 +1,87 @@
+"""What can be done with one file: bring it from the host, take it there, list it, look at it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from loaders import limits
+from loaders.errors import FormatError, OptionError
+from loaders.files import File, FileType, Machine, is_text
+from loaders.names import printable
+from loaders.reading import naming
+from loaders.storage import PathLike, explained
+from loaders.picture import Picture
+from loaders.system import System
+from loaders.systems import SYSTEMS, machine_named
+
+if TYPE_CHECKING:
+    import PIL.Image
+
+
+def _system(file: File) -> System:
+    if file.machine is None:
+        raise OptionError(printable(f"{file.name}: the file does not say which machine it is for"))
+    return SYSTEMS[file.machine]
+
+
+def read_file(
+    path: PathLike, machine: Machine | str | None = None, *, load: int | None = None, exec: int | None = None
+) -> File:
+    """A file from the host, ready to be packed. A machine's disk header on it gives its type and addresses.
+
+    `load` and `exec` replace those addresses, and make code of a file that has no header.
+    """
+    told, name = machine_named(machine), Path(path).name
+    with explained(path, "read"), naming(str(path)), Path(path).open("rb") as stream:
+        stored = stream.read(limits.IMAGE_BYTES + 1)
+        limits.check(len(stored), limits.IMAGE_BYTES, "bytes in a file")
+    if any(address is not None and not 0 <= address <= 0xFFFF for address in (load, exec)):
+        raise OptionError("an address is from 0 to 65535")
+    readings = (SYSTEMS[machine].from_disk(name, stored) for machine in ([told] if told else reversed(SYSTEMS)))
+    file = next((file for file in readings if file.type not in (FileType.ASCII, FileType.DATA) and file.ok is None), None)
+    if file is None:
+        file = File(name, stored, FileType.ASCII if is_text(stored) and b"\x1a" not in stored else FileType.DATA, machine=told, stored=stored)
+        if load is not None or exec is not None:
+            file = replace(file, type=FileType.CODE)
+    return replace(file, load=file.load if load is None else load, exec=file.exec if exec is None else exec)
+
+
+def file_bytes(file: File, header: bool | None = None) -> bytes:
+    """What to write to the host: a disk's file as stored, a tape's bare; or with or without the disk header."""
+    if header is None:
+        return file.data if file.stored is None else file.stored
+    has_one = file.type not in (FileType.ASCII, FileType.DATA, FileType.BLOCK)
+    if not header or not has_one or (not file.data and file.ok is False):
+        return file.data
+    made = _system(file).to_disk(file)
+    return made if file.stored is None else file.stored[: len(made)]
+
+
+def is_program(file: File) -> bool:
+    numbered = file.type is FileType.ASCII and file.data.lstrip()[:1].isdigit()
+    return numbered or file.type in (FileType.BASIC, FileType.PROTECTED)
+
+
+def listing(file: File) -> str:
+    """A BASIC program as text, in any of the three dialects. The text has no control characters but line ends."""
+    if file.type is FileType.ASCII:
+        lines = [_system(file).decode(line).expandtabs() for line in file.data.splitlines()]
+    elif is_program(file):
+        lines = list(_system(file).listing(file))
+    else:
+        raise FormatError(printable(f"{file.name or 'the file'} is {file.type}, not a BASIC program"))
+    return "".join(f"{printable(line)}\n" for line in lines)
+
+
+def picture_of(file: File, mode: int | None = None, inks: Sequence[int] | None = None) -> Picture | None:
+    return _system(file).picture(file, mode, inks)
+
+
+def screen(file: File, *, mode: int | None = None, inks: Sequence[int] | None = None) -> "PIL.Image.Image | None":
+    """The screen that a file holds, one pixel a pixel and with no border, or None if it holds none.
+
+    `mode` (0 to 2) and `inks` (0 to 26) are for the CPC, whose screens seldom say.
+    """
+    picture = picture_of(file, mode, inks)
+    return picture.to_pillow() if picture else None

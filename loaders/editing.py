@@ -1,0 +1,131 @@
+"""New images from files and from other images."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from loaders.errors import LossError, OptionError
+from loaders.files import File, FileType, Machine
+from loaders.images import Disk, Image, Tape, clock_time, verdict
+from loaders.names import short_name
+from loaders.reading import naming, read
+from loaders.systems import SYSTEMS, machine_named
+from loaders.tape.block import Reel, joined, place
+from loaders.tape.decoder import Record
+from loaders.tape.signal import CLOCK, MILLISECOND
+
+
+def _check_baud(machine: Machine | None, baud: int | None) -> None:
+    bauds = SYSTEMS[machine].bauds if machine else ()
+    if baud is not None and baud not in bauds:
+        speeds = f"its speeds are {bauds[0]} and {bauds[1]} baud" if bauds else "it has no choice of speed"
+        raise OptionError(f"{f'the {SYSTEMS[machine].title}' if machine else 'this tape'} has no {baud} baud: {speeds}")
+
+
+def _same_machine(files: Sequence[File], machine: Machine | None) -> Machine:
+    machine = machine or next((file.machine for file in files if file.machine), None)
+    if machine is None:
+        raise OptionError("say which machine the files are for: msx, spectrum or cpc")
+    for file in files:
+        if file.machine not in (None, machine) and file.type not in (FileType.ASCII, FileType.DATA):
+            raise LossError(f"{file.name or 'a block'} is for the {file.machine}, and would not load on the {machine}")
+    return machine
+
+
+def pack_tape(files: Iterable[File], machine: Machine | str | None = None, *, baud: int | None = None) -> Image:
+    """A new tape with these files, as the machine would have saved them."""
+    listed = list(files)
+    system = SYSTEMS[_same_machine(listed, machine_named(machine))]
+    _check_baud(system.machine, baud)
+    reel = Reel(machine=system.machine)
+    for file in listed:
+        for block in system.tape_blocks(file, baud):
+            reel.add(block)
+    reel.check_length()
+    return Tape("<new tape>", "tzx", reel)
+
+
+def pack_disk(files: Iterable[File], machine: Machine | str | None = None) -> Image:
+    """A new disk with these files. Names become 8.3, and a file that came from a disk is stored as it was there."""
+    listed, taken = list(files), set[str]()
+    system = SYSTEMS[_same_machine(listed, machine_named(machine))]
+    stored = []
+    for file in listed:
+        if file.type is FileType.BLOCK:
+            raise LossError(f"a block of {len(file.data):,} bytes has no header, so a disk has no way to load it")
+        name = short_name(file.name, taken)
+        as_it_was = file.stored is not None and system.from_disk(file.name, file.stored) == replace(file, machine=system.machine)
+        stored.append((name, file.stored if as_it_was and file.stored is not None else system.to_disk(replace(file, name=name))))
+    return read(system.make_disk(stored), machine=system.machine)
+
+
+def whole_records(tape: Tape, loss: str) -> list[Record]:
+    """The tape's records, provided that they are all of its signal."""
+    for index, block in enumerate(tape.reel.blocks):
+        if block.unplayable:
+            raise LossError(f"{place(index + 1, block.offset)} is {block.kind}, {loss}")
+    # Whatever a recording has between its blocks cannot be told from noise, unless it is long.
+    if tape.strays:
+        index = tape.block_at(tape.strays[0] + 1)
+        where = f"{place(index + 1, tape.reel.blocks[index].offset)}, at {clock_time(tape.strays[0] / CLOCK)},"
+        raise LossError(f"{where} has a signal of its own kind, {loss}")
+    return tape.records
+
+
+def as_tape(image: Image, baud: int | None = None) -> Tape:
+    """A disk's files on a tape, or a tape as it is. With `baud`, its standard blocks are written anew at that speed."""
+    if isinstance(image, Disk):
+        with naming(image.name):
+            if not image.volume.has_file_system:
+                raise LossError("the disk has no file system, and its sectors cannot go on a tape")
+            tape = pack_tape(image.files, image.machine, baud=baud)
+    else:
+        tape = image
+    assert isinstance(tape, Tape)
+    if baud is None or tape is not image:
+        return tape
+    _check_baud(tape.machine, baud)
+    reel = Reel(machine=tape.machine, notes=tape.reel.notes, report=tape.reel.report)
+    with naming(image.name):
+        records = whole_records(tape, "which would be lost at another speed")
+        for record, start in zip(records, [*(record.start for record in records[1:]), tape.reel.duration], strict=False):
+            own = record.machine is tape.machine and (verdict(record) is not None or record.machine is Machine.MSX)
+            if record.machine is None or not own:
+                raise LossError(f"the block at {clock_time(record.start / CLOCK)} is for a loader with a speed of its own")
+            pause = min(max(round((start - record.end) / MILLISECOND), 0), 0xFFFF)
+            reel.add(SYSTEMS[record.machine].record_block(record, pause, baud))
+    return Tape(image.name, "tzx", reel)
+
+
+def as_disk(image: Image) -> Disk:
+    """A tape's files on a disk, or a disk as it is."""
+    if isinstance(image, Tape):
+        with naming(image.name):
+            whole_records(image, "which a disk cannot hold")
+            image = pack_disk(image.files, image.machine)
+    assert isinstance(image, Disk)
+    return image
+
+
+def join(images: Iterable[Image]) -> Image:
+    """Several images as one: tapes end to end, with any disk's files among them; or disks' files on a new disk."""
+    listed = list(images)
+    if not listed:
+        raise OptionError("there is nothing to join")
+    if len(listed) == 1:
+        return listed[0]
+    if all(isinstance(image, Disk) and image.volume.has_file_system for image in listed):
+        return pack_disk(file for image in listed for file in image.files)
+    tapes = [as_tape(image) for image in listed]
+    return Tape(" + ".join(image.name for image in listed), "tzx", joined([tape.reel for tape in tapes]), hint=tapes[0].hint)
+
+
+def pick(image: Image, blocks: Iterable[int]) -> Image:
+    """Only these blocks of a tape, numbered from 1 as in `Image.blocks`."""
+    if not isinstance(image, Tape):
+        raise OptionError(f"{image.name}: blocks can be picked from a tape, and this is a disk")
+    indexes = set()
+    for number in blocks:
+        if not 1 <= number <= len(image.reel.blocks):
+            raise OptionError(f"{image.name}: there is no block {number}; the tape has {len(image.reel.blocks)}")
+        indexes.add(number - 1)
+    return Tape(image.name, image.format, image.reel.pick(indexes), hint=image.machine)

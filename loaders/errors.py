@@ -1,0 +1,29 @@
+"""The one family of exceptions that the library raises."""
+
+
+class LoaderError(Exception):
+    """Any failure of the library. The message is one line, fit to show to a user."""
+
+
+class FormatError(LoaderError):
+    """The input is not a tape, disk, recording or program that the library can read."""
+
+
+class LimitError(LoaderError):
+    """The input is past one of the stated limits."""
+
+
+class LossError(LoaderError):
+    """The output cannot hold all of the input, so nothing was written."""
+
+
+class OptionError(LoaderError, ValueError):
+    """An argument has a value that cannot work."""
+
+
+class StorageError(LoaderError):
+    """A file could not be read or written, or is already there."""
+
+
+class DeviceError(LoaderError):
+    """The sound card is missing, or stopped working."""

@@ -1,0 +1,37 @@
+"""How much input is accepted. Each limit is well above any real file; docs/formats.md lists them."""
+
+import zlib
+
+from loaders.errors import FormatError, LimitError
+
+IMAGE_BYTES = 64 << 20
+EXPANDED_BYTES = 32 << 20
+ZIP_DIRECTORY_BYTES = 1 << 20
+ZIPPED_RECORDING_BYTES = 1 << 30
+BLOCKS = 50_000
+BLOCKS_PLAYED = 200_000
+PULSES = 120_000_000
+LONG_CSW_PULSES = 500_000
+PZX_REPEATS = 1_000_000
+SECONDS = 4 * 3600
+DISK_FILES = 10_000
+
+
+def check(amount: float, limit: int, what: str) -> None:
+    if amount > limit:
+        raise LimitError(f"more than {limit:,} {what}, which is the limit")
+
+
+def inflate(packed: bytes, room: int = EXPANDED_BYTES) -> tuple[bytes, bool]:
+    """As much of a zlib stream as can be read, and whether that was all of it. `room` is what is left of the limit."""
+    stream, data = zlib.decompressobj(), bytearray()
+    try:
+        for start in range(0, len(packed), 4096):
+            data += stream.decompress(packed[start : start + 4096])
+            check(EXPANDED_BYTES - room + len(data), EXPANDED_BYTES, "bytes once expanded")
+            if stream.eof:
+                break
+    except zlib.error as error:
+        if not data:
+            raise FormatError("its compressed data cannot be expanded") from error
+    return bytes(data), stream.eof

@@ -1,0 +1,57 @@
+"""Names from inside images are anyone's bytes. These make them safe to show and to use."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from itertools import count
+
+_DEVICES = re.compile(r"(CON|PRN|AUX|NUL|COM[\d¹²³]|LPT[\d¹²³]|CONIN\$|CONOUT\$) *(\.|$)", re.IGNORECASE)
+
+
+def printable(text: str) -> str:
+    """The text with every control or formatting character spelled out, so that no terminal acts on it."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def plain_ascii(text: str) -> str:
+    """Accents dropped, and anything else beyond printable ASCII turned into `_`."""
+    letters = (letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
+    return re.sub(r"[^ -~]", "_", "".join(letters))
+
+
+def _unused(numbered: Callable[[str], str], taken: set[str], mark: str) -> str:
+    """The first free name of the series; it is added to `taken`. Names that differ only in case are the same."""
+    for number in count(1):
+        # Hundreds of files can share a name: do not count through them all for each one.
+        name = numbered("" if number == 1 else f"{mark}{number if number < 100 else len(taken) + number}")
+        if name.casefold() not in taken:
+            break
+    taken.add(name.casefold())
+    return name
+
+
+def host_name(name: str, taken: set[str]) -> str:
+    """One path component that is legal on every system, and not among those taken."""
+    safe = "".join("_" if letter in '<>:"/\\|?*' or not letter.isprintable() else letter for letter in name)
+    safe = re.sub(r"^[.-]|[.]$", "_", safe.strip()[:100]) or "unnamed"
+    stem, dot, suffix = ("_" + safe if _DEVICES.match(safe) else safe).partition(".")
+    return _unused(lambda number: stem + number + dot + suffix, taken, "-")
+
+
+def short_name(name: str, taken: set[str]) -> str:
+    """An 8.3 name that MSX-DOS, AMSDOS and +3DOS all accept, and not among those taken."""
+    whole = plain_ascii(name.rpartition("/")[2]).strip().upper()
+    stem, _, suffix = whole.rpartition(".") if "." in whole[1:] else (whole, "", "")
+    stem, suffix = (re.sub(r"[^A-Z0-9#$&'@^_`{}~!-]", "_", part) for part in (stem or "UNNAMED", suffix))
+    return _unused(lambda number: f"{stem[: 8 - len(number)]}{number}.{suffix[:3]}".rstrip("."), taken, "")
+
+
+def split_short(name: str) -> tuple[bytes, bytes]:
+    """An 8.3 name as a directory holds it."""
+    stem, _, suffix = name.encode("ascii").partition(b".")
+    return stem.ljust(8), suffix.ljust(3)
+
+
+def join_short(stem: str, suffix: str) -> str:
+    stem, suffix = stem.rstrip(" "), suffix.rstrip(" ")
+    return f"{stem}.{suffix}" if suffix else stem

@@ -1,0 +1,1 @@
+"""The ZX Spectrum, and the disks of the +3."""

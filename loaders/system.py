@@ -1,0 +1,40 @@
+"""What the library needs to know about one machine. Each machine's folder fills in one of these."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from loaders.files import File, Machine
+from loaders.picture import Picture
+from loaders.tape.block import Block
+from loaders.tape.decoder import Reader, Record
+
+class Found(NamedTuple):
+    """A file on a tape, the records that it was read from, and what is wrong with it."""
+
+    file: File
+    records: Sequence[Record]
+    problem: str = ""
+    """A fault if `file.ok` is False, and otherwise a warning."""
+    culprit: Record | None = None
+
+
+class System(NamedTuple):
+    machine: Machine
+    title: str
+    bauds: tuple[int, ...]
+    """Its standard tape speeds, where it has a choice; the first is the usual one."""
+    reader: type[Reader]
+    check: Callable[[Record], bool | None]
+    """Whether a record's own checksum or framing holds."""
+    tape_files: Callable[[Sequence[Record]], list[Found]]
+    tape_blocks: Callable[[File, int | None], list[Block]]
+    """A file as the machine would save it, at a speed."""
+    record_block: Callable[[Record, int, int | None], Block]
+    """A record as a block again, with a pause in milliseconds, at a speed or else at its own."""
+    from_disk: Callable[[str, bytes], File]
+    to_disk: Callable[[File], bytes]
+    make_disk: Callable[[Sequence[tuple[str, bytes]]], bytes]
+    decode: Callable[[bytes], str]
+    listing: Callable[[File], Iterator[str]]
+    picture: Callable[[File, int | None, Sequence[int] | None], Picture | None]
+    """The screen in a file, if it holds one, given a mode and inks where the file does not say."""

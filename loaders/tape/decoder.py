@@ -1,0 +1,213 @@
+"""Pulses to records: find a leader tone, let a machine's reader lock on to what follows, and read to the end.
+
+The decoder is fed as the pulses come, so the same one serves a whole image, a long recording, the sound card and
+the emulated machines. It measures cycles (two pulses), which an off-centre threshold does not disturb.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from loaders.files import Machine
+from loaders.tape.signal import MILLISECOND, Lengths
+
+LOOKAHEAD = 272
+"""The pulses that a reader is shown to decide whether a record is its own."""
+SILENCE = 5 * MILLISECOND
+"""Anything longer between two edges is a gap, not a pulse."""
+
+_ROW = 48
+_SHORTEST_LEADER = 160
+_WINDOW = 1 << 14
+_LONGEST_RECORD = 1 << 20
+
+
+class Leader(NamedTuple):
+    start: float
+    pulse: float
+    pulses: int
+
+
+@dataclass(frozen=True)
+class Record:
+    """The bytes after one leader. Times are in ticks from the start of the tape."""
+
+    machine: Machine | None
+    """Whose way of writing it is; None for bytes that only the container vouches for."""
+    data: bytes
+    leader: Leader
+    data_start: float
+    end: float
+    zero: float = 0
+    """The length of a 0's pulses, and below of a 1's."""
+    one: float = 0
+    sync: tuple[float, ...] = ()
+    spare: tuple[int, ...] = ()
+    """Bits after the last whole byte."""
+    broken: bool = False
+    """The signal did not end where a record can."""
+    doubts: int = 0
+    """How many bits were close to being read the other way."""
+
+    @property
+    def start(self) -> float:
+        return self.leader.start
+
+
+class Stray(NamedTuple):
+    """Pulses that belong to no record."""
+
+    start: float
+    lengths: Lengths
+
+
+class Reader(ABC):
+    """Reads one record in one machine's way."""
+
+    machine: ClassVar[Machine]
+
+    def __init__(self, leader: Leader, skip: int) -> None:
+        self.leader = leader
+        self.skip = skip
+        """How many pulses, of those shown to `lock`, come before the first bit."""
+        self.data = bytearray()
+        self.finished = False
+        self.data_start = 0.0
+
+    @classmethod
+    @abstractmethod
+    def lock(cls, leader: Leader, pulses: Lengths) -> Self | None:
+        """A reader, if these pulses start one of its records. The first two of them broke the leader."""
+
+    @abstractmethod
+    def read(self, pulses: Lengths, last: bool) -> int:
+        """Add to `data` what is certain, and return how many pulses that used. If these are the last, finish."""
+
+    @abstractmethod
+    def record(self, end: float) -> Record: ...
+
+
+def cycles(pulses: Lengths) -> Lengths:
+    """Pulses taken two by two."""
+    return pulses[: len(pulses) - 1 : 2] + pulses[1::2]
+
+
+class Decoder:
+    def __init__(self, readers: Sequence[type[Reader]], start: float = 0) -> None:
+        self._readers = readers
+        self._pulses: Lengths = np.empty(0)
+        self._passed: list[Lengths] = []
+        self._passed_since = self.time = start
+        """When the first pulse that is not yet used begins."""
+        self._lost: tuple[Leader, float] | None = None
+        self.leader: Leader | None = None
+        """The tone being followed, if any."""
+        self.reader: Reader | None = None
+        """The record being read, if any."""
+
+    @property
+    def hears_leader(self) -> bool:
+        return self.leader is not None and self.leader.pulses >= _SHORTEST_LEADER
+
+    def feed(self, pulses: Lengths, last: bool = False) -> list[Record | Stray]:
+        """Take more pulses, and return what they complete."""
+        self._pulses = np.concatenate([self._pulses, pulses])
+        found: list[Record | Stray] = []
+        while True:
+            window, ends = self._pulses[:_WINDOW], last and len(self._pulses) <= _WINDOW
+            if self.reader:
+                moved = self._read(self.reader, window, ends, found)
+            elif self.leader:
+                moved = self._follow(self.leader, window, ends, found)
+            else:
+                moved = self._hunt(window[: _WINDOW // 4])
+            if not moved:
+                break
+        if last:
+            self._pass(len(self._pulses))
+            self.leader = None
+        if last or (not self.leader and not self._lost) or len(self._passed) > 2000:
+            found += self._strays(np.inf)
+        return found
+
+    def _use(self, count: int) -> Lengths:
+        used, self._pulses = self._pulses[:count], self._pulses[count:]
+        self.time += float(used.sum())
+        return used
+
+    def _pass(self, count: int) -> None:
+        if not self._passed:
+            self._passed_since = self.time
+        self._passed.append(self._use(count).copy())
+
+    def _strays(self, until: float) -> list[Stray]:
+        """Give up the pulses passed over. Those from `until` on were a leader."""
+        lengths = np.concatenate(self._passed) if self._passed else np.empty(0)
+        self._passed = []
+        lengths = lengths[self._passed_since + np.cumsum(lengths) - lengths / 2 < until]
+        return [Stray(self._passed_since, lengths)] if len(lengths) else []
+
+    def _hunt(self, pulses: Lengths) -> bool:
+        """Look for a row of cycles that are all alike."""
+        both = pulses[:-1] + pulses[1:]
+        rows = both[: len(both) // _ROW * _ROW].reshape(-1, _ROW)
+        longest = rows.max(axis=1, initial=0)
+        steady = np.flatnonzero((longest < 1.45 * rows.min(axis=1, initial=np.inf)) & (longest < SILENCE))
+        if self._lost and self.time > self._lost[1] + 100 * MILLISECOND:
+            self._lost = None
+        if not len(steady):
+            if len(rows) > 1:
+                self._pass((len(rows) - 1) * _ROW)
+            return len(rows) > 1
+        pulse = float(rows[steady[0]].mean()) / 2
+        odd = np.flatnonzero(abs(both[: steady[0] * _ROW] / (2 * pulse) - 1) > 0.2)
+        self._pass(int(odd[-1]) + 1 if len(odd) else 0)
+        self.leader = Leader(self.time, pulse, 0)
+        if self._lost and abs(self._lost[0].pulse / pulse - 1) < 0.08 and self.time < self._lost[1] + 100 * MILLISECOND:
+            self.leader = self._lost[0]._replace(pulse=pulse)  # The same leader, after a flaw.
+        self._lost = None
+        return True
+
+    def _follow(self, leader: Leader, pulses: Lengths, last: bool, found: list[Record | Stray]) -> bool:
+        """Follow the tone to where it breaks, and offer what comes there to the readers."""
+        pulses = pulses[:2048]
+        ratios = (pulses[:-1] + pulses[1:]) / (2 * leader.pulse)
+        breaks = np.flatnonzero((ratios < 0.72) | (ratios > 1.38))
+        steady = int(breaks[0]) if len(breaks) else len(ratios)
+        if steady:
+            pulse = float(pulses[:steady].sum() + 256 * leader.pulse) / (steady + 256)
+            self.leader = Leader(leader.start, pulse, leader.pulses + steady)
+            self._pass(steady)
+            return True
+        ahead = pulses[:LOOKAHEAD]
+        if not len(breaks) or (len(ahead) < LOOKAHEAD and not last and ahead.max() < SILENCE):
+            return False
+        if self.hears_leader:
+            self.reader = next(filter(None, (kind.lock(leader, ahead) for kind in self._readers)), None)
+        if self.reader:
+            found += self._strays(leader.start)
+            self._use(self.reader.skip)
+            self.reader.data_start = self.time
+        else:
+            self._pass(1)
+            self._lost = (leader, self.time) if self.hears_leader else None
+        self.leader = None
+        return True
+
+    def _read(self, reader: Reader, pulses: Lengths, last: bool, found: list[Record | Stray]) -> bool:
+        used = reader.read(pulses, last or len(reader.data) > _LONGEST_RECORD)
+        self._use(used)
+        if reader.finished:
+            found.append(reader.record(self.time))
+            self.reader = None
+        return reader.finished or used > 0
+
+
+def decode(chunks: Iterable[Lengths], readers: Sequence[type[Reader]], start: float = 0) -> Iterator[Record | Stray]:
+    decoder = Decoder(readers, start)
+    for chunk in chunks:
+        yield from decoder.feed(chunk)
+    yield from decoder.feed(np.empty(0), last=True)

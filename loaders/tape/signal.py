@@ -1,0 +1,263 @@
+"""A tape's signal, as pieces that every container can express, and the pulses that they make.
+
+A pulse holds the current level for its length and then flips it; a pulse of no length only flips it. A tape starts
+low. Lengths are in ticks of 3.5 MHz, as floats, so that nothing is rounded before it becomes a sample.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+CLOCK = 3_500_000
+MILLISECOND = CLOCK // 1000
+CHUNK = 1 << 16
+"""About how many pulses are handled at a time."""
+
+Lengths = NDArray[np.float64]
+
+
+def gather(table: Lengths, sizes: NDArray[Any], rows: NDArray[Any]) -> Lengths:
+    """The chosen rows of a ragged table, end to end. Row n has `sizes[n]` entries."""
+    chosen = table[rows]
+    if sizes.min() == table.shape[1]:
+        return chosen.ravel()
+    return chosen[np.arange(table.shape[1]) < sizes[rows, np.newaxis]]
+
+
+def ragged(rows: Iterable[tuple[float, ...]]) -> tuple[Lengths, NDArray[np.intp]]:
+    """Rows of different lengths as a table and its sizes, for `gather`."""
+    listed = list(rows)
+    sizes = np.array([len(row) for row in listed])
+    width = sizes.max()
+    return np.array([row + (0,) * (width - len(row)) for row in listed], np.float64), sizes
+
+
+class Code(NamedTuple):
+    """How bytes become pulses."""
+
+    zero: tuple[float, ...]
+    one: tuple[float, ...]
+    low_bit_first: bool = False
+    before: tuple[int, ...] = ()
+    """The bits that frame each byte."""
+    after: tuple[int, ...] = ()
+
+    def bits(self, data: bytes) -> NDArray[np.uint8]:
+        column = np.frombuffer(data, np.uint8)[:, np.newaxis]
+        bits = np.unpackbits(column, axis=1, bitorder="little" if self.low_bit_first else "big")
+        if self.before or self.after:
+            before, after = (np.tile(np.array(frame, np.uint8), (len(bits), 1)) for frame in (self.before, self.after))
+            bits = np.hstack([before, bits, after])
+        return bits.ravel()
+
+    def lengths(self, bits: NDArray[np.uint8]) -> Lengths:
+        return gather(*_bit_table(self.zero, self.one), bits)
+
+
+@lru_cache(maxsize=64)
+def _bit_table(zero: tuple[float, ...], one: tuple[float, ...]) -> tuple[Lengths, NDArray[np.intp]]:
+    return ragged([zero, one])
+
+
+class Piece:
+    """A stretch of signal. Its duration and pulse count are known without making its pulses."""
+
+    @property
+    def duration(self) -> float:
+        return 0
+
+    @property
+    def count(self) -> int:
+        return 0
+
+    def play(self, high: bool) -> Iterator[Lengths]:
+        """Its pulses in chunks, given the level at its start."""
+        return iter(())
+
+
+_FLIP = np.zeros(1)
+
+
+@dataclass(frozen=True)
+class Level(Piece):
+    """Sets the level of the next pulse."""
+
+    high: bool
+
+    def play(self, high: bool) -> Iterator[Lengths]:
+        if high != self.high:
+            yield _FLIP
+
+
+@dataclass(frozen=True)
+class Stop(Piece):
+    """Asks for the deck to be stopped here."""
+
+    only_48k: bool = False
+
+
+@dataclass(frozen=True)
+class Rest(Piece):
+    """Silence. The edge that closed the last pulse stands for a millisecond; then the level is low, and stays so."""
+
+    length: float
+
+    @property
+    def duration(self) -> float:
+        return self.length
+
+    @property
+    def count(self) -> int:
+        return 1
+
+    def play(self, high: bool) -> Iterator[Lengths]:
+        held = min(self.length, MILLISECOND)
+        yield np.array([held, self.length - held, 0] if high else [self.length, 0], np.float64)
+
+
+@dataclass(frozen=True)
+class Tone(Piece):
+    length: float
+    pulses: int
+
+    @property
+    def duration(self) -> float:
+        return self.length * self.pulses
+
+    @property
+    def count(self) -> int:
+        return self.pulses
+
+    def play(self, high: bool) -> Iterator[Lengths]:
+        for start in range(0, self.pulses, CHUNK):
+            yield np.full(min(CHUNK, self.pulses - start), self.length, np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class Pulses(Piece):
+    """Pulses given one by one, in whole units: ticks, or the samples of a recording."""
+
+    runs: NDArray[Any]
+    unit: float = 1
+
+    @cached_property
+    def duration(self) -> float:
+        return float(self.runs.sum(dtype=np.float64)) * self.unit
+
+    @property
+    def count(self) -> int:
+        return len(self.runs)
+
+    def play(self, high: bool) -> Iterator[Lengths]:
+        for start in range(0, len(self.runs), CHUNK):
+            yield self.runs[start : start + CHUNK].astype(np.float64) * self.unit
+
+
+@dataclass(frozen=True)
+class Bits(Piece):
+    """Data, in some code."""
+
+    data: bytes
+    code: Code
+    unused: int = 0
+    """How many bits at the end of the last byte are not played."""
+
+    @cached_property
+    def _tally(self) -> tuple[int, int]:
+        code, size = self.code, len(self.data)
+        ones = (int.from_bytes(self.data) >> self.unused).bit_count() + size * sum(code.before + code.after)
+        return max(size * (8 + len(code.before + code.after)) - self.unused, 0) - ones, ones
+
+    @property
+    def duration(self) -> float:
+        return self._tally[0] * sum(self.code.zero) + self._tally[1] * sum(self.code.one)
+
+    @property
+    def count(self) -> int:
+        return self._tally[0] * len(self.code.zero) + self._tally[1] * len(self.code.one)
+
+    def play(self, high: bool) -> Iterator[Lengths]:
+        step = CHUNK // 8 // max(len(self.code.zero), len(self.code.one), 1)
+        for start in range(0, len(self.data) if self.count else 0, step):
+            bits = self.code.bits(self.data[start : start + step])
+            yield self.code.lengths(bits[: len(bits) - self.unused] if start + step >= len(self.data) else bits)
+
+
+@dataclass(frozen=True)
+class Samples(Piece):
+    """The level itself, one bit a sample. It leaves the level as its last sample had it."""
+
+    data: bytes
+    unit: float
+    unused: int = 0
+
+    @property
+    def duration(self) -> float:
+        return max(len(self.data) * 8 - self.unused, 0) * self.unit
+
+    @cached_property
+    def count(self) -> int:
+        bits = int.from_bytes(self.data)
+        return (bits ^ bits >> 1).bit_count()
+
+    def play(self, high: bool) -> Iterator[Lengths]:
+        packed = np.frombuffer(self.data, np.uint8)
+        for start in range(0, len(packed), CHUNK):
+            levels = np.unpackbits(packed[start : start + CHUNK]).view(np.bool_)
+            levels = levels[: len(levels) - self.unused] if start + CHUNK >= len(packed) else levels
+            if len(levels):
+                edges = np.flatnonzero(np.diff(levels, prepend=high))
+                yield np.diff(edges, prepend=0, append=[len(levels)] * 2).astype(np.float64) * self.unit
+                high = bool(levels[-1])
+
+
+def played(pieces: Iterable[Piece], high: bool = False) -> Iterator[Lengths]:
+    """The pieces' pulses as they come, those of no length included."""
+    for piece in pieces:
+        for lengths in piece.play(high):
+            high ^= len(lengths) % 2 == 1
+            yield lengths
+
+
+def _batched(chunks: Iterable[Lengths]) -> Iterator[Lengths]:
+    batch, size = [], 0
+    for chunk in chunks:
+        batch.append(chunk)
+        size += len(chunk)
+        if size >= CHUNK:
+            yield np.concatenate(batch)
+            batch, size = [], 0
+    if batch:
+        yield np.concatenate(batch)
+
+
+def pulses(pieces: Iterable[Piece]) -> Iterator[Lengths]:
+    """The time from each edge to the next, in chunks. Levels alternate from low, so only the first can be 0."""
+    held, held_high, high = 0.0, False, False
+    for batch in _batched(played(pieces)):
+        real = np.flatnonzero(batch)
+        levels = np.concatenate([[held_high], (real & 1).astype(np.bool_) ^ high])
+        high ^= len(batch) % 2 == 1
+        lengths = np.concatenate([[held], batch[real]])
+        starts = np.flatnonzero(np.diff(levels, prepend=not held_high))
+        merged = lengths if len(starts) == len(lengths) else np.add.reduceat(lengths, starts)
+        held, held_high = merged[-1], bool(levels[-1])
+        if len(merged) > 1:
+            yield merged[:-1]
+    if held:
+        yield np.array([held])
+
+
+def rounded(chunks: Iterable[Lengths], unit: float) -> Iterator[NDArray[np.int64]]:
+    """Pulses in whole units. It is the running total that is rounded, so the errors never add up."""
+    time, done = 0.0, 0
+    for chunk in chunks:
+        if len(chunk):
+            ends = time + np.cumsum(chunk)
+            whole = np.rint(ends / unit).astype(np.int64)
+            yield np.diff(whole, prepend=done)
+            time, done = ends[-1], whole[-1]

@@ -1,0 +1,113 @@
+"""The TZX container, also named CDT and TSX. `tzx_blocks` has the blocks themselves."""
+
+import io
+import re
+from typing import Any
+
+from construct import Byte, Const, ConstructError, Container, Struct
+
+from loaders import limits
+from loaders.errors import FormatError, LimitError
+from loaders.fields import Fields
+from loaders.tape import csw
+from loaders.tape import tzx_blocks as kinds
+from loaders.tape.block import Block, Reel, place
+from loaders.tape.tzx_blocks import KINDS, Kind, Meaning
+from loaders.tape.tzx_flow import STEERING, playing_order
+
+SIGNATURE = b"ZXTape!\x1a"
+Header = Struct(Const(SIGNATURE), "major" / Byte, "minor" / Byte)
+
+_TRAILER = re.compile(rb"[\0\x1a]+|[\t\r\n -~\xa0-\xff]{5,4096}[\0\x1a]*")
+_UNPLAYABLE = (kinds.C64_ROM, kinds.C64_TURBO, kinds.UNKNOWN)
+_NOTED = (kinds.ARCHIVE, kinds.TEXT, kinds.MESSAGE)
+_LISTS_READ = 200
+"""Lists of notes are slow to parse, and no real tape has more than a few."""
+
+
+def block(kind: Kind, **fields: Any) -> Block:
+    """A new block from its fields."""
+    raw = kind.layout.build(fields)
+    pieces, data, note = kind.meaning(kind.layout.parse(raw))
+    return Block(kind.name, pieces, data, note, tzx=bytes([kind.id]) + raw)
+
+
+class _Reader:
+    def __init__(self, content: bytes) -> None:
+        self.content = content
+        self.stream = io.BytesIO(content)
+        self.reel = Reel()
+        self.steering: dict[int, tuple[Kind, Fields]] = {}
+        self.room = csw.Room()
+        self.lists = 0
+
+    def meaning(self, kind: Kind, fields: Fields, offset: int) -> Meaning:
+        """What a block means. One that contradicts itself is a fault, and the rest of the tape is still read."""
+        self.lists += kind is kinds.ARCHIVE or kind is kinds.SELECT
+        fields["wanted"] = self.lists <= _LISTS_READ
+        try:
+            if kind is kinds.CSW:
+                fields["runs"], whole = csw.runs(kinds.CswBody.parse(fields.data), self.room)
+                if not whole and not fields.missing:
+                    self.reel.fault(offset, "its pulses end early")
+            elif kind is kinds.GENERALIZED:
+                self.room.take(8 * len(fields.data))
+            return kind.meaning(fields)
+        except LimitError as error:
+            raise LimitError(f"{place(len(self.reel.blocks) + 1, offset)}: {error}") from error
+        except (ConstructError, FormatError) as error:
+            if not fields.get("missing"):
+                self.reel.fault(offset, str(error) if isinstance(error, FormatError) else "its fields do not fit in it")
+            return Meaning()
+
+    def next_block(self) -> None:
+        reel, offset = self.reel, self.stream.tell()
+        kind = KINDS.get(self.stream.read(1)[0], kinds.UNKNOWN)
+        try:
+            fields = kind.layout.parse_stream(self.stream)
+        except ConstructError:
+            fields = None
+            self.stream.seek(0, io.SEEK_END)
+        cut = fields is None or bool(fields.get("missing"))
+        if (cut or kind is kinds.UNKNOWN) and _TRAILER.fullmatch(self.content, offset):
+            reel.trailer = self.content[offset:]
+            reel.report.warnings.append(f"{len(reel.trailer)} bytes of text or padding follow the last block")
+            self.stream.seek(0, io.SEEK_END)
+            return
+        if fields is None:
+            reel.fault(offset, f"the file ends inside the fields of this {kind.name} block")
+            meaning = Meaning()
+        else:
+            reel.cut_short(offset, fields.get("missing", 0))
+            meaning = self.meaning(kind, fields, offset)
+        steers, unplayable = kind in STEERING and not cut, kind in _UNPLAYABLE
+        name = f"unknown ({self.content[offset]:02X}h)" if kind is kinds.UNKNOWN else kind.name
+        if steers:
+            self.steering[len(reel.blocks)] = kind, fields
+        if unplayable and not cut:
+            reel.report.warnings.append(f"{place(len(reel.blocks) + 1, offset)}: {name} is kept, but not played")
+        if kind in _NOTED:
+            reel.notes += meaning.note.splitlines()
+        raw = self.content[offset : self.stream.tell()]
+        note = meaning.note.partition("\n")[0]
+        reel.add(Block(name, meaning.pieces, meaning.data, note, offset, raw, cut, steers, unplayable))
+
+
+def read(content: bytes) -> Reel:
+    if len(content) < Header.sizeof():
+        raise FormatError("the file ends inside the TZX header, at offset 8")
+    reader = _Reader(content)
+    header = Header.parse_stream(reader.stream)
+    reader.reel.tzx_version = header.major, header.minor
+    while reader.stream.tell() < len(content):
+        reader.next_block()
+    if reader.steering:
+        reader.reel.order = playing_order(reader.reel, reader.steering)
+    return reader.reel
+
+
+def write(reel: Reel, blocks: list[bytes]) -> bytes:
+    """A file of these blocks, with the reel's version and trailer."""
+    limits.check(len(blocks), limits.BLOCKS, "blocks")
+    major, minor = reel.tzx_version
+    return bytes(Header.build(Container(major=major, minor=minor))) + b"".join(blocks) + reel.trailer

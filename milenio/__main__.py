@@ -1,0 +1,5 @@
+import sys
+
+from milenio.cli import main
+
+sys.exit(main())

@@ -1,0 +1,42 @@
+"""Messages and progress, on standard error."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from loaders.names import printable
+
+_PATIENCE = 0.5
+
+
+def complain(message: str) -> None:
+    print(f"milenio: {printable(message)}", file=sys.stderr)
+
+
+def report(name: str, faults: Iterable[str]) -> int:
+    """Say what is damaged, and return the exit status that goes with that."""
+    listed = list(faults)
+    for fault in listed:
+        complain(f"{name}: {fault}")
+    return int(bool(listed))
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[float, float], None]]:
+    """A bar in seconds of tape. It shows only on a terminal, and only once the work has turned out to be long."""
+    start = time.monotonic()
+    bars: list[Any] = []
+
+    def show(done: float, total: float) -> None:
+        if not bars and time.monotonic() - start > _PATIENCE and sys.stderr.isatty():
+            from tqdm import tqdm
+
+            shape = "{desc} {percentage:3.0f}%|{bar}| {remaining} left"
+            bars.append(stack.enter_context(tqdm(desc=printable(label), total=total, leave=False, bar_format=shape)))
+        for bar in bars:
+            bar.update(min(done, bar.total) - bar.n)
+
+    with ExitStack() as stack:
+        yield show

@@ -1,0 +1,112 @@
+"""The commands that take files out of an image."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import loaders
+from loaders import File, FileType, FormatError, Machine
+from loaders.contents import is_program, picture_of
+from loaders.images import Disk
+from loaders.names import host_name, printable
+from loaders.picture import Picture
+from loaders.storage import make_folder, new_file, refuse_existing, write_bytes
+from milenio.cli.console import report
+from milenio.cli.parser import Options
+from milenio.cli.sources import open_source
+from milenio.errors import MilenioError
+
+
+def _paths(files: Sequence[File], has_folders: bool) -> list[Path]:
+    """Where each file goes, below the output folder. No two share a path, and none is a folder of another."""
+    taken: dict[Path, set[str]] = {Path(): set()}
+    folders: dict[tuple[Path, str], Path] = {}
+    paths = []
+    for number, file in enumerate(files, 1):
+        *parents, name = file.name.split("/") if has_folders else [file.name]
+        folder = Path()
+        for parent in parents:
+            if (folder, parent) not in folders:
+                folders[folder, parent] = folder / host_name(parent, taken[folder])
+            folder = folders[folder, parent]
+            taken.setdefault(folder, set())
+        paths.append(folder / host_name(name.strip() or f"file{number:03}", taken[folder]))
+    return paths
+
+
+def _named(files: Sequence[File], paths: Sequence[Path], name: str, source: str) -> list[int]:
+    """The files with this name, on the image or on the host. Letter case and the extension count only to tell apart."""
+    for fold in (str, str.casefold, lambda text: str(text).casefold().rsplit(".", 1)[0]):
+        names = [(fold(file.name), fold(path.as_posix())) for file, path in zip(files, paths, strict=True)]
+        if indexes := [index for index, both in enumerate(names) if (name if fold is str else name.casefold()) in both]:
+            return indexes
+    there = ", ".join(path.as_posix() for path in paths[:20]) or "none"
+    raise MilenioError(f"{source}: there is no file named {name}; its files are: {there}")
+
+
+def extract(options: Options) -> int:
+    image = open_source(options.source, options.machine)
+    files, folder = image.files, Path(options.output)
+    paths = _paths(files, isinstance(image, Disk))
+    named = {index for name in options.names for index in _named(files, paths, name, image.name)}
+    chosen = sorted(named) or range(len(files))
+    for index in chosen:
+        refuse_existing(folder / paths[index], options.force)
+        for parent in paths[index].parents[:-1]:
+            if (folder / parent).is_symlink():
+                raise MilenioError(f"{folder / parent}: is a link, which could lead out of the output folder")
+    make_folder(folder)
+    for index in chosen:
+        make_folder((folder / paths[index]).parent)
+        write_bytes(folder / paths[index], loaders.file_bytes(files[index], options.header), options.force)
+        print(printable(str(folder / paths[index])))
+    if not files:
+        report(image.name, ["no file was found in it"])
+    return report(image.name, image.faults if not named or any(files[index].ok is False for index in named) else [])
+
+
+def _candidates(options: Options) -> tuple[list[File], Sequence[str]]:
+    """The files to choose from, and the image's damage. SOURCE may also be a single file from such an image."""
+    try:
+        image = open_source(options.source, options.machine)
+    except FormatError:
+        file = loaders.read_file(options.source, options.machine)
+        if file.machine:
+            return [file], []
+        if len(file.data) in (6912, 16384):
+            return [loaders.read_file(options.source, Machine.SPECTRUM if len(file.data) == 6912 else Machine.CPC)], []
+        raise
+    files = list(image.files)
+    if options.name:
+        files = [files[index] for index in _named(files, _paths(files, True), options.name, image.name)]
+    return [file for file in files if file.machine], image.faults
+
+
+def list_program(options: Options) -> int:
+    files, faults = _candidates(options)
+    program = next(filter(is_program, files), None)
+    if program is None and options.name:
+        program = next((file for file in files if file.type is FileType.ASCII), None)
+    if program is None:
+        cause = f"{options.name} is not a BASIC program" if options.name else "it holds no BASIC program"
+        raise MilenioError(f"{options.source}: {cause}")
+    sys.stdout.write(loaders.listing(program))
+    return report(options.source, faults if program.ok is False else [])
+
+
+def save_png(picture: Picture, path: str, overwrite: bool) -> None:
+    with new_file(path, overwrite) as stream:
+        picture.to_pillow().save(stream, "PNG")
+
+
+def screen(options: Options) -> int:
+    from milenio.release.layout import unpacked
+
+    files, faults = _candidates(options)
+    # A file that loads where the screen is, or is named like one, comes before any that only has the right size.
+    files.sort(key=lambda file: file.load not in (0, 0x4000 if file.machine is Machine.SPECTRUM else 0xC000) and ".SC" not in file.name)
+    for file in files:
+        if picture := picture_of(unpacked(file), options.mode, options.inks):
+            save_png(picture, options.output, options.force)
+            return report(options.source, faults if file.ok is False else [])
+    raise MilenioError(f"{options.source}: {f'{options.name} is not a screen' if options.name else 'it holds no screen'}")

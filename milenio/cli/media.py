@@ -1,0 +1,82 @@
+"""The commands that write tapes, disks and audio."""
+
+import sys
+from itertools import chain
+
+import loaders
+from loaders import Audio, Image, Machine, OptionError
+from loaders.images import Tape
+from loaders.reading import HINTS
+from loaders.storage import refuse_existing
+from loaders.writing import format_of, write_to
+from milenio.cli.console import progress_bar, report
+from milenio.cli.parser import Options
+from milenio.cli.sources import open_source
+
+
+def audio_of(options: Options) -> Audio:
+    return Audio(rate=options.rate, bits=options.bits, invert=options.invert, smooth=options.smooth)
+
+
+def _write(image: Image, options: Options, format: str, audio: Audio | None = None, baud: int | None = None) -> None:
+    with progress_bar(f"Writing {options.output}") as progress:
+        loaders.write(
+            image, options.output, format=format, overwrite=options.force, audio=audio, baud=baud, progress=progress
+        )
+
+
+def _checked_format(options: Options, format: str | None = None) -> str:
+    """Before any long work, so that it is not done in vain."""
+    format = format_of(options.output, format)
+    refuse_existing(options.output, options.force)
+    return format
+
+
+def wav(options: Options) -> int:
+    audio, name = audio_of(options), options.output.lower()
+    if options.output == "-":
+        if sys.stdout.isatty():
+            raise OptionError("standard output is a terminal: send the audio to a file or a pipe")
+        image = open_source(options.source)
+        write_to(image, sys.stdout.buffer, "wav", audio, options.baud)
+    else:
+        if name.endswith((".mp3", ".ogg")):
+            raise OptionError(f"{options.output}: tape audio is written as WAV or FLAC, which lose nothing")
+        format = _checked_format(options, "flac" if name.endswith(".flac") else "wav")
+        image = open_source(options.source)
+        _write(image, options, format, audio, options.baud)
+    # A tape's signal is copied, not read, so its checksums are for `info` to judge.
+    unread = isinstance(image, Tape) and image.heard is None
+    return report(image.name, image.reel.report.faults if unread and isinstance(image, Tape) else image.faults)
+
+
+def convert(options: Options) -> int:
+    audio, format = audio_of(options), _checked_format(options)
+    if options.best:
+        with progress_bar("Reading the copies") as progress:
+            inputs = [loaders.read_best(options.sources, machine=options.machine, progress=progress)]
+    else:
+        inputs = [open_source(source, options.machine) for source in options.sources]
+    image = loaders.join(inputs)
+    if options.blocks:
+        spans = (range(first, (last or max(len(image.blocks), first)) + 1) for first, last in options.blocks)
+        image = loaders.pick(image, chain.from_iterable(spans))
+    if options.machine and image.machine not in (None, options.machine):
+        raise loaders.LossError(f"{image.name} is for the {image.machine}, and would not load on the {options.machine}")
+    _write(image, options, format, audio, options.baud)
+    if options.blocks:  # Picking may part a header from its data on purpose, so only the blocks' own damage counts.
+        whole = loaders.join(inputs).blocks
+        picked = (block for first, last in options.blocks for block in whole[first - 1 : last])
+        return report(image.name, (f"block {block.number} is damaged" for block in picked if block.ok is False))
+    return max(report(source.name, source.faults) for source in inputs)
+
+
+def pack(options: Options) -> int:
+    format = _checked_format(options)
+    machine: Machine | None = options.machine or HINTS.get(format)
+    files = [loaders.read_file(path, machine, load=options.load, exec=options.exec) for path in options.files]
+    if format == "dsk":
+        _write(loaders.pack_disk(files, machine), options, format)
+    else:
+        _write(loaders.pack_tape(files, machine, baud=options.baud), options, format)
+    return 0

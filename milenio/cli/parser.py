@@ -1,0 +1,211 @@
+"""Every command and flag. This module imports nothing that is slow to import."""
+
+import re
+from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from typing import Any, NoReturn
+
+from loaders.files import Machine
+from loaders.names import printable
+from milenio.assets import languages
+from milenio.release import RELEASES
+
+_SOURCE = f"a tape, disk or recording, a ZIP that holds one, or a release of ours: {', '.join(RELEASES)}"
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))
+
+
+class _Version(Action):
+    def __call__(self, parser: ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print(f"milenio {version('milenio')}")
+        parser.exit()
+
+
+def _machine(text: str) -> Machine:
+    try:
+        return Machine(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not msx, spectrum or cpc") from None
+
+
+def _address(text: str) -> int:
+    hexadecimal = re.fullmatch(r"(?:0x|&h?|\$|#)([0-9a-f]{1,4})|0?([0-9a-f]{1,4})h", text.lower())
+    if hexadecimal:
+        return int(hexadecimal[1] or hexadecimal[2], 16)
+    if not re.fullmatch(r"[0-9]{1,5}", text) or int(text) > 0xFFFF:
+        raise ArgumentTypeError(f"{text!r} is not an address such as 32768, 0x8000, &8000 or 8000h")
+    return int(text)
+
+
+def _count(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,9}", text) or not int(text):
+        raise ArgumentTypeError(f"{text!r} is not a number from 1 up")
+    return int(text)
+
+
+def _spans(text: str) -> list[tuple[int, int | None]]:
+    parts = [re.fullmatch(r"([0-9]{1,9})(-([0-9]{1,9})?)?", part.strip()) for part in text.split(",")]
+    spans = [(int(m[1]), int(m[3]) if m[3] else None if m[2] else int(m[1])) for m in parts if m]
+    if len(spans) < len(parts) or any(last is not None and last < first for first, last in spans):
+        raise ArgumentTypeError(f"{text!r} is not a list of blocks such as 2-5 or 1,3,7-")
+    return spans
+
+
+def _inks(text: str) -> list[int]:
+    if not re.fullmatch(r"[0-9]{1,2}(, ?[0-9]{1,2})*", text):
+        raise ArgumentTypeError(f"{text!r} is not a list of inks such as 0,26,6,24")
+    return [int(ink) for ink in text.split(",")]
+
+
+def _force(command: ArgumentParser) -> None:
+    command.add_argument("--force", action="store_true", help="overwrite a file that is already there")
+
+
+def _output(command: ArgumentParser, metavar: str, help: str) -> None:
+    command.add_argument("-o", "--output", required=True, metavar=metavar, help=help)
+    _force(command)
+
+
+def _for_machine(command: ArgumentParser) -> None:
+    command.add_argument("--machine", type=_machine, help="msx, spectrum or cpc, where the input does not say")
+
+
+def _baud(command: ArgumentParser) -> None:
+    command.add_argument("--baud", type=_count, metavar="N", help="MSX: 1200 or 2400; CPC: 1000 or 2000")
+
+
+def _rate(command: ArgumentParser) -> None:
+    command.add_argument("--rate", type=_count, default=44100, help="samples a second, 22050 to 96000 (44100)")
+
+
+def _sound(command: ArgumentParser) -> None:
+    _rate(command)
+    _baud(command)
+    command.add_argument("--bits", type=int, choices=(8, 16), default=16, help="bits a sample (16)")
+    command.add_argument("--invert", action="store_true", help="the opposite polarity")
+    command.add_argument("--smooth", action="store_true", help="a band-limited wave instead of a square one")
+
+
+def _language(command: ArgumentParser, default: str) -> None:
+    command.add_argument("--lang", type=str.lower, choices=languages(), help=f"the language ({default})")
+
+
+def _session(command: ArgumentParser) -> None:
+    _language(command, "the system's")
+    command.add_argument("--seed", type=int, metavar="N", help="the same seed and choices give the same game")
+    command.add_argument("--keys", metavar="TEXT", help="type this; named keys go in braces, as {ENTER}")
+    command.add_argument("--screenshot", metavar="OUT.png", help="no window: use up the keys, write the screen, exit")
+    _force(command)
+
+
+def make_parser() -> ArgumentParser:
+    parser = _Parser(
+        prog="milenio",
+        description="Milenio for MSX, ZX Spectrum and Amstrad CPC, and tools for their tapes and disks. "
+        "With no command, a window opens to choose a machine.",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.set_defaults(run="game.choose")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def add(name: str, run: str, help: str, under: Any = commands) -> ArgumentParser:
+        command: ArgumentParser = under.add_parser(name, help=help, description=help[0].upper() + help[1:] + ".")
+        command.set_defaults(run=run)
+        return command
+
+    play = add("play", "game.play", "start the game directly")
+    play.add_argument("machine", nargs="?", type=_machine, metavar="MACHINE", help="msx, spectrum or cpc")
+    play.add_argument("--resume", action="store_true", help="go on with the saved game")
+    play.add_argument("--text", action="store_true", help="play in the terminal, in plain lines")
+    _session(play)
+
+    load = add("load", "game.load", "switch a machine on, with a tape in its deck or a disk in its drive")
+    load.add_argument("source", metavar="SOURCE", help=_SOURCE)
+    load.add_argument("--auto", action="store_true", help="type the command and press PLAY")
+    load.add_argument("--fast", action="store_true", help="do that, and skip the waiting")
+    _for_machine(load)
+    _session(load)
+
+    wav = add("wav", "media.wav", "write tape audio")
+    wav.add_argument("source", metavar="SOURCE", help=_SOURCE)
+    _output(wav, "OUT", "a .wav or .flac file, or - for standard output")
+    _sound(wav)
+
+    convert = add("convert", "media.convert", "convert to the format of OUT's extension")
+    convert.add_argument("sources", nargs="+", metavar="IN", help="several are joined")
+    convert.add_argument("output", metavar="OUT", help="tzx, cdt, tsx, tap, cas, pzx, csw, wav, flac or dsk")
+    convert.add_argument("--blocks", type=_spans, metavar="2-5", help="only these blocks, numbered as by info")
+    convert.add_argument("--best", action="store_true", help="the inputs are copies of one tape: make the best of them")
+    _for_machine(convert)
+    _sound(convert)
+    _force(convert)
+
+    info = add("info", "info.info", "list blocks and files, and check them")
+    info.add_argument("sources", nargs="+", metavar="SOURCE", help=_SOURCE)
+    info.add_argument("--json", action="store_true", help="one JSON object a line")
+    info.add_argument("--all", action="store_true", help="list every block and track, however many")
+    _for_machine(info)
+
+    extract = add("extract", "contents.extract", "write the files out")
+    extract.add_argument("source", metavar="SOURCE", help=_SOURCE)
+    extract.add_argument("names", nargs="*", metavar="NAME", help="only these files")
+    extract.add_argument("--header", action=BooleanOptionalAction, help="add or strip the machine's disk header")
+    _output(extract, "DIR", "the folder to write in")
+    _for_machine(extract)
+
+    pack = add("pack", "media.pack", "put your own files on a new tape or disk")
+    pack.add_argument("files", nargs="+", metavar="FILE", help="with or without the machine's disk header")
+    _output(pack, "OUT", "the tape, disk or audio file to write")
+    _for_machine(pack)
+    pack.add_argument("--load", type=_address, metavar="ADDR", help="where the files load")
+    pack.add_argument("--exec", type=_address, metavar="ADDR", help="where they start")
+    _baud(pack)
+
+    listing = add("list", "contents.list_program", "print a BASIC program as text")
+    listing.add_argument("source", metavar="SOURCE", help=_SOURCE)
+    listing.add_argument("name", nargs="?", metavar="NAME", help="which program (the first)")
+    _for_machine(listing)
+
+    screen = add("screen", "contents.screen", "write the loading screen as a PNG")
+    screen.add_argument("source", metavar="SOURCE", help=_SOURCE)
+    screen.add_argument("name", nargs="?", metavar="NAME", help="which file (the first that is a screen)")
+    _output(screen, "OUT.png", "the picture to write")
+    screen.add_argument("--mode", type=int, choices=(0, 1, 2), help="the CPC's screen mode")
+    screen.add_argument("--inks", type=_inks, metavar="0,26,6,24", help="the CPC's inks, each from 0 to 26")
+    _for_machine(screen)
+
+    line = add("cassette", "", "play to, or record from, a real machine or deck")
+    actions = line.add_subparsers(title="actions", metavar="ACTION", required=True)
+    send = add("play", "cassette.play", "play a tape through the sound card", actions)
+    send.add_argument("source", metavar="SOURCE", help=_SOURCE)
+    send.add_argument("--start", type=_count, default=1, metavar="BLOCK", help="start from this block")
+    send.add_argument("--48k", dest="is_48k", action="store_true", help="also wait where a tape stops a 48K Spectrum")
+    _sound(send)
+    record = add("record", "cassette.record", "record from the sound card until Ctrl+C", actions)
+    record.add_argument("output", metavar="OUT", help="a .wav or .flac file, or a tape image")
+    record.add_argument("--seconds", type=_count, metavar="N", help="stop after so long")
+    _rate(record)
+    _force(record)
+    for command in (send, record):
+        command.add_argument("--device", help="a number or part of a name, as `cassette devices` lists them")
+    add("devices", "cassette.devices", "list the sound cards", actions)
+
+    build = add("build", "build.build", "write the five releases")
+    build.add_argument("folder", metavar="DIR")
+    _language(build, "es")
+    _force(build)
+
+    simulate = add("simulate", "simulate.simulate", "play games between computer players")
+    simulate.add_argument("--players", required=True, metavar="KIND,KIND", help="2 to 6 of random, sensible and expert")
+    simulate.add_argument("--games", type=_count, default=1, metavar="N", help="how many games (1)")
+    simulate.add_argument("--seed", type=int, default=0, metavar="S", help="the same seed gives the same games (0)")
+    simulate.add_argument("--log", metavar="FILE", help="write every event as a line of JSON")
+    _force(simulate)
+    return parser
+
+
+Options = Namespace
