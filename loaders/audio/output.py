@@ -1,11 +1,13 @@
 """A tape's signal as PCM samples, and those as WAV or FLAC."""
 
+import io
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import BinaryIO
 
 import numpy as np
 from construct import Const, Int16ul, Int32ul, Struct
+from numpy.typing import NDArray
 
 from loaders.audio import smooth, square
 from loaders.errors import OptionError
@@ -58,7 +60,7 @@ def closed(pieces: Iterable[Piece]) -> list[Piece]:
     return listed if isinstance(last, Rest) else [*listed, Tone(MILLISECOND, 1), Rest(20 * MILLISECOND)]
 
 
-def _pcm(wave: "np.typing.NDArray[np.float64]", audio: Audio) -> bytes:
+def pcm(wave: NDArray[np.float64], audio: Audio) -> bytes:
     scaled = np.rint(wave * (-_PEAK if audio.invert else _PEAK) * (1 << audio.bits - 1))
     if audio.bits == 8:
         return bytes((scaled.clip(-127, 127) + 128).astype(np.uint8).data)
@@ -68,9 +70,9 @@ def _pcm(wave: "np.typing.NDArray[np.float64]", audio: Audio) -> bytes:
 def samples(pieces: list[Piece], audio: Audio, progress: Progress | None = None) -> Iterator[bytes]:
     """Chunks of samples as a WAV file holds them."""
     if audio.smooth:
-        chunks: Iterator[bytes] = (_pcm(wave, audio) for wave in smooth.render(pieces, audio.rate))
+        chunks: Iterator[bytes] = (pcm(wave, audio) for wave in smooth.render(pieces, audio.rate))
     else:
-        chunks = square.render(pieces, audio.rate, [_pcm(np.array([level]), audio) for level in (-1.0, 1.0)])
+        chunks = square.render(pieces, audio.rate, [pcm(np.array([level]), audio) for level in (-1.0, 1.0)])
     total, done = sample_total(pieces, audio), 0
     for chunk in chunks:
         yield chunk
@@ -99,8 +101,6 @@ def write_wav(pieces: list[Piece], stream: BinaryIO, audio: Audio, progress: Pro
 
 
 def write_flac(pieces: list[Piece], stream: BinaryIO, audio: Audio, progress: Progress | None = None) -> None:
-    import io
-
     import soundfile
 
     # Through memory: soundfile's callbacks would swallow a failed write to the stream.

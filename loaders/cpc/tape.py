@@ -76,6 +76,12 @@ def _content(stored: Sequence[bytes]) -> bytes:
     return b"".join(segment[:_SEGMENT] for segment in stored)
 
 
+def is_in_shape(record: Record) -> bool:
+    """Whole segments, and then a trailer."""
+    whole = len(record.data) > _STORED and (len(record.data) - 1) % _STORED in (3, 4, 5)
+    return whole and record.data[-3:-1] == _TRAILER[:2]
+
+
 def check(record: Record) -> bool | None:
     """None for a custom loader's block that only happens to start with a sync byte."""
     sound = [_holds(segment) for segment in segments(record)]
@@ -83,8 +89,7 @@ def check(record: Record) -> bool | None:
         return False
     if any(sound):
         return all(sound)
-    in_shape = len(record.data) > _STORED and (len(record.data) - 1) % _STORED in (3, 4, 5)
-    return False if in_shape and record.data[-3:-1] == _TRAILER[:2] else None
+    return False if is_in_shape(record) else None
 
 
 def header_of(record: Record) -> Fields | None:

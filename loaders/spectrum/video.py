@@ -29,7 +29,8 @@ def decode(memory: bytes | bytearray, flash: bool = False) -> Picture:
     return Picture(paper.repeat(8, axis=1) ^ np.unpackbits(bits, axis=1) * change.repeat(8, axis=1), PALETTE)
 
 
-def picture(file: File, mode: int | None = None, inks: Sequence[int] | None = None) -> Picture | None:
+def memory_of(file: File) -> bytes | None:
+    """Screen memory as a file would leave it, if the file looks like a screen."""
     data, size = file.data, len(file.data)
     if file.type is FileType.CODE and file.load is not None and 0 <= SCREEN - file.load <= size - PIXEL_BYTES:
         data = data[SCREEN - file.load :]
@@ -37,4 +38,9 @@ def picture(file: File, mode: int | None = None, inks: Sequence[int] | None = No
         data = data[1:]  # Its flag is still on.
     elif size != SCREEN_BYTES and not (file.load == SCREEN and file.ok is False and size):
         return None
-    return decode(data.ljust(PIXEL_BYTES, b"\0").ljust(SCREEN_BYTES, b"\x38"))
+    return data.ljust(PIXEL_BYTES, b"\0").ljust(SCREEN_BYTES, b"\x38")[:SCREEN_BYTES]
+
+
+def picture(file: File, mode: int | None = None, inks: Sequence[int] | None = None) -> Picture | None:
+    memory = memory_of(file)
+    return decode(memory) if memory else None

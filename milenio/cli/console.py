@@ -1,12 +1,16 @@
-"""Messages and progress, on standard error."""
+"""What several commands put out: messages and progress on standard error, and pictures."""
 
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from loaders.names import printable
+from loaders.storage import new_file
+
+if TYPE_CHECKING:
+    from loaders.picture import Picture
 
 _PATIENCE = 0.5
 
@@ -21,6 +25,11 @@ def report(name: str, faults: Iterable[str]) -> int:
     for fault in listed:
         complain(f"{name}: {fault}")
     return int(bool(listed))
+
+
+def save_png(picture: "Picture", path: str, overwrite: bool) -> None:
+    with new_file(path, overwrite) as stream:
+        picture.to_pillow().save(stream, "PNG")
 
 
 @contextmanager

@@ -9,9 +9,8 @@ from loaders import File, FileType, FormatError, Machine
 from loaders.contents import is_program, picture_of
 from loaders.images import Disk
 from loaders.names import host_name, printable
-from loaders.picture import Picture
-from loaders.storage import make_folder, new_file, refuse_existing, write_bytes
-from milenio.cli.console import report
+from loaders.storage import make_folder, refuse_existing, write_bytes
+from milenio.cli.console import report, save_png
 from milenio.cli.parser import Options
 from milenio.cli.sources import open_source
 from milenio.errors import MilenioError
@@ -92,11 +91,6 @@ def list_program(options: Options) -> int:
         raise MilenioError(f"{options.source}: {cause}")
     sys.stdout.write(loaders.listing(program))
     return report(options.source, faults if program.ok is False else [])
-
-
-def save_png(picture: Picture, path: str, overwrite: bool) -> None:
-    with new_file(path, overwrite) as stream:
-        picture.to_pillow().save(stream, "PNG")
 
 
 def screen(options: Options) -> int:

@@ -109,7 +109,7 @@ def make_parser() -> ArgumentParser:
         "With no command, a window opens to choose a machine.",
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
-    parser.set_defaults(run="game.choose")
+    parser.set_defaults(run="game.choose", lang=None, seed=None, resume=False, screenshot=None)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
 
     def add(name: str, run: str, help: str, under: Any = commands) -> ArgumentParser:

@@ -137,23 +137,21 @@ class _Play:
         else:
             self.set(phase=Phase.TALKS if month == calendar.talks else Phase.TUNNEL)
 
-    def square(self) -> Counter:
-        return self.state.player.revealed[self.state.player.month]
-
     def show_odds(self) -> None:
         """Rule 10."""
         white = values.FEWEST_WHITE + self.luck.below(values.MOST_WHITE - values.FEWEST_WHITE + 1)
         self.set(phase=Phase.DRAW, white=white, talks=None)
-        self.tell(events.OddsShown, self.square(), white)
+        self.events.append(events.OddsShown.of(self.state))
 
     def draw_ball(self) -> None:
         """Rules 11 and 12."""
-        white, square = self.is_white(self.state.white), self.square()
+        white, square = self.is_white(self.state.white), self.state.player.revealed[self.state.player.month]
         if white:
             gain = triple(values.WHITE_POINTS * (counter == square) for counter in Counter)
             self.change(counters=_plus(self.state.player.counters, gain))
-        self.tell(events.BallDrawn, square, white)
-        if white == self.state.last_white:
+        ends_run = white == self.state.last_white
+        self.tell(events.BallDrawn, square, white, ends_run)
+        if ends_run:
             self.tell(events.RunEnded, white, self.add_stars(1 if white else -1))
             self.end_turn()
         else:

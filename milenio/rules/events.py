@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from milenio.rules.choices import Exit
-from milenio.rules.state import Counter, Mode, Player, Triple
+from milenio.rules.state import Counter, Mode, Player, State, Triple
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,12 @@ class TunnelStopped(Event):
 class OddsShown(Event):
     counter: Counter
     white: int
+    last_white: bool | None
+
+    @classmethod
+    def of(cls, state: State) -> "OddsShown":
+        """For a game that waits in the DRAW phase."""
+        return cls(state.turn, state.players, state.player.revealed[state.player.month], state.white, state.last_white)
 
 
 @dataclass(frozen=True)
@@ -69,6 +75,7 @@ class Declined(Event):
 class BallDrawn(Event):
     counter: Counter
     white: bool
+    ends_run: bool
 
 
 @dataclass(frozen=True)

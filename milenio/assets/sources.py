@@ -1,0 +1,101 @@
+"""Reading the asset files of the package."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from milenio.assets import FOLDER
+from milenio.assets.model import HOLD, NOISE, SILENCE, Assets, Cell, Font, Item, Layout, Sprite, Tune
+
+_BITS = str.maketrans(".#", "01", " ")
+_NOTES = ("C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B")
+_ITEM = re.compile(r'(\w+) +("[^"]*"|[\w.]+)(?:\+([ik]))? +(-?\d+),(\d+)(?: +(\d+)x(\d+) *(\w?)(\w?)(.*))?')
+
+
+def _lines(path: Path) -> list[str]:
+    return [line for line in path.read_text("utf-8").splitlines() if not line.startswith(";")]
+
+
+def _sections(path: Path) -> Iterator[tuple[str, str, str]]:
+    """Each [name], the rest of its line, and what follows."""
+    parts = re.split(r"^\[(\w+)\](.*)$", "\n".join(_lines(path)), flags=re.MULTILINE)
+    return zip(parts[1::3], parts[2::3], map(str.strip, parts[3::3]), strict=True)
+
+
+def _tiles(rows: list[str]) -> list[bytes]:
+    """Eight rows of pixels as the tiles that they make."""
+    packed = [int(bits := row.translate(_BITS), 2).to_bytes(len(bits) // 8) for row in rows]
+    return [bytes(column) for column in zip(*packed, strict=True)]
+
+
+@cache
+def font(name: str) -> Font:
+    lines = _lines(FOLDER / "fonts" / f"{name}.txt")
+    strips = ((line[2:-2], lines[at + 1 : at + 9]) for at, line in enumerate(lines) if line.startswith("="))
+    return {letter: tile for letters, rows in strips for letter, tile in zip(letters, _tiles(rows), strict=True)}
+
+
+def _frame(text: str) -> list[list[Cell]]:
+    pixels = [line for line in text.splitlines() if not line.startswith(":")]
+    colours = [line.split()[1:] for line in text.splitlines()[len(pixels) :]]
+    return [
+        [Cell(tile, *(colour := line[x % len(line)] + ".")[0], colour[1]) for x, tile in enumerate(_tiles(pixels[y : y + 8]))]
+        for y in range(0, len(pixels), 8)
+        for line in [colours[y // 8 % len(colours)]]
+    ]
+
+
+@cache
+def pictures() -> dict[str, Sprite]:
+    sprites = {}
+    for path in sorted((FOLDER / "pictures").glob("*.txt")):
+        for name, _, body in _sections(path):
+            frames = [_frame(text) for text in body.split("\n\n")]
+            cells = tuple(tuple(cell for row in frame for cell in row) for frame in frames)
+            sprites[name] = Sprite(len(frames[0][0]), len(frames[0]), cells)
+    return sprites
+
+
+def _item(line: str) -> Item:
+    match = _ITEM.fullmatch(line)
+    if match is None:
+        raise ValueError(f"not a line of a layout: {line}")
+    kind, what, by, x, y, width, height, ink, paper, flags = match.groups("")
+    size = int(width or 1), int(height or 1)
+    return Item(kind, what, by, int(x), int(y), *size, ink or "w", paper or "k", frozenset(flags.split()))
+
+
+@cache
+def layouts(file: str = "layouts") -> dict[str, Layout]:
+    return {
+        name: Layout(
+            [_item(line) for line in body.splitlines()],
+            **{key: tuple(map(int, value.split(","))) for key, value in re.findall(r"(\w+)=(\S+)", grid)},
+        )
+        for name, grid, body in _sections(FOLDER / f"{file}.txt")
+    }
+
+
+def _toml(path: Path) -> dict[str, Any]:
+    return tomllib.loads(path.read_text("utf-8"))
+
+
+def _step(word: str) -> int:
+    return {"-": HOLD, ".": SILENCE, "x": NOISE}[word] if len(word) == 1 else 12 * int(word[-1]) + 12 + _NOTES.index(word[:-1])
+
+
+@cache
+def packaged(language: str) -> Assets:
+    texts = {
+        name if section == "game" else f"{section}.{name}": (value,) if isinstance(value, str) else tuple(value)
+        for section, entries in _toml(FOLDER / "texts" / f"{language}.toml").items()
+        for name, value in entries.items()
+    }
+    tunes = {
+        name: Tune(tune["ticks"], tuple(bytes(map(_step, voice.split())) for voice in tune["voices"]))
+        for name, tune in _toml(FOLDER / "tunes.toml").items()
+    }
+    return Assets(language, font("game"), pictures(), texts, tunes)

@@ -1,0 +1,6 @@
+"""The window and the terminal: the only code that touches the host's display, keyboard and sound."""
+
+import os
+
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+os.environ.setdefault("SDL_VIDEO_ALLOW_SCREENSAVER", "1")

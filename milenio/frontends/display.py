@@ -1,0 +1,89 @@
+"""The window's contents: the machine's picture, the deck beside it and a line of advice below, in whole pixels."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+import pygame
+
+from milenio.frontends import lettering
+from milenio.machines.computer import HEIGHT
+from milenio.scenes.canvas import wrap
+from milenio.stage import Stage
+
+ADVICE_HEIGHT, PANEL_WIDTH = 24, 128
+_SURROUND, _ADVICE = (14, 14, 16), (176, 176, 170)
+
+
+@lru_cache(maxsize=1)
+def _scan_lines(size: tuple[int, int], scale: int) -> pygame.Surface:
+    shade = pygame.Surface(size)
+    shade.fill("white")
+    for y in range(scale - 1, size[1], scale):
+        shade.fill((150, 150, 150), (0, y, size[0], 1))
+    return shade
+
+
+def advice_lines(advice: str, width: int) -> list[str]:
+    return [line for part in advice.split("\n") for line in wrap(part, width // lettering.WIDTH)]
+
+
+class Display:
+    def __init__(self) -> None:
+        self.scale, self.picture_width = 1, 0
+        self.corner = pygame.Vector2()
+        self._drawn: dict[str, object] = {}
+
+    def place_of(self, position: tuple[int, int]) -> tuple[int, int]:
+        """A point of the window, in pixels from the picture's corner."""
+        x, y = (position - self.corner) // self.scale
+        return int(x), int(y)
+
+    def forget(self) -> None:
+        """The window has lost what was drawn."""
+        self._drawn.clear()
+
+    def _stale(self, part: str, state: object) -> bool:
+        stale = part not in self._drawn or self._drawn[part] != state
+        self._drawn[part] = state
+        return stale
+
+    def _blit(self, window: pygame.Surface, part: pygame.Surface, x: int, y: int) -> pygame.Rect:
+        place = pygame.Rect(self.corner + pygame.Vector2(x, y) * self.scale, pygame.Vector2(part.size) * self.scale)
+        if window.get_rect().contains(place):
+            pygame.transform.scale(part.convert(window), place.size, window.subsurface(place))
+        else:
+            window.blit(pygame.transform.scale(part, place.size), place)
+        return place
+
+    def draw(self, window: pygame.Surface, stage: Stage, advice: str, labels: Mapping[str, object]) -> list[pygame.Rect]:
+        """Draw what has changed, and return where."""
+        screen, places = stage.screen, []
+        assert screen
+        width, lines = screen.width + PANEL_WIDTH * bool(stage.device), stage.settings.scan_lines
+        if self._stale("window", (window.size, screen, width, lines)):
+            self._drawn = {"window": self._drawn["window"]}
+            self.scale = max(min(window.width // width, window.height // (HEIGHT + ADVICE_HEIGHT)), 1)
+            self.corner = (pygame.Vector2(window.size) - pygame.Vector2(width, HEIGHT + ADVICE_HEIGHT) * self.scale) // 2
+            self.picture_width, screen.changed = screen.width, True
+            places.append(window.fill(_SURROUND))
+        if screen.changed:
+            screen.changed = False
+            pixels, palette = screen.picture()
+            picture = pygame.image.frombuffer(pixels.data, (screen.width, HEIGHT), "P")
+            picture.set_palette(palette)
+            places.append(place := self._blit(window, picture, 0, 0))
+            if lines and self.scale > 1:
+                window.blit(_scan_lines(place.size, self.scale), place, special_flags=pygame.BLEND_RGB_MULT)
+        if stage.device:
+            from milenio.frontends import deck_panel  # Only a load has a deck, and it brings the tape library.
+
+            if self._stale("device", deck_panel.appearance(stage.device)):
+                places.append(self._blit(window, deck_panel.render(stage.device, stage.assets, labels), screen.width, 0))
+        if self._stale("advice", advice):
+            bar = pygame.Surface((width, ADVICE_HEIGHT))
+            bar.fill(_SURROUND)
+            shown = advice_lines(advice, width)[:2]
+            for row, line in enumerate(shown):
+                lettering.write(bar, width // 2, 13 - 5 * len(shown) + 10 * row, line, _ADVICE)
+            places.append(self._blit(window, bar, 0, HEIGHT))
+        return places

@@ -1,0 +1,30 @@
+"""The text of `--keys` as keys."""
+
+import re
+
+from loaders.errors import OptionError
+from loaders.files import Machine
+from milenio.frontends.bindings import Bindings, Chord
+from milenio.keys import Key
+from milenio.machines import new_computer
+
+
+def _names(machine: Machine) -> dict[str, str]:
+    """The machines' own keys do nothing on another machine."""
+    names: dict[str, str] = {"space": " ", "caps shift+space": "", **{key: key for key in Key}}
+    for other in sorted(Machine, key=lambda other: other is machine):
+        computer = new_computer(other)
+        names[computer.restart_key.lower()] = Key.RESTART if other is machine else ""
+        names[computer.rubout_key.lower()] = Key.RUBOUT if other is machine else ""
+    return names | {"caps shift+space": names["break"]}
+
+
+def parse_keys(text: str, machine: Machine) -> list[str]:
+    """In braces goes an action of keys.toml, a key of the machine, or a key of the host as it is bound by default."""
+    names, bound, keys = _names(machine), Bindings().on(machine), []
+    for name, letter in re.findall(r"\{([^{}]+)\}|(.)", text, re.DOTALL):
+        key = names.get(name.strip().lower(), bound.get(Chord.parse(name))) if name else letter
+        if key is None:
+            raise OptionError(f"--keys: there is no key {{{name}}}")
+        keys += [Key.ENTER if key == "\n" else key] if key else []
+    return keys

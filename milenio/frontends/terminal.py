@@ -1,0 +1,204 @@
+"""The same game in plain lines, for a terminal or a screen reader: no cursor movement, no pictures, no colour."""
+
+import re
+import time
+from collections.abc import Callable, Iterator, Mapping
+from random import Random
+from typing import TypeVar
+from unicodedata import normalize
+
+from milenio.assets.model import Assets
+from milenio.match import STRENGTHS, Match, Seat, computer_seat, name_letter
+from milenio.narration import MODES, story
+from milenio.rules import events, values
+from milenio.rules.choices import Choice, Decline, Draw, Exit, Give, Lift, Move, Stop, Talk, WalkAway, largest_gift
+from milenio.players.plain import sensible_gift
+from milenio.rules.events import Event
+from milenio.rules.state import Phase, Player, State, triple
+from milenio.storage.saves import SaveFile, UnreadableSave
+
+T = TypeVar("T")
+TUNNEL_SECONDS, TUNNEL_SLACK = 2, 0.15
+_LEAVING = ("FIN", "END", "QUIT", "SALIR")
+
+
+def tunnel_exit(aim: Exit, seconds: float) -> Exit:
+    """Stopped in time, the marker is where it was aimed. Further out, the other ways pass by in turn."""
+    off = round((seconds - TUNNEL_SECONDS) / (2 * TUNNEL_SLACK))
+    others = [way for way in Exit if way is not aim]
+    return others[off % len(others)] if off else aim
+
+
+class Terminal:
+    def __init__(self, assets: Assets, save_file: SaveFile, complain: Callable[[str], None]) -> None:
+        self.assets, self.text, self.save_file, self.complain = assets, assets.text, save_file, complain
+        self.match: Match | None = None
+
+    def say(self, key: str, index: int = 0, /, **values: object) -> None:
+        print(self.text(key, index, **values), flush=True)
+
+    def _standing(self, player: Player) -> None:
+        health, money, love = player.counters
+        month, chests = self.text("terminal.months", player.month - 1), ", ".join(map(str, player.chests))
+        numbers = {"year": player.year, "health": health, "money": money, "love": love, "star": player.star}
+        self.say("terminal.standing", name=player.name, month=month, chests=chests, **numbers)
+
+    def _scores(self) -> None:
+        for player in self.match.state.players if self.match else ():
+            self._standing(player)
+
+    def line(self, question: str, commands: bool = True) -> str:
+        """Raises EOFError when the player leaves."""
+        while True:
+            print(question, flush=True)
+            try:
+                answer = normalize("NFC", input()).strip().upper()
+            except UnicodeDecodeError:
+                continue
+            if answer == "?":
+                for topic in zip(*(self.assets.texts[f"desktop.help_{part}"] for part in ("titles", "texts")), strict=True):
+                    print(f"{topic[0].capitalize()}. {topic[1]}")
+            elif commands and answer == "T":
+                self._scores()
+            elif commands and answer in _LEAVING:
+                raise EOFError
+            else:
+                return answer
+
+    def pick(self, question: str, options: Mapping[int, T], labels: Mapping[int, str] | None = None) -> T:
+        """One of some numbered options. A label's first letters do too."""
+        menu = ", ".join(f"{number} {label.lower()}" for number, label in (labels or {}).items())
+        while True:
+            answer = self.line(f"{question} {menu}." if menu else question)
+            numbers = [n for n in options if answer == str(n) or (answer and labels and labels[n].upper().startswith(answer))]
+            if len(numbers) == 1:
+                return options[numbers[0]]
+            self.say("terminal.again", options=", ".join(map(str, options)))
+
+    def _menu(self, question: str, options: list[T], labels: str) -> T:
+        return self.pick(question, dict(enumerate(options, 1)), dict(enumerate(self.assets.texts[labels], 1)))
+
+    def _seat(self, seats: list[Seat]) -> Seat:
+        while (typed := self.line(self.text("terminal.name", n=len(seats) + 1), commands=False)) not in STRENGTHS:
+            name = "".join(map(name_letter, typed))
+            if not 0 < len(name) == len(typed) <= values.NAME_LENGTH:
+                self.say("terminal.bad_name")
+            elif any(name == seat.name for seat in seats):
+                self.say("name_taken")
+            else:
+                return Seat(name, self._menu(self.text("ask_profession", name=name), list(range(values.PROFESSIONS)), "profession"))
+        return computer_seat(STRENGTHS[typed], seats, self.assets)
+
+    def _begin(self, seed: int | None, resume: bool) -> Match:
+        try:
+            saved = self.save_file.load()
+        except UnreadableSave as error:
+            saved = None
+            self.complain(str(error))
+        if saved and (resume or self.line(self.text("terminal.resume")) == "C"):
+            self.say("desktop.resumed")
+            return Match(saved, self.save_file)
+        seats: list[Seat] = []
+        for _ in range(self.pick(self.text("terminal.how_many"), {n: n for n in range(values.MIN_PLAYERS, values.MAX_PLAYERS + 1)})):
+            seats.append(self._seat(seats))
+        self.say("begin")
+        return Match.begin(seats, Random().getrandbits(32) if seed is None else seed, self.save_file)
+
+    def _move(self, player: Player) -> Choice:
+        ahead = sorted((month, symbol) for month, symbol in player.revealed.items() if month > player.month)
+        if ahead:
+            seen = (f"{self.text('terminal.months', month - 1)}, {self.text('counter', symbol)}" for month, symbol in ahead)
+            self.say("terminal.known", months="; ".join(seen))
+        question, to_toll = self.text("terminal.move", name=player.name), values.MONTHS + 1 - player.month
+        question += f" {self.text('terminal.toll_from', n=to_toll)}" * (to_toll <= values.LONGEST_MOVE)
+        return self.pick(question, {months: Move(months) for months in range(1, values.LONGEST_MOVE + 1)})
+
+    def _gift(self, player: Player) -> Choice:
+        most, usual = largest_gift(player), sensible_gift(player)
+        self._standing(player)
+        spelled = {"most": " ".join(map(str, most)), "usual": " ".join(map(str, usual))}
+        while answer := self.line(self.text("terminal.gift", name=player.name, **spelled)):
+            if re.fullmatch(r"[0-9]{1,2}([ ,;]+[0-9]{1,2}){2}", answer):
+                points = triple(map(int, re.findall(r"\d+", answer)))
+                if all(given <= limit for given, limit in zip(points, most, strict=True)):
+                    return Give(points)
+        return Give(usual)
+
+    def _talks(self, state: State) -> Choice:
+        self.say("talks_found")
+        self._scores()
+        rivals = {seat + 1: seat for seat in range(len(state.players)) if seat != state.turn}
+        names = {number: state.players[seat].name for number, seat in rivals.items()}
+        question = self.text("ask_rival", name=state.player.name)
+        rival = self.pick(question, rivals, names) if len(rivals) > 1 else next(iter(rivals.values()))
+        choices: list[Choice] = [*(Talk(rival, mode) for mode in MODES), WalkAway()]
+        return self._menu(self.text("ask_mode", rival=state.players[rival].name), choices, "mode")
+
+    def _tunnel(self) -> Choice:
+        self.say("tunnel")
+        aim = self._menu(self.text("terminal.tunnel"), list(Exit), "terminal.ways")
+        self.line(self.text("terminal.ready", n=TUNNEL_SECONDS))
+        start = time.monotonic()
+        self.line(self.text("terminal.go"))
+        seconds = time.monotonic() - start
+        self.say("terminal.timed", time=f"{seconds:.2f}")
+        return Stop(tunnel_exit(aim, seconds))
+
+    def _ask(self, state: State) -> Choice:
+        if state.talks:
+            hats = {hat + 1: Lift(hat) for hat in range(values.HATS) if hat not in state.talks.lifted}
+            return self.pick(f"{self.text('ask_hat', name=state.players[state.chooser].name)}: {', '.join(map(str, hats))}.", hats)
+        match state.phase:
+            case Phase.MOVE:
+                return self._move(state.player)
+            case Phase.GIFTS:
+                return self._gift(state.player)
+            case Phase.TALKS:
+                return self._talks(state)
+            case Phase.TUNNEL:
+                return self._tunnel()
+        choices: list[Choice] = [Draw(), Decline()]
+        return self._menu(self.text("ask_draw", name=state.player.name), choices, "draw")
+
+    def _details(self, event: Event) -> Iterator[str]:
+        """What the window shows with pictures."""
+        player = event.player
+        match event:
+            case events.Moved():
+                landed = event.origin + event.months <= values.MONTHS
+                month = self.text("terminal.landed", month=self.text("terminal.months", player.month - 1))
+                yield self.text("terminal.moved", name=player.name, n=event.months) + f" {month}" * landed
+            case events.FinalDraws():
+                yield self.text("final", name=player.name)
+                names = [*self.assets.texts["scourge"], self.text("star")]
+                for name, white in zip(names, (*event.chests, event.star), strict=True):
+                    yield from [] if white is None else [self.text("terminal.draw", white, word=name.capitalize())]
+            case events.Won():
+                yield self.text("won", name=player.name)
+
+    def _tell(self, event: Event) -> None:
+        if isinstance(event, events.TurnBegan):
+            print()
+            self.say("terminal.turn", name=event.player.name)
+            self._standing(event.player)
+        for line in filter(None, (*self._details(event), story(event, self.assets))):
+            print(line.replace("★", self.text("star").capitalize()), flush=True)
+
+    def play(self, seed: int | None, resume: bool) -> None:
+        self.say("terminal.title")
+        try:
+            self.match = match = self._begin(seed, resume)
+            if match.save_failure:
+                self.complain(match.save_failure)
+            state = match.state
+            self._tell(events.TurnBegan(state.turn, state.players))
+            if state.phase is Phase.DRAW:
+                self._tell(events.OddsShown.of(state))
+            while (state := match.state).phase is not Phase.OVER:
+                if state.talks and not state.talks.lifted:
+                    self.say("hats", MODES.index(state.talks.mode))
+                for event in match.advance(match.computer_choice() or self._ask(state)):
+                    self._tell(event)
+        except EOFError:
+            if self.match and self.save_file.path and not self.match.save_failure:
+                self.say("terminal.saved")

@@ -1,0 +1,176 @@
+"""The pygame window. It turns the clock into 50 ticks a second and events into keys, and shows the stage."""
+
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import pygame
+
+from loaders.audio.hush import hushed
+from loaders.errors import LoaderError
+from milenio.errors import MilenioError
+from milenio.frontends.bindings import Bindings, Chord
+from milenio.frontends.display import ADVICE_HEIGHT, PANEL_WIDTH, Display
+from milenio.frontends.keyboard import Keyboard, is_key
+from milenio.frontends.speaker import Speaker
+from milenio.keys import Key
+from milenio.machines.computer import HEIGHT
+from milenio.stage import TICKS_A_SECOND, Runner, Script, Stage
+from milenio.storage.settings import PACES
+
+_TICK = 1 / TICKS_A_SECOND
+_LONGEST_CATCH_UP = 0.5
+_NOTICE_SECONDS = 2
+_WIDEST_PICTURE = 352
+_SWITCHES = (Key.MUTE, Key.SCAN_LINES, Key.CALM, Key.FULL_SCREEN)
+_NO_DISPLAY = (
+    "there is no display to open a window on. These work without one: play --text, play and load with --screenshot, "
+    "info, extract, pack, list, screen, convert, wav, cassette, build and simulate"
+)
+
+
+def _open_display() -> None:
+    try:
+        with hushed():
+            pygame.display.init()
+    except pygame.error as error:
+        raise MilenioError(_NO_DISPLAY) from error
+    if pygame.display.get_driver() in ("offscreen", "dummy") and not os.environ.get("SDL_VIDEODRIVER"):
+        raise MilenioError(_NO_DISPLAY)
+
+
+class Window:
+    def __init__(
+        self,
+        stage: Stage,
+        script: Script[None],
+        *,
+        keys_file: Path | None = None,
+        on_drop: Callable[[str], Script[None]] | None = None,
+        complain: Callable[[str], None] = print,
+    ) -> None:
+        _open_display()
+        self.stage, self.on_drop, self.complain = stage, on_drop, complain
+        self.bindings = Bindings(keys_file, is_key)
+        self.runner = Runner(stage, script)
+        self.keyboard, self.display = Keyboard(), Display()
+        self.speaker: Speaker | None = None
+        self.open = True
+        self._notice = "", 0.0
+        self._bound: tuple[object, dict[Chord, Key], dict[str, object]] | None = None
+        # With no machine on yet, leave room for the widest of them and its deck.
+        width = stage.computer.width + PANEL_WIDTH * bool(stage.device) if stage.computer else _WIDEST_PICTURE + PANEL_WIDTH
+        desk_width, desk_height = pygame.display.get_desktop_sizes()[0]
+        scale = min(max(min(desk_width // width, int(desk_height * 0.88) // (HEIGHT + ADVICE_HEIGHT)), 1), 4)
+        self._windowed = width * scale, (HEIGHT + ADVICE_HEIGHT) * scale
+        pygame.display.set_caption("Milenio")
+        self._set_mode()
+        self._due = time.monotonic()
+
+    def _set_mode(self) -> None:
+        size, flags = ((0, 0), pygame.FULLSCREEN) if self.stage.settings.full_screen else (self._windowed, pygame.RESIZABLE)
+        pygame.display.set_mode(pygame.display.get_desktop_sizes()[0] if flags == pygame.FULLSCREEN else size, flags)
+        self.display.forget()
+
+    def _keys(self) -> tuple[dict[Chord, Key], dict[str, object]]:
+        """The bindings on the machine that is switched on, and how to name them."""
+        computer = self.stage.computer
+        if self._bound is None or self._bound[0] is not computer:
+            machine = computer.machine if computer else None
+            own = {"restart_key": computer.restart_key, "rubout_key": computer.rubout_key} if computer else {}
+            self._bound = computer, self.bindings.on(machine), self.bindings.labels(machine) | own
+        return self._bound[1:]
+
+    @property
+    def advice(self) -> str:
+        notice, until = self._notice
+        name, values = self.stage.hint
+        return notice if time.monotonic() < until else self.stage.assets.text(name, **self._keys()[1], **values)
+
+    def _say(self, notice: str, seconds: float = _NOTICE_SECONDS) -> None:
+        self._notice = notice, time.monotonic() + seconds
+
+    def _press(self, key: str) -> None:
+        settings = self.stage.settings
+        if key == Key.QUIT:
+            self.open = False
+        elif key in (*_SWITCHES, Key.SPEED):
+            value = (settings.speed + 1) % len(PACES) if key == Key.SPEED else not getattr(settings, key)
+            settings.change(**{key: value})
+            if key == Key.FULL_SCREEN:
+                self._set_mode()
+            else:
+                self._say(self.stage.assets.text(f"window.{key}", value))
+        else:
+            self.runner.press(key)
+
+    def _click(self, position: tuple[int, int]) -> None:
+        x, y = self.display.place_of(position)
+        if self.stage.device and x >= self.display.picture_width:
+            from milenio.frontends.deck_panel import key_at
+
+            key: str | None = key_at(x - self.display.picture_width, y)
+        else:
+            key = self.stage.on_click(x, y) if self.stage.on_click else None
+        if key:
+            self._press(key)
+
+    def _drop(self, path: str) -> None:
+        try:
+            if self.on_drop:
+                self.runner = Runner(self.stage, self.on_drop(path))
+        except (LoaderError, MilenioError) as error:
+            self.complain(str(error))
+            self._say(str(error).replace(path, Path(path).name), 4 * _NOTICE_SECONDS)
+
+    def handle(self, event: pygame.Event) -> None:
+        if event.type == pygame.QUIT:
+            self.open = False
+        elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
+            self._click(event.pos)
+        elif event.type == pygame.DROPFILE:
+            self._drop(event.file)
+        elif event.type in (pygame.WINDOWEXPOSED, pygame.WINDOWSIZECHANGED):
+            self.display.forget()
+        for key in self.keyboard.keys(event, self._keys()[0]):
+            self._press(key)
+
+    def frame(self, ticks: int) -> None:
+        """Keys come first, so that they count against the picture that the player saw."""
+        for event in pygame.event.get():
+            self.handle(event)
+        for _ in range(ticks):
+            self.runner.tick()
+        hurry_until = time.monotonic() + 2 * _TICK
+        while self.stage.hurry and time.monotonic() < hurry_until and self.runner.step():
+            pass
+        window = pygame.display.get_surface()
+        assert window
+        if changed := self.display.draw(window, self.stage, self.advice, self._keys()[1]):
+            pygame.display.update(changed)
+        if self.speaker:
+            self.speaker.update(self.stage)
+        while self.stage.complaints:
+            self.complain(self.stage.complaints.pop(0))
+
+    def ticks_due(self) -> int:
+        """By the clock, so a slow display drops pictures and never time."""
+        now = time.monotonic()
+        self._due = max(self._due, now - _LONGEST_CATCH_UP)
+        ticks = int((now - self._due) / _TICK)
+        self._due += ticks * _TICK
+        return ticks
+
+    def run(self) -> None:
+        try:
+            self.frame(0)
+            self.speaker = Speaker()  # After the first picture, which need not wait for the devices.
+            self.keyboard.open_gamepads()
+            self._due = time.monotonic()
+            while self.open:
+                self.frame(self.ticks_due())
+                if not self.stage.hurry or self.runner.wait.for_key:
+                    time.sleep(max(self._due + _TICK - time.monotonic(), 0))
+        finally:
+            pygame.quit()

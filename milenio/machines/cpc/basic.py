@@ -1,0 +1,172 @@
+"""Locomotive BASIC's prompt, and the firmware's tape and disk messages. With a disk it is a 6128, otherwise a 464."""
+
+import re
+from collections.abc import Callable
+
+from loaders.cpc import header, tape, video
+from loaders.files import File, FileType
+from loaders.tape.decoder import Record
+from milenio.boot.basic import FLASH_TICKS, Basic, Refusal, Request, TapeEnd
+from milenio.boot.console import Console
+from milenio.keys import Key
+from milenio.machines.cpc.computer import Cpc
+from milenio.stage import Script
+
+_COMMAND = re.compile(r'(RUN|LOAD) *"([^"]*)"? *(?:, *[&\w]+)?', re.IGNORECASE)
+_GREETINGS = {
+    False: " Amstrad 64K Microcomputer  (v1)\n\n ©1984 Amstrad Consumer Electronics plc\n{}\n\n BASIC 1.0\n",
+    True: " Amstrad 128K Microcomputer  (v3)\n\n ©1985 Amstrad Consumer Electronics plc\n{}\n\n BASIC 1.1\n",
+}
+_MARKS = {FileType.BASIC: "$", FileType.PROTECTED: "%", FileType.ASCII: "*"}
+_BLUE = 1
+_PEN_1, _PEN_0 = "w", "k"
+
+
+class LocomotiveBasic(Basic):
+    has_remote = True
+    click = None
+    read_error = "Read error b\nRewind tape"
+    disk_error = "Drive A: read fail"
+    break_message = "*Break*"
+    starting_keys = (Key.PLAY, " ")
+    computer: Cpc
+
+    def _put(self, column: int, row: int, letter: str, cursor: bool) -> None:
+        """The CPC's letters are a pixel bolder than the others'."""
+        pixels = bytes(line >> 1 | line >> 2 for line in self.glyph(letter))
+        self.computer.put_cell(column, 8 * row, pixels, *((_PEN_0, _PEN_1) if cursor else (_PEN_1, _PEN_0)))
+
+    def _text_screen(self) -> None:
+        computer = self.computer
+        computer.memory[:] = bytes(video.SCREEN_BYTES)
+        computer.mode, computer.inks, computer.border, self.quiet = 1, video.DEFAULT_INKS, _BLUE, False
+        self.console = Console(40, 25, self._put)
+
+    def switch_on(self) -> None:
+        self._text_screen()
+        self.uses_disk, self.cataloguing = self.drive is not None, False
+        self.console.print("\n" + _GREETINGS[self.uses_disk].format("and Locomotive Software Ltd.".rjust(39)))
+        self.report("")
+
+    def report(self, message: str) -> None:
+        if self.quiet:
+            self._text_screen()
+        if self.console.lines[self.console.row].strip():
+            self.console.new_line()
+        self.console.print(f"{message}\nReady" if message else "Ready")
+
+    def usual_command(self, first: File | None) -> str:
+        if not self.drive:
+            return 'RUN"'
+        names = [file.name for file in self.drive.disk.files if file.name.upper().endswith(".BAS") and file.name.isprintable()]
+        return 'RUN"' + (names[0][:-4] if names else first.name if first else "MILENIO")
+
+    def _press_play(self) -> Script[None]:
+        self.console.rewrite("Press PLAY then any key:", cursor=" ")
+        self.stage.advise("press_any")
+        while (key := (yield from self.wait(FLASH_TICKS, for_key=True))) is None:
+            pass
+        if key == Key.FINISH:
+            self.deck.press(Key.PLAY)
+        self.console.print("Press PLAY then any key:")
+
+    def _catalogue(self) -> Script[None]:
+        if not self.uses_disk:
+            yield from self._press_play()
+            self.start_listening()
+            self.fussy, self.cataloguing = False, True
+            try:
+                yield from self.find_on_tape(lambda _: False)
+            except TapeEnd:
+                return
+            finally:
+                self.cataloguing = False
+                self.stop_listening()
+        assert self.drive
+        yield from self.read_disk(None)
+        sizes = sorted((file.name, -(-len(file.stored or b"") // 1024)) for file in self.drive.disk.files if "/" not in file.name)
+        entries = ["{:8}.{:3} {:3}K".format(*name.partition(".")[::2], size) for name, size in sizes]
+        rows = -(-len(entries) // 2)
+        table = "\n".join("   ".join(entries[row::rows]) for row in range(rows))
+        self.console.print(f"\nDrive A: user  0\n\n{table}\n\n{max(178 - sum(size for _, size in sizes), 0)}K free\n")
+
+    def interpret(self, line: str) -> Script[Request | None]:
+        command = line.strip().upper()
+        if command in ("|TAPE", "|DISC", "|DISK"):
+            self.uses_disk = command != "|TAPE"
+            return None
+        if command in ("", "RUN"):
+            return None
+        match = _COMMAND.fullmatch(command)
+        if match is None and command != "CAT":
+            raise Refusal("Unknown command" if command.startswith("|") else "Syntax error")
+        if self.uses_disk and not self.drive:
+            raise Refusal("\nDrive A: disc missing\n\nBad command")
+        if match is None:
+            return (yield from self._catalogue())
+        name, runs = match[2].strip().removeprefix("!"), match[1] == "RUN"
+        if not self.uses_disk:
+            yield from self._press_play()
+            return Request(lambda file: name in ("", file.name.upper().strip()), runs)
+        assert self.drive
+        name = name.removeprefix("A:")
+        if not re.fullmatch(r"[^ .*?:]{1,8}(\.[^ .*?:]{0,3})?", name):
+            raise Refusal("Bad command")
+        for suffix in ("",) if "." in name else ("", ".BAS", ".BIN"):
+            if file := self.drive.find((name.rstrip(".") + suffix).__eq__):
+                return Request(lambda _: True, runs, file)
+        yield from self.read_disk(None)
+        raise Refusal("\n{:8}.{:3} not found".format(*name.partition(".")[::2]))
+
+    def _say(self, line: str) -> None:
+        if not self.quiet:
+            self.console.rewrite("".join(filter(str.isprintable, line)))
+
+    def _checked(self, record: Record) -> None:
+        """Error a is a pulse that is no bit, which cuts the record short. Error b is a CRC."""
+        if not tape.check(record):
+            self.misread(self.read_error if tape.is_in_shape(record) else self.read_error.replace("error b", "error a"))
+
+    def find_on_tape(self, wants: Callable[[File], bool]) -> Script[File]:
+        taken: list[Record] = []
+        while True:
+            record = yield from self.next_record()
+            self._checked(record)
+            fields = tape.header_of(record) if tape.check(record) else None
+            if fields is None:
+                if self.fussy and taken:
+                    self.misread()
+                if not self.fussy and not taken and not self.cataloguing:
+                    return tape.files([record])[0].file
+                continue
+            named = header.to_file(tape.name_of(fields), fields, fields.load, b"")
+            name, number = named.name or "Unnamed file", fields.block
+            loading = not self.cataloguing and (bool(taken) or (fields.is_first and (wants(named) or not self.fussy)))
+            if taken and number != len(taken) // 2 + 1:
+                self.misread("Rewind tape")
+            heading = f"{name:17}block {number} {_MARKS.get(named.type, '&')}" if self.cataloguing else ""
+            self._say(heading or f"{'Loading' if loading else 'Found'} {name} block {number}")
+            self.deck.block = number
+            content = yield from self.next_record()
+            if loading:
+                self._checked(content)
+                taken += record, content
+            if not self.quiet and (fields.is_last or not loading):
+                self._say(self.console.lines[self.console.row] + "  Ok" * bool(heading and tape.check(content)))
+                self.console.new_line()
+            if loading and fields.is_last:
+                return tape.files(taken)[0].file
+
+    def rest(self) -> None:
+        self.deck.block = None
+
+    def show(self, file: File) -> bool:
+        computer = self.computer
+        if memory := video.memory_of(file):
+            computer.memory[:] = memory
+            computer.mode, computer.inks = video.settings_of(memory)
+            computer.border, computer.changed = computer.inks[0], True
+        return memory is not None
+
+
+BASIC = LocomotiveBasic

@@ -1,0 +1,30 @@
+"""The CPC's tape and disk: a binary loader, a mode 0 screen that carries its inks, and the game."""
+
+import numpy as np
+
+from loaders.cpc import video
+from loaders.files import File
+from milenio import native
+from milenio.errors import MilenioError
+from milenio.machines.cells import Bytes
+from milenio.release.layout import SIGNATURE, Recipe
+
+GAME, BUFFER, LOADER, TOP = 0x4000, 0x9800, 0xA000, 0xA67C
+"""BUFFER is the 2 KB that the firmware reads files through. TOP is where AMSDOS begins."""
+
+
+def loader(on_disk: bool) -> File:
+    return File("MILENIO", native.program("cpc-disk" if on_disk else "cpc-tape") + SIGNATURE, load=LOADER, exec=LOADER)
+
+
+def picture(pixels: Bytes) -> File:
+    inks, pens = np.unique(pixels, return_inverse=True)
+    if len(inks) > 16:
+        raise MilenioError(f"the loading screen has {len(inks)} colours, and mode 0 has 16")
+    memory = np.zeros(video.SCREEN_BYTES, np.uint8)
+    memory[video.OFFSETS] = video.encode(pens.reshape(pixels.shape).astype(np.uint8), 0)
+    memory[video.SETTINGS + 1 :][: len(inks)] = inks
+    return File("MILENIO.SCR", memory.tobytes(), load=video.SCREEN)
+
+
+RECIPE = Recipe(video.PALETTE, loader, picture, File("MILENIO.DAT", b"", load=GAME, exec=GAME), BUFFER, baud=2000)

@@ -1,0 +1,139 @@
+"""MSX BASIC's prompt, and its tape and disk commands."""
+
+import re
+from collections.abc import Callable
+from fnmatch import fnmatchcase
+
+import numpy as np
+
+from loaders.files import File, FileType
+from loaders.msx import tape, video
+from loaders.tape import cas
+from milenio.assets.model import NOISE, Tune
+from milenio.boot.basic import Basic, Refusal, Request
+from milenio.boot.console import Console
+from milenio.machines.msx.computer import Msx
+from milenio.stage import Script
+
+_COMMAND = re.compile(r'(BLOAD|CLOAD|LOAD|RUN|FILES) *(?:"([^"]*)"? *(?:, *([RS]))?)?', re.IGNORECASE)
+_FUNCTION_KEYS = "color  auto   goto   list   run"
+_TYPES = {cas.BINARY: FileType.CODE, cas.BASIC: FileType.BASIC, cas.ASCII: FileType.ASCII}
+_WHITE_ON_BLUE, _BLUE, _BLACK = 0xF4, 4, 1
+_COLUMNS, _MARGIN = 37, 20
+"""The screen's 40 columns of 6 pixels, of which a European MSX uses 37."""
+
+
+class MsxBasic(Basic):
+    has_remote = True
+    click = Tune(1, (bytes([NOISE]),))
+    read_error = "Device I/O error"
+    disk_error = "Disk I/O error"
+    break_message = read_error
+    computer: Msx
+
+    def _put(self, column: int, row: int, letter: str, cursor: bool) -> None:
+        """SCREEN 0's narrow characters, drawn across the cells of the bitmap."""
+        cell, shift = divmod(_MARGIN + 6 * column, 8)
+        both = np.frombuffer(self.computer.memory, np.uint8, 16, (row * 32 + cell) * 8).reshape(2, 8)
+        lines = (np.frombuffer(self.glyph(letter), np.uint8) ^ 0xFC * cursor).astype(np.uint16) << 8 - shift
+        mask = 0xFC << 8 - shift
+        both[0] = both[0] & (~mask >> 8 & 255) | lines >> 8
+        both[1] = both[1] & (~mask & 255) | lines & 255
+        self.computer.changed = True
+
+    def _text_screen(self) -> None:
+        self.computer.memory[:] = bytes(video.COLOURS).ljust(video.VRAM_BYTES, bytes([_WHITE_ON_BLUE]))
+        self.computer.as_bitmap()
+        self.computer.border, self.quiet = _BLUE, False
+        self.console = Console(_COLUMNS, 23, self._put)
+        for column, letter in enumerate(_FUNCTION_KEYS):
+            self._put(column, 23, letter, False)
+
+    def switch_on(self) -> None:
+        self._text_screen()
+        self.console.print("MSX BASIC version 1.0\nCopyright 1983 by Microsoft")
+        self.console.print("23430 Bytes free\nDisk BASIC version 1.0" if self.drive else "28815 Bytes free")
+        self.report("")
+
+    def report(self, message: str) -> None:
+        if self.quiet:
+            self._text_screen()
+        self.console.print(f"{message}\nOk" if message else "Ok")
+
+    def usual_command(self, first: File | None) -> str:
+        if self.drive:
+            name = first.name if first else "MILENIO"
+            return f'BLOAD"{name}",R' if first is None or first.type is FileType.CODE else f'RUN"{name}"'
+        return {FileType.BASIC: "CLOAD", FileType.ASCII: 'RUN"CAS:"'}.get(first.type if first else FileType.CODE, 'BLOAD"CAS:",R')
+
+    def _files(self, pattern: str) -> Script[None]:
+        assert self.drive
+        yield from self.read_disk(None)
+        files = (file.name for file in self.drive.disk.files if "/" not in file.name)
+        names = [name.partition(".") for name in files if pattern in ("", "*.*") or fnmatchcase(name.upper(), pattern)]
+        if not names:
+            raise Refusal("File not found")
+        for at in range(0, len(names), 2):
+            self.console.print(" ".join(f"{stem:8}{dot:1}{suffix:3}" for stem, dot, suffix in names[at : at + 2]))
+
+    def interpret(self, line: str) -> Script[Request | None]:
+        if not line.strip():
+            return None
+        match = _COMMAND.fullmatch(line.strip())
+        if match is None:
+            raise Refusal("Syntax error")
+        word, quoted, option = match[1].upper(), match[2], (match[3] or "").upper()
+        device, _, name = (part.strip() for part in (quoted or "").upper().rpartition(":"))
+        if word == "FILES":
+            if not self.drive:
+                raise Refusal("Illegal function call")
+            return (yield from self._files(name))
+        if quoted is None and word != "CLOAD":
+            if word == "RUN":
+                return None
+            raise Refusal("Missing operand")
+        kinds = {"BLOAD": (FileType.CODE,), "CLOAD": (FileType.BASIC,)}.get(word, (FileType.ASCII,))
+        runs = word == "RUN" or option == "R"
+        if word == "CLOAD" or device == "CAS" or not (device or self.drive):
+            return Request(lambda file: file.type in kinds and name[:6] in ("", file.name.upper()), runs)
+        if not self.drive or device not in ("", "A") or not name:
+            raise Refusal("Bad file name")
+        file = self.drive.find(name.rstrip(".").__eq__)
+        if file is None:
+            yield from self.read_disk(None)
+            raise Refusal("File not found")
+        if (file.type is FileType.CODE) != (word == "BLOAD") and file.ok is None:
+            raise Refusal("Bad file mode")
+        return Request(lambda _: True, runs, file)
+
+    def find_on_tape(self, wants: Callable[[File], bool]) -> Script[File]:
+        while True:
+            records = [(yield from self.next_record())]
+            opened = tape.header_of(records[0].data)
+            if records[0].broken:
+                self.misread()
+            if opened is None:
+                if not self.fussy:
+                    return tape.files(records)[0].file
+                continue
+            wanted = wants(File(opened[1], b"", _TYPES[opened[0]]))
+            if not self.quiet:
+                self.console.print(("Found:" if wanted else "Skip :") + "".join(filter(str.isprintable, opened[1])))
+            if not wanted and self.fussy:
+                continue
+            records.append((yield from self.next_record()))
+            while opened[0] == cas.ASCII and 0x1A not in records[-1].data and len(records[-1].data) >= cas.ASCII_BYTES:
+                records.append((yield from self.next_record()))
+            file = tape.files(records)[0].file
+            if file.ok is False:
+                self.misread()
+            return file
+
+    def show(self, file: File) -> bool:
+        if vram := video.vram_of(file):
+            self.computer.memory[: len(vram)] = vram
+            self.computer.border, self.computer.changed = _BLACK, True
+        return vram is not None
+
+
+BASIC = MsxBasic

@@ -1,0 +1,160 @@
+"""Sinclair BASIC's prompt, and its loader with the stripes."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from loaders.files import File, FileType
+from loaders.spectrum import charset, header, tape, video
+from milenio.assets.model import Tune
+from milenio.boot.basic import FLASH_TICKS, Basic, Refusal, Request
+from milenio.boot.console import Console
+from milenio.boot.deck import TICK
+from milenio.keys import Key
+from milenio.machines.computer import HEIGHT
+from milenio.machines.spectrum.computer import BLACK, BLUE, CYAN, FLASH, RED, WHITE, YELLOW, Spectrum
+from milenio.stage import Script
+
+_LOAD = re.compile(r'LOAD *"([^"]*)" *(CODE *\d*|SCREEN\$)?', re.IGNORECASE)
+_HEADINGS = {FileType.BASIC: "Program", FileType.NUMBERS: "Number array", FileType.STRINGS: "Character array"}
+_KEYWORD = "LOAD "
+_BOTTOM = 23
+
+
+@cache
+def _beam() -> NDArray[np.intp]:
+    """For each pixel, the sample of the frame at which the beam draws it: 224 states a line, two pixels a state."""
+    states = (np.arange(HEIGHT)[:, np.newaxis] + 40) * 224 + np.arange(Spectrum.width) // 8 * 4
+    return states * TICK // 69_888
+
+
+class SinclairBasic(Basic):
+    has_remote = False
+    click = Tune(1, (bytes([84]),))
+    read_error = disk_error = "R Tape loading error, 0:1"
+    break_message = "D BREAK - CONT repeats, 0:1"
+    computer: Spectrum
+
+    def _put(self, column: int, row: int, letter: str, cursor: bool) -> None:
+        pixels = bytes(line >> 1 for line in self.glyph(letter))
+        self.computer.put_cell(column, row, pixels, FLASH * cursor | self.paper << 3 | WHITE - self.paper)
+
+    def _clear(self, paper: int) -> None:
+        self.paper = self.computer.border = paper
+        self.computer.memory[:] = bytes(video.PIXEL_BYTES).ljust(video.SCREEN_BYTES, bytes([paper << 3 | WHITE - paper]))
+        self.console = Console(32, _BOTTOM - 1, self._put)
+        self.edit_line = Console(32, 1, lambda column, _, letter, cursor: self._put(column, _BOTTOM, letter, cursor))
+        self._screen_done: int | None = None
+
+    def switch_on(self) -> None:
+        self._clear(WHITE)
+        self.report("© 1982 Sinclair Research Ltd")
+
+    def report(self, message: str) -> None:
+        """It stays on the bottom line until a key is pressed."""
+        self.message = message or "0 OK, 0:1"
+        self.edit_line.rewrite(self.message)
+
+    def usual_command(self, first: File | None) -> str:
+        return 'LOAD""' + "CODE" * bool(first and first.type is FileType.CODE)
+
+    def edited(self, line: str, key: str) -> str:
+        """J is the keyword LOAD, which rubs out whole. Any other key starts a word that is spelled out."""
+        self.message = ""
+        if key in "jJ" and not line:
+            return _KEYWORD
+        return "" if key == Key.RUBOUT and line == _KEYWORD else super().edited(line, key)
+
+    def show_line(self, line: str) -> None:
+        self._flash()
+        if not self.message:
+            self.edit_line.rewrite(line, cursor="L" if line else "K")
+
+    def enter_line(self, line: str) -> None:
+        self.message = ""
+        self._clear(self.paper)
+
+    def interpret(self, line: str) -> Script[Request | None]:
+        command = line.strip()
+        if self.drive and command.upper() == "CAT":
+            yield from self.read_disk(None)
+            self.console.print("\n".join(f"{file.name:13}{-(-len(file.stored or b'') // 1024):3}K" for file in self.drive.disk.files))
+        elif load := _LOAD.fullmatch(command):
+            name, kind = load[1].strip().upper(), FileType.CODE if load[2] else FileType.BASIC
+
+            def wants(file: File) -> bool:
+                return file.type is kind and name[: None if self.drive else 10] in ("", file.name.upper())
+
+            file = next(filter(wants, self.drive.disk.files), None) if self.drive else None
+            if self.drive and not file:
+                raise Refusal("File not found, 0:1")
+            return Request(wants, kind is FileType.BASIC, file)
+        elif command:
+            raise Refusal("C Nonsense in BASIC, 0:1")
+        return None
+
+    def begin_loader(self) -> None:
+        self._clear(BLACK)
+
+    def find_on_tape(self, wants: Callable[[File], bool]) -> Script[File]:
+        record = yield from self.next_record()
+        while True:
+            fields = tape.header_of(record)
+            if fields is None or not tape.check(record):
+                if not tape.check(record):
+                    self.misread()
+                if not self.fussy:
+                    return tape.files([record])[0].file
+                record = yield from self.next_record()
+                continue
+            named = header.to_file(charset.decode(fields.name).rstrip(), fields, b"")
+            if not self.quiet:
+                self.console.print(f"\n{_HEADINGS.get(named.type, 'Bytes')}: {''.join(filter(str.isprintable, named.name))}")
+            on_screen = wants(named) and named.load == video.SCREEN
+            self._screen_done = 0 if on_screen else None
+            first, record = record, (yield from self.next_record())
+            if on_screen:
+                self._fill_screen(record.data)
+            self._screen_done = None
+            found = tape.files([first, record])[0]
+            if wants(named) and not found.file.ok:
+                self.misread()
+            if len(found.records) == 2:
+                if wants(named) or not self.fussy:
+                    return found.file
+                record = yield from self.next_record()
+
+    def _fill_screen(self, block: bytes | bytearray) -> None:
+        """The bytes go straight to video memory as they come: three thirds of pixels, then the colours."""
+        done, arrived = self._screen_done or 0, block[1 : 1 + video.SCREEN_BYTES]
+        self.computer.memory[done : len(arrived)] = arrived[done:]
+        self._screen_done = len(arrived)
+
+    def _flash(self) -> None:
+        self.computer.flash, self.computer.changed = self.ticks // FLASH_TICKS % 2 == 1, True
+
+    def watch(self) -> None:
+        decoder = self.ear.decoder
+        if decoder.reader and self._screen_done is not None:
+            self._fill_screen(decoder.reader.data)
+        colours = np.array([BLUE, YELLOW] if decoder.reader else [RED, CYAN], np.uint8)
+        if self.stage.settings.calm or not len(self.ear.edges):
+            self.computer.border = int(colours[0 if self.stage.settings.calm else self.ticks // 50 % 2])
+        else:
+            self.computer.border = colours[self.ear.level_at(self.deck.position - TICK + np.arange(TICK))][_beam()]
+        self._flash()
+
+    def rest(self) -> None:
+        self.computer.border, self._screen_done = self.paper, None
+        self._flash()
+
+    def show(self, file: File) -> bool:
+        if memory := video.memory_of(file):
+            self.computer.memory[:], self.computer.changed = memory, True
+        return memory is not None
+
+
+BASIC = SinclairBasic

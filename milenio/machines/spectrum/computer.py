@@ -1,0 +1,70 @@
+"""Two colours to a cell, which share their brightness."""
+
+from types import MappingProxyType
+
+from loaders.files import Machine
+from loaders.picture import Picture
+from loaders.spectrum import video
+from milenio.machines.computer import Computer
+from milenio.machines.sound import BEEPER
+
+BLACK, BLUE, RED, MAGENTA, GREEN, CYAN, YELLOW, WHITE = range(8)
+BRIGHT, FLASH = 0x40, 0x80
+
+_BRIGHT_ROLES = {"w": WHITE, "g": GREEN, "y": YELLOW, "r": RED, "m": MAGENTA, "t": YELLOW, "h": CYAN, "a": BLUE, "p": WHITE}
+_PLAIN_ROLES = {"k": BLACK, "e": WHITE, "c": CYAN, "b": BLUE, "o": YELLOW}
+_BORDERS = {"title": BLACK, "board": BLUE, "toll": RED, "chests": MAGENTA, "talks": GREEN, "tunnel": BLACK}
+
+
+class Spectrum(Computer):
+    machine = Machine.SPECTRUM
+    title = "ZX Spectrum"
+    restart_key = "BREAK"
+    rubout_key = "CAPS SHIFT+0"
+    first_sight = "l", "k", "© 1982"
+    portrait = """
+kkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkk
+kllkllllkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkk
+dddddddddddddddddddddddddddddddddddddddddddd
+kkeeekeeekeeekeeekeeekeeekeeekeeekeeekkkkkkk
+kkeeekeeekeeekeeekeeekeeekeeekeeekeeekkkkkkk
+kkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkk
+kkkeeekeeekeeekeeekeeekeeekeeekeeekeeekkkkkk
+kkkeeekeeekeeekeeekeeekeeekeeekeeekeeekkkkkk
+kkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkry
+kkeeekeeekeeekeeekeeekeeekeeekeeekeeekkkkryg
+kkeeekeeekeeekeeekeeekeeekeeekeeekeeekkkrygc
+kkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkrygck
+kkkeeekeeekeeekeeekeeekeeekeeekeeekeeerygckk
+kkkeeekeeekeeekeeekeeekeeekeeekeeekeerygckkk
+"""
+    chip = BEEPER
+    colours = MappingProxyType(
+        {role: bytes([colour | BRIGHT]) for role, colour in _BRIGHT_ROLES.items()}
+        | {role: bytes([colour]) for role, colour in _PLAIN_ROLES.items()}
+    )
+    palettes = MappingProxyType({name: bytes([border]) for name, border in _BORDERS.items()})
+
+    def __init__(self) -> None:
+        super().__init__(video.SCREEN_BYTES)
+        self.flash = False
+
+    def set_palette(self, name: str) -> None:
+        self.border, self.changed = self.palettes[name][0], True
+
+    def put_cell(self, x: int, y: int, pixels: bytes, attribute: int) -> None:
+        first = (y & 0x18) << 8 | (y & 7) << 5 | x
+        self.memory[first : first + 0x800 : 0x100] = pixels
+        self.memory[video.PIXEL_BYTES + y * 32 + x] = attribute
+        self.changed = True
+
+    def put(self, x: int, y: int, pixels: bytes, ink: str, paper: str) -> None:
+        """The paper decides the brightness, so that it stays even. Black has none, and leaves that to the ink."""
+        fore, back = self.colours[ink][0], self.colours[paper][0]
+        self.put_cell(x, y, pixels, (back or fore) & BRIGHT | (back & 7) << 3 | fore & 7)
+
+    def decode(self) -> Picture:
+        return video.decode(self.memory, self.flash)
+
+
+COMPUTER = Spectrum

@@ -1,0 +1,68 @@
+"""A game in progress: the rules, the computer players and the save, as the window and the terminal both use them."""
+
+from collections.abc import Iterable, Sequence
+from random import Random
+from typing import NamedTuple
+
+from loaders.errors import StorageError
+from milenio.assets.model import Assets
+from milenio.players import KINDS, decide
+from milenio.rules.choices import Choice
+from milenio.rules.engine import new_game, step
+from milenio.rules.events import Event
+from milenio.rules.values import NAME_LETTERS, PROFESSIONS
+from milenio.storage.saves import Saved, SaveFile
+
+STRENGTHS = {str(digit): kind for digit, kind in enumerate(KINDS, 1)}
+"""What is typed instead of a name to seat a computer player."""
+
+
+class Seat(NamedTuple):
+    name: str
+    profession: int
+    kind: str | None = None
+
+
+def name_letter(typed: str) -> str:
+    """A typed character as a name holds it, or nothing. An accent that Spanish lacks is dropped."""
+    from unicodedata import normalize
+
+    letter = typed.upper()
+    return next((form for form in (letter, normalize("NFD", letter)[:1]) if len(typed) == len(form) == 1 and form in NAME_LETTERS), "")
+
+
+def computer_seat(kind: str, seats: Sequence[Seat], assets: Assets) -> Seat:
+    """With a name and a profession that nobody has yet."""
+    name = next(name for name in assets.texts["desktop.robots"] if all(name != seat.name for seat in seats))
+    return Seat(name, min(set(range(PROFESSIONS)) - {seat.profession for seat in seats}), kind)
+
+
+class Match:
+    def __init__(self, saved: Saved, save_file: SaveFile) -> None:
+        self.state, self.kinds = saved
+        self.save_file = save_file
+        self.save_failure: str | None = None
+        """Why the game could not be saved, if it could not. It goes on all the same."""
+        self._save()
+
+    @classmethod
+    def begin(cls, seats: Iterable[Seat], seed: int, save_file: SaveFile) -> "Match":
+        names, professions, kinds = zip(*seats, strict=True)
+        return cls(Saved(new_game(list(zip(names, professions, strict=True)), seed), kinds), save_file)
+
+    def _save(self) -> None:
+        try:
+            self.save_file.store(Saved(self.state, self.kinds))
+            self.save_failure = None
+        except StorageError as error:
+            self.save_failure = str(error)
+
+    def computer_choice(self) -> Choice | None:
+        """None if a person must choose. Its whims hang on the state alone, so a resumed game goes on as it would have."""
+        kind, state = self.kinds[self.state.chooser], self.state
+        return decide(kind, state, Random(f"{state.luck} {state.phase} {state.talks} {state.player[:7]}")) if kind else None
+
+    def advance(self, choice: Choice) -> list[Event]:
+        self.state, events = step(self.state, choice)
+        self._save()
+        return events

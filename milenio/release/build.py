@@ -1,0 +1,63 @@
+"""Making the five releases. The same sources always give the same bytes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import PIL.Image
+from numpy.typing import NDArray
+
+import loaders
+from loaders import File, Image, Machine
+from loaders.picture import Colour
+from milenio import native
+from milenio.assets import FOLDER, ORIGINAL_LANGUAGE
+from milenio.assets.model import Assets
+from milenio.assets.sources import packaged
+from milenio.errors import MilenioError
+from milenio.machines import recipe_of
+from milenio.release import RELEASES, Release, layout, pack
+
+
+def screen_pixels(machine: Machine, palette: Sequence[Colour]) -> NDArray[np.uint8]:
+    """The loading screen, as numbers in the machine's palette."""
+    path = FOLDER / "screens" / f"{machine}.png"
+    with PIL.Image.open(path) as source:
+        codes = np.asarray(source.convert("RGB"), np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32)
+    numbers = {int.from_bytes(bytes(colour)): number for number, colour in enumerate(palette)}
+    used, pixels = np.unique(codes, return_inverse=True)
+    if strange := [f"#{code:06X}" for code in used.tolist() if code not in numbers]:
+        raise MilenioError(f"{path}: the machine has no colour {strange[0]}")
+    return np.array([numbers[code] for code in used.tolist()], np.uint8)[pixels].reshape(codes.shape)
+
+
+@cache
+def _picture(machine: Machine) -> File:
+    recipe = recipe_of(machine)
+    return recipe.picture(screen_pixels(machine, recipe.palette))
+
+
+def release_files(release: Release, assets: Assets) -> list[File]:
+    recipe = recipe_of(release.machine)
+    loader, picture = recipe.loader(release.on_disk), _picture(release.machine)
+    program = replace(recipe.game, data=native.program(f"{release.machine}-game"))
+    game = layout.sealed(loader, picture, program, pack.encode(assets))
+    if (excess := (game.load or 0) + len(game.data) - recipe.top) > 0:
+        raise MilenioError(f"{release.file_name}: the game is {excess} bytes too large for the machine's memory")
+    return [loader, picture, game]
+
+
+def release_bytes(release: Release, assets: Assets) -> bytes:
+    files, machine = release_files(release, assets), release.machine
+    if release.on_disk:
+        return loaders.to_bytes(loaders.pack_disk(files, machine), release.format)
+    return loaders.to_bytes(loaders.pack_tape(files, machine, baud=recipe_of(machine).baud), release.format)
+
+
+def release_image(name: str, language: str | None = None) -> Image:
+    """A release by name, built in memory and then opened as its file would be."""
+    release = RELEASES[name]
+    image = loaders.read(release_bytes(release, packaged(language or ORIGINAL_LANGUAGE)), machine=release.machine)
+    image.name = name
+    return image

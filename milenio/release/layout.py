@@ -1,0 +1,120 @@
+"""A release is three files in a row: a loader, the picture, the game. This is how they are sealed and recognised.
+
+The game file is the Z80 program, a header, the pack of assets, and a 16-bit sum that the MSX's loader checks.
+"""
+
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from construct import Byte, Const, ConstructError, Int16ul, Int32ul, Struct
+
+from loaders.files import File
+from loaders.picture import Colour
+from milenio.assets.model import Assets
+from milenio.release import pack
+from milenio.release.squeeze import expand
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+FORMAT = 1
+MAGIC = b"MILENIO\x1a"
+SIGNATURE = b"MILENIO 1987-2000"
+"""In each loader."""
+SQUEEZED = b"\xc9MLZ"
+"""Opens a picture that holds a squeezed copy of video memory. Its first byte is a return, in case it is run."""
+Header = Struct(Const(MAGIC), "format" / Byte, "loader" / Int32ul, "picture" / Int32ul, "length" / Int16ul, "game" / Int32ul)
+"""Its three CRC-32s cover each file's addresses and bytes; the game's leaves out itself and the closing sum."""
+_CRC_AT = Header.sizeof() - 4
+
+
+class Recipe(NamedTuple):
+    """How one machine's files are made."""
+
+    palette: Sequence[Colour]
+    loader: Callable[[bool], File]
+    """For a disk, or not."""
+    picture: Callable[["NDArray[np.uint8]"], File]
+    """From the loading screen's pixels."""
+    game: File
+    """The name and addresses of the game file."""
+    top: int
+    """The first address that the game file must not reach."""
+    baud: int | None = None
+
+
+class Damaged(ValueError):
+    pass
+
+
+class TooNew(ValueError):
+    pass
+
+
+def _crc(file: File, data: bytes | None = None) -> int:
+    """A program's place depends on the machine that loads it, so only code has addresses."""
+    addresses = f"{file.load or 0} {file.exec or 0} " if file.type == "code" else ""
+    return zlib.crc32(addresses.encode() + (file.data if data is None else data))
+
+
+def _sum(picture: File, game: bytes) -> bytes:
+    return ((sum(picture.data) + sum(game)) % 0x10000).to_bytes(2, "little")
+
+
+def sealed(loader: File, picture: File, game: File, assets: bytes) -> File:
+    """The game file, from one that holds only the program."""
+    fields = {"format": FORMAT, "loader": _crc(loader), "picture": _crc(picture), "length": len(assets), "game": 0}
+    head = game.data + Header.build(fields)[:_CRC_AT]
+    data = head + Int32ul.build(_crc(game, head + assets)) + assets
+    return replace(game, data=data + _sum(picture, data))
+
+
+def is_loader(file: File) -> bool:
+    return SIGNATURE in file.data and len(file.data) < 2048
+
+
+def is_game(file: File) -> bool:
+    return MAGIC in file.data
+
+
+def is_ours(files: Sequence[File]) -> bool:
+    """Whether any of these was part of a release, damaged or not."""
+    return any(is_loader(file) or is_game(file) for file in files)
+
+
+def unpacked(file: File) -> File:
+    """A squeezed picture as the dump of video memory that it stands for. Any other file as it is."""
+    if not file.data.startswith(SQUEEZED):
+        return file
+    return replace(file, data=expand(file.data[len(SQUEEZED) :]).ljust(0x3800, b"\0")[:0x3800], load=0)
+
+
+def assets_in(files: Sequence[File]) -> Assets:
+    """The assets of a whole, sound release among these files. Nothing of the program is run."""
+    game = next(filter(is_game, files), None)
+    if game is None:
+        raise Damaged("the game's file is missing")
+    at = game.data.index(MAGIC)
+    try:
+        header = Header.parse(game.data[at:])
+    except ConstructError as error:
+        raise Damaged("the game's file is cut short") from error
+    body = game.data[at + Header.sizeof() :][: header.length]
+    if _crc(game, game.data[: at + _CRC_AT] + body) != header.game:
+        raise Damaged("the game's file fails its checksum")
+    if header.format > FORMAT:
+        raise TooNew(f"it is in format {header.format}, and this release knows up to {FORMAT}")
+    crcs = {_crc(file): file for file in files}
+    for part in ("loader", "picture"):
+        if header[part] not in crcs:
+            raise Damaged(f"the {part} is missing, or fails its checksum")
+    end = at + Header.sizeof() + header.length
+    if game.data[end : end + 2] != _sum(crcs[header.picture], game.data[:end]):
+        raise Damaged("the game's file fails its checksum")
+    try:
+        return pack.decode(body)
+    except ValueError as error:
+        raise Damaged(f"the game's assets make no sense: {error}") from error

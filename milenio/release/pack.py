@@ -1,0 +1,197 @@
+"""The assets as they lie on a tape: tables that the Z80 reads in place, and a directory of their names for Python.
+
+docs/releases.md gives the format. Offsets count from the start of the pack.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+
+from construct import Array, Byte, ConstructError, Int8sl, Int16ul, Struct
+
+from milenio.assets import sources
+from milenio.assets.model import ROLES, Assets, Cell, Item, Layout, Sprite, Tune
+from milenio.errors import MilenioError
+from milenio.release.squeeze import expand, squeeze
+
+TABLES = ("font", "tiles", "colours", "pictures", "texts", "layouts", "tunes", "directory")
+Offsets = Struct(*(name / Int16ul for name in TABLES))
+LayoutHead = Struct("at" / Array(2, Byte), "step" / Array(2, Byte), "across" / Byte, "count" / Byte)
+ItemFields = Struct("how" / Byte, "what" / Byte, "x" / Int8sl, "y" / Byte, "width" / Byte, "height" / Byte, "colour" / Byte)
+
+VALUES = ("name", "rival", "word", "text", "n", "m", "k")
+"""In a text, codes 1 to 7 stand for these, and the font's characters follow."""
+FIRST_LETTER = 1 + len(VALUES)
+KINDS = ("picture", "fill", "box", "tally", "text")
+FLAGS = {"centre": 0x08, "right": 0x10, "nested": 0x20, "tall": 0x40, "double": 0xC0}
+BY = {"": 0, "i": 0x40, "k": 0x80}
+"""Added to an item's row."""
+MIRRORED, FLIPPED, TILE_BITS = 0x80, 0x400, 10
+
+_REVERSED = bytes(int(f"{value:08b}"[::-1], 2) for value in range(256))
+
+
+def _flipped(cell: Cell) -> Cell:
+    return cell._replace(pixels=cell.pixels.translate(_REVERSED))
+
+
+def _colour(ink: str, paper: str) -> int:
+    return ROLES.index(ink) << 4 | ROLES.index(paper)
+
+
+def tape_texts(assets: Assets) -> dict[str, tuple[str, ...]]:
+    """The named texts that go on a tape, then those that the layouts quote, each named by itself."""
+    quoted = (item.what for layout in sources.layouts().values() for item in layout.items if item.what[0] == '"')
+    named = {name: texts for name, texts in assets.texts.items() if "." not in name}
+    return named | {what: (what.strip('"'),) for what in quoted}
+
+
+def text_numbers(assets: Assets) -> dict[str, int]:
+    texts = tape_texts(assets)
+    return dict(zip(texts, accumulate(map(len, texts.values()), initial=0), strict=False))
+
+
+def encode_text(text: str, letters: Sequence[str]) -> bytes:
+    codes = []
+    for value, letter in re.findall(r"\{(\w+)\}|(.)", text, re.DOTALL):
+        if value not in VALUES and letter not in letters:
+            raise MilenioError(f"the text {text!r} has {value or letter!r}, which the game cannot show")
+        codes.append(1 + VALUES.index(value) if value else FIRST_LETTER + letters.index(letter))
+    return bytes([*codes, 0])
+
+
+class _Tiles:
+    """Each tile is kept once, and serves for its mirror image too."""
+
+    def __init__(self) -> None:
+        self.tiles: dict[bytes, int] = {}
+        self.colours: dict[int, int] = {}
+
+    def word(self, cell: Cell) -> bytes:
+        mirror = _flipped(cell).pixels
+        if cell.pixels not in self.tiles and mirror in self.tiles:
+            tile = self.tiles[mirror] | FLIPPED
+        else:
+            tile = self.tiles.setdefault(cell.pixels, len(self.tiles))
+        colour = self.colours.setdefault(_colour(cell.ink, cell.paper), len(self.colours))
+        if len(self.tiles) > 1 << TILE_BITS or colour >= 32:
+            raise MilenioError("the pictures have more than 1024 tiles, or more than 32 pairs of colours")
+        return (tile | colour << TILE_BITS + 1).to_bytes(2, "little")
+
+    def picture(self, sprite: Sprite) -> bytes:
+        """Of a symmetrical picture, only the left half."""
+        width = sprite.width
+        rows = [frame[at : at + width] for frame in sprite.frames for at in range(0, len(frame), width)]
+        mirrored = all(row[-1 - x] == _flipped(row[x]) for row in rows for x in range(width // 2))
+        kept = (width + 1) // 2 if mirrored else width
+        return bytes([width, sprite.height | MIRRORED * mirrored]) + b"".join(self.word(c) for row in rows for c in row[:kept])
+
+
+def _layout(layout: Layout, pictures: list[str], texts: dict[str, int]) -> bytes:
+    def fields(item: Item) -> dict[str, int]:
+        how = KINDS.index(item.kind) | sum(FLAGS[flag] for flag in item.flags)
+        what = texts[item.what] if item.kind == "text" else pictures.index(item.what)
+        place = {"x": item.x, "y": item.y | BY[item.by], "width": item.width, "height": item.height}
+        return place | {"how": how, "what": what, "colour": _colour(item.ink, item.paper)}
+
+    head: bytes = LayoutHead.build({"at": layout.at, "step": layout.step, "across": layout.across[0], "count": len(layout.items)})
+    return head + b"".join(ItemFields.build(fields(item)) for item in layout.items)
+
+
+def _indexed(records: Iterable[bytes], start: int) -> bytes:
+    """The offset of each record, then the records. Equal ones are kept once."""
+    listed = list(records)
+    distinct = list(dict.fromkeys(listed))
+    offsets = dict(zip(distinct, accumulate(map(len, distinct), initial=start + 2 * len(listed)), strict=False))
+    return b"".join(offsets[record].to_bytes(2, "little") for record in listed) + b"".join(distinct)
+
+
+def encode(assets: Assets) -> bytes:
+    tiles, letters, texts, numbers = _Tiles(), list(assets.font), tape_texts(assets), text_numbers(assets)
+    pictures = [tiles.picture(sprite) for sprite in assets.pictures.values()]
+    directory = (
+        assets.language,
+        "".join(letters),
+        " ".join(f"{name}:{len(sprite.frames)}" for name, sprite in assets.pictures.items()),
+        " ".join(f"{name}:{len(listed)}" for name, listed in texts.items() if name[0] != '"'),
+        " ".join(assets.tunes),
+    )
+    tables: dict[str, bytes | list[bytes]] = {
+        "font": b"".join(assets.font.values()),
+        "tiles": b"".join(tiles.tiles),
+        "colours": bytes(tiles.colours),
+        "pictures": pictures,
+        "texts": [encode_text(text, letters) for listed in texts.values() for text in listed],
+        "layouts": [_layout(layout, list(assets.pictures), numbers) for layout in sources.layouts().values()],
+        "tunes": [bytes([tune.ticks, len(tune.voices[0]), len(tune.voices)]) + b"".join(tune.voices) for tune in assets.tunes.values()],
+        "directory": squeeze("\n".join(directory).encode()),
+    }
+    body, offsets = b"", {}
+    for name, table in tables.items():
+        offsets[name] = Offsets.sizeof() + len(body)
+        body += table if isinstance(table, bytes) else _indexed(table, offsets[name])
+    return bytes(Offsets.build(offsets)) + body
+
+
+class _Reader:
+    def __init__(self, pack: bytes) -> None:
+        self.pack, self.at = pack, Offsets.parse(pack)
+
+    def record(self, table: str, index: int) -> bytes:
+        """From the record's start to the pack's end."""
+        return self.pack[Int16ul.parse(self.pack[self.at[table] + 2 * index :]) :]
+
+    def tile(self, table: str, index: int) -> bytes:
+        return self.pack[self.at[table] + 8 * index :][:8].ljust(8, b"\0")
+
+    def cell(self, word: int) -> Cell:
+        ink, paper = divmod(self.pack[self.at.colours + (word >> TILE_BITS + 1)], 16)
+        cell = Cell(self.tile("tiles", word % FLIPPED), ROLES[ink], ROLES[paper])
+        return _flipped(cell) if word & FLIPPED else cell
+
+    def sprite(self, index: int, frames: int) -> Sprite:
+        record = self.record("pictures", index)
+        width, (mirrored, height) = record[0], divmod(record[1], MIRRORED)
+        kept = (width + 1) // 2 if mirrored else width
+        if not 0 < frames * width * height <= 768:
+            raise ValueError("a picture is empty, or larger than the screen")
+        rows = [[self.cell(word) for word in row] for row in Array(frames * height, Array(kept, Int16ul)).parse(record[2:])]
+        cells = [cell for row in rows for cell in (*row, *map(_flipped, row[: width - kept][::-1]))]
+        return Sprite(width, height, tuple(tuple(cells[at : at + width * height]) for at in range(0, len(cells), width * height)))
+
+    def tune(self, index: int) -> Tune:
+        ticks, steps, voices = (record := self.record("tunes", index))[:3]
+        if not 0 < ticks * steps <= 3000 or not 0 < voices <= 3 or len(record) < 3 + steps * voices:
+            raise ValueError("a tune is empty, or over a minute long")
+        return Tune(ticks, tuple(record[3 + voice * steps :][:steps] for voice in range(voices)))
+
+
+def _counted(line: str) -> list[tuple[str, int]]:
+    entries = [(name, int(count)) for name, _, count in (entry.partition(":") for entry in line.split())]
+    if sum(abs(count) for _, count in entries) > 1024 or any("." in name for name, _ in entries):
+        raise ValueError("the directory names more than a pack can hold")
+    return entries
+
+
+def decode(pack: bytes) -> Assets:
+    """Raises ValueError if these bytes are no pack."""
+    try:
+        reader = _Reader(pack)
+        language, letters, pictures, texts, tunes = expand(pack[reader.at.directory :]).decode().split("\n")
+        spelled = ["", *(f"{{{value}}}" for value in VALUES), *letters]
+        numbers = iter(range(1024))
+        return Assets(
+            language,
+            {letter: reader.tile("font", index) for index, letter in enumerate(letters)},
+            {name: reader.sprite(index, frames) for index, (name, frames) in enumerate(_counted(pictures))},
+            {
+                name: tuple(
+                    "".join(spelled[code] for code in reader.record("texts", next(numbers))[:256].partition(b"\0")[0])
+                    for _ in range(count)
+                )
+                for name, count in _counted(texts)
+            },
+            {name: reader.tune(index) for index, name in enumerate(tunes.split())},
+        )
+    except (ConstructError, IndexError) as error:
+        raise ValueError("an offset or a code leads outside its table") from error

@@ -1,0 +1,136 @@
+"""The robot and his ten balls, beside the calendar and the counters."""
+
+from collections.abc import Sequence
+
+from milenio.narration import story
+from milenio.rules import events
+from milenio.rules.choices import Choice, Decline, Draw, Move
+from milenio.rules.state import Counter, Player, State
+from milenio.rules.values import BALLS, FIRST_YEAR, LONGEST_MOVE, MONTHS
+from milenio.scenes import robot
+from milenio.scenes.robot import Arm, Ball, Face
+from milenio.scenes.ui import BLINK, GLANCE, MOMENT, READING, Ui, digits
+from milenio.stage import Script
+
+_BLANK = 3
+"""The frame of the picture `page` that follows the three counters."""
+_HOPS = 7
+
+
+def draw_bar(ui: Ui, players: Sequence[Player], seat: int) -> None:
+    """Whose turn it is, and each player's initial on the way to 2000."""
+    ui.draw("bar", name=players[seat].name)
+    for player in players:
+        ui.draw("runner", player.year - FIRST_YEAR, name=player.name)
+    ui.draw("runner_in_turn", players[seat].year - FIRST_YEAR, name=players[seat].name)
+
+
+def draw_counters(ui: Ui, player: Player) -> None:
+    for symbol, points in enumerate((*player.counters, player.star)):
+        ui.draw("counter", symbol, n=min(points, 99))
+    for counter in Counter:
+        ui.draw("counter_chest", counter, n=player.chests[counter])
+
+
+def _place(ui: Ui, player: Player, month: int, here: bool) -> None:
+    """Draw a month, or the place before January, with the pawn or without."""
+    if not month:
+        ui.draw("start_pawn" if here else "no_start_pawn", k=player.profession)
+        return
+    ui.draw("month", month - 1, k=player.revealed.get(month, _BLANK))
+    if here:
+        ui.draw("month_pawn", month - 1, k=player.profession)
+
+
+def show(ui: Ui, players: Sequence[Player], seat: int) -> None:
+    player = players[seat]
+    if ui.open(("board", seat, player.year), "board"):
+        draw_bar(ui, players, seat)
+        robot.draw(ui)
+        ui.draw("year", n=player.year)
+        for month in range(MONTHS + 1):
+            _place(ui, player, month, month == player.month)
+        draw_counters(ui, player)
+
+
+def _draw_run(ui: Ui, last_white: bool | None) -> None:
+    ui.draw("run", k=0 if last_white is None else 1 + last_white)
+
+
+def ask_move(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
+    show(ui, state.players, state.turn)
+    _draw_run(ui, state.last_white)
+    month = state.player.month
+    ui.prompt(ui.text("ask_move", name=state.player.name), ui.text("desktop.skip" if planned else "digit_keys", n=LONGEST_MOVE))
+
+    def mark(option: int, lit: bool) -> None:
+        name = "step" if month + option < MONTHS else "leave"
+        ui.draw(f"{name}_on" if lit else name, month + option, n=option + 1)
+
+    every = digits(LONGEST_MOVE)
+    distinct, plan = every[: MONTHS + 1 - month], planned.months - 1 if isinstance(planned, Move) else None
+    option = yield from ui.choose(distinct, mark, plan, more={key: index for index, key in enumerate(every)})
+    ui.draw("no_leave")
+    for index in range(month, MONTHS):
+        ui.draw("no_step", index)
+    ui.prompt("")
+    return Move(option + 1)
+
+
+def moved(ui: Ui, event: events.Moved) -> Script[None]:
+    robot.draw(ui)
+    for month in range(event.origin, min(event.origin + event.months, MONTHS + 1)):
+        _place(ui, event.player, month, here=False)
+        if month < MONTHS:
+            _place(ui, event.player, month + 1, here=True)
+        ui.sound("step")
+        yield from ui.pause(BLINK + 1)
+
+
+def ask_draw(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
+    player, odds = state.player, events.OddsShown.of(state)
+    show(ui, state.players, state.turn)
+    _draw_run(ui, state.last_white)
+    ui.draw("balls", n=state.white)
+    ui.draw("odds", k=odds.counter, n=odds.white)
+    ui.tell(story(odds, ui.assets))
+    ui.prompt(ui.text("ask_draw", name=player.name))
+    declines = yield from ui.buttons("draw", planned and isinstance(planned, Decline), {"S": 0, "Y": 0, "N": 1})
+    ui.prompt("")
+    return Decline() if declines else Draw()
+
+
+def ball_drawn(ui: Ui, event: events.BallDrawn, white_balls: int) -> Script[None]:
+    """The rules draw only a colour. Which ball of that colour he takes is for show."""
+    month = event.player.month
+    taken = month % white_balls if event.white else white_balls + month % (BALLS - white_balls)
+    ui.draw("face", k=Face.LOOKING)
+    ui.draw("arm", k=Arm.UP)
+    for hop in range(_HOPS, -1, -1):
+        ball = (taken - hop) % BALLS
+        ui.draw("ball", ball, k=Ball.POINTED_AT)
+        ui.sound("click")
+        yield from ui.pause(BLINK if hop else MOMENT)
+        ui.draw("ball", ball, k=Ball(ball < white_balls) if hop else Ball.TAKEN)
+    ui.draw("arm", k=Arm.HOLDING)
+    ui.draw("held_ball", k=Ball(event.white))
+    ui.draw("face", k=Face.HAPPY if event.white else Face.SAD)
+    ui.sound("white" if event.white else "black")
+    ui.tell(story(event, ui.assets))
+    draw_counters(ui, event.player)
+    yield from ui.pause(2 * MOMENT)
+
+
+def run_ended(ui: Ui, event: events.RunEnded) -> Script[None]:
+    ui.tell(story(event, ui.assets))
+    ui.draw("no_odds", k=robot.STAR)
+    ui.draw("other_arm", k=Arm(event.white))
+    draw_counters(ui, event.player)
+    ui.sound("star" if event.white else "loss")
+    yield from ui.pause(READING // 2)
+
+
+def turn_began(ui: Ui, event: events.TurnBegan) -> Script[None]:
+    yield from ui.pause(GLANCE // 2)
+    ui.sound("turn")
+    show(ui, event.players, event.seat)

@@ -1,0 +1,86 @@
+"""How many players, their names and their professions."""
+
+from collections.abc import Sequence
+
+from milenio.keys import Key
+from milenio.match import STRENGTHS, Seat, computer_seat, name_letter
+from milenio.rules.values import MAX_PLAYERS, MIN_PLAYERS, NAME_LENGTH, NAME_LETTERS, PROFESSIONS
+from milenio.scenes import robot
+from milenio.scenes.robot import Face
+from milenio.scenes.ui import Ui, digits
+from milenio.stage import Script
+
+
+def _desk(ui: Ui, step: object, face: Face) -> None:
+    ui.open(step, "board")
+    ui.draw("setup")
+    robot.draw(ui, face, white=5, symbol=robot.STAR)
+
+
+def _count(ui: Ui) -> Script[int]:
+    _desk(ui, "count", Face.HAPPY)
+    ui.draw("count")
+    counts = digits(MAX_PLAYERS, MIN_PLAYERS)
+    for option, count in enumerate(counts):
+        ui.draw("count_choice", option, n=count)
+    ui.tell(ui.text("welcome"))
+    ui.prompt(ui.text("count_keys"))
+    return MIN_PLAYERS + (yield from ui.choose(counts, lambda option, lit: ui.draw("count_pointer", option, k=not lit)))
+
+
+def _rolled(name: str, step: int) -> str:
+    """With no keyboard, up and down roll the last letter. As the first, they also offer the computer players."""
+    wheel = [*NAME_LETTERS, *(STRENGTHS if len(name) <= 1 else ())]
+    return name[:-1] + wheel[(wheel.index(name[-1]) + step) % len(wheel) if name else min(step, 0)]
+
+
+def _name(ui: Ui, seats: Sequence[Seat]) -> Script[str]:
+    """A name, or one of `STRENGTHS`."""
+    _desk(ui, ("name", len(seats)), Face.CALM)
+    ui.draw("name", n=len(seats) + 1)
+    for index, seat in enumerate(seats):
+        ui.draw("entered", index, k=seat.profession, name=seat.name)
+    ui.tell(ui.text("ask_name"))
+    ui.prompt(ui.text("name_keys"), ui.text("desktop.computer_keys"))
+    name = ""
+    while True:
+        ui.draw("name_typed", name=name + "_" * (len(name) < NAME_LENGTH))
+        key = yield from ui.key()
+        if key in STRENGTHS and not name:
+            return key
+        if key == Key.ENTER and name and all(name != seat.name for seat in seats):
+            return name
+        if key == Key.ENTER:
+            ui.tell(ui.text("name_taken" if name else "ask_name"))
+            ui.sound("refused")
+        elif key in (Key.RUBOUT, Key.LEFT):
+            name = name[:-1]
+        elif key in (Key.UP, Key.DOWN):
+            name = _rolled(name, 1 if key == Key.DOWN else -1)
+        elif key and name not in STRENGTHS and (letter := "A" if key == Key.RIGHT else name_letter(key)):
+            name = (name + letter)[:NAME_LENGTH]
+            ui.sound("click")
+
+
+def _profession(ui: Ui, name: str) -> Script[int]:
+    ui.open("profession", "board")
+    for profession in range(PROFESSIONS):
+        ui.draw("profession", profession)
+    ui.tell(ui.text("ask_profession", name=name))
+    ui.prompt(ui.text("digit_keys", n=PROFESSIONS))
+
+    def mark(option: int, lit: bool) -> None:
+        ui.draw("profession_key_on" if lit else "profession_key", option, n=option + 1)
+
+    return (yield from ui.choose(digits(PROFESSIONS), mark, across=3))
+
+
+def show(ui: Ui) -> Script[list[Seat]]:
+    seats: list[Seat] = []
+    for _ in range((yield from _count(ui))):
+        name = yield from _name(ui, seats)
+        if name in STRENGTHS:
+            seats.append(computer_seat(STRENGTHS[name], seats, ui.assets))
+        else:
+            seats.append(Seat(name, (yield from _profession(ui, name))))
+    return seats

@@ -1,0 +1,89 @@
+"""The talks: the table of all players, then the hats."""
+
+from collections.abc import Sequence
+
+from milenio.narration import MODES, story
+from milenio.rules import events
+from milenio.rules.choices import Choice, Lift, Talk, WalkAway
+from milenio.rules.state import Counter, Mode, Player, State
+from milenio.rules.values import HATS, MAX_PLAYERS, MONTHS
+from milenio.scenes import board
+from milenio.scenes.ui import BLINK, MOMENT, READING, Ui
+from milenio.stage import Script
+
+_EMPTY = 2
+"""The frame of the picture `prize` that follows the dove and the missile."""
+
+
+def draw_table(ui: Ui, players: Sequence[Player], heading: str) -> None:
+    ui.draw("heading", text=heading)
+    ui.draw("table")
+    for seat, player in enumerate(players):
+        month = ui.text("month", (player.month - 1) % (MONTHS + 1))
+        ui.draw("table_row", seat, k=player.profession, name=player.name, n=player.year, word=month)
+        for counter in Counter:
+            ui.draw("table_points", 3 * seat + counter, n=min(player.counters[counter], 99), m=player.chests[counter])
+        ui.draw("table_star", seat, n=player.star)
+    for seat in range(len(players), MAX_PLAYERS):
+        ui.draw("table_gap", seat)
+
+
+def ask_talks(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
+    yield from ui.pause(MOMENT)
+    ui.open("table", "talks")
+    board.draw_bar(ui, state.players, state.turn)
+    draw_table(ui, state.players, ui.text("talks"))
+    ui.tell(ui.text("talks_found"))
+    ui.sound("turn")
+    rivals, option = [seat for seat in range(len(state.players)) if seat != state.turn], 0
+
+    def mark(option: int, lit: bool) -> None:
+        ui.draw("table_key_on" if lit else "table_key", rivals[option], n=rivals[option] + 1)
+
+    if len(rivals) > 1:
+        ui.prompt(ui.text("ask_rival", name=state.player.name), ui.text("rival_keys"))
+        plan = rivals.index(planned.rival) if isinstance(planned, Talk) else planned and len(rivals)
+        option = yield from ui.choose([str(seat + 1) for seat in rivals], mark, plan, more={"0": len(rivals)})
+        if option == len(rivals):
+            return WalkAway()
+    ui.prompt(ui.text("ask_mode", rival=state.players[rivals[option]].name))
+    plan = MODES.index(planned.mode) if isinstance(planned, Talk) else planned and len(MODES)
+    mode = yield from ui.buttons("mode", plan, {"0": len(MODES)})
+    return Talk(rivals[option], MODES[mode]) if mode < len(MODES) else WalkAway()
+
+
+def ask_hat(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
+    talks = state.talks
+    assert talks
+    if ui.open("hats", "talks"):
+        board.draw_bar(ui, state.players, state.turn)
+        ui.draw("talks", k=MODES.index(talks.mode))
+        ui.tell(ui.text("hats", MODES.index(talks.mode)))
+        for hat in range(HATS):
+            ui.draw("hat_lifted" if hat in talks.lifted else "hat", hat, k=_EMPTY)
+    for side, seat in enumerate((state.turn, talks.rival)):
+        ui.draw("talker", side, k=state.players[seat].profession, name=state.players[seat].name)
+    name = state.players[state.chooser].name
+    ui.draw("talker_on", state.chooser != state.turn, name=name)
+    ui.prompt(ui.text("ask_hat", name=name), ui.text("desktop.skip" if planned else "digit_keys", n=HATS))
+    hats = [hat for hat in range(HATS) if hat not in talks.lifted]
+
+    def mark(option: int, lit: bool) -> None:
+        ui.draw("hat_key_on" if lit else "hat_key", hats[option], n=hats[option] + 1)
+
+    plan = hats.index(planned.hat) if isinstance(planned, Lift) else None
+    return Lift(hats[(yield from ui.choose([str(hat + 1) for hat in hats], mark, plan))])
+
+
+def lifted(ui: Ui, event: events.HatWasEmpty | events.TalksEnded) -> Script[None]:
+    ui.prompt("")
+    ui.draw("hat_rising", event.hat)
+    yield from ui.pause(2 * BLINK)
+    ui.tell(story(event, ui.assets))
+    if isinstance(event, events.HatWasEmpty):
+        ui.draw("hat_lifted", event.hat, k=_EMPTY)
+        ui.sound("step")
+    else:
+        ui.draw("hat_lifted", event.hat, k=MODES.index(event.mode))
+        ui.sound("missile" if event.mode is Mode.WAR else "star")
+        yield from ui.pause(READING)

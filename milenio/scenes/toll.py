@@ -1,0 +1,37 @@
+"""The toll at the end of a year."""
+
+from milenio.narration import story, toll_points
+from milenio.rules import events
+from milenio.scenes import board, robot
+from milenio.scenes.robot import Face
+from milenio.scenes.ui import BLINK, GLANCE, READING, Ui
+from milenio.stage import Script
+
+_AT_BARRIER, _PAST_BARRIER = 3, 6
+"""How many strides the pawn has taken."""
+
+
+def _walk(ui: Ui, profession: int, strides: range) -> Script[None]:
+    for stride in strides:
+        if stride:
+            ui.draw("toll_trail", stride - 1)
+        ui.draw("toll_pawn", stride, k=profession)
+        yield from ui.pause(BLINK + 1)
+
+
+def asked(ui: Ui, event: events.TollAsked) -> Script[None]:
+    player = event.player
+    ui.open("toll", "toll")
+    ui.draw("toll", n=player.year + 1)
+    board.draw_counters(ui, player)
+    for place, symbol in enumerate([robot.STAR] if event.starless else toll_points(event)):
+        ui.draw("toll_point", place, k=symbol)
+    ui.tell(story(event, ui.assets))
+    yield from _walk(ui, player.profession, range(_AT_BARRIER))
+    ui.draw("toll_face", k=Face.HAPPY if event.paid else Face.SAD)
+    ui.sound("coins" if event.paid else "loss")
+    yield from ui.pause(GLANCE if event.paid else READING)
+    if event.paid:
+        ui.draw("toll_open")
+        yield from _walk(ui, player.profession, range(_AT_BARRIER, _PAST_BARRIER))
+        yield from ui.pause(GLANCE // 2)
