@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        """The rest is imported on first use, so that the game's window does not wait for parsers that it never calls."""
+        """The rest is imported on first use, so that the game does not wait for parsers that it never calls."""
         if name not in __all__:
             raise AttributeError(f"module 'loaders' has no attribute {name!r}")
         from loaders import api

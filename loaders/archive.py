@@ -20,11 +20,21 @@ def opened(stream: BinaryIO) -> Iterator[zipfile.ZipFile]:
     stream.seek(max(stream.seek(0, os.SEEK_END) - 0x10100, 0))
     end = stream.read().rpartition(SIGNATURES[1])[2]
     # Before zipfile reads the directory, which it does whole and at a cost for each entry.
-    limits.check(int.from_bytes(end[8:12], "little") * (len(end) < 0x10100), limits.ZIP_DIRECTORY_BYTES, "bytes of ZIP directory")
+    limits.check(
+        int.from_bytes(end[8:12], "little") * (len(end) < 0x10100), limits.ZIP_DIRECTORY_BYTES, "bytes of ZIP directory"
+    )
     try:
         with zipfile.ZipFile(stream) as archive:
             yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError, OverflowError, OSError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        NotImplementedError,
+        UnicodeError,
+        OverflowError,
+        OSError,
+    ) as error:
         raise FormatError(f"the ZIP is damaged: {error or 'it ends early'}") from error
 
 

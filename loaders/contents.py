@@ -9,9 +9,9 @@ from loaders import limits
 from loaders.errors import FormatError, OptionError
 from loaders.files import File, FileType, Machine, is_text
 from loaders.names import printable
+from loaders.picture import Picture
 from loaders.reading import naming
 from loaders.storage import PathLike, explained
-from loaders.picture import Picture
 from loaders.system import System
 from loaders.systems import SYSTEMS, machine_named
 
@@ -39,9 +39,17 @@ def read_file(
     if any(address is not None and not 0 <= address <= 0xFFFF for address in (load, exec)):
         raise OptionError("an address is from 0 to 65535")
     readings = (SYSTEMS[machine].from_disk(name, stored) for machine in ([told] if told else reversed(SYSTEMS)))
-    file = next((file for file in readings if file.type not in (FileType.ASCII, FileType.DATA) and file.ok is None), None)
+    file = next(
+        (file for file in readings if file.type not in (FileType.ASCII, FileType.DATA) and file.ok is None), None
+    )
     if file is None:
-        file = File(name, stored, FileType.ASCII if is_text(stored) and b"\x1a" not in stored else FileType.DATA, machine=told, stored=stored)
+        file = File(
+            name,
+            stored,
+            FileType.ASCII if is_text(stored) and b"\x1a" not in stored else FileType.DATA,
+            machine=told,
+            stored=stored,
+        )
         if load is not None or exec is not None:
             file = replace(file, type=FileType.CODE)
     return replace(file, load=file.load if load is None else load, exec=file.exec if exec is None else exec)

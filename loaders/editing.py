@@ -53,8 +53,12 @@ def pack_disk(files: Iterable[File], machine: Machine | str | None = None) -> Im
         if file.type is FileType.BLOCK:
             raise LossError(f"a block of {len(file.data):,} bytes has no header, so a disk has no way to load it")
         name = short_name(file.name, taken)
-        as_it_was = file.stored is not None and system.from_disk(file.name, file.stored) == replace(file, machine=system.machine)
-        stored.append((name, file.stored if as_it_was and file.stored is not None else system.to_disk(replace(file, name=name))))
+        as_it_was = file.stored is not None and system.from_disk(file.name, file.stored) == replace(
+            file, machine=system.machine
+        )
+        stored.append(
+            (name, file.stored if as_it_was and file.stored is not None else system.to_disk(replace(file, name=name)))
+        )
     return read(system.make_disk(stored), machine=system.machine)
 
 
@@ -87,10 +91,14 @@ def as_tape(image: Image, baud: int | None = None) -> Tape:
     reel = Reel(machine=tape.machine, notes=tape.reel.notes, report=tape.reel.report)
     with naming(image.name):
         records = whole_records(tape, "which would be lost at another speed")
-        for record, start in zip(records, [*(record.start for record in records[1:]), tape.reel.duration], strict=False):
+        for record, start in zip(
+            records, [*(record.start for record in records[1:]), tape.reel.duration], strict=False
+        ):
             own = record.machine is tape.machine and (verdict(record) is not None or record.machine is Machine.MSX)
             if record.machine is None or not own:
-                raise LossError(f"the block at {clock_time(record.start / CLOCK)} is for a loader with a speed of its own")
+                raise LossError(
+                    f"the block at {clock_time(record.start / CLOCK)} is for a loader with a speed of its own"
+                )
             pause = min(max(round((start - record.end) / MILLISECOND), 0), 0xFFFF)
             reel.add(SYSTEMS[record.machine].record_block(record, pause, baud))
     return Tape(image.name, "tzx", reel)
@@ -116,7 +124,9 @@ def join(images: Iterable[Image]) -> Image:
     if all(isinstance(image, Disk) and image.volume.has_file_system for image in listed):
         return pack_disk(file for image in listed for file in image.files)
     tapes = [as_tape(image) for image in listed]
-    return Tape(" + ".join(image.name for image in listed), "tzx", joined([tape.reel for tape in tapes]), hint=tapes[0].hint)
+    return Tape(
+        " + ".join(image.name for image in listed), "tzx", joined([tape.reel for tape in tapes]), hint=tapes[0].hint
+    )
 
 
 def pick(image: Image, blocks: Iterable[int]) -> Image:

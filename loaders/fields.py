@@ -10,7 +10,7 @@ Fields = Container
 
 
 class _UpTo(Bytes):  # type: ignore[misc]
-    """Like `Bytes`, but a file that ends early gives what there is. """
+    """Like `Bytes`, but a file that ends early gives what there is."""
 
     def _parse(self, stream: BinaryIO, context: Any, path: str) -> bytes:
         return stream.read(self.length(context))

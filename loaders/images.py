@@ -89,7 +89,7 @@ class Tape(Image):
     def __init__(
         self, name: str, format: str, reel: Reel, heard: Sequence[Record] | None = None, hint: Machine | None = None
     ) -> None:
-        """`heard` is for a recording: the records as they were found in it. `hint` counts if the signal says nothing."""
+        """`heard` is a recording's records, as they were found. `hint` counts if the signal names no machine."""
         super().__init__(name, format)
         self.reel, self.heard, self.hint = reel, heard, hint
 
@@ -139,7 +139,9 @@ class Tape(Image):
                 runs.append((first, end, data))
         for start, end, data in runs:
             if len(data) >= _SMALLEST_CUSTOM_BLOCK:
-                yield Record(None if parity(data) else Machine.SPECTRUM, bytes(data), Leader(start, 1, 0), start, end, 1, 1)
+                yield Record(
+                    None if parity(data) else Machine.SPECTRUM, bytes(data), Leader(start, 1, 0), start, end, 1, 1
+                )
 
     @cached_property
     def machine(self) -> Machine | None:
@@ -147,8 +149,12 @@ class Tape(Image):
         if self.reel.machine:
             return self.reel.machine
         for record in self.records:
-            if record.machine and (verdict(record) is not None or (record.machine is Machine.MSX and len(record.data) > 15)):
-                named = any(found.file.type is not FileType.BLOCK for found in SYSTEMS[record.machine].tape_files([record]))
+            if record.machine and (
+                verdict(record) is not None or (record.machine is Machine.MSX and len(record.data) > 15)
+            ):
+                named = any(
+                    found.file.type is not FileType.BLOCK for found in SYSTEMS[record.machine].tape_files([record])
+                )
                 if named or record.machine is not Machine.SPECTRUM:
                     return record.machine
         return self.hint or next((record.machine for record in self.records if record.machine), None)
@@ -215,7 +221,13 @@ class Tape(Image):
             for record in item.records:
                 index = self.block_at(record.data_start)
                 blamed = item.file.ok is False and record is (item.culprit or item.records[-1])
-                ok = False if blamed else (verdict(record) or item.file.ok) if item.file.ok is not False else verdict(record)
+                ok = (
+                    False
+                    if blamed
+                    else (verdict(record) or item.file.ok)
+                    if item.file.ok is not False
+                    else verdict(record)
+                )
                 verdicts[index] = verdicts.get(index) is not False and ok
                 names.setdefault(index, item.file.name)
                 if self.heard is not None:
@@ -267,12 +279,19 @@ class Disk(Image):
     def files(self) -> Sequence[File]:
         system = SYSTEMS[self.machine]
         files = (system.from_disk(system.decode(entry.name), entry.data) for entry in self.volume.entries)
-        return [file if entry.whole else replace(file, ok=False) for file, entry in zip(files, self.volume.entries, strict=True)]
+        return [
+            file if entry.whole else replace(file, ok=False)
+            for file, entry in zip(files, self.volume.entries, strict=True)
+        ]
 
     @property
     def faults(self) -> Sequence[str]:
         pairs = zip(self.files, self.volume.entries, strict=True)
-        short = [f"{file.name}: it is shorter than its header says" for file, entry in pairs if entry.whole and file.ok is False]
+        short = [
+            f"{file.name}: it is shorter than its header says"
+            for file, entry in pairs
+            if entry.whole and file.ok is False
+        ]
         return self.volume.report.faults + short
 
     @property

@@ -20,7 +20,9 @@ from loaders.systems import machine_named
 from loaders.tape import cas, csw, pzx, tap, tzx
 from loaders.tape.block import Reel
 
-HINTS = {"cdt": Machine.CPC, "tsx": Machine.MSX, "cas": Machine.MSX} | dict.fromkeys(("tzx", "tap", "pzx"), Machine.SPECTRUM)
+HINTS = {"cdt": Machine.CPC, "tsx": Machine.MSX, "cas": Machine.MSX} | dict.fromkeys(
+    ("tzx", "tap", "pzx"), Machine.SPECTRUM
+)
 """The machine that an extension suggests, for when the signal does not say."""
 
 _TAPES: tuple[tuple[bytes, str, Callable[[bytes], Reel]], ...] = (
@@ -54,7 +56,9 @@ def naming(name: str) -> Iterator[None]:
 
 def _is_recording(head: bytes) -> bool:
     mpeg = len(head) > 2 and head[0] == 0xFF and head[1] & 0xE6 == 0xE2 and head[2] < 0xF0
-    return mpeg or head.startswith((b"RIFF", b"RIFX", b"RF64", b"riff", b"FORM", b"fLaC", b"OggS", b"ID3", b"Creative V"))
+    return mpeg or head.startswith(
+        (b"RIFF", b"RIFX", b"RF64", b"riff", b"FORM", b"fLaC", b"OggS", b"ID3", b"Creative V")
+    )
 
 
 def _image(name: str, content: bytes, machine: Machine | None) -> Image:
@@ -157,4 +161,6 @@ def read(source: PathLike | bytes, *, machine: Machine | str | None = None, prog
             seekable: BinaryIO = stream if stream.seekable() else io.BytesIO(stream.read(limits.IMAGE_BYTES + 1))
             if isinstance(seekable, io.BytesIO):
                 limits.check(len(seekable.getbuffer()), limits.IMAGE_BYTES, "bytes through a pipe")
-            return _opened(name, seekable, "" if holder == path else path.relative_to(holder).as_posix(), told, progress)
+            return _opened(
+                name, seekable, "" if holder == path else path.relative_to(holder).as_posix(), told, progress
+            )

@@ -8,6 +8,7 @@ from loaders.picture import Picture
 from loaders.tape.block import Block
 from loaders.tape.decoder import Reader, Record
 
+
 class Found(NamedTuple):
     """A file on a tape, the records that it was read from, and what is wrong with it."""
 

@@ -1,10 +1,10 @@
 """The three machines, by name."""
 
 from loaders.cpc.system import SYSTEM as CPC
-from loaders.msx.system import SYSTEM as MSX
-from loaders.spectrum.system import SYSTEM as SPECTRUM
 from loaders.errors import OptionError
 from loaders.files import Machine
+from loaders.msx.system import SYSTEM as MSX
+from loaders.spectrum.system import SYSTEM as SPECTRUM
 
 SYSTEMS = {system.machine: system for system in (MSX, CPC, SPECTRUM)}
 READERS = tuple(system.reader for system in SYSTEMS.values())

@@ -28,7 +28,14 @@ def name_letter(typed: str) -> str:
     from unicodedata import normalize
 
     letter = typed.upper()
-    return next((form for form in (letter, normalize("NFD", letter)[:1]) if len(typed) == len(form) == 1 and form in NAME_LETTERS), "")
+    return next(
+        (
+            form
+            for form in (letter, normalize("NFD", letter)[:1])
+            if len(typed) == len(form) == 1 and form in NAME_LETTERS
+        ),
+        "",
+    )
 
 
 def computer_seat(kind: str, seats: Sequence[Seat], assets: Assets) -> Seat:
@@ -58,9 +65,13 @@ class Match:
             self.save_failure = str(error)
 
     def computer_choice(self) -> Choice | None:
-        """None if a person must choose. Its whims hang on the state alone, so a resumed game goes on as it would have."""
+        """None if a person must choose. Whims hang on the state alone, so resuming changes none of them."""
         kind, state = self.kinds[self.state.chooser], self.state
-        return decide(kind, state, Random(f"{state.luck} {state.phase} {state.talks} {state.player[:7]}")) if kind else None
+        return (
+            decide(kind, state, Random(f"{state.luck} {state.phase} {state.talks} {state.player[:7]}"))
+            if kind
+            else None
+        )
 
     def advance(self, choice: Choice) -> list[Event]:
         self.state, events = step(self.state, choice)

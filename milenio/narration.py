@@ -52,9 +52,15 @@ def story(event: Event, assets: Assets) -> str | None:
         case events.TunnelStopped(years=0, stars=0):
             return say("tunnel_void", {Exit.STARS: 1, Exit.BACK: 2}.get(event.exit, 0))
         case events.TunnelStopped():
-            return say("tunnel_stars", n=event.stars) if event.stars else say("tunnel_years", event.years > 0, n=player.year)
+            return (
+                say("tunnel_stars", n=event.stars)
+                if event.stars
+                else say("tunnel_years", event.years > 0, n=player.year)
+            )
         case events.FinalDraws() if not event.star:
-            return say("final_lost", word=say("star") if all(event.chests) else say("scourge", event.chests.index(False)))
+            return say(
+                "final_lost", word=say("star") if all(event.chests) else say("scourge", event.chests.index(False))
+            )
         case events.Won():
             return say("ending", player.profession)
     return None

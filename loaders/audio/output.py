@@ -105,8 +105,12 @@ def write_flac(pieces: list[Piece], stream: BinaryIO, audio: Audio, progress: Pr
 
     # Through memory: soundfile's callbacks would swallow a failed write to the stream.
     packed = io.BytesIO()
-    with soundfile.SoundFile(packed, "w", audio.rate, 1, "PCM_S8" if audio.bits == 8 else "PCM_16", format="FLAC") as out:
+    with soundfile.SoundFile(
+        packed, "w", audio.rate, 1, "PCM_S8" if audio.bits == 8 else "PCM_16", format="FLAC"
+    ) as out:
         for chunk in samples(pieces, audio, progress):
             narrow = audio.bits == 8
-            out.write((np.frombuffer(chunk, np.uint8).astype(np.int16) - 128) << 8 if narrow else np.frombuffer(chunk, "<i2"))
+            out.write(
+                (np.frombuffer(chunk, np.uint8).astype(np.int16) - 128) << 8 if narrow else np.frombuffer(chunk, "<i2")
+            )
     stream.write(packed.getbuffer())

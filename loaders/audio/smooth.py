@@ -1,4 +1,4 @@
-"""Pulses to a band-limited wave, for inputs that dislike square ones. Its edges fall between samples, at their true times."""
+"""Pulses to a band-limited wave, for inputs that dislike square ones. Its edges can fall between samples."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain

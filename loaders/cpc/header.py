@@ -40,7 +40,9 @@ def to_file(name: str, header: Fields, load: int, data: bytes, **more: Any) -> F
     """Bit 0 of the type is protection, and bits 1 to 3 the content."""
     content = header.type >> 1 & 7
     if content == 0:
-        return File(name, data, FileType.PROTECTED if header.type & 1 else FileType.BASIC, load, machine=Machine.CPC, **more)
+        return File(
+            name, data, FileType.PROTECTED if header.type & 1 else FileType.BASIC, load, machine=Machine.CPC, **more
+        )
     if content == _ASCII >> 1 & 7:
         return File(name, data, FileType.ASCII, machine=Machine.CPC, **more)
     return File(name, data, FileType.CODE, load, header.entry or None, machine=Machine.CPC, **more)

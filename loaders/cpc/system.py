@@ -1,7 +1,7 @@
 """Everything in this folder, as the rest of the library sees it."""
 
-from loaders.files import Machine
 from loaders.cpc import basic, charset, disk, tape, video
+from loaders.files import Machine
 from loaders.system import System
 
 SYSTEM = System(

@@ -108,7 +108,12 @@ def block_content(fields: Fields, record: Record | None) -> tuple[bytes, str]:
     """The data of one block, and what is wrong with it."""
     stored = segments(record) if record else []
     count = -(-fields.block_length // _SEGMENT) or 1
-    if record and len(stored) != count and check(record) and record.data[1 + len(stored) * _STORED :][:3] == _TRAILER[:3]:
+    if (
+        record
+        and len(stored) != count
+        and check(record)
+        and record.data[1 + len(stored) * _STORED :][:3] == _TRAILER[:3]
+    ):
         return _content(stored), ""  # Whole, but of a length that only a custom loader expects.
     stored = stored[:count]
     data = _content(stored)[: fields.block_length]

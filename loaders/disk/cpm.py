@@ -97,7 +97,9 @@ class _Blocks:
             sector = self.sectors.get((track, id)) or Sector(id, b"", -1, flaw="it is not in the image")
             flaw = sector.flaw or ("it is too short" if len(sector.data) < SECTOR else "")
             if flaw and not problem:
-                problem = f"track {track}, sector {id:02X}h{f' at offset {sector.offset}' * (sector.offset > 0)}: {flaw}"
+                problem = (
+                    f"track {track}, sector {id:02X}h{f' at offset {sector.offset}' * (sector.offset > 0)}: {flaw}"
+                )
             data += sector.data[:SECTOR].ljust(SECTOR, b"\0")
         return data[:size], problem
 
@@ -114,7 +116,7 @@ def _is_sane(extent: Fields, layout: Layout) -> bool:
 
 
 def _content(extents: Sequence[Fields], blocks: _Blocks) -> tuple[bytes, str]:
-    layout, placed, size = blocks.layout, {}, 0
+    layout, placed, size = blocks.layout, dict[int, int](), 0
     for extent in sorted(extents, key=lambda extent: (extent.number_high, extent.number_low)):
         number, numbers = extent.number_high * 32 + extent.number_low, _numbers(extent, layout)
         first = number * EXTENT // layout.block // len(numbers) * len(numbers)

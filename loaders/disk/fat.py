@@ -160,7 +160,7 @@ class _FileSystem:
         return b"".join(self.content[(at := self.layout.offset(n)) : at + self.layout.cluster] for n in chain)
 
     def walk(self, volume: Volume) -> None:
-        waiting, seen, total, slots_seen = [(b"", self.root)], set(), 0, 0
+        waiting, seen, total, slots_seen = [(b"", self.root)], set[int](), 0, 0
         for folder, slots in waiting:
             for slot in slots:
                 name = folder + join_short(slot.stem.decode("latin-1"), slot.suffix.decode("latin-1")).encode("latin-1")

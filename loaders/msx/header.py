@@ -23,6 +23,8 @@ def from_file(file: File) -> bytes:
     size = len(file.data)
     first = max(min(_USUAL_ADDRESS, 0x10000 - size), 0) if file.load is None else file.load
     if not 0 < size <= 0x10000 - first:
-        raise LossError(f"{file.name}: an MSX binary at {first:04X}h holds 1 to {0x10000 - first:,} bytes, not {size:,}")
+        raise LossError(
+            f"{file.name}: an MSX binary at {first:04X}h holds 1 to {0x10000 - first:,} bytes, not {size:,}"
+        )
     entry = first if file.exec is None else file.exec
     return bytes(Addresses.build({"first": first, "last": first + size - 1, "entry": entry})) + file.data

@@ -14,8 +14,8 @@ _LETTERS = np.frombuffer(b"nsLg", np.uint8)
 _BOUNDS = np.array([0.5, 1.5, 3.2])
 _NEXT_LEADER = 64
 _BYTE = re.compile(rb"L((?:L|ss){8})(s{2,%d})" % _NEXT_LEADER)
-_OPENING = re.compile(rb"(?:L(?:L|ss){8}s{2,12}){5}|(?:L(?:L|ss){8}s{2,12}){1,4}(?:L?g|$)|(?:L(?:L|ss){8}s{2,6}){2,4}s{40}")
-"""Five bytes; or fewer, and then silence or another leader."""
+_OPENING = re.compile(rb"(?:L(?:L|ss){8}s{2,12}){5}|(?:L(?:L|ss){8}s{2,12}){1,4}(?:L?g|$)")
+"""Five bytes; or fewer, and then silence."""
 _LONGEST_BYTE = 17 + _NEXT_LEADER
 _STOP = 4
 _VALUES = {b"".join(b"ss" if value >> bit & 1 else b"L" for bit in range(8)): value for value in range(256)}

@@ -88,7 +88,9 @@ def block(data: bytes, baud: float | None, pause: int) -> Block:
     leader = min(round(2 * (_LONG_LEADER if header_of(data) else _SHORT_LEADER) * baud / BAUDS[0]), 0xFFFE)
     code = Code((2 * short,) * 2, (short,) * 4, low_bit_first=True, before=(0,), after=(1, 1))
     timing = {"pilot": round(short), "pilot_pulses": leader, "zero": round(2 * short), "one": round(short)}
-    body = tzx_blocks.KansasBody.build(timing | {"pause": pause, "shape": _SHAPE | {"high_bit_first": False}, "data": data})
+    body = tzx_blocks.KansasBody.build(
+        timing | {"pause": pause, "shape": _SHAPE | {"high_bit_first": False}, "data": data}
+    )
     pieces = Tone(short, leader), Bits(data, code), *([Rest(pause * MILLISECOND)] if pause else [])
     return replace(tzx.block(tzx_blocks.KANSAS, data=body), kind="header" if header_of(data) else "data", pieces=pieces)
 
@@ -110,7 +112,10 @@ def blocks(file: File, baud: int | None = None) -> list[Block]:
         raise LossError(f"{file.name} has no load address, and an MSX would stop reading it at its first 1Ah")
     else:
         text, size = file.data, cas.ASCII_BYTES
-        kind, contents = cas.ASCII, (text[at : at + size].ljust(size, _END_OF_TEXT) for at in range(0, len(text) + 1, size))
+        kind, contents = (
+            cas.ASCII,
+            (text[at : at + size].ljust(size, _END_OF_TEXT) for at in range(0, len(text) + 1, size)),
+        )
     name = plain_ascii(file.name.partition(".")[0] or file.name).encode("ascii")[:6].ljust(6)
     return _blocks([bytes([kind]) * 10 + name, *contents], baud)
 

@@ -32,7 +32,9 @@ def from_disk(name: str, stored: bytes) -> File:
         if fields.type < len(header.TYPES):
             data = data[: fields.length] if 0 <= len(data) - fields.length < 512 and fields.length else data
             return header.to_file(name, fields, data, ok=ok, stored=stored)
-    return File(name, stored, FileType.ASCII if is_text(stored) else FileType.DATA, machine=Machine.SPECTRUM, stored=stored)
+    return File(
+        name, stored, FileType.ASCII if is_text(stored) else FileType.DATA, machine=Machine.SPECTRUM, stored=stored
+    )
 
 
 def to_disk(file: File) -> bytes:

@@ -33,7 +33,7 @@ class SpectrumReader(PairReader):
     def lock(cls, leader: Leader, pulses: Lengths) -> Self | None:
         """A short tone that goes on among the bits is no leader: it is a run of 1s, or a custom loader's clicks."""
         goes_on = np.mean(abs(cycles(pulses) / (2 * leader.pulse) - 1) < 0.08) > 0.1
-        return None if goes_on and leader.pulses < _SURE_LEADER else super().lock(leader, pulses)
+        return None if goes_on and leader.pulses < _SURE_LEADER * (1 + leader.flaws) else super().lock(leader, pulses)
 
 
 def parity(data: bytes | bytearray) -> int:

@@ -12,7 +12,11 @@ HEADER_BYTES, ASCII_BYTES = 16, 256
 
 def header_type(data: bytes) -> int | None:
     """The type of file, if these bytes start like a header: ten times its code, and then a name."""
-    return data[0] if len(data) >= HEADER_BYTES and data[:10] == data[:1] * 10 and data[0] in (BINARY, BASIC, ASCII) else None
+    return (
+        data[0]
+        if len(data) >= HEADER_BYTES and data[:10] == data[:1] * 10 and data[0] in (BINARY, BASIC, ASCII)
+        else None
+    )
 
 
 def binary_length(data: bytes) -> int:

@@ -57,7 +57,7 @@ def runs(fields: Fields, room: Room) -> tuple[NDArray[np.uint32], bool]:
         raise FormatError(f"a CSW rate of {fields.rate} with compression {fields.compression} means nothing")
     data, whole = limits.inflate(fields.data, room.bytes) if fields.compression == ZLIB else (fields.data, True)
     room.take(len(data))
-    marks, at = [], data.find(0)
+    marks, at = list[int](), data.find(0)
     while 0 <= at <= len(data) - 5 and room.long_pulses + len(marks) <= limits.LONG_CSW_PULSES:
         marks.append(at)
         at = data.find(0, at + 5)

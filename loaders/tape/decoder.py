@@ -29,6 +29,7 @@ class Leader(NamedTuple):
     start: float
     pulse: float
     pulses: int
+    flaws: int = 0
 
 
 @dataclass(frozen=True)
@@ -167,7 +168,7 @@ class Decoder:
         self._pass(int(odd[-1]) + 1 if len(odd) else 0)
         self.leader = Leader(self.time, pulse, 0)
         if self._lost and abs(self._lost[0].pulse / pulse - 1) < 0.08 and self.time < self._lost[1] + 100 * MILLISECOND:
-            self.leader = self._lost[0]._replace(pulse=pulse)  # The same leader, after a flaw.
+            self.leader = self._lost[0]._replace(pulse=pulse, flaws=self._lost[0].flaws + 1)
         self._lost = None
         return True
 
@@ -179,7 +180,7 @@ class Decoder:
         steady = int(breaks[0]) if len(breaks) else len(ratios)
         if steady:
             pulse = float(pulses[:steady].sum() + 256 * leader.pulse) / (steady + 256)
-            self.leader = Leader(leader.start, pulse, leader.pulses + steady)
+            self.leader = leader._replace(pulse=pulse, pulses=leader.pulses + steady)
             self._pass(steady)
             return True
         ahead = pulses[:LOOKAHEAD]

@@ -37,9 +37,9 @@ class PairReader(Reader):
         else:
             ordered = np.sort(both)
             zero, one = ordered[len(both) // 64], ordered[-1 - len(both) // 64]
-            if one < 1.4 * zero:  # All its bits are alike.
+            if one < 1.4 * zero:  # All its bits are alike: `_reconsider` will check this guess.
                 mean = float(both.mean())
-                zero, one = (mean, 2 * mean) if mean < 0.6 * pilot else (mean / 2, mean)
+                zero, one = (mean, 2 * mean) if mean < 0.47 * pilot else (mean / 2, mean)
         ones = both > (zero + one) / 2
         zero, one = (both[~ones].sum() + zero) / ((~ones).sum() + 1), (both[ones].sum() + one) / (ones.sum() + 1)
         return float(zero), float(one), float(abs(both - np.where(ones, one, zero)).mean() / (one - zero))
@@ -74,8 +74,21 @@ class PairReader(Reader):
         """How many of these bits belong to the record for certain, and whether it ends there."""
         return (len(bits), True) if ended else (max(len(bits) - _RUN, 0) // 8 * 8, False)
 
+    def _reconsider(self, both: Lengths) -> None:
+        """While only one kind of bit has come, which kind it is was a guess. The first of the other kind settles it."""
+        guess = int(self.counts[1] >= 1 if self.data else both[0] > (self.zero + self.one) / 2)
+        ratios = both / (self.zero, self.one)[guess]
+        others = ratios[abs(ratios - 1) > 0.25]
+        factor = 2 if guess else 0.5
+        if self.counts[1 - guess] < 1 and len(others) > 1 and abs(others[:2] / factor - 1).max() < 0.15:
+            self.zero, self.one = self.zero * factor, self.one * factor
+            self.data[:] = bytes([0xFF * (1 - guess)]) * len(self.data)
+            self.totals, self.counts = self.totals[::-1], self.counts[::-1]
+
     def read(self, pulses: Lengths, last: bool) -> int:
         both = cycles(pulses)
+        if len(both) and self.counts.min() < 1:
+            self._reconsider(both)
         end = self._end(both)
         ended = last or end is not None
         both = both[:end]
@@ -99,7 +112,9 @@ class PairReader(Reader):
         zero, one = (self.totals / self.counts / 2).tolist()
         spare = tuple(map(int, self.spare))
         data = bytes(self.data)
-        return Record(self.machine, data, self.leader, self.data_start, end, zero, one, self.sync, spare, False, self.doubts)
+        return Record(
+            self.machine, data, self.leader, self.data_start, end, zero, one, self.sync, spare, False, self.doubts
+        )
 
 
 def turbo_block(record: Record, pause: int) -> Block:

@@ -173,7 +173,7 @@ def _chunks(reel: Reel) -> Iterator[tuple[bytes, bytes]]:
         else:
             for lengths in filter(len, piece.play(high)):
                 ends = time + np.cumsum(lengths)
-                ticks = np.diff(np.rint(ends).astype(np.int64), prepend=done)
+                ticks = np.diff(np.rint(ends), prepend=done).astype(np.int64)
                 time, done = ends[-1], round(ends[-1])
                 body += (b"\0\0" if high and not body else b"") + _packed(_within_31_bits(ticks))
                 high ^= len(lengths) % 2 == 1

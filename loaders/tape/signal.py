@@ -22,10 +22,11 @@ Lengths = NDArray[np.float64]
 
 def gather(table: Lengths, sizes: NDArray[Any], rows: NDArray[Any]) -> Lengths:
     """The chosen rows of a ragged table, end to end. Row n has `sizes[n]` entries."""
-    chosen = table[rows]
+    chosen: Lengths = table[rows]
     if sizes.min() == table.shape[1]:
         return chosen.ravel()
-    return chosen[np.arange(table.shape[1]) < sizes[rows, np.newaxis]]
+    present: NDArray[np.bool_] = np.arange(table.shape[1]) < sizes[rows, np.newaxis]
+    return chosen[present]
 
 
 def ragged(rows: Iterable[tuple[float, ...]]) -> tuple[Lengths, NDArray[np.intp]]:

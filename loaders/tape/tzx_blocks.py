@@ -126,9 +126,7 @@ def SEQUENCE(block: Fields) -> Meaning:
     return Meaning((Pulses(block.pulses),))
 
 
-@_kind(
-    0x14, "pure data", sized(Int24ul, "zero" / Int16ul, "one" / Int16ul, "used_bits" / _UsedBits, "pause" / Int16ul)
-)
+@_kind(0x14, "pure data", sized(Int24ul, "zero" / Int16ul, "one" / Int16ul, "used_bits" / _UsedBits, "pause" / Int16ul))
 def PURE_DATA(block: Fields) -> Meaning:
     return Meaning((_pairs(block), *_pause(block)), block.data)
 
@@ -180,7 +178,7 @@ def _symbols(alphabet: bytes, width: int, stream: Any, repeats: Any = None) -> S
     rows = np.frombuffer(alphabet, np.uint8).reshape(-1, 1 + 2 * width)
     if len(stream) and stream.max() >= len(rows):
         raise FormatError(f"it uses symbol {stream.max()} of an alphabet of {len(rows)}")
-    return Symbols(rows[:, 0] & 3, rows[:, 1:].copy().view("<u2"), stream, repeats)
+    return Symbols(rows[:, 0] & np.uint8(3), rows[:, 1:].copy().view("<u2"), stream, repeats)
 
 
 def _generalized_pieces(body: Fields, cut: bool) -> Iterator[Piece]:

@@ -17,7 +17,7 @@ def write(reel: Reel) -> bytes:
     if any(block.steers for block in reel.blocks) and not all(_as_it_was(reel, block) for block in reel.blocks):
         reel = reel.pick(set(range(len(reel.blocks))))  # Spelling a block out would shift the targets of jumps.
     raws: list[bytes | None] = []
-    high, unplayed = False, []
+    high, unplayed = False, list[Piece]()
     for block in reel.blocks:
         if _as_it_was(reel, block):
             raws.append(block.tzx)
@@ -108,7 +108,7 @@ def _sampled(piece: Pulses, high: bool) -> Iterator[Block]:
     for runs in signal.rounded(piece.play(high), ticks):
         ends = np.cumsum(runs)
         for start in range(0, int(ends[-1]), 1 << 24):
-            part = np.diff(np.clip(ends, start, start + (1 << 24)), prepend=start)
+            part = np.diff(np.clip(ends, start, start + (1 << 24)), prepend=start).astype(np.intp)
             levels = np.repeat((np.arange(len(runs)) + high & 1).astype(np.uint8), part)
             fields = {"ticks": ticks, "pause": 0, "used_bits": (len(levels) - 1) % 8 + 1}
             yield tzx.block(kinds.DIRECT, data=np.packbits(levels).tobytes(), **fields)

@@ -76,7 +76,7 @@ class Assets(NamedTuple):
             if name not in base.pictures or len(own.frames) >= len(base.pictures[name].frames)
         }
         parts = (base.font, self.font), (base.pictures, pictures), (base.texts, texts), (base.tunes, self.tunes)
-        return Assets(self.language, *({**old, **new} for old, new in parts))  # type: ignore[arg-type, dict-item]
+        return Assets(self.language, *({**old, **new} for old, new in parts))  # type: ignore[arg-type]
 
     def text(self, key: str, index: int = 0, /, **values: object) -> str:
         return filled(self.texts[key][index], values)

@@ -42,7 +42,10 @@ def _frame(text: str) -> list[list[Cell]]:
     pixels = [line for line in text.splitlines() if not line.startswith(":")]
     colours = [line.split()[1:] for line in text.splitlines()[len(pixels) :]]
     return [
-        [Cell(tile, *(colour := line[x % len(line)] + ".")[0], colour[1]) for x, tile in enumerate(_tiles(pixels[y : y + 8]))]
+        [
+            Cell(tile, line[x % len(line)][0], line[x % len(line)][1:] or ".")
+            for x, tile in enumerate(_tiles(pixels[y : y + 8]))
+        ]
         for y in range(0, len(pixels), 8)
         for line in [colours[y // 8 % len(colours)]]
     ]
@@ -84,7 +87,11 @@ def _toml(path: Path) -> dict[str, Any]:
 
 
 def _step(word: str) -> int:
-    return {"-": HOLD, ".": SILENCE, "x": NOISE}[word] if len(word) == 1 else 12 * int(word[-1]) + 12 + _NOTES.index(word[:-1])
+    return (
+        {"-": HOLD, ".": SILENCE, "x": NOISE}[word]
+        if len(word) == 1
+        else 12 * int(word[-1]) + 12 + _NOTES.index(word[:-1])
+    )
 
 
 @cache

@@ -71,6 +71,7 @@ class Basic(ABC):
         self.ear = Ear(deck, SYSTEMS[computer.machine].reader)
         self._heard: deque[Record] = deque()
         self._last: Record | None = None
+        self._ran_out = False
         self.fussy = True
         """A misread stops the command. Otherwise the machine reads on, and takes what it can."""
         self.quiet = False
@@ -156,6 +157,9 @@ class Basic(ABC):
         deck = self.deck
         deck.set_motor(True)
         while not self._heard:
+            if self._ran_out:
+                self._last = None
+                raise TapeEnd
             self.stage.advise("loading" if deck.playing else "tape_over" if deck.at_end else "press_play")
             was_playing = deck.playing
             key = yield from self.wait(1, for_key=not deck.moving)
@@ -166,16 +170,14 @@ class Basic(ABC):
                 deck.tick(_STRIDE)
             self._heard += self.ear.listen()
             self.watch()
-            if was_playing and deck.at_end and not self._heard:
-                self._last = None
-                raise TapeEnd
+            self._ran_out = was_playing and deck.at_end
         self._last = self._heard.popleft()
         return self._last
 
     def start_listening(self) -> None:
         self.ear = Ear(self.deck, SYSTEMS[self.computer.machine].reader)
         self._heard.clear()
-        self._last = None
+        self._last, self._ran_out = None, False
 
     def stop_listening(self) -> None:
         if self.stage.hurry and self._last:

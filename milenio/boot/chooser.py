@@ -50,7 +50,9 @@ class _Desk:
         self.changed = True
 
     def stamp(self, x: int, y: int, tile: bytes, colour: str) -> None:
-        self.pixels[y : y + 8, x : x + 8][np.unpackbits(np.frombuffer(tile, np.uint8)).reshape(8, 8) > 0] = _NUMBERS[colour]
+        self.pixels[y : y + 8, x : x + 8][np.unpackbits(np.frombuffer(tile, np.uint8)).reshape(8, 8) > 0] = _NUMBERS[
+            colour
+        ]
 
     def write(self, middle: int, y: int, text: str, colour: str) -> None:
         for index, letter in enumerate(text):
@@ -112,7 +114,11 @@ def _ways(stage: Stage, desk: _Desk, ways: Sequence[str]) -> Script[int | None]:
 
     desk.write(_WIDTH // 2, _WAYS_TOP, stage.assets.text("window.choose_way"), "c")
     _clicks(stage, len(ways), _WAYS_TOP, _HEIGHT)
-    return (yield from _pick(stage, len(ways), ways.index(stage.settings.way) if stage.settings.way in ways else 0, mark, True))
+    return (
+        yield from _pick(
+            stage, len(ways), ways.index(stage.settings.way) if stage.settings.way in ways else 0, mark, True
+        )
+    )
 
 
 def choose(stage: Stage) -> Script[tuple[Machine, str]]:
@@ -129,7 +135,9 @@ def choose(stage: Stage) -> Script[tuple[Machine, str]]:
     while True:
         desk.fill(0, _WAYS_TOP, _WIDTH, _HEIGHT - _WAYS_TOP, " ")
         _clicks(stage, len(machines), 62, 180)
-        place = yield from _pick(stage, 3, machines.index(machine), lambda at, lit: desk.bay(at, machines[at], lit), False)
+        place = yield from _pick(
+            stage, 3, machines.index(machine), lambda at, lit: desk.bay(at, machines[at], lit), False
+        )
         machine = machines[place or 0]
         for at, other in enumerate(machines):
             desk.bay(at, other, other is machine)

@@ -65,7 +65,9 @@ class Deck:
         if self.playing:
             self.position = min(self.position + ticks * TICK, self.length)
         elif self.moving:
-            self.seek(self.position + ticks * TICK * (_WINDING_SPEED if self.button is Key.FORWARD else -_WINDING_SPEED))
+            self.seek(
+                self.position + ticks * TICK * (_WINDING_SPEED if self.button is Key.FORWARD else -_WINDING_SPEED)
+            )
         if self.moving and self.position == (0 if self.button is Key.REWIND else self.length):
             self.button = Key.STOP
 

@@ -39,7 +39,11 @@ def amplified(deck: Deck, start: int, end: int) -> NDArray[np.float32]:
     """What comes out of the deck's socket, for a stretch that does not cross a multiple of `_WAVER`."""
     width, (waver, hiss) = _SMOOTHING[deck.tone], _wear()
     lead = min(width - 1, start)
-    levels = np.pad(deck.levels(start - lead, end), (width - 1 - lead, 0)) if lead < width - 1 else deck.levels(start - lead, end)
+    levels = (
+        np.pad(deck.levels(start - lead, end), (width - 1 - lead, 0))
+        if lead < width - 1
+        else deck.levels(start - lead, end)
+    )
     sums = sum((levels[shift : shift + end - start] for shift in range(1, width)), levels[: end - start])
     here, gain = slice(start % _WAVER, start % _WAVER + end - start), _GAINS[deck.volume]
     wave = (sums.astype(np.float32) * np.float32(2 * gain / width) - np.float32(gain)) * waver[here]

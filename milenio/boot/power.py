@@ -141,7 +141,9 @@ class Power:
             except (Refusal, Break) as error:
                 failed = isinstance(error, Failure)
                 if failed:
-                    stage.failure = f"{error}" + (f" ({stage.failure})" if isinstance(error.__cause__, layout.Damaged) else "")
+                    stage.failure = f"{error}" + (
+                        f" ({stage.failure})" if isinstance(error.__cause__, layout.Damaged) else ""
+                    )
                 basic.report(str(error) or basic.break_message)
                 stage.hurry = False
                 stage.advise(("disk_failed" if self.drive else "failed") if failed else "type", command=self.command)

@@ -98,9 +98,15 @@ def screen(options: Options) -> int:
 
     files, faults = _candidates(options)
     # A file that loads where the screen is, or is named like one, comes before any that only has the right size.
-    files.sort(key=lambda file: file.load not in (0, 0x4000 if file.machine is Machine.SPECTRUM else 0xC000) and ".SC" not in file.name)
+    files.sort(
+        key=lambda file: (
+            file.load not in (0, 0x4000 if file.machine is Machine.SPECTRUM else 0xC000) and ".SC" not in file.name
+        )
+    )
     for file in files:
         if picture := picture_of(unpacked(file), options.mode, options.inks):
             save_png(picture, options.output, options.force)
             return report(options.source, faults if file.ok is False else [])
-    raise MilenioError(f"{options.source}: {f'{options.name} is not a screen' if options.name else 'it holds no screen'}")
+    raise MilenioError(
+        f"{options.source}: {f'{options.name} is not a screen' if options.name else 'it holds no screen'}"
+    )

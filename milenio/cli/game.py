@@ -39,7 +39,9 @@ def _set_up(options: Options) -> tuple[Stage, Session]:
     save_file = SaveFile(None if options.screenshot else data_folder() / "save.json")
     if options.resume and not (save_file.path and os.path.lexists(save_file.path)):
         complain("there is no saved game to resume")
-    return Stage(packaged(options.lang or system_language()), settings), Session(save_file, options.seed, options.resume)
+    return Stage(packaged(options.lang or system_language()), settings), Session(
+        save_file, options.seed, options.resume
+    )
 
 
 def _type(stage: Stage, options: Options, machine: Machine) -> None:

@@ -16,7 +16,7 @@ from milenio.cli.sources import open_source
 
 ORIGINALS = {
     "57c266a2b6e55a82a5908ffac90a32ed78b7144a": "the original MILENIO (álea, 1987) for the CPC, as MAME lists it",
-    "241cca9ade4bede4f5b394b7a82022173e3afb77": "a CPC disk that MAME lists as Milenio; only its name ties it to the original",
+    "241cca9ade4bede4f5b394b7a82022173e3afb77": "a CPC disk that MAME lists as Milenio; only the name matches",
 }
 """By the SHA-1 of the image."""
 
@@ -56,7 +56,10 @@ def _table(header: str, rows: Sequence[Sequence[object]], whole: bool) -> Iterat
     """A column whose name starts with > is aligned to the right."""
     names = header.split()
     shown = rows if whole or len(rows) <= _MOST_ROWS else rows[: _MOST_ROWS - 10]
-    cells = [[name.lstrip(">") for name in names], *([printable("" if c is None else str(c)) for c in row] for row in shown)]
+    cells = [
+        [name.lstrip(">") for name in names],
+        *([printable("" if c is None else str(c)) for c in row] for row in shown),
+    ]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     yield ""
     for row in cells:
@@ -76,7 +79,12 @@ def _track_rows(tracks: Sequence[BlockInfo], whole: bool) -> list[Sequence[objec
         else:
             runs.append([track])
     return [
-        (first.kind + f" to {run[-1].kind}" * (len(run) > 1), first.size, bytes(first.sectors).hex(" ").upper(), first.note)
+        (
+            first.kind + f" to {run[-1].kind}" * (len(run) > 1),
+            first.size,
+            bytes(first.sectors).hex(" ").upper(),
+            first.note,
+        )
         for run in runs
         for first in run[:1]
     ]
@@ -94,12 +102,27 @@ def _as_text(source: str, image: Image, whole: bool) -> Iterator[str]:
         yield from _table("tracks >bytes sectors note", _track_rows(image.blocks, whole), whole)
     else:
         rows = [
-            (b.number, b.offset, None if b.start is None else clock_time(b.start), b.kind, b.size, _CHECKS[b.ok], b.note[:60])
+            (
+                b.number,
+                b.offset,
+                None if b.start is None else clock_time(b.start),
+                b.kind,
+                b.size,
+                _CHECKS[b.ok],
+                b.note[:60],
+            )
             for b in image.blocks
         ]
         yield from _table(">block >offset >time kind >bytes check note", rows, whole)
     files = [
-        (f.name or "(no name)", f.type, len(loaders.file_bytes(f)), _address(f, f.load), _address(f, f.exec), _CHECKS[f.ok])
+        (
+            f.name or "(no name)",
+            f.type,
+            len(loaders.file_bytes(f)),
+            _address(f, f.load),
+            _address(f, f.exec),
+            _CHECKS[f.ok],
+        )
         for f in image.files
     ]
     yield from _table("file type >bytes >load >start check", files, True) if files else ["", "  No files were found."]
@@ -117,7 +140,11 @@ def info(options: Options) -> int:
             complain(str(error))
             status = 1
             continue
-        text = _as_json(source, image) if options.json else "\n" * (number > 0) + "\n".join(_as_text(source, image, options.all))
+        text = (
+            _as_json(source, image)
+            if options.json
+            else "\n" * (number > 0) + "\n".join(_as_text(source, image, options.all))
+        )
         print(text, flush=True)
         status |= report(source, image.faults)
     return status

@@ -17,9 +17,14 @@ from milenio.rules.values import MAX_PLAYERS, MIN_PLAYERS
 def simulate(options: Options) -> int:
     kinds = [kind.strip().lower() for kind in options.players.split(",")]
     if not MIN_PLAYERS <= len(kinds) <= MAX_PLAYERS or not KINDS.keys() >= set(kinds):
-        raise OptionError(f"--players takes {MIN_PLAYERS} to {MAX_PLAYERS} of {', '.join(KINDS)}, not {options.players}")
+        raise OptionError(
+            f"--players takes {MIN_PLAYERS} to {MAX_PLAYERS} of {', '.join(KINDS)}, not {options.players}"
+        )
     wins, turns = [0] * len(kinds), [0] * options.games
-    with new_file(options.log, options.force) if options.log else nullcontext() as log, progress_bar("Playing") as progress:
+    with (
+        new_file(options.log, options.force) if options.log else nullcontext() as log,
+        progress_bar("Playing") as progress,
+    ):
         for game in range(options.games):
             for event in play_out(kinds, options.seed, game):
                 turns[game] += isinstance(event, TurnBegan)

@@ -37,7 +37,13 @@ def _line_of(text: str, section: str, word: str | None = None) -> int:
     """Where a section, or a word in it, is written. TOML's parser does not say."""
     opening = re.search(rf"^[\s\[\"']*{re.escape(section)}\b", text, re.MULTILINE)
     at = opening.end() if opening else 0
-    found = re.compile(rf"^[^#\n]*?(?<!\w)({re.escape(word)})(?!\w)", re.MULTILINE).search(text, text.rfind("\n", 0, at) + 1) if word else None
+    found = (
+        re.compile(rf"^[^#\n]*?(?<!\w)({re.escape(word)})(?!\w)", re.MULTILINE).search(
+            text, text.rfind("\n", 0, at) + 1
+        )
+        if word
+        else None
+    )
     return text.count("\n", 0, found.start(1) if found else at) + 1
 
 

@@ -18,7 +18,9 @@ SIZE = 128, 240
 _CASE, _EDGE, _DARK, _METAL = (58, 58, 64), (92, 92, 100), (14, 14, 16), (190, 190, 184)
 _PAPER, _RED, _TAPE, _LIT, _TEXT = (238, 230, 204), (214, 56, 44), (96, 58, 34), (255, 214, 64), (200, 200, 200)
 _MIDDLE = SIZE[0] // 2
-_KEYS = {key: Rect(8 + 29 * place, 134, 26, 26) for place, key in enumerate((Key.REWIND, Key.PLAY, Key.FORWARD, Key.STOP))}
+_KEYS = {
+    key: Rect(8 + 29 * place, 134, 26, 26) for place, key in enumerate((Key.REWIND, Key.PLAY, Key.FORWARD, Key.STOP))
+}
 _KNOBS = (("volume", 36, Key.VOLUME_DOWN, Key.VOLUME_UP), ("tone", 92, Key.TONE_DOWN, Key.TONE_UP))
 _KNOB_ROW = 194
 _ARROWS = {Key.REWIND: ((0, -7), (7, -7)), Key.PLAY: ((-4, 10),), Key.FORWARD: ((-7, 7), (0, 7))}

@@ -55,7 +55,9 @@ class Display:
             window.blit(pygame.transform.scale(part, place.size), place)
         return place
 
-    def draw(self, window: pygame.Surface, stage: Stage, advice: str, labels: Mapping[str, object]) -> list[pygame.Rect]:
+    def draw(
+        self, window: pygame.Surface, stage: Stage, advice: str, labels: Mapping[str, object]
+    ) -> list[pygame.Rect]:
         """Draw what has changed, and return where."""
         screen, places = stage.screen, []
         assert screen
@@ -63,7 +65,9 @@ class Display:
         if self._stale("window", (window.size, screen, width, lines)):
             self._drawn = {"window": self._drawn["window"]}
             self.scale = max(min(window.width // width, window.height // (HEIGHT + ADVICE_HEIGHT)), 1)
-            self.corner = (pygame.Vector2(window.size) - pygame.Vector2(width, HEIGHT + ADVICE_HEIGHT) * self.scale) // 2
+            self.corner = (
+                pygame.Vector2(window.size) - pygame.Vector2(width, HEIGHT + ADVICE_HEIGHT) * self.scale
+            ) // 2
             self.picture_width, screen.changed = screen.width, True
             places.append(window.fill(_SURROUND))
         if screen.changed:
@@ -78,7 +82,9 @@ class Display:
             from milenio.frontends import deck_panel  # Only a load has a deck, and it brings the tape library.
 
             if self._stale("device", deck_panel.appearance(stage.device)):
-                places.append(self._blit(window, deck_panel.render(stage.device, stage.assets, labels), screen.width, 0))
+                places.append(
+                    self._blit(window, deck_panel.render(stage.device, stage.assets, labels), screen.width, 0)
+                )
         if self._stale("advice", advice):
             bar = pygame.Surface((width, ADVICE_HEIGHT))
             bar.fill(_SURROUND)

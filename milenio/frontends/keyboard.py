@@ -41,7 +41,9 @@ class Keyboard:
 
         with suppress(pygame.error):
             controller.init()
-            self._pads = [controller.Controller(n) for n in range(controller.get_count()) if controller.is_controller(n)]
+            self._pads = [
+                controller.Controller(n) for n in range(controller.get_count()) if controller.is_controller(n)
+            ]
 
     def _stick(self, event: pygame.Event) -> str | None:
         was = self._pushed.get(event.axis, False)

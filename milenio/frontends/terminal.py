@@ -10,9 +10,9 @@ from unicodedata import normalize
 from milenio.assets.model import Assets
 from milenio.match import STRENGTHS, Match, Seat, computer_seat, name_letter
 from milenio.narration import MODES, story
+from milenio.players.plain import sensible_gift
 from milenio.rules import events, values
 from milenio.rules.choices import Choice, Decline, Draw, Exit, Give, Lift, Move, Stop, Talk, WalkAway, largest_gift
-from milenio.players.plain import sensible_gift
 from milenio.rules.events import Event
 from milenio.rules.state import Phase, Player, State, triple
 from milenio.storage.saves import SaveFile, UnreadableSave
@@ -56,7 +56,9 @@ class Terminal:
             except UnicodeDecodeError:
                 continue
             if answer == "?":
-                for topic in zip(*(self.assets.texts[f"desktop.help_{part}"] for part in ("titles", "texts")), strict=True):
+                for topic in zip(
+                    *(self.assets.texts[f"desktop.help_{part}"] for part in ("titles", "texts")), strict=True
+                ):
                     print(f"{topic[0].capitalize()}. {topic[1]}")
             elif commands and answer == "T":
                 self._scores()
@@ -70,7 +72,9 @@ class Terminal:
         menu = ", ".join(f"{number} {label.lower()}" for number, label in (labels or {}).items())
         while True:
             answer = self.line(f"{question} {menu}." if menu else question)
-            numbers = [n for n in options if answer == str(n) or (answer and labels and labels[n].upper().startswith(answer))]
+            numbers = [
+                n for n in options if answer == str(n) or (answer and labels and labels[n].upper().startswith(answer))
+            ]
             if len(numbers) == 1:
                 return options[numbers[0]]
             self.say("terminal.again", options=", ".join(map(str, options)))
@@ -86,7 +90,10 @@ class Terminal:
             elif any(name == seat.name for seat in seats):
                 self.say("name_taken")
             else:
-                return Seat(name, self._menu(self.text("ask_profession", name=name), list(range(values.PROFESSIONS)), "profession"))
+                return Seat(
+                    name,
+                    self._menu(self.text("ask_profession", name=name), list(range(values.PROFESSIONS)), "profession"),
+                )
         return computer_seat(STRENGTHS[typed], seats, self.assets)
 
     def _begin(self, seed: int | None, resume: bool) -> Match:
@@ -99,7 +106,9 @@ class Terminal:
             self.say("desktop.resumed")
             return Match(saved, self.save_file)
         seats: list[Seat] = []
-        for _ in range(self.pick(self.text("terminal.how_many"), {n: n for n in range(values.MIN_PLAYERS, values.MAX_PLAYERS + 1)})):
+        for _ in range(
+            self.pick(self.text("terminal.how_many"), {n: n for n in range(values.MIN_PLAYERS, values.MAX_PLAYERS + 1)})
+        ):
             seats.append(self._seat(seats))
         self.say("begin")
         return Match.begin(seats, Random().getrandbits(32) if seed is None else seed, self.save_file)
@@ -107,7 +116,9 @@ class Terminal:
     def _move(self, player: Player) -> Choice:
         ahead = sorted((month, symbol) for month, symbol in player.revealed.items() if month > player.month)
         if ahead:
-            seen = (f"{self.text('terminal.months', month - 1)}, {self.text('counter', symbol)}" for month, symbol in ahead)
+            seen = (
+                f"{self.text('terminal.months', month - 1)}, {self.text('counter', symbol)}" for month, symbol in ahead
+            )
             self.say("terminal.known", months="; ".join(seen))
         question, to_toll = self.text("terminal.move", name=player.name), values.MONTHS + 1 - player.month
         question += f" {self.text('terminal.toll_from', n=to_toll)}" * (to_toll <= values.LONGEST_MOVE)
@@ -147,7 +158,9 @@ class Terminal:
     def _ask(self, state: State) -> Choice:
         if state.talks:
             hats = {hat + 1: Lift(hat) for hat in range(values.HATS) if hat not in state.talks.lifted}
-            return self.pick(f"{self.text('ask_hat', name=state.players[state.chooser].name)}: {', '.join(map(str, hats))}.", hats)
+            return self.pick(
+                f"{self.text('ask_hat', name=state.players[state.chooser].name)}: {', '.join(map(str, hats))}.", hats
+            )
         match state.phase:
             case Phase.MOVE:
                 return self._move(state.player)

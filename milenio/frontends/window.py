@@ -60,7 +60,9 @@ class Window:
         self._notice = "", 0.0
         self._bound: tuple[object, dict[Chord, Key], dict[str, object]] | None = None
         # With no machine on yet, leave room for the widest of them and its deck.
-        width = stage.computer.width + PANEL_WIDTH * bool(stage.device) if stage.computer else _WIDEST_PICTURE + PANEL_WIDTH
+        width = (
+            stage.computer.width + PANEL_WIDTH * bool(stage.device) if stage.computer else _WIDEST_PICTURE + PANEL_WIDTH
+        )
         desk_width, desk_height = pygame.display.get_desktop_sizes()[0]
         scale = min(max(min(desk_width // width, int(desk_height * 0.88) // (HEIGHT + ADVICE_HEIGHT)), 1), 4)
         self._windowed = width * scale, (HEIGHT + ADVICE_HEIGHT) * scale
@@ -69,7 +71,9 @@ class Window:
         self._due = time.monotonic()
 
     def _set_mode(self) -> None:
-        size, flags = ((0, 0), pygame.FULLSCREEN) if self.stage.settings.full_screen else (self._windowed, pygame.RESIZABLE)
+        size, flags = (
+            ((0, 0), pygame.FULLSCREEN) if self.stage.settings.full_screen else (self._windowed, pygame.RESIZABLE)
+        )
         pygame.display.set_mode(pygame.display.get_desktop_sizes()[0] if flags == pygame.FULLSCREEN else size, flags)
         self.display.forget()
 

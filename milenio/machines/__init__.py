@@ -1,6 +1,6 @@
 """What sets the machines apart. Each has a folder with the same three modules, and no other code tells them apart.
 
-`computer`: tiles to video memory, keys and sound. `basic`: its prompt and loading routines. `release`: our files for it.
+`computer`: tiles to video memory, keys and sound. `basic`: its prompt and loading routines. `release`: our files.
 """
 
 from importlib import import_module

@@ -35,7 +35,9 @@ class Chip(NamedTuple):
                 note, volume = step, LOUDEST - voice if step >= NOISE else 0
             for tick in range(length):
                 # The beeper has no volume, so it parts two notes by a tick of silence.
-                ticks.append((note, volume if self.fades else 13 * (volume > 0 and not (step and tick == 0 and length > 3))))
+                ticks.append(
+                    (note, volume if self.fades else 13 * (volume > 0 and not (step and tick == 0 and length > 3)))
+                )
                 if note == NOISE:
                     volume = max(volume - 2, 0)
                 elif volume > SUSTAIN:

@@ -26,7 +26,9 @@ SIGNATURE = b"MILENIO 1987-2000"
 """In each loader."""
 SQUEEZED = b"\xc9MLZ"
 """Opens a picture that holds a squeezed copy of video memory. Its first byte is a return, in case it is run."""
-Header = Struct(Const(MAGIC), "format" / Byte, "loader" / Int32ul, "picture" / Int32ul, "length" / Int16ul, "game" / Int32ul)
+Header = Struct(
+    Const(MAGIC), "format" / Byte, "loader" / Int32ul, "picture" / Int32ul, "length" / Int16ul, "game" / Int32ul
+)
 """Its three CRC-32s cover each file's addresses and bytes; the game's leaves out itself and the closing sum."""
 _CRC_AT = Header.sizeof() - 4
 

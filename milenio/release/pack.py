@@ -17,7 +17,9 @@ from milenio.release.squeeze import expand, squeeze
 TABLES = ("font", "tiles", "colours", "pictures", "texts", "layouts", "tunes", "directory")
 Offsets = Struct(*(name / Int16ul for name in TABLES))
 LayoutHead = Struct("at" / Array(2, Byte), "step" / Array(2, Byte), "across" / Byte, "count" / Byte)
-ItemFields = Struct("how" / Byte, "what" / Byte, "x" / Int8sl, "y" / Byte, "width" / Byte, "height" / Byte, "colour" / Byte)
+ItemFields = Struct(
+    "how" / Byte, "what" / Byte, "x" / Int8sl, "y" / Byte, "width" / Byte, "height" / Byte, "colour" / Byte
+)
 
 VALUES = ("name", "rival", "word", "text", "n", "m", "k")
 """In a text, codes 1 to 7 stand for these, and the font's characters follow."""
@@ -84,7 +86,9 @@ class _Tiles:
         rows = [frame[at : at + width] for frame in sprite.frames for at in range(0, len(frame), width)]
         mirrored = all(row[-1 - x] == _flipped(row[x]) for row in rows for x in range(width // 2))
         kept = (width + 1) // 2 if mirrored else width
-        return bytes([width, sprite.height | MIRRORED * mirrored]) + b"".join(self.word(c) for row in rows for c in row[:kept])
+        return bytes([width, sprite.height | MIRRORED * mirrored]) + b"".join(
+            self.word(c) for row in rows for c in row[:kept]
+        )
 
 
 def _layout(layout: Layout, pictures: list[str], texts: dict[str, int]) -> bytes:
@@ -94,7 +98,9 @@ def _layout(layout: Layout, pictures: list[str], texts: dict[str, int]) -> bytes
         place = {"x": item.x, "y": item.y | BY[item.by], "width": item.width, "height": item.height}
         return place | {"how": how, "what": what, "colour": _colour(item.ink, item.paper)}
 
-    head: bytes = LayoutHead.build({"at": layout.at, "step": layout.step, "across": layout.across[0], "count": len(layout.items)})
+    head: bytes = LayoutHead.build(
+        {"at": layout.at, "step": layout.step, "across": layout.across[0], "count": len(layout.items)}
+    )
     return head + b"".join(ItemFields.build(fields(item)) for item in layout.items)
 
 
@@ -123,7 +129,10 @@ def encode(assets: Assets) -> bytes:
         "pictures": pictures,
         "texts": [encode_text(text, letters) for listed in texts.values() for text in listed],
         "layouts": [_layout(layout, list(assets.pictures), numbers) for layout in sources.layouts().values()],
-        "tunes": [bytes([tune.ticks, len(tune.voices[0]), len(tune.voices)]) + b"".join(tune.voices) for tune in assets.tunes.values()],
+        "tunes": [
+            bytes([tune.ticks, len(tune.voices[0]), len(tune.voices)]) + b"".join(tune.voices)
+            for tune in assets.tunes.values()
+        ],
         "directory": squeeze("\n".join(directory).encode()),
     }
     body, offsets = b"", {}
@@ -155,9 +164,13 @@ class _Reader:
         kept = (width + 1) // 2 if mirrored else width
         if not 0 < frames * width * height <= 768:
             raise ValueError("a picture is empty, or larger than the screen")
-        rows = [[self.cell(word) for word in row] for row in Array(frames * height, Array(kept, Int16ul)).parse(record[2:])]
+        rows = [
+            [self.cell(word) for word in row] for row in Array(frames * height, Array(kept, Int16ul)).parse(record[2:])
+        ]
         cells = [cell for row in rows for cell in (*row, *map(_flipped, row[: width - kept][::-1]))]
-        return Sprite(width, height, tuple(tuple(cells[at : at + width * height]) for at in range(0, len(cells), width * height)))
+        return Sprite(
+            width, height, tuple(tuple(cells[at : at + width * height]) for at in range(0, len(cells), width * height))
+        )
 
     def tune(self, index: int) -> Tune:
         ticks, steps, voices = (record := self.record("tunes", index))[:3]

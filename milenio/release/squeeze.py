@@ -16,7 +16,8 @@ def squeeze(data: bytes) -> bytes:
 
     def flush() -> None:
         for start in range(0, len(plain), _LONGEST_RUN):
-            packed.extend([len(run := plain[start : start + _LONGEST_RUN]), *run])
+            run = plain[start : start + _LONGEST_RUN]
+            packed.extend([len(run), *run])
         plain.clear()
 
     def shared(earlier: int) -> int:
@@ -25,7 +26,9 @@ def squeeze(data: bytes) -> bytes:
         return len(ahead) - (different.bit_length() + 7) // 8
 
     while at < len(data):
-        length, source = max(((shared(earlier), earlier) for earlier in seen[data[at : at + 4]][-_CANDIDATES:]), default=(0, 0))
+        length, source = max(
+            ((shared(earlier), earlier) for earlier in seen[data[at : at + 4]][-_CANDIDATES:]), default=(0, 0)
+        )
         if length > _SHORTEST_COPY:
             flush()
             packed += bytes([_COPY + length - _SHORTEST_COPY]) + (at - source).to_bytes(2, "little")

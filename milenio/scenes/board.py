@@ -61,7 +61,10 @@ def ask_move(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
     show(ui, state.players, state.turn)
     _draw_run(ui, state.last_white)
     month = state.player.month
-    ui.prompt(ui.text("ask_move", name=state.player.name), ui.text("desktop.skip" if planned else "digit_keys", n=LONGEST_MOVE))
+    ui.prompt(
+        ui.text("ask_move", name=state.player.name),
+        ui.text("desktop.skip" if planned else "digit_keys", n=LONGEST_MOVE),
+    )
 
     def mark(option: int, lit: bool) -> None:
         name = "step" if month + option < MONTHS else "leave"
@@ -95,7 +98,9 @@ def ask_draw(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
     ui.draw("odds", k=odds.counter, n=odds.white)
     ui.tell(story(odds, ui.assets))
     ui.prompt(ui.text("ask_draw", name=player.name))
-    declines = yield from ui.buttons("draw", planned and isinstance(planned, Decline), {"S": 0, "Y": 0, "N": 1})
+    declines = yield from ui.buttons(
+        "draw", isinstance(planned, Decline) if planned else None, {"S": 0, "Y": 0, "N": 1}
+    )
     ui.prompt("")
     return Decline() if declines else Draw()
 

@@ -11,7 +11,9 @@ _SYMBOLS = (0, 1, robot.STAR, 1, 2, 2, robot.STAR, robot.STAR)
 
 
 def help_pages(ui: Ui) -> Script[None]:
-    entries = list(zip(_SYMBOLS, ui.assets.texts["desktop.help_titles"], ui.assets.texts["desktop.help_texts"], strict=True))
+    entries = list(
+        zip(_SYMBOLS, ui.assets.texts["desktop.help_titles"], ui.assets.texts["desktop.help_texts"], strict=True)
+    )
     pages = range(0, len(entries), _ENTRIES_A_PAGE)
     ui.canvas.set_palette("board")
     for number, first in enumerate(pages, 1):

@@ -30,7 +30,7 @@ def _count(ui: Ui) -> Script[int]:
 
 def _rolled(name: str, step: int) -> str:
     """With no keyboard, up and down roll the last letter. As the first, they also offer the computer players."""
-    wheel = [*NAME_LETTERS, *(STRENGTHS if len(name) <= 1 else ())]
+    wheel: list[str] = [*NAME_LETTERS, *(STRENGTHS if len(name) <= 1 else ())]
     return name[:-1] + wheel[(wheel.index(name[-1]) + step) % len(wheel) if name else min(step, 0)]
 
 

@@ -42,12 +42,12 @@ def ask_talks(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
 
     if len(rivals) > 1:
         ui.prompt(ui.text("ask_rival", name=state.player.name), ui.text("rival_keys"))
-        plan = rivals.index(planned.rival) if isinstance(planned, Talk) else planned and len(rivals)
+        plan = rivals.index(planned.rival) if isinstance(planned, Talk) else len(rivals) if planned else None
         option = yield from ui.choose([str(seat + 1) for seat in rivals], mark, plan, more={"0": len(rivals)})
         if option == len(rivals):
             return WalkAway()
     ui.prompt(ui.text("ask_mode", rival=state.players[rivals[option]].name))
-    plan = MODES.index(planned.mode) if isinstance(planned, Talk) else planned and len(MODES)
+    plan = MODES.index(planned.mode) if isinstance(planned, Talk) else len(MODES) if planned else None
     mode = yield from ui.buttons("mode", plan, {"0": len(MODES)})
     return Talk(rivals[option], MODES[mode]) if mode < len(MODES) else WalkAway()
 

@@ -52,7 +52,9 @@ def _number(value: Any, lowest: int, highest: int) -> int:
 
 
 def _calendar(fields: Any) -> Calendar:
-    talks, tunnel, *visited = (_number(n, 1, values.MONTHS) for n in (fields["talks"], fields["tunnel"], *fields["visited"]))
+    talks, tunnel, *visited = (
+        _number(n, 1, values.MONTHS) for n in (fields["talks"], fields["tunnel"], *fields["visited"])
+    )
     _number(len(fields["symbols"]), values.MONTHS, values.MONTHS)
     return Calendar(tuple(map(Counter, fields["symbols"])), talks, tunnel, frozenset(visited))
 
@@ -77,7 +79,9 @@ def _state(game: Any) -> State:
     new_game([(player.name, player.profession) for player in players], 0)
     if game["phase"] == Phase.HATS:
         hidden, *lifted = (_number(n, 0, values.HATS - 1) for n in (game["talks"]["hidden"], *game["talks"]["lifted"]))
-        talks = Talks(_number(game["talks"]["rival"], 0, len(players) - 1), Mode(game["talks"]["mode"]), hidden, tuple(lifted))
+        talks = Talks(
+            _number(game["talks"]["rival"], 0, len(players) - 1), Mode(game["talks"]["mode"]), hidden, tuple(lifted)
+        )
     state = State(
         players,
         _number(game["luck"], 1, 0xFFFFFFFF),

@@ -58,7 +58,11 @@ class LocomotiveBasic(Basic):
     def usual_command(self, first: File | None) -> str:
         if not self.drive:
             return 'RUN"'
-        names = [file.name for file in self.drive.disk.files if file.name.upper().endswith(".BAS") and file.name.isprintable()]
+        names = [
+            file.name
+            for file in self.drive.disk.files
+            if file.name.upper().endswith(".BAS") and file.name.isprintable()
+        ]
         return 'RUN"' + (names[0][:-4] if names else first.name if first else "MILENIO")
 
     def _press_play(self) -> Script[None]:
@@ -84,7 +88,9 @@ class LocomotiveBasic(Basic):
                 self.stop_listening()
         assert self.drive
         yield from self.read_disk(None)
-        sizes = sorted((file.name, -(-len(file.stored or b"") // 1024)) for file in self.drive.disk.files if "/" not in file.name)
+        sizes = sorted(
+            (file.name, -(-len(file.stored or b"") // 1024)) for file in self.drive.disk.files if "/" not in file.name
+        )
         entries = ["{:8}.{:3} {:3}K".format(*name.partition(".")[::2], size) for name, size in sizes]
         rows = -(-len(entries) // 2)
         table = "\n".join("   ".join(entries[row::rows]) for row in range(rows))
@@ -103,7 +109,8 @@ class LocomotiveBasic(Basic):
         if self.uses_disk and not self.drive:
             raise Refusal("\nDrive A: disc missing\n\nBad command")
         if match is None:
-            return (yield from self._catalogue())
+            yield from self._catalogue()
+            return None
         name, runs = match[2].strip().removeprefix("!"), match[1] == "RUN"
         if not self.uses_disk:
             yield from self._press_play()

@@ -66,7 +66,10 @@ _COLOURS = {role: _screen_bytes([(line * 4)[:4] for line in (lines.split() * 8)[
 def _halves(pixels: bytes, ink: bytes, paper: bytes) -> tuple[bytes, bytes]:
     """The left and the right byte of each of a cell's lines."""
     left, right = (
-        bytes((mask := (row >> shift & 15) * 17) & fore | ~mask & back for row, fore, back in zip(pixels, ink, paper, strict=True))
+        bytes(
+            (mask := (row >> shift & 15) * 17) & fore | ~mask & back
+            for row, fore, back in zip(pixels, ink, paper, strict=True)
+        )
         for shift in (4, 0)
     )
     return left, right

@@ -64,7 +64,9 @@ class MsxBasic(Basic):
         if self.drive:
             name = first.name if first else "MILENIO"
             return f'BLOAD"{name}",R' if first is None or first.type is FileType.CODE else f'RUN"{name}"'
-        return {FileType.BASIC: "CLOAD", FileType.ASCII: 'RUN"CAS:"'}.get(first.type if first else FileType.CODE, 'BLOAD"CAS:",R')
+        return {FileType.BASIC: "CLOAD", FileType.ASCII: 'RUN"CAS:"'}.get(
+            first.type if first else FileType.CODE, 'BLOAD"CAS:",R'
+        )
 
     def _files(self, pattern: str) -> Script[None]:
         assert self.drive
@@ -87,7 +89,8 @@ class MsxBasic(Basic):
         if word == "FILES":
             if not self.drive:
                 raise Refusal("Illegal function call")
-            return (yield from self._files(name))
+            yield from self._files(name)
+            return None
         if quoted is None and word != "CLOAD":
             if word == "RUN":
                 return None

@@ -22,7 +22,9 @@ def picture(pixels: Bytes) -> File:
     bits, ink, paper = two_colours(pixels, 1, _BLACK)
     colours = np.maximum(ink, _BLACK) << 4 | np.maximum(paper, _BLACK)
     patterns, colours_in_order = (table.reshape(24, 8, 32).swapaxes(1, 2).tobytes() for table in (bits, colours))
-    vram = patterns + video.IN_ORDER.ljust(video.COLOURS - video.NAMES, b"\xd0") + colours_in_order  # D0h hides the sprites.
+    vram = (
+        patterns + video.IN_ORDER.ljust(video.COLOURS - video.NAMES, b"\xd0") + colours_in_order
+    )  # D0h hides the sprites.
     return File("MILENIO.PIC", SQUEEZED + squeeze(vram), load=PICTURE, exec=PICTURE)
 
 

@@ -44,7 +44,9 @@ class SinclairBasic(Basic):
 
     def _clear(self, paper: int) -> None:
         self.paper = self.computer.border = paper
-        self.computer.memory[:] = bytes(video.PIXEL_BYTES).ljust(video.SCREEN_BYTES, bytes([paper << 3 | WHITE - paper]))
+        self.computer.memory[:] = bytes(video.PIXEL_BYTES).ljust(
+            video.SCREEN_BYTES, bytes([paper << 3 | WHITE - paper])
+        )
         self.console = Console(32, _BOTTOM - 1, self._put)
         self.edit_line = Console(32, 1, lambda column, _, letter, cursor: self._put(column, _BOTTOM, letter, cursor))
         self._screen_done: int | None = None
@@ -81,7 +83,9 @@ class SinclairBasic(Basic):
         command = line.strip()
         if self.drive and command.upper() == "CAT":
             yield from self.read_disk(None)
-            self.console.print("\n".join(f"{file.name:13}{-(-len(file.stored or b'') // 1024):3}K" for file in self.drive.disk.files))
+            self.console.print(
+                "\n".join(f"{file.name:13}{-(-len(file.stored or b'') // 1024):3}K" for file in self.drive.disk.files)
+            )
         elif load := _LOAD.fullmatch(command):
             name, kind = load[1].strip().upper(), FileType.CODE if load[2] else FileType.BASIC
 
@@ -112,7 +116,9 @@ class SinclairBasic(Basic):
                 continue
             named = header.to_file(charset.decode(fields.name).rstrip(), fields, b"")
             if not self.quiet:
-                self.console.print(f"\n{_HEADINGS.get(named.type, 'Bytes')}: {''.join(filter(str.isprintable, named.name))}")
+                self.console.print(
+                    f"\n{_HEADINGS.get(named.type, 'Bytes')}: {''.join(filter(str.isprintable, named.name))}"
+                )
             on_screen = wants(named) and named.load == video.SCREEN
             self._screen_done = 0 if on_screen else None
             first, record = record, (yield from self.next_record())

@@ -11,7 +11,17 @@ from milenio.machines.sound import BEEPER
 BLACK, BLUE, RED, MAGENTA, GREEN, CYAN, YELLOW, WHITE = range(8)
 BRIGHT, FLASH = 0x40, 0x80
 
-_BRIGHT_ROLES = {"w": WHITE, "g": GREEN, "y": YELLOW, "r": RED, "m": MAGENTA, "t": YELLOW, "h": CYAN, "a": BLUE, "p": WHITE}
+_BRIGHT_ROLES = {
+    "w": WHITE,
+    "g": GREEN,
+    "y": YELLOW,
+    "r": RED,
+    "m": MAGENTA,
+    "t": YELLOW,
+    "h": CYAN,
+    "a": BLUE,
+    "p": WHITE,
+}
 _PLAIN_ROLES = {"k": BLACK, "e": WHITE, "c": CYAN, "b": BLUE, "o": YELLOW}
 _BORDERS = {"title": BLACK, "board": BLUE, "toll": RED, "chests": MAGENTA, "talks": GREEN, "tunnel": BLACK}
 

@@ -32,7 +32,9 @@ def _tokens(line: str) -> bytes:
 
 
 def loader(on_disk: bool) -> File:
-    lines = (basic.Line.build({"number": n, "data": _tokens(text) + bytes([basic.ENTER])}) for n, text in _LINES.items())
+    lines = (
+        basic.Line.build({"number": n, "data": _tokens(text) + bytes([basic.ENTER])}) for n, text in _LINES.items()
+    )
     return File("MILENIO", b"".join(lines), FileType.BASIC, exec=min(_LINES))
 
 

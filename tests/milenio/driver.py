@@ -1,0 +1,117 @@
+"""Ways to play the game from a test."""
+
+import pygame
+import pytest
+
+from milenio import app
+from milenio.assets.sources import packaged
+from milenio.frontends.script import parse_keys
+from milenio.frontends.window import Window
+from milenio.keys import Key
+from milenio.players.plain import sensible
+from milenio.players.view import view_of
+from milenio.rules.choices import Decline, Draw, Lift, Move, Talk
+from milenio.scenes import flow
+from milenio.stage import Runner, Stage
+from milenio.storage.saves import SaveFile
+from milenio.storage.settings import Settings
+
+SETUP = " 2ANA{ENTER}1LUIS{ENTER}2"
+
+
+class Player:
+    """The stage, with the game that is on it once there is one."""
+
+    def __init__(self, source, *, language="es", seed=1, save=None, resume=False, auto=False):
+        """`source` is a machine to start directly, or an image to load."""
+        self.stage, self.game = Stage(packaged(language), Settings()), None
+        session = flow.Session(SaveFile(save), seed, resume)
+        if isinstance(source, str):
+            self.stage.switch_on(app.new_computer(source))
+            script = self._start(self.stage.assets, session)
+        else:
+            from milenio.boot.power import Power
+
+            self.power = Power(self.stage, source, source.machine)
+            self.deck, self.basic = self.power.deck, self.power.basic
+            script = self._load(session, auto)
+        self.script = script
+
+    def _start(self, assets, session):
+        self.game = flow.Game(self.stage, assets, session)
+        yield from self.game.run()
+
+    def _load(self, session, auto):
+        yield from self._start((yield from self.power.run(auto)), session)
+
+    @property
+    def runner(self):
+        if not hasattr(self, "_runner"):
+            self._runner = Runner(self.stage, self.script)
+        return self._runner
+
+    def type(self, text=""):
+        runner = self.runner
+        self.stage.typeahead += parse_keys(text, self.stage.computer.machine)
+        runner.settle()
+        return self
+
+    def in_window(self, **options):
+        self.window = Window(self.stage, self.script, **options)
+        self._runner = self.window.runner
+        return self
+
+    def post(self, text):
+        """As real key events, each once the machine waits for it."""
+        names = {key: chord for chord, key in reversed(self.window.bindings.on(self.stage.computer.machine).items())}
+        for key in parse_keys(text, self.stage.computer.machine):
+            self.runner.settle()
+            chord = names.get(key)
+            code = pygame.key.key_code(chord.name) if chord else ord(key.lower())
+            held = pygame.KMOD_CTRL * bool(chord and "ctrl" in chord.modifiers)
+            pygame.event.post(pygame.Event(pygame.KEYDOWN, key=code, mod=held))
+            if not chord:
+                pygame.event.post(pygame.Event(pygame.TEXTINPUT, text=key))
+            pygame.event.post(pygame.Event(pygame.KEYUP, key=code, mod=0))
+            self.window.frame(0)
+        self.runner.settle()
+
+    @property
+    def state(self):
+        return self.game.match.state
+
+    @property
+    def screen(self):
+        """The game's screen read back as text."""
+        letters = {pixels: letter for letter, pixels in self.game.ui.assets.font.items()}
+        cells = self.game.ui.canvas.cells
+        return " ".join(
+            " ".join("".join(letters.get(cells[x, y][0], " ") for x in range(32)) for y in range(24)).split()
+        )
+
+    @property
+    def said(self):
+        """What BASIC has printed."""
+        return self.basic.console.text + getattr(self.basic, "message", "")
+
+    def play_out(self, press):
+        for _ in range(5000):
+            if self.state.phase == "over":
+                return
+            press(sensible_keys(self.state))
+        pytest.fail("the game does not end")
+
+
+def sensible_keys(state):
+    from random import Random
+
+    match sensible(view_of(state), Random(0)):
+        case Move(months):
+            return str(months)
+        case Draw() | Decline() as choice:
+            return "1" if choice == Draw() else "2"
+        case Talk(rival, _):
+            return f"{rival + 1}" * (len(state.players) > 2) + "1"
+        case Lift(hat):
+            return str(hat + 1)
+    return f"{{{Key.ENTER}}}"

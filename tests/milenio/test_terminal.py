@@ -1,0 +1,52 @@
+"""`play --text`."""
+
+import io
+import sys
+from itertools import chain, cycle
+from pathlib import Path
+
+import pytest
+
+from milenio.assets import languages
+from milenio.frontends.terminal import tunnel_exit
+from milenio.rules.choices import Exit
+
+
+@pytest.fixture
+def play(cli, monkeypatch):
+    def run(typed, *words):
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        return cli("play", "--text", "--seed", 2, *words)
+
+    return run
+
+
+@pytest.mark.parametrize("language", languages())
+def test_a_whole_game_in_plain_lines(cli, monkeypatch, language):
+    answers = chain(["3", "ana", "1", "josé", "2", "2"], cycle(["2", "1", "1", "", "3", "4", "5", "6", "1"]))
+    monkeypatch.setattr("builtins.input", answers.__next__)
+    out = cli("play", "--text", "--seed", 2, "--lang", language).out
+    assert ("gana la partida" if language == "es" else "wins the game") in out
+    assert "JOSÉ" in out and out.replace("\n", "").isprintable() and not {*"{}★"} & {*out}
+
+
+def test_mistakes_help_leaving_and_resuming(play):
+    out = play("9\n2\nR2D2\nana\nchef\nana\nluis\n1\n?\n7\n3\nfin\n").out
+    assert all(
+        words in out
+        for words in ("Las opciones son: 2, 3", "sin cifras", "ya está cogido", "El peaje.", "queda guardada")
+    )
+    assert Path("home/save.json").exists()
+    assert "ANA: marzo de 1987" in play("", "--resume").out
+
+
+def test_the_tunnel_is_timed():
+    assert [tunnel_exit(Exit.STARS, seconds) is Exit.STARS for seconds in (0, 1.8, 1.9, 2.14, 2.2, 3.2)] == [
+        False,
+        False,
+        True,
+        True,
+        False,
+        False,
+    ]
+    assert {tunnel_exit(Exit.STARS, tenths / 10) for tenths in range(40)} == set(Exit)

@@ -1,0 +1,229 @@
+"""The window: events, bindings and scaling; and the real thing under Xvfb."""
+
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pygame
+import pytest
+
+import loaders
+from milenio import app
+from milenio.assets.sources import packaged
+from milenio.errors import MilenioError
+from milenio.frontends.speaker import Speaker
+from milenio.frontends.window import Window
+from milenio.keys import Key
+from milenio.scenes.flow import Session
+from milenio.stage import Stage
+from milenio.storage.saves import SaveFile
+from milenio.storage.settings import Settings
+from tests.milenio.driver import SETUP, Player, sensible_keys
+from tests.milenio.test_releases import media
+from tests.tools import MILENIO, program, saved, tool
+
+
+def send(window, kind, **fields):
+    window.handle(pygame.Event(kind, **fields))
+    window.runner.settle()
+    window.frame(0)
+
+
+def chooser(settings):
+    stage, session = Stage(packaged("en"), Settings(settings)), Session(SaveFile())
+    return Window(
+        stage,
+        app.chooser(stage, session),
+        on_drop=lambda path: app.loading(stage, loaders.read(path), session),
+        complain=len,
+    )
+
+
+def test_the_chooser_remembers():
+    window = chooser(Path("s.json"))
+    for key in "32":
+        window.runner.press(key)
+    window = chooser(Path("s.json"))
+    for _ in range(2):
+        window.runner.press(Key.ENTER)
+    assert (window.stage.computer.machine, type(window.stage.device).__name__) == ("cpc", "Drive")
+
+
+def test_a_dropped_file_goes_into_the_right_machine():
+    window = chooser(None)
+    send(window, pygame.DROPFILE, file=saved("junk.tap", b"hello"))
+    assert "junk.tap" in window.advice and window.stage.computer is None
+    send(window, pygame.DROPFILE, file=str(media("msx-tape")))
+    assert window.stage.computer.machine == "msx" and 'BLOAD"CAS:",R' in window.stage.hint[1].values()
+
+
+def test_the_chooser_and_the_deck_obey_the_mouse():
+    window = chooser(None)
+
+    def click(x, y):
+        window.frame(0)
+        send(
+            window,
+            pygame.MOUSEBUTTONDOWN,
+            button=1,
+            pos=tuple(window.display.corner + pygame.Vector2(x, y) * window.display.scale),
+        )
+
+    click(80, 120)
+    click(80, 220)
+    click(320 + 50, 145)
+    click(320 + 25, 194)
+    assert (window.stage.computer.machine, window.stage.device.button, window.stage.device.volume) == (
+        "msx",
+        Key.PLAY,
+        5,
+    )
+
+
+def test_pad_digits_gamepads_and_held_keys():
+    player = Player("msx").in_window()
+    window = player.window
+    send(window, pygame.CONTROLLERBUTTONDOWN, button=pygame.CONTROLLER_BUTTON_A)
+    send(window, pygame.KEYDOWN, key=pygame.K_KP2, mod=0)
+    send(window, pygame.TEXTINPUT, text="2")
+    send(window, pygame.KEYDOWN, key=pygame.K_a, mod=0)
+    for _ in range(3):
+        send(window, pygame.TEXTINPUT, text="a")
+    for value in (25_000, 30_000, 0, 25_000):
+        send(window, pygame.CONTROLLERAXISMOTION, axis=pygame.CONTROLLER_AXIS_LEFTY, value=value)
+    player.post("{ENTER}11")
+    assert [seat.name for seat in player.state.players] == ["C", "TUERCA"]
+
+
+@pytest.mark.parametrize(("size", "scale"), [((1000, 800), 3), ((700, 2000), 2), ((200, 100), 1)])
+def test_scaling_is_by_whole_pixels(size, scale):
+    player = Player("spectrum").in_window()
+    surface = pygame.display.set_mode(size)
+    player.post("{SPEED}")
+    assert player.window.display.scale == scale and player.window.advice == "Ritmo rápido"
+    if scale > 1:
+        area = surface.subsurface((*player.window.display.corner, 320 * scale, 240 * scale))
+        expected = np.asarray(player.stage.computer.picture().to_pillow()).repeat(scale, 0).repeat(scale, 1)
+        assert pygame.image.tobytes(area, "RGB") == expected.tobytes()
+        player.post("{SCAN_LINES}")
+        assert 0 < sum(pygame.image.tobytes(area, "RGB")) < expected.sum()
+
+
+def test_ticks_follow_the_clock_and_not_the_frames(monkeypatch):
+    now = [100.0]
+    monkeypatch.setattr(time, "monotonic", lambda: now[0])
+    window = Player("msx").in_window().window
+    for rate in (24, 60, 144):
+        assert sum(now.__setitem__(0, now[0] + 1 / rate) or window.ticks_due() for _ in range(rate * 10)) in (
+            499,
+            500,
+            501,
+        )
+
+
+def test_mute_and_no_sound_device(monkeypatch):
+    player = Player("msx").in_window()
+    player.window.speaker = Speaker()
+    player.window.frame(0)
+    assert pygame.mixer.get_busy()
+    player.post("{MUTE}")
+    assert not pygame.mixer.get_busy()
+    pygame.mixer.quit()
+    monkeypatch.setenv("SDL_AUDIODRIVER", "none at all")
+    player.window.speaker = Speaker()
+    player.post("{MUTE}" + SETUP)
+    assert player.state.phase == "move" and not pygame.mixer.get_init()
+
+
+def test_bindings_can_be_changed_for_one_machine():
+    saved("keys.toml", b'\xef\xbb\xbf[msx]\r\nrestart = "F12"\r\nhelp = ["Ctrl + R"]\r\n')
+    bindings = Player("msx").in_window(keys_file=Path("keys.toml")).window.bindings
+    assert [bindings.labels(machine)[key] for machine in ("msx", "cpc") for key in ("restart", "help")] == [
+        "F12",
+        "CTRL+R",
+        "CTRL+R",
+        "F1",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        ('[msx]\n\nhelp = "f1', 3, "nterminated"),
+        ('[msx]\nhelp = "f1"\n[atari]', 3, "atari"),
+        ('[all]\nhelp = "f1"\n[cpc]\n# help me\nhelp = 5', 5, "in quotes"),
+        ('[cpc]\nhelp = [\n"f1",\n"f99"]', 4, "no key 'f99'"),
+        ('[cpc]\njump = "a"', 2, "jump"),
+        ('[cpc]\nhelp = "hyper+a"', 2, "hyper"),
+        ('[cpc]\nhelp = "f1"\nmute = "F1"', 3, "already"),
+    ],
+)
+def test_a_mistake_in_the_bindings_names_its_line(text, line, cause):
+    with pytest.raises(MilenioError, match=f"keys.toml, line {line}: .*{cause}"):
+        Player("msx").in_window(keys_file=Path(saved("keys.toml", text.encode())))
+
+
+@pytest.fixture
+def desktop(monkeypatch):
+    command = [program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "800x600x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        monkeypatch.setenv("DISPLAY", f":{int(server.stdout.readline())}")
+        monkeypatch.setenv("SDL_VIDEODRIVER", "x11")
+        yield
+        server.terminate()
+
+
+def until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "nothing happened"
+        time.sleep(0.01)
+    return result
+
+
+def test_a_whole_game_in_the_real_window_on_a_spanish_keyboard(desktop):
+    """The saved game tells what the window waits for. ESC skips any animation, and chooses nothing."""
+    from PIL import ImageGrab
+
+    tool("setxkbmap", "es")
+    save = SaveFile(Path("home/save.json"))
+    with subprocess.Popen([*MILENIO, "play", "cpc", "--seed", "3"], stderr=subprocess.PIPE) as game:
+        try:
+            until(lambda: len(ImageGrab.grab(xdisplay=os.environ["DISPLAY"]).getcolors()) > 3)
+            tool(
+                "xdotool",
+                "mousemove",
+                400,
+                300,
+                "sleep",
+                0.5,
+                "key",
+                "--delay",
+                40,
+                "space",
+                "KP_2",
+                "ntilde",
+                "dead_acute",
+                "u",
+                "x",
+                "BackSpace",
+                "Return",
+                "1",
+                "2",
+            )
+            state = until(save.load).state
+            assert state.player.name == "ÑÚ"
+            while state:
+                keys = [sensible_keys(state).replace("{enter}", "Return")] if state.chooser == 0 else []
+                tool("xdotool", "key", "--delay", 1, "Escape", "Escape", *keys)
+                before, deadline = state, time.monotonic() + 0.3
+                while state == before and time.monotonic() < deadline:
+                    state = (found := save.load()) and found.state
+                assert game.poll() is None
+            assert before.player.year == 1999
+            tool("xdotool", "key", "ctrl+q")
+            assert (game.wait(30), game.stderr.read()) == (0, b"")
+        finally:
+            game.kill()

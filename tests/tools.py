@@ -1,0 +1,38 @@
+"""Outside tools, and small things that many tests use."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from random import Random
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+MEDIA = ROOT / "media"
+MILENIO = [sys.executable, "-m", "milenio"]
+
+
+def program(name):
+    found = shutil.which(name) or shutil.which(name, path=Path(sys.executable).parent)
+    return found or pytest.skip(f"{name} is not installed")
+
+
+def tool(name, *words, **options):
+    """Run an outside tool and return its output. If it is not installed, the test is skipped."""
+    done = subprocess.run([program(name), *map(str, words)], capture_output=True, timeout=300, **options)
+    assert done.returncode == 0, (done.stdout[-2000:], done.stderr[-2000:])
+    return done.stdout
+
+
+def minimodem(path, baud=1200):
+    return tool("minimodem", "--rx", "-q", "-8", "--stopbits", 2, "-M", 2 * baud, "-S", baud, "-f", path, baud)
+
+
+def noise(size, seed=0):
+    return Random(seed).randbytes(size)
+
+
+def saved(name, content):
+    Path(name).write_bytes(content)
+    return name
