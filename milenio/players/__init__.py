@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from random import Random
 
-from milenio.players import plain
+from milenio.players import expert, plain
 from milenio.players.view import View, view_of
 from milenio.rules.choices import Choice, Exit, Stop
 from milenio.rules.state import State
@@ -11,6 +11,7 @@ from milenio.rules.state import State
 KINDS: dict[str, Callable[[View, Random], Choice]] = {
     "random": plain.random,
     "sensible": plain.sensible,
+    "expert": expert.expert,
 }
 """From the weakest to the strongest."""
 
