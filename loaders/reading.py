@@ -39,6 +39,7 @@ _OTHER_MACHINES = {
     b"U" * 16 + b"\x7f": "a Spectravideo SVI tape",
     b"U" * 8: "a Tandy CoCo or Dragon tape",
     b"U\x3c": "a Tandy CoCo or Dragon tape",
+    b"\xc3KC-TAPE": "a KC 85 tape",
     b"UEF File!": "an Acorn tape",
 }
 _UNKNOWN = "its first bytes, at offset 0, are not those of any tape, disk or recording of the MSX, Spectrum or CPC"

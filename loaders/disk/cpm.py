@@ -156,7 +156,7 @@ def read(volume: Volume) -> None:
     odd = len(used) - sum(map(len, files.values()))
     for (user, raw), extents in files.items():
         data, problem = _content(extents, blocks)
-        if not data and min(raw) < 32:
+        if min(raw) < 32 and (problem or not data):
             odd += len(extents)
             continue
         name = f"{user}/" * (user > 0) + join_short(raw[:8].decode(), raw[8:].decode())

@@ -40,18 +40,18 @@ def _name(ui: Ui, seats: Sequence[Seat]) -> Script[str]:
     ui.draw("name", n=len(seats) + 1)
     for index, seat in enumerate(seats):
         ui.draw("entered", index, k=seat.profession, name=seat.name)
-    ui.tell(ui.text("ask_name"))
+    ui.tell(ui.text("desktop.ask_name"))
     ui.prompt(ui.text("name_keys"), ui.text("desktop.computer_keys"))
     name = ""
     while True:
-        ui.draw("name_typed", name=name + "_" * (len(name) < NAME_LENGTH))
+        ui.draw("name_typed", name=name.ljust(NAME_LENGTH, "_"))
         key = yield from ui.key()
         if key in STRENGTHS and not name:
             return key
         if key == Key.ENTER and name and all(name != seat.name for seat in seats):
             return name
         if key == Key.ENTER:
-            ui.tell(ui.text("name_taken" if name else "ask_name"))
+            ui.tell(ui.text("name_taken" if name else "desktop.ask_name"))
             ui.sound("refused")
         elif key in (Key.RUBOUT, Key.LEFT):
             name = name[:-1]
@@ -71,8 +71,10 @@ def _profession(ui: Ui, name: str) -> Script[int]:
 
     def mark(option: int, lit: bool) -> None:
         ui.draw("profession_key_on" if lit else "profession_key", option, n=option + 1)
+        if lit:
+            ui.draw("profession_shown", k=option)
 
-    return (yield from ui.choose(digits(PROFESSIONS), mark, across=3))
+    return (yield from ui.choose(digits(PROFESSIONS), mark, across=2))
 
 
 def show(ui: Ui) -> Script[list[Seat]]:

@@ -105,6 +105,7 @@ def test_a_cut_disk_gives_what_it_has(machine):
         pytest.param(lambda disk: patched(disk, 48, b"\x63"), id="99 tracks"),
         pytest.param(lambda disk: patched(patched(disk, 48, b"\x2a"), 92, b"\x13\x13"), id="42 tracks, 40 stored"),
         pytest.param(lambda disk: disk + b"Offset-Info\r\n\0\0" + noise(99), id="offset info"),
+        pytest.param(lambda disk: patched(disk, 704, bytes(15) + b"\x10\0\x50" + bytes(14)), id="junk entry"),
         pytest.param(lambda disk: disk + b"** an archive's text **", id="text"),
         pytest.param(lambda disk: patched(disk, 256 + 10, b"  "), id="track tag"),
         pytest.param(lambda disk: patched(disk, 256 + 39 * TRACK + 27, b"\xcb"), id="absurd size code"),

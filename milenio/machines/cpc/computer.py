@@ -20,23 +20,23 @@ _PENS = {
     "g": "1",
     "y": "2",
     "r": "3",
-    "c": "1",
+    "c": "12 21",
     "b": "0",
     "m": "3",
     "o": "2",
     "t": "1 1 2 2 2 2 2 2",
     "h": "2",
     "a": "3",
-    "p": "12 21",
+    "p": "1",
 }
 """For each line of a cell, the pens of its pixels. Both repeat as needed."""
 _INKS = {
-    "title": (0, 0, 26, 20, 2),
+    "title": (1, 0, 26, 24, 6),
     "board": (1, 0, 26, 24, 6),
-    "toll": (1, 0, 26, 20, 6),
-    "chests": (3, 0, 26, 15, 7),
+    "toll": (1, 0, 26, 25, 6),
+    "chests": (3, 0, 26, 24, 4),
     "talks": (9, 0, 26, 24, 6),
-    "tunnel": (0, 0, 26, 20, 5),
+    "tunnel": (0, 0, 26, 20, 7),
 }
 """The border, then the four pens."""
 _PILLAR = (

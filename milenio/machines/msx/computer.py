@@ -26,7 +26,7 @@ _LINES = {
     "p": "FFFFFFFF",
 }
 """The colour of each of a cell's eight lines."""
-_BORDERS = {"title": 1, "board": 5, "toll": 6, "chests": 13, "talks": 12, "tunnel": 1}
+_BORDERS = {"title": 4, "board": 4, "toll": 6, "chests": 4, "talks": 12, "tunnel": 1}
 
 
 @cache

@@ -23,7 +23,7 @@ _BRIGHT_ROLES = {
     "p": WHITE,
 }
 _PLAIN_ROLES = {"k": BLACK, "e": WHITE, "c": CYAN, "b": BLUE, "o": YELLOW}
-_BORDERS = {"title": BLACK, "board": BLUE, "toll": RED, "chests": MAGENTA, "talks": GREEN, "tunnel": BLACK}
+_BORDERS = {"title": BLACK, "board": BLACK, "toll": RED, "chests": BLUE, "talks": BLUE, "tunnel": BLACK}
 
 
 class Spectrum(Computer):
