@@ -24,7 +24,8 @@ Turns = NDArray[np.float32]
 """Turns left to win. The last two axes are the Star and the holding."""
 Index = NDArray[np.intp]
 
-SWEEPS = 40
+SWEEPS = 30
+"""By then a sweep changes no value by as much as the table can store."""
 DOVE = 2 * FINDS / MONTHS
 """The chance of a dove at each landing: from the player's own talks, and as much again from the rivals'."""
 FRESH, BLACK, WHITE = map(table.RUNS.index, (None, False, True))
@@ -128,7 +129,7 @@ class Year:
             for to in range(month + 1, min(month + values.LONGEST_MOVE, MONTHS) + 1):
                 gone, ahead, tunnel = landings[to]
                 hopeful = ((to - month - 1) * gone + tunnel + (MONTHS - to) * ahead) / (MONTHS - month)
-                np.minimum(best, [gone, hopeful], out=best)
+                np.minimum(best, np.stack([gone, hopeful]), out=best)
             if month:
                 gone = self.square(best[GONE])
                 landings[month] = gone, self.square(best[AHEAD]), self.tunnel(gone, years)

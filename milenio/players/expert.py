@@ -6,14 +6,16 @@ from milenio.players.expert_odds import FINDS
 from milenio.players.expert_outlook import Outlook
 from milenio.players.expert_table import turns_left
 from milenio.players.view import View
-from milenio.rules.choices import Choice, Decline, Draw, Exit, Give, Move, Stop, Talk, WalkAway, largest_gift
+from milenio.rules.choices import Choice, Decline, Draw, Give, Move, Stop, Talk, WalkAway, largest_gift
 from milenio.rules.state import Mode, Phase, Player, Triple, triple
 from milenio.rules.values import DOVE_POINTS, LAST_YEAR, LONGEST_MOVE, MONTHS, TOLL_POINTS
 
-RESERVE = 3 * TOLL_POINTS
+RESERVE = 2 * TOLL_POINTS
+"""Kept in each counter until the last year: enough for any two tolls."""
 
 
 def _gift(me: Player) -> Triple:
+    """An early gift wins nothing that a late one would not, but it is safe from a war."""
     return triple(min(max(held - RESERVE, 0), most) for held, most in zip(me.counters, largest_gift(me), strict=True))
 
 
@@ -26,7 +28,7 @@ def _turns(player: Player, found: Mode | None = None) -> float:
 
 
 def _talks(view: View) -> Choice:
-    """What most widens its lead over the rivals."""
+    """Whatever most widens the lead, on average. The nearer a rival is to winning, the more that rival counts."""
     rivals = {seat: _turns(player) for seat, player in enumerate(view.players) if seat != view.seat}
     threats = {seat: 1 / (1 + turns) ** 2 for seat, turns in rivals.items()}
     gains: dict[Choice, float] = {WalkAway(): 0}
@@ -51,6 +53,6 @@ def expert(view: View, whim: Random) -> Choice:
         case Phase.TALKS:
             return _talks(view)
         case Phase.TUNNEL:
-            outlook = Outlook(view)
-            return Stop(min(Exit, key=lambda way: outlook.exit(me.month, way)))
+            exits = Outlook(view).exits(me.month)
+            return Stop(min(exits, key=exits.__getitem__))
     return whim.choice(view.choices)

@@ -1,5 +1,6 @@
 """A search one move deep, with the real odds of this calendar, that ends in the table. Lower is better."""
 
+from functools import cached_property
 from math import prod
 from operator import add, sub
 
@@ -61,21 +62,32 @@ class Outlook:
                     total += ways * (drawn if drawn < declined else declined)
         return total / sum(symbols.values()) / len(WHITE_CHANCES)
 
-    def exit(self, month: int, way: Exit) -> float:
-        """Rules 23 and 24. A year left behind has probably had its tunnel used."""
+    @cached_property
+    def jumps(self) -> dict[Exit, float]:
+        """The tunnel's exits that change the year. A year left behind has probably had its tunnel used."""
         me = self.me
-        year = min(max(me.year + TUNNEL_YEARS[way], FIRST_YEAR), LAST_YEAR)
-        if year != me.year:
-            return turns_left(year, 0, self.run, me.star, year > me.year, me.counters, me.chests)
-        return self.square(month, 0, min(me.star + values.TUNNEL_STARS * (way is Exit.STARS), MAX_STAR))
+        years = {way: min(max(me.year + jump, FIRST_YEAR), LAST_YEAR) for way, jump in TUNNEL_YEARS.items()}
+        return {
+            way: turns_left(year, 0, self.run, me.star, year > me.year, me.counters, me.chests)
+            for way, year in years.items()
+            if year != me.year
+        }
+
+    def exits(self, month: int) -> dict[Exit, float]:
+        """Rules 23 and 24."""
+        exits = self.jumps | {Exit.STARS: self.square(month, 0, min(self.me.star + values.TUNNEL_STARS, MAX_STAR))}
+        if len(exits) < len(TUNNEL_YEARS):
+            return dict.fromkeys(Exit, self.square(month, 0, self.me.star)) | exits
+        return exits
 
     def move(self, months: int) -> float:
+        """Rules 7, 9 and 14."""
         month = self.me.month + months
         if month > MONTHS:
             return self.year_end()
         turns = self.square(month, self.tunnel_after(month), self.me.star)
         if month in self.blank and not self.view.tunnel_found:
-            exits, (hit, miss) = [self.exit(month, way) for way in Exit], tunnel_chances()
+            exits, (hit, miss) = self.exits(month).values(), tunnel_chances()
             turns += ((hit - miss) * min(exits) + miss * sum(exits) - turns) / len(self.blank)
         return turns
 

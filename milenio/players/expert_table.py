@@ -1,8 +1,8 @@
 """How many more turns a position needs, on average, to win. scripts/solve_expert.py computes the table.
 
-Each year is a matrix of places by holdings. Whole, they would take 45 MB, so each is stored as two thin
-factors: an entry is the dot product of a place's vector and a holding's. Reading it needs no numpy, whose
-import alone would take as long as a decision may.
+Each year is a matrix of places by holdings. With 23 million entries in all, each is stored as two thin
+factors: an entry is the dot product of a place's vector and a holding's. Reading it does without numpy, whose
+import would hold up the first decision.
 """
 
 from functools import cache, lru_cache
@@ -71,11 +71,11 @@ def _holding_vector(year: int, counters: Triple, chests: Triple) -> tuple[int, .
 
 
 @lru_cache(maxsize=16384)
-def _place_vector(year: int, month: int, run: bool | None, star: int, tunnel: float) -> list[float]:
+def _place_vector(year: int, month: int, run: bool | None, star: int, tunnel: float) -> tuple[float, ...]:
     places = _factors()[year][0]
     start = ((month * len(RUNS) + RUNS.index(run)) * (MAX_STAR + 1) + star) * 2 * VECTOR.size
     gone, ahead = VECTOR.unpack_from(places, start), VECTOR.unpack_from(places, start + VECTOR.size)
-    return [(a + tunnel * (b - a)) / SCALE**2 for a, b in zip(gone, ahead, strict=True)]
+    return tuple((a + tunnel * (b - a)) / SCALE**2 for a, b in zip(gone, ahead, strict=True))
 
 
 def turns_left(
