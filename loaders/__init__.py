@@ -46,6 +46,7 @@ __all__ = [  # noqa: F405
     "pack_tape",
     "pick",
     "read",
+    "read_best",
     "read_file",
     "screen",
     "to_bytes",

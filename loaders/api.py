@@ -12,5 +12,6 @@ from loaders.editing import pick as pick
 from loaders.images import BlockInfo as BlockInfo
 from loaders.images import Image as Image
 from loaders.reading import read as read
+from loaders.recordings import read_best as read_best
 from loaders.writing import to_bytes as to_bytes
 from loaders.writing import write as write

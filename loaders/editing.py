@@ -67,7 +67,6 @@ def whole_records(tape: Tape, loss: str) -> list[Record]:
     for index, block in enumerate(tape.reel.blocks):
         if block.unplayable:
             raise LossError(f"{place(index + 1, block.offset)} is {block.kind}, {loss}")
-    # Whatever a recording has between its blocks cannot be told from noise, unless it is long.
     if tape.strays:
         index = tape.block_at(tape.strays[0] + 1)
         where = f"{place(index + 1, tape.reel.blocks[index].offset)}, at {clock_time(tape.strays[0] / CLOCK)},"

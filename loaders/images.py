@@ -86,12 +86,12 @@ def clock_time(seconds: float) -> str:
 
 
 class Tape(Image):
-    def __init__(
-        self, name: str, format: str, reel: Reel, heard: Sequence[Record] | None = None, hint: Machine | None = None
-    ) -> None:
-        """`heard` is a recording's records, as they were found. `hint` counts if the signal names no machine."""
+    is_recording = False
+
+    def __init__(self, name: str, format: str, reel: Reel, hint: Machine | None = None) -> None:
+        """`hint` counts if the signal names no machine."""
         super().__init__(name, format)
-        self.reel, self.heard, self.hint = reel, heard, hint
+        self.reel, self.hint = reel, hint
 
     @cached_property
     def _timeline(self) -> list[tuple[float, int]]:
@@ -119,8 +119,6 @@ class Tape(Image):
     @cached_property
     def records(self) -> list[Record]:
         """From the signal; and where that follows no known scheme, the bytes that the container spells out."""
-        if self.heard is not None:
-            return list(self.heard)
         return sorted([*self._decoded[0], *self._spelled_out()], key=lambda record: record.data_start)
 
     def _spelled_out(self) -> Iterator[Record]:
@@ -168,7 +166,7 @@ class Tape(Image):
         ]
         for machine, system in SYSTEMS.items():
             for item in system.tape_files([record for record in self.records if record.machine is machine]):
-                borrowed = machine is not self.machine and item.file.type is FileType.BLOCK and self.heard is None
+                borrowed = machine is not self.machine and item.file.type is FileType.BLOCK and not self.is_recording
                 if borrowed and item.file.ok is False:  # A custom loader that borrows a scheme, but not its checksum.
                     item = Found(replace(item.file, data=item.records[0].data, ok=None), item.records)
                 found.append(self._minding_cuts(item))
@@ -191,7 +189,7 @@ class Tape(Image):
                 record = culprit or records[-1]
                 index = self.block_at(record.data_start)
                 where = place(index + 1, self.reel.blocks[index].offset)
-                if self.heard is not None or len(self.reel.blocks) == 1:
+                if self.is_recording or len(self.reel.blocks) == 1:
                     where += f" at {clock_time(record.start / CLOCK)}"
                 problems.append(f"{where}: {file.name or 'a file with no name'}: {problem}")
         return problems
@@ -230,8 +228,6 @@ class Tape(Image):
                 )
                 verdicts[index] = verdicts.get(index) is not False and ok
                 names.setdefault(index, item.file.name)
-                if self.heard is not None:
-                    starts[index] = record.start / CLOCK
         return [
             BlockInfo(
                 number=index + 1,

@@ -39,3 +39,5 @@ class System(NamedTuple):
     listing: Callable[[File], Iterator[str]]
     picture: Callable[[File, int | None, Sequence[int] | None], Picture | None]
     """The screen in a file, if it holds one, given a mode and inks where the file does not say."""
+    mend: Callable[[Record, Sequence[Record]], Record] = lambda voted, _: voted
+    """Improves on a vote among copies of a record, where its parts have checksums of their own."""

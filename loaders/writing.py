@@ -40,7 +40,7 @@ def _only(tape: Tape, fits: Callable[[Record], bool], format: str, holds: str) -
 
 def _tap(tape: Tape, _: Audio) -> bytes:
     def fits(record: Record) -> bool:
-        whole = len(record.data) <= 0xFFFF and (not record.spare or tape.heard is not None or bool(verdict(record)))
+        whole = len(record.data) <= 0xFFFF and (not record.spare or tape.is_recording or bool(verdict(record)))
         return record.machine is Machine.SPECTRUM and has_rom_timing(record) and whole
 
     played = [tape.reel.blocks[index] for index in tape.reel.playing]

@@ -101,6 +101,10 @@ def write_wav(pieces: list[Piece], stream: BinaryIO, audio: Audio, progress: Pro
 
 
 def write_flac(pieces: list[Piece], stream: BinaryIO, audio: Audio, progress: Progress | None = None) -> None:
+    encode_flac(samples(pieces, audio, progress), stream, audio)
+
+
+def encode_flac(chunks: Iterable[bytes], stream: BinaryIO, audio: Audio) -> None:
     import soundfile
 
     # Through memory: soundfile's callbacks would swallow a failed write to the stream.
@@ -108,7 +112,7 @@ def write_flac(pieces: list[Piece], stream: BinaryIO, audio: Audio, progress: Pr
     with soundfile.SoundFile(
         packed, "w", audio.rate, 1, "PCM_S8" if audio.bits == 8 else "PCM_16", format="FLAC"
     ) as out:
-        for chunk in samples(pieces, audio, progress):
+        for chunk in chunks:
             narrow = audio.bits == 8
             out.write(
                 (np.frombuffer(chunk, np.uint8).astype(np.int16) - 128) << 8 if narrow else np.frombuffer(chunk, "<i2")

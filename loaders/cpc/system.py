@@ -10,6 +10,7 @@ SYSTEM = System(
     bauds=tape.BAUDS,
     reader=tape.CpcReader,
     check=tape.check,
+    mend=tape.mend,
     tape_files=tape.files,
     tape_blocks=tape.blocks,
     record_block=tape.record_block,

@@ -44,6 +44,13 @@ def _holds(stored: bytes) -> bool:
 class CpcReader(PairReader):
     machine = Machine.CPC
     ratios = 0.5, 1.0
+    leaders = 550, 3600
+    leader_pulses = _LEADER_PULSES
+    opening = 0.5, 0.5
+    next_leader = rb"-[sL]{0,16}L{1700}|(?P<kept>L{48})L{2026}"
+    """After a gap, or longer than a segment of 1s can be."""
+    bearable_risk = 100
+    proves_its_end = True
 
     @classmethod
     def lock(cls, leader: Leader, pulses: Lengths) -> Self | None:
@@ -90,6 +97,15 @@ def check(record: Record) -> bool | None:
     if any(sound):
         return all(sound)
     return False if is_in_shape(record) else None
+
+
+def mend(voted: Record, copies: Sequence[Record]) -> Record:
+    """Any segment that fails in the vote's result, but holds in some copy, is taken from there."""
+    data = bytearray(voted.data)
+    for at in range(1, len(data), _STORED):
+        choices = (record.data[at : at + _STORED] for record in (voted, *copies))
+        data[at : at + _STORED] = next(filter(_holds, choices), data[at : at + _STORED])
+    return replace(voted, data=bytes(data))
 
 
 def header_of(record: Record) -> Fields | None:

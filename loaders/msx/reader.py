@@ -4,10 +4,11 @@ import re
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from loaders.files import Machine
 from loaders.tape.decoder import Leader, Reader, Record, cycles
-from loaders.tape.signal import Lengths
+from loaders.tape.signal import Code, Lengths
 
 # Cycles are spelled as letters, so that a pattern can do the framing: noise, short, long, gap.
 _LETTERS = np.frombuffer(b"nsLg", np.uint8)
@@ -18,6 +19,8 @@ _OPENING = re.compile(rb"(?:L(?:L|ss){8}s{2,12}){5}|(?:L(?:L|ss){8}s{2,12}){1,4}
 """Five bytes; or fewer, and then silence."""
 _LONGEST_BYTE = 17 + _NEXT_LEADER
 _STOP = 4
+_TAIL = 8
+"""So many cycles after the last byte are too few to be one more."""
 _VALUES = {b"".join(b"ss" if value >> bit & 1 else b"L" for bit in range(8)): value for value in range(256)}
 
 
@@ -27,6 +30,23 @@ def _spelled(both: Lengths, short: float) -> bytes:
 
 class MsxReader(Reader):
     machine = Machine.MSX
+    ratios = 2, 1
+    leaders = 230, 950
+    opening = 2, 2
+    opening_is_data = True
+    next_leader = rb"(?P<kept>s{4})s{200}"
+    bearable_risk = 0.03
+    """A wrong bit leaves the framing whole, and there is no checksum."""
+
+    @staticmethod
+    def code(zero: float, one: float) -> Code:
+        return Code((zero,) * 2, (one,) * 4, low_bit_first=True, before=(0,), after=(1, 1))
+
+    @staticmethod
+    def bits_of(long: NDArray[np.bool_]) -> tuple[int, NDArray[np.uint8]]:
+        first = int(long.argmax())
+        letters = long[first:].tobytes().replace(b"\0\0", b"s").replace(b"\0", b"")
+        return first, (np.frombuffer(letters, np.uint8) == ord("s")).astype(np.uint8)
 
     def __init__(self, leader: Leader, skip: int) -> None:
         super().__init__(leader, skip)
@@ -57,10 +77,10 @@ class MsxReader(Reader):
                 # An odd pulse between two bytes leaves the cycles paired the wrong way.
                 for step in (-1, 1) if at else (1,):
                     if _BYTE.match(_spelled(cycles(pulses[2 * at + step :][: 2 * _LONGEST_BYTE]), self.short)):
-                        self._weigh(both[:at])
+                        self._weigh(pulses[: 2 * at])
                         self.doubts += 1
                         return 2 * at + step
-                self.finished, self.broken = True, not {*letters[at : at + 2]} & {*b"g"} and len(letters) > at + 1
+                self.finished, self.broken = True, b"g" not in (letters[at:] + b"g")[:_TAIL]
             else:
                 self.data.append(_VALUES[match[1]])
                 stops = len(match[2])
@@ -69,13 +89,15 @@ class MsxReader(Reader):
                 if stops < self.stops and letters[at : at + 1] == b"L":
                     self.doubts += len(self.data) > 1
                     self.stops = self.stops if len(self.data) > 1 else stops
-        self._weigh(both[:at])
+        self._weigh(pulses[: 2 * at])
         return 2 * at
 
-    def _weigh(self, both: Lengths) -> None:
-        """Follow the speed, and count the cycles that were nearly taken for the other kind."""
+    def _weigh(self, pulses: Lengths) -> None:
+        """Follow the speed, and count the doubtful cycles. A 1 that loses a pulse looks like a lopsided 0."""
+        both = cycles(pulses)
         ratios = both / self.short
-        self.doubts += int(np.count_nonzero(abs(ratios - 1.5) < 0.12))
+        lopsided = (ratios > 1.5) & (abs(pulses[::2] - pulses[1::2]) > 0.33 * both)
+        self.doubts += int(np.count_nonzero((abs(ratios - 1.5) < 0.12) | lopsided))
         self.short = float(both.sum() + 256 * self.short) / (len(both) + int(np.count_nonzero(ratios > 1.5)) + 256)
 
     def record(self, end: float) -> Record:

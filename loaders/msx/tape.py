@@ -6,12 +6,13 @@ from dataclasses import replace
 from loaders.errors import LossError
 from loaders.files import File, FileType, Machine
 from loaders.msx import basic, charset, header
+from loaders.msx.reader import MsxReader
 from loaders.names import plain_ascii
 from loaders.system import Found
 from loaders.tape import cas, tzx, tzx_blocks
 from loaders.tape.block import Block, Reel
 from loaders.tape.decoder import Record
-from loaders.tape.signal import CLOCK, MILLISECOND, Bits, Code, Rest, Tone
+from loaders.tape.signal import CLOCK, MILLISECOND, Bits, Rest, Tone
 
 BAUDS = (1200, 2400)
 _LONG_LEADER, _SHORT_LEADER = 16000, 4000
@@ -76,7 +77,7 @@ def files(records: Sequence[Record]) -> list[Found]:
             file, problem = File("", first.data, FileType.BLOCK), ""
         culprit = next((record for record in (first, *taken) if record.broken), None)
         if culprit and file.ok is None:
-            file, problem = replace(file, ok=False), "its bytes are not all properly framed"
+            file, problem = replace(file, ok=False), "some of its bytes are badly framed, or in doubt"
         found.append(Found(replace(file, machine=Machine.MSX), [first, *taken], problem, culprit))
     return found
 
@@ -86,7 +87,7 @@ def block(data: bytes, baud: float | None, pause: int) -> Block:
     baud = baud or BAUDS[0]
     short = CLOCK / baud / 4
     leader = min(round(2 * (_LONG_LEADER if header_of(data) else _SHORT_LEADER) * baud / BAUDS[0]), 0xFFFE)
-    code = Code((2 * short,) * 2, (short,) * 4, low_bit_first=True, before=(0,), after=(1, 1))
+    code = MsxReader.code(2 * short, short)
     timing = {"pilot": round(short), "pilot_pulses": leader, "zero": round(2 * short), "one": round(short)}
     body = tzx_blocks.KansasBody.build(
         timing | {"pause": pause, "shape": _SHAPE | {"high_bit_first": False}, "data": data}

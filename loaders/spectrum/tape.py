@@ -14,7 +14,7 @@ from loaders.spectrum import charset, header
 from loaders.system import Found
 from loaders.tape import tap
 from loaders.tape.block import Block
-from loaders.tape.decoder import Leader, Record, cycles
+from loaders.tape.decoder import SILENCE, Leader, Record, cycles
 from loaders.tape.pairs import PairReader, turbo_block
 from loaders.tape.signal import Lengths
 from loaders.tape.tzx_blocks import RomTiming
@@ -28,12 +28,17 @@ _SURE_LEADER = 1500
 class SpectrumReader(PairReader):
     machine = Machine.SPECTRUM
     ratios = RomTiming.ZERO / RomTiming.PILOT, RomTiming.ONE / RomTiming.PILOT
+    leaders = 1600, 2900
+    opening = RomTiming.SYNC[0] / RomTiming.PILOT, RomTiming.SYNC[1] / RomTiming.PILOT
 
     @classmethod
     def lock(cls, leader: Leader, pulses: Lengths) -> Self | None:
         """A short tone that goes on among the bits is no leader: it is a run of 1s, or a custom loader's clicks."""
-        goes_on = np.mean(abs(cycles(pulses) / (2 * leader.pulse) - 1) < 0.08) > 0.1
-        return None if goes_on and leader.pulses < _SURE_LEADER * (1 + leader.flaws) else super().lock(leader, pulses)
+        both = cycles(pulses)
+        unbroken = both[: max(int(np.argmax(np.append(both, np.inf) > SILENCE)), 1)]
+        goes_on = np.mean(abs(unbroken / (2 * leader.pulse) - 1) < 0.12)
+        is_long = leader.pulses >= _SURE_LEADER * (1 + leader.flaws)
+        return None if goes_on > (0.75 if is_long else 0.1) else super().lock(leader, pulses)
 
 
 def parity(data: bytes | bytearray) -> int:

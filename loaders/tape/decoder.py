@@ -6,13 +6,14 @@ the emulated machines. It measures cycles (two pulses), which an off-centre thre
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from loaders.files import Machine
-from loaders.tape.signal import MILLISECOND, Lengths
+from loaders.tape.signal import MILLISECOND, Code, Lengths
 
 LOOKAHEAD = 272
 """The pulses that a reader is shown to decide whether a record is its own."""
@@ -32,6 +33,14 @@ class Leader(NamedTuple):
     flaws: int = 0
 
 
+class Fragment(NamedTuple):
+    """Bits that were heard clearly, between two flaws of a recording."""
+
+    start: float
+    end: float
+    bits: NDArray[np.uint8]
+
+
 @dataclass(frozen=True)
 class Record:
     """The bytes after one leader. Times are in ticks from the start of the tape."""
@@ -49,9 +58,16 @@ class Record:
     spare: tuple[int, ...] = ()
     """Bits after the last whole byte."""
     broken: bool = False
-    """The signal did not end where a record can."""
+    """The signal did not end where a record can, or too many of its bits were guesses."""
     doubts: int = 0
     """How many bits were close to being read the other way."""
+    fragments: tuple[Fragment, ...] = field(default=(), compare=False, repr=False)
+    """From a worn recording: all that was heard of it, also past where its reading ended."""
+
+    @property
+    def reach(self) -> float:
+        """Where its signal ends, past any drop-out that ended its reading."""
+        return max(self.end, self.fragments[-1].end) if self.fragments else self.end
 
     @property
     def start(self) -> float:
@@ -69,6 +85,23 @@ class Reader(ABC):
     """Reads one record in one machine's way."""
 
     machine: ClassVar[Machine]
+    ratios: ClassVar[tuple[float, float]]
+    """A 0's and a 1's pulses against the leader's, as the machine's ROM writes them."""
+
+    # What the patient ear needs to know.
+    leaders: ClassVar[tuple[float, float]]
+    """The shortest and the longest leader pulse that could be this machine's."""
+    leader_pulses: ClassVar[int | None] = None
+    """The usual length of a leader, where data can pass for more of it."""
+    opening: ClassVar[tuple[float, float]]
+    """The two pulses that end the leader, against its own."""
+    opening_is_data: ClassVar[bool] = False
+    next_leader: ClassVar[bytes] = b""
+    """Where a leader is made of the same cycles as data, a pattern that finds it among `s`hort, `L`ong and `-`."""
+    bearable_risk: ClassVar[float] = 1
+    """How many wrong bits may be expected in a record that passes its check, for it still to count as good."""
+    proves_its_end: ClassVar[bool] = False
+    """Its check is strong enough to settle all doubt."""
 
     def __init__(self, leader: Leader, skip: int) -> None:
         self.leader = leader
@@ -77,6 +110,15 @@ class Reader(ABC):
         self.data = bytearray()
         self.finished = False
         self.data_start = 0.0
+
+    @staticmethod
+    @abstractmethod
+    def code(zero: float, one: float) -> Code: ...
+
+    @staticmethod
+    def bits_of(long: NDArray[np.bool_]) -> tuple[int, NDArray[np.uint8]]:
+        """Cycles from anywhere in a record as bits, and how many came before the first whole bit."""
+        return 0, long.astype(np.uint8)
 
     @classmethod
     @abstractmethod

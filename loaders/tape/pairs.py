@@ -1,6 +1,6 @@
 """The scheme that the Spectrum and the CPC share: a leader, two short pulses, and a pair of pulses for each bit."""
 
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,15 +8,16 @@ from numpy.typing import NDArray
 from loaders.tape import tzx, tzx_blocks
 from loaders.tape.block import Block
 from loaders.tape.decoder import SILENCE, Leader, Reader, Record, cycles
-from loaders.tape.signal import Lengths
+from loaders.tape.signal import Code, Lengths
 
 _RUN = 48
 """So many cycles in a row that are too long for a 1 are the next leader."""
 
 
 class PairReader(Reader):
-    ratios: ClassVar[tuple[float, float]]
-    """A 0's and a 1's pulses against the leader's, as the machine's ROM writes them."""
+    @staticmethod
+    def code(zero: float, one: float) -> Code:
+        return Code((zero, zero), (one, one))
 
     def __init__(self, leader: Leader, pulses: Lengths, skip: int, zero: float, one: float) -> None:
         super().__init__(leader, skip)
@@ -52,7 +53,8 @@ class PairReader(Reader):
         for skip in (2, 3):
             both = cycles(pulses[skip:])
             both = both[: np.argmax(np.append(both, np.inf) > min(5 * leader.pulse, SILENCE))]
-            if len(both) >= 8 and both.min() > 0 and abs(both[:24] / (2 * leader.pulse) - 1).max() > 0.15:
+            unlike_leader = np.count_nonzero(abs(both[:16] / (2 * leader.pulse) - 1) > 0.1)  # Or it was only a flaw.
+            if len(both) >= 8 and both.min() > 0 and unlike_leader >= 4:
                 zero, one, misfit = cls._levels(leader, both)
                 fits.append((misfit + 0.02 * (pulses[skip - 2] > 0.75 * leader.pulse), skip, zero, one))
         if not fits:

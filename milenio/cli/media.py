@@ -46,8 +46,9 @@ def wav(options: Options) -> int:
         image = open_source(options.source)
         _write(image, options, format, audio, options.baud)
     # A tape's signal is copied, not read, so its checksums are for `info` to judge.
-    unread = isinstance(image, Tape) and image.heard is None
-    return report(image.name, image.reel.report.faults if unread and isinstance(image, Tape) else image.faults)
+    if isinstance(image, Tape) and not image.is_recording:
+        return report(image.name, image.reel.report.faults)
+    return report(image.name, image.faults)
 
 
 def convert(options: Options) -> int:

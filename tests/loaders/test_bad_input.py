@@ -150,7 +150,7 @@ def use(image):
         for job in (loaders.listing, loaders.screen, lambda file: loaders.file_bytes(file, header=True)):
             with suppress(LoaderError):
                 job(file)
-    for format in ("tzx", "tap", "cas", "pzx", "dsk", *(["csw", "wav"] if (image.seconds or 0) < 40 else [])):
+    for format in ("tap", "cas", "pzx", "dsk", *(("tzx", "csw", "wav") if (image.seconds or 0) < 40 else ())):
         with suppress(LoaderError):
             loaders.to_bytes(image, format, audio=loaders.Audio(rate=22050, bits=8))
 

@@ -148,6 +148,8 @@ def test_a_step_from_the_usual_setting_still_loads(name, knob):
         ("msx-disk", "cas"),
         ("cpc-tape", "dsk"),
         ("cpc-disk", "csw"),
+        ("msx-tape", "wav"),
+        ("cpc-tape", "flac"),
     ],
 )
 def test_our_image_in_another_container_starts(name, format):

@@ -1,0 +1,144 @@
+"""A recording in any form that soundfile reads, a stretch at a time."""
+
+import io
+import os
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from loaders import limits
+from loaders.audio.hush import hushed
+from loaders.errors import FormatError, LoaderError
+
+Wave = NDArray[np.float32]
+_RATES, _MOST_CHANNELS = range(8000, 384_001), 8
+_CHUNK_NAME = re.compile(rb"[ -~]{4}")
+
+
+class _Mended(io.RawIOBase):
+    """A WAV file as it would be with its two lengths right."""
+
+    def __init__(self, stream: BinaryIO, patches: dict[int, int]) -> None:
+        self.stream = stream
+        self.bytes = {
+            at + n: byte for at, value in patches.items() for n, byte in enumerate(value.to_bytes(4, "little"))
+        }
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        return self.stream.seek(offset, whence)
+
+    def readinto(self, buffer: Any) -> int:
+        start = self.stream.tell()
+        data = bytearray(self.stream.read(len(buffer)))
+        for at, byte in self.bytes.items():
+            if 0 <= at - start < len(data):
+                data[at - start] = byte
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def _with_true_length(stream: BinaryIO) -> _Mended | None:
+    """A recorder that was stopped short, or wrote to a pipe, leaves the length of the samples at 0 or too small."""
+    size, at = stream.seek(0, os.SEEK_END), 12
+    stream.seek(0)
+    for _ in range(64 * stream.read(4).startswith(b"RIFF")):
+        stream.seek(at)
+        name, length = stream.read(4), int.from_bytes(stream.read(4), "little")
+        at += 8 + length + length % 2
+        if name == b"data":
+            start = stream.tell()
+            stream.seek(min(at - length % 2, size))
+            after = stream.read(9)
+            follows = _CHUNK_NAME.match(after.lstrip(b"\0")) and (
+                after.lstrip(b"\0")[:3] in (b"TAG", b"ID3")
+                or int.from_bytes(after.lstrip(b"\0")[4:8], "little") <= size - at
+            )
+            if size - at > 8 and not follows and size < 1 << 32:
+                return _Mended(stream, {4: size - 8, start - 4: size - start})
+            break
+    return None
+
+
+class Source:
+    def __init__(self, file: Any) -> None:
+        self._file = file
+        self.format: str = {"WAVEX": "wav"}.get(file.format, file.format.lower())
+        self.rate: int = file.samplerate
+        self.channels: int = file.channels
+        self.frames: int = file.frames
+        """What the file claims, until its real end is met."""
+        self.fault = ""
+        self._held: Wave = np.empty((0, self.channels), np.float32)
+        self._next = 0
+
+    def _take(self, start: int, count: int) -> Wave:
+        import soundfile
+
+        parts, self._next, was = [], start, self._next
+        try:
+            with hushed():
+                if start != was:
+                    self._file.seek(start)
+                while count > 0 and len(part := self._file.read(min(count, 1 << 15), "float32", always_2d=True)):
+                    parts.append(part)
+                    self._next, count = self._next + len(part), count - len(part)
+        except soundfile.SoundFileError as error:
+            self.fault = (
+                f"at {self._next / self.rate:.1f} s: the audio cannot be read on: {str(error).rpartition(': ')[2]}"
+            )
+        if count > 0:
+            self.frames = min(self.frames, self._next)
+            self._next = -1
+        taken: Wave = np.concatenate([self._held[:0], *parts])
+        return np.nan_to_num(taken.clip(-1e9, 1e9)) if self._file.subtype in ("FLOAT", "DOUBLE") else taken
+
+    def read(self, start: int, end: int) -> Wave:
+        """Frames by channels. Beyond either end, the nearest frame goes on. Reading forwards with overlap never seeks."""
+        first = min(max(start, 0), self.frames)
+        held = (
+            self._held[len(self._held) - (self._next - first) :]
+            if 0 <= self._next - first <= len(self._held)
+            else self._held[:0]
+        )
+        wanted = min(end, self.frames) - first - len(held)
+        if wanted > 0:
+            self._held = held = np.concatenate([held, self._take(first + len(held), wanted)])
+        inside = held[: max(end - first, 0)]
+        if len(inside) == end - start:
+            return inside
+        if not len(inside):
+            return np.zeros((end - start, self.channels), np.float32)
+        return np.pad(inside, ((first - start, end - first - len(inside)), (0, 0)), "edge")
+
+
+@contextmanager
+def open_source(stream: BinaryIO) -> Iterator[Source]:
+    try:
+        import soundfile
+    except OSError as error:
+        raise LoaderError("reading a recording needs libsndfile, which is not installed") from error
+    stream.flush()
+    file: Any = _with_true_length(stream)
+    stream.seek(0)
+    if file is None and not isinstance(stream, io.BytesIO):
+        # By descriptor where there is one: through Python's callbacks, libsndfile would swallow a Ctrl+C.
+        os.lseek(stream.fileno(), 0, os.SEEK_SET)
+        file = os.dup(stream.fileno())
+    with ExitStack() as stack:
+        try:
+            with hushed():
+                source = Source(stack.enter_context(soundfile.SoundFile(stream if file is None else file)))
+        except soundfile.SoundFileError as error:
+            raise FormatError(
+                f"its audio header, at offset 0, cannot be read: {str(error).rpartition(': ')[2]}"
+            ) from error
+        if source.rate not in _RATES or source.channels > _MOST_CHANNELS:
+            raise FormatError(f"{source.channels} channels at {source.rate} Hz are no recording of a tape")
+        if source.frames < 1 << 62:  # Which stands for a length that is not known.
+            limits.check(source.frames / source.rate, limits.SECONDS, "seconds of playing time")
+        source.frames = min(source.frames, limits.SECONDS * source.rate)
+        yield source
