@@ -20,7 +20,7 @@ def program(name):
 
 def tool(name, *words, **options):
     """Run an outside tool and return its output. If it is not installed, the test is skipped."""
-    done = subprocess.run([program(name), *map(str, words)], capture_output=True, timeout=300, **options)
+    done = subprocess.run([program(name), *map(str, words)], capture_output=True, timeout=200, **options)
     assert done.returncode == 0, (done.stdout[-2000:], done.stderr[-2000:])
     return done.stdout
 

@@ -42,8 +42,9 @@ def release_files(release: Release, assets: Assets) -> list[File]:
     recipe = recipe_of(release.machine)
     loader, picture = recipe.loader(release.on_disk), _picture(release.machine)
     program = replace(recipe.game, data=native.program(f"{release.machine}-game"))
-    game = layout.sealed(loader, picture, program, pack.encode(assets))
-    if (excess := (game.load or 0) + len(game.data) - recipe.top) > 0:
+    game = layout.sealed(loader, picture, program, packed := pack.encode(assets))
+    end, directory = (game.load or 0) + len(game.data), len(packed) - pack.Offsets.parse(packed).directory
+    if (excess := max(end - recipe.top, end - directory - recipe.variables)) > 0:
         raise MilenioError(f"{release.file_name}: the game is {excess} bytes too large for the machine's memory")
     return [loader, picture, game]
 

@@ -4,7 +4,7 @@ The game file is the Z80 program, a header, the pack of assets, and a 16-bit sum
 """
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -45,6 +45,13 @@ class Recipe(NamedTuple):
     """The name and addresses of the game file."""
     top: int
     """The first address that the game file must not reach."""
+    variables: int
+    """Where the Z80 game's variables start. They may lie over the pack's directory, which only Python reads."""
+    stack: int
+    sources: tuple[str, ...]
+    """The machine's own files in native/."""
+    constants: Mapping[str, int | bytes]
+    """What else they need to know."""
     baud: int | None = None
 
 

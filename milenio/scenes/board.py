@@ -14,7 +14,7 @@ from milenio.stage import Script
 
 _BLANK = 3
 """The frame of the picture `page` that follows the three counters."""
-_HOPS = 7
+BALL_HOPS = 7
 
 
 def draw_bar(ui: Ui, players: Sequence[Player], seat: int) -> None:
@@ -111,7 +111,7 @@ def ball_drawn(ui: Ui, event: events.BallDrawn, white_balls: int) -> Script[None
     taken = month % white_balls if event.white else white_balls + month % (BALLS - white_balls)
     ui.draw("face", k=Face.LOOKING)
     ui.draw("arm", k=Arm.UP)
-    for hop in range(_HOPS, -1, -1):
+    for hop in range(BALL_HOPS, -1, -1):
         ball = (taken - hop) % BALLS
         ui.draw("ball", ball, k=Ball.POINTED_AT)
         ui.sound("click")

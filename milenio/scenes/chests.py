@@ -13,7 +13,7 @@ from milenio.scenes.robot import Ball
 from milenio.scenes.ui import BLINK, GLANCE, MOMENT, READING, Ui, digits
 from milenio.stage import Script
 
-_SHUFFLES = 8
+SHUFFLES = 8
 
 
 class Lid(IntEnum):
@@ -77,7 +77,7 @@ def donated(ui: Ui, event: events.Donated) -> Script[None]:
 
 
 def _suspense(ui: Ui, layout: str, place: int, white: bool) -> Script[None]:
-    for shuffle in range(_SHUFFLES):
+    for shuffle in range(SHUFFLES):
         ui.draw(layout, place, k=Ball.POINTED_AT if shuffle % 2 else Ball.TAKEN)
         ui.sound("click")
         yield from ui.pause(BLINK + shuffle // 2)

@@ -7,7 +7,7 @@ from milenio.scenes.robot import Face
 from milenio.scenes.ui import BLINK, GLANCE, READING, Ui
 from milenio.stage import Script
 
-_AT_BARRIER, _PAST_BARRIER = 3, 6
+AT_BARRIER, PAST_BARRIER = 3, 6
 """How many strides the pawn has taken."""
 
 
@@ -27,11 +27,11 @@ def asked(ui: Ui, event: events.TollAsked) -> Script[None]:
     for place, symbol in enumerate([robot.STAR] if event.starless else toll_points(event)):
         ui.draw("toll_point", place, k=symbol)
     ui.tell(story(event, ui.assets))
-    yield from _walk(ui, player.profession, range(_AT_BARRIER))
+    yield from _walk(ui, player.profession, range(AT_BARRIER))
     ui.draw("toll_face", k=Face.HAPPY if event.paid else Face.SAD)
     ui.sound("coins" if event.paid else "loss")
     yield from ui.pause(GLANCE if event.paid else READING)
     if event.paid:
         ui.draw("toll_open")
-        yield from _walk(ui, player.profession, range(_AT_BARRIER, _PAST_BARRIER))
+        yield from _walk(ui, player.profession, range(AT_BARRIER, PAST_BARRIER))
         yield from ui.pause(GLANCE // 2)

@@ -17,7 +17,7 @@ WAYS = (ON, STARS, ON, BACK, FAR, BACK, ON, STARS, ON)
 WAY_COLUMNS, COLUMN_TICKS = 3, 2
 RINGS, RING_COLOURS = 6, 4
 COLUMNS = len(WAYS) * WAY_COLUMNS
-_LAYOUTS = {ON: "way_on", FAR: "way_far", STARS: "way_stars", BACK: "way_back"}
+WAY_LAYOUTS = {ON: "way_on", FAR: "way_far", STARS: "way_stars", BACK: "way_back"}
 
 
 def marker_at(tick: int) -> int:
@@ -38,7 +38,7 @@ def ask_stop(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
         _ring(ui, tick)
     ui.draw("tunnel_pawn", k=state.player.profession)
     for place, way in enumerate(WAYS):
-        ui.draw(_LAYOUTS[way], place, k=list(Exit).index(way))
+        ui.draw(WAY_LAYOUTS[way], place, k=list(Exit).index(way))
     ui.tell(ui.text("tunnel"))
     ui.sound("warp")
     yield from ui.pause(GLANCE)

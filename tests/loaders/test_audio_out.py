@@ -52,7 +52,11 @@ def test_the_end_of_a_90_minute_tape_has_not_drifted(machine):
         image, count = loaders.read(b.cas(*[data] * 20)), 20
         block, last, tail = Fraction(4000, 2400) + Fraction(11 * 30_000, 1200) + 1, Fraction(1, 4800), 1
     else:
-        image, count, ones = loaders.read(b.tzx(b.standard(b"\xff" + data) * 31)), 31, int.from_bytes(data).bit_count() + 8
+        image, count, ones = (
+            loaders.read(b.tzx(b.standard(b"\xff" + data) * 31)),
+            31,
+            int.from_bytes(data).bit_count() + 8,
+        )
         block = Fraction(3223 * 2168 + 667 + 735 + 1710 * (8 * 30_001 + ones), 3_500_000) + 1
         last, tail = Fraction(855 << (data[-1] & 1), 3_500_000), 1
     total, end = 0, b""

@@ -7,10 +7,11 @@ from loaders.files import File
 from milenio import native
 from milenio.errors import MilenioError
 from milenio.machines.cells import Bytes
+from milenio.machines.cpc.computer import LEFT, PILLAR, TOP
 from milenio.release.layout import SIGNATURE, Recipe
 
-GAME, BUFFER, LOADER, TOP = 0x4000, 0x9800, 0xA000, 0xA67C
-"""BUFFER is the 2 KB that the firmware reads files through. TOP is where AMSDOS begins."""
+GAME, BUFFER, LOADER, STACK = 0x4000, 0x9800, 0xA000, 0xA600
+"""BUFFER is the 2 KB that the firmware reads files through, and then holds the variables. AMSDOS is above STACK."""
 
 
 def loader(on_disk: bool) -> File:
@@ -27,4 +28,15 @@ def picture(pixels: Bytes) -> File:
     return File("MILENIO.SCR", memory.tobytes(), load=video.SCREEN)
 
 
-RECIPE = Recipe(video.PALETTE, loader, picture, File("MILENIO.DAT", b"", load=GAME, exec=GAME), BUFFER, baud=2000)
+RECIPE = Recipe(
+    video.PALETTE,
+    loader,
+    picture,
+    File("MILENIO.DAT", b"", load=GAME, exec=GAME),
+    BUFFER,
+    BUFFER,
+    STACK,
+    ("cpc", "ay"),
+    {"BUFFER": BUFFER, "INKS": video.SETTINGS + 1, "PILLAR": PILLAR, "GRID_LEFT": LEFT, "GRID_TOP": TOP},
+    baud=2000,
+)

@@ -9,8 +9,8 @@ from milenio.machines.cells import Bytes, two_colours
 from milenio.release.layout import SIGNATURE, SQUEEZED, Recipe
 from milenio.release.squeeze import squeeze
 
-GAME, PICTURE, LOADER, TOP = 0x8000, 0xB800, 0xD800, 0xDA00
-"""The picture is expanded at GAME, below itself. The loader ends where BASIC's stack may be, with two drives."""
+GAME, PICTURE, VARIABLES, LOADER, STACK = 0x8000, 0xB800, 0xD200, 0xD800, 0xDA00
+"""The picture is expanded at GAME, below itself. Everything ends where BASIC's stack may be, with two drives."""
 _BLACK = 1
 
 
@@ -28,4 +28,14 @@ def picture(pixels: Bytes) -> File:
     return File("MILENIO.PIC", SQUEEZED + squeeze(vram), load=PICTURE, exec=PICTURE)
 
 
-RECIPE = Recipe(video.PALETTE, loader, picture, File("MILENIO.DAT", b"", load=GAME, exec=GAME), LOADER)
+RECIPE = Recipe(
+    video.PALETTE,
+    loader,
+    picture,
+    File("MILENIO.DAT", b"", load=GAME, exec=GAME),
+    LOADER,
+    VARIABLES,
+    STACK,
+    ("msx", "ay"),
+    {"PICTURE": PICTURE, "LOADER": LOADER, "SQUEEZED_HEADER": len(SQUEEZED)},
+)

@@ -9,7 +9,7 @@ from loaders.spectrum import basic, video
 from milenio.machines.cells import Bytes, two_colours
 from milenio.release.layout import SIGNATURE, Recipe
 
-GAME, TOP = 0x8000, 0xF000
+GAME, VARIABLES, STACK = 0x8000, 0xF000, 0xFF00
 """Above the memory that the Z80 shares with the screen, where the beeper's timing would waver."""
 _LINES = {
     10: f"REM {SIGNATURE.decode()}",
@@ -46,4 +46,6 @@ def picture(pixels: Bytes) -> File:
     return File("MILENIO", memory.tobytes(), load=video.SCREEN)
 
 
-RECIPE = Recipe(video.PALETTE, loader, picture, File("MILENIO", b"", load=GAME), TOP)
+RECIPE = Recipe(
+    video.PALETTE, loader, picture, File("MILENIO", b"", load=GAME), VARIABLES, VARIABLES, STACK, ("spectrum",), {}
+)

@@ -1,0 +1,99 @@
+"""The constants that the Z80 game is compiled with, all taken from the Python game and its assets."""
+
+from collections.abc import Iterable, Mapping
+from enum import IntEnum
+
+from loaders.files import Machine
+from milenio.assets import ORIGINAL_LANGUAGE, model, sources
+from milenio.machines import new_computer, recipe_of, sound
+from milenio.narration import MODES
+from milenio.release import layout, pack
+from milenio.rules import values
+from milenio.rules.choices import Exit
+from milenio.rules.engine import TUNNEL_YEARS
+from milenio.scenes import board, chests, robot, toll, tunnel, ui
+
+Constants = dict[str, int | Iterable[int]]
+
+
+def _numbered(prefix: str, names: Iterable[str]) -> Constants:
+    return {f"{prefix}_{name}".upper(): number for number, name in enumerate(names)}
+
+
+def _prefixed(prefix: str, numbers: Mapping[str, int]) -> Constants:
+    return {f"{prefix}_{name}".upper(): number for name, number in numbers.items() if name.isidentifier()}
+
+
+def _numbers(module: object, names: str) -> Constants:
+    return {name: getattr(module, name) for name in names.split()}
+
+
+def _of_the_pack() -> Constants:
+    assets = sources.packaged(ORIGINAL_LANGUAGE)
+    texts, letters = pack.text_numbers(assets), list(assets.font)
+    some = {"SPACE": " ", "0": "0", "A": "A", "ENYE": "Ñ", "BLANK": "_"}
+    return {
+        "PACK_HEADER": layout.Header.sizeof(),
+        "PICTURE_MIRRORED": pack.MIRRORED,
+        "CELL_FLIPPED": pack.FLIPPED,
+        "FIRST_LETTER": pack.FIRST_LETTER,
+        **{f"LETTER_{name}": pack.FIRST_LETTER + letters.index(letter) for name, letter in some.items()},
+        **_numbered("table", pack.TABLES),
+        **_numbered("kind", pack.KINDS),
+        **_prefixed("flag", pack.FLAGS),
+        **_prefixed("by", pack.BY),
+        **_numbered("l", sources.layouts()),
+        **_numbered("s", assets.tunes),
+        **_prefixed("t", texts | {"nothing": texts["run"] + assets.texts["run"].index("")}),
+    }
+
+
+def _of_the_game() -> Constants:
+    frames: tuple[type[IntEnum], ...] = robot.Face, robot.Arm, robot.Ball, chests.Lid
+    return {
+        **{name: value for name, value in vars(values).items() if name.isupper() and isinstance(value, int)},
+        **{f"{kind.__name__}_{frame.name}".upper(): frame.value for kind in frames for frame in kind},
+        **_prefixed("symbol", {"star": robot.STAR, "nothing": robot.NOTHING}),
+        **_numbered("exit", (way.name for way in Exit)),
+        **_numbered("mode", MODES),
+        **_numbered("palette", model.PALETTES),
+        **_numbers(ui, "BLINK MOMENT GLANCE READING"),
+        **_numbers(board, "BALL_HOPS"),
+        **_numbers(chests, "SHUFFLES"),
+        **_numbers(toll, "AT_BARRIER PAST_BARRIER"),
+        **_numbers(tunnel, "WAY_COLUMNS COLUMN_TICKS RINGS RING_COLOURS"),
+        **_numbers(sound, "LOUDEST SUSTAIN NOISE_PERIOD"),
+        **_prefixed("step", {"hold": model.HOLD, "silence": model.SILENCE}),
+        "LOWEST_NOTE": model.LOWEST_NOTE,
+        "TUNNEL_YEARS": [TUNNEL_YEARS[way] for way in Exit],
+        "WAYS": [list(Exit).index(way) for way in tunnel.WAYS],
+        "WAY_LAYOUTS": [list(sources.layouts()).index(tunnel.WAY_LAYOUTS[way]) for way in Exit],
+    }
+
+
+def _of_the_machine(machine: Machine) -> Constants:
+    computer = new_computer(machine)
+    return {
+        "VOICES": computer.chip.voices,
+        "NOTE_PERIODS": [computer.chip.period(model.LOWEST_NOTE + step) for step in range(12)],
+        "COLOURS": b"".join(computer.colours.get(role, computer.colours["k"]) for role in model.ROLES),
+        "PALETTES": b"".join(computer.palettes[name] for name in model.PALETTES),
+        **recipe_of(machine).constants,
+    }
+
+
+def header(machine: Machine) -> str:
+    """generated.h"""
+    constants = _of_the_pack() | _of_the_game() | _of_the_machine(machine)
+    spelled = {
+        name: value if isinstance(value, int) else f"{{{', '.join(map(str, value))}}}"
+        for name, value in constants.items()
+    }
+    return "".join(f"#define {name} {value}\n" for name, value in spelled.items())
+
+
+def include(machine: Machine, from_disk: bool) -> str:
+    """generated.inc, for the assembler."""
+    recipe = recipe_of(machine)
+    constants = {"FROM_DISK": int(from_disk), "GAME": recipe.game.load, "STACK": recipe.stack, **recipe.constants}
+    return "".join(f"{name} = {value}\n" for name, value in constants.items() if isinstance(value, int))

@@ -1,0 +1,26 @@
+/* What the portable core asks of a machine. Each machine's file provides it, and is the only one that knows it. */
+#ifndef MACHINE_H
+#define MACHINE_H
+
+#include "generated.h"
+
+typedef unsigned char u8;
+typedef unsigned int u16;
+
+enum { KEY_RESTART = 3, KEY_RUBOUT = 8, KEY_ENTER = 13, KEY_ENYE = 1 };
+
+/* The cell that machine_put draws: its place on the grid, its eight lines, and the roles of its ink and paper. */
+extern u8 cell_x, cell_y, cell_ink, cell_paper;
+extern const u8 *cell_pixels;
+
+void machine_start(void);
+void machine_palette(u8 palette);
+void machine_put(void);
+/* A key that has been pressed, or 0. It does not wait. */
+u8 machine_key(void);
+/* Waits for the next 50 Hz tick, and returns how many have passed since the last call. */
+u8 machine_wait(void);
+/* A period of 0 is noise, and a volume of 0 silence. */
+void machine_voice(u8 voice, u16 period, u8 volume);
+
+#endif

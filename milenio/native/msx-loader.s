@@ -1,0 +1,214 @@
+; What BLOAD runs: it loads and shows the picture, loads the game, checks their sum and starts it.
+; With FROM_DISK it reads through Disk BASIC's BDOS, and otherwise through the BIOS's tape calls.
+        .module loader
+        .include "generated.inc"
+
+DISSCR  = 0x0041
+ENASCR  = 0x0044
+LDIRVM  = 0x005C
+INITXT  = 0x006C
+INIGRP  = 0x0072
+CHPUT   = 0x00A2
+TAPION  = 0x00E1
+TAPIN   = 0x00E4
+TAPIOF  = 0x00E7
+BDOS    = 0xF37D
+BDRCLR  = 0xF3EB
+
+        .area   _CODE
+        ld      (stack), sp
+        ld      hl, #PICTURE
+        ld      de, #picture_name
+        call    load
+        call    add_up
+        call    expand
+        ld      hl, #BDRCLR
+        ld      a, (hl)
+        ld      (hl), #1
+        push    af
+        call    INIGRP
+        pop     af
+        ld      (BDRCLR), a
+        call    DISSCR
+        ld      hl, #GAME
+        ld      de, #0
+        ld      bc, #0x3800
+        call    LDIRVM
+        call    ENASCR
+        ld      hl, #GAME
+        ld      de, #game_name
+        call    load
+        dec     bc              ; The game ends with the sum of the picture and of itself.
+        dec     bc
+        call    add_up
+        ld      a, (hl)
+        inc     hl
+        ld      h, (hl)
+        ld      l, a
+        or      a, a
+        sbc     hl, de
+        jp      z, GAME
+
+fail:   ld      sp, (stack)
+        .ifeq   FROM_DISK
+        call    TAPIOF
+        .endif
+        ld      hl, #0          ; BASIC's program starts here too: leave it an empty one.
+        ld      (GAME), hl
+        ld      (GAME + 1), hl
+        call    INITXT
+        ld      hl, #message
+1$:     ld      a, (hl)
+        or      a, a
+        ret     z
+        call    CHPUT
+        inc     hl
+        jr      1$
+
+; Adds BC bytes from HL to the sum, which it also leaves in DE.
+add_up: ld      de, (sum)
+1$:     ld      a, e
+        add     a, (hl)
+        ld      e, a
+        jr      nc, 2$
+        inc     d
+2$:     cpi
+        jp      pe, 1$
+        ld      (sum), de
+        ret
+
+; Undoes release/squeeze.py. It stops before it would write over its own input.
+expand: ld      hl, #PICTURE + SQUEEZED_HEADER
+        ld      de, #GAME
+        ld      b, #0
+1$:     ld      a, d
+        cp      a, #>PICTURE
+        ret     nc
+        ld      a, (hl)
+        inc     hl
+        or      a, a
+        ret     z
+        jp      m, 2$
+        ld      c, a
+        ldir
+        jr      1$
+2$:     sub     a, #128 - 3
+        ld      c, a
+        ld      a, e
+        sub     a, (hl)
+        inc     hl
+        push    hl
+        ld      h, (hl)
+        ld      l, a
+        ld      a, d
+        sbc     a, h
+        ld      h, a
+        ldir
+        pop     hl
+        inc     hl
+        jr      1$
+
+; Loads the file named at DE, which must belong at HL and end below this loader. Keeps HL, and returns the length in BC.
+load:   push    hl
+        call    open
+        ld      hl, #first
+        ld      bc, #6
+        call    read
+        pop     de
+        ld      hl, (first)
+        or      a, a
+        sbc     hl, de
+        jr      nz, fail
+        ld      hl, (last)
+        ld      a, h
+        cp      a, #>LOADER
+        jr      nc, fail
+        or      a, a
+        sbc     hl, de
+        jr      c, fail
+        inc     hl
+        ld      b, h
+        ld      c, l
+        ex      de, hl
+        push    hl
+        push    bc
+        call    read
+        .ifeq   FROM_DISK
+        call    TAPIOF
+        .endif
+        pop     bc
+        pop     hl
+        ret
+
+        .ifeq   FROM_DISK
+; A tape's files come in order, so the name in the header is not looked at.
+open:   call    leader
+        ld      hl, #first
+        ld      bc, #16
+        call    read
+leader: call    TAPION
+        ret     nc
+        jp      fail
+
+; Reads BC bytes to HL.
+read:   push    hl
+        push    bc
+        call    TAPIN
+        pop     bc
+        pop     hl
+        jp      c, fail
+        ld      (hl), a
+        cpi
+        jp      pe, read
+        ret
+
+message:        .ascii  "Device I/O error"
+                .db     13, 10, 0
+picture_name:
+game_name:
+
+        .else
+open:   ld      hl, #fcb
+        ld      b, #37
+1$:     ld      (hl), #0
+        inc     hl
+        djnz    1$
+        ex      de, hl
+        ld      de, #fcb + 1
+        ld      bc, #11
+        ldir
+        ld      c, #0x0F        ; Open
+        call    on_file
+        ld      hl, #1          ; Records of one byte, the first of which is FEh.
+        ld      (fcb + 14), hl
+        ld      (fcb + 33), hl
+        ret
+
+; Reads BC bytes to HL.
+read:   push    bc
+        ex      de, hl
+        ld      c, #0x1A        ; Set the transfer address
+        call    BDOS
+        pop     hl
+        ld      c, #0x27        ; Random block read
+on_file:
+        ld      de, #fcb
+        call    BDOS
+        or      a, a
+        ret     z
+        jp      fail
+
+message:        .ascii  "Disk I/O error"
+                .db     13, 10, 0
+picture_name:   .ascii  "MILENIO PIC"
+game_name:      .ascii  "MILENIO DAT"
+fcb:            .ds     37
+        .endif
+
+stack:  .ds     2
+first:  .ds     2
+last:   .ds     14
+sum:    .dw     0
+_program_end::
+
+        .area   _DATA           ; Empty, but the linker asks for it.

@@ -1,0 +1,222 @@
+/* The rules. This follows milenio/rules/engine.py draw for draw, and the tests run the two in lockstep. */
+#include "game.h"
+
+Player players[MAX_PLAYERS], *me, *rival;
+Calendar *calendar;
+u8 player_count, turn, last_ball, white, square, mode, lifted[HATS], three[3];
+unsigned long luck;
+
+enum { GOES_ON, TURN_ENDS, GAME_ENDS };
+
+static const signed char tunnel_years[] = TUNNEL_YEARS;
+
+static u8 below(u8 limit)
+{
+    u8 top;
+    do {
+        luck ^= luck << 13;
+        luck ^= luck >> 17;
+        luck ^= luck << 5;
+        top = ((u8 *)&luck)[3];
+    } while ((u8)(top - top % limit) > (u8)-limit);
+    return top % limit;
+}
+
+static u8 draw_ball(u8 white_balls)
+{
+    return below(BALLS) < white_balls ? WHITE_BALL : BLACK_BALL;
+}
+
+/* Rule 12. Returns the change that the limits allowed. */
+static u8 add_stars(signed char stars)
+{
+    u8 before = me->star;
+    signed char now = before + stars;
+    if (now < 0)
+        now = 0;
+    if (now > MAX_STAR)
+        now = MAX_STAR;
+    me->star = now;
+    return now - before;
+}
+
+static void start_year(u8 year)
+{
+    me->year = year;
+    me->month = 0;
+    calendar = &me->calendars[year];
+}
+
+/* Rules 5 to 7. */
+static void shuffle(void)
+{
+    static u8 last, *symbols;
+    symbols = calendar->symbols;
+    for (last = 0; last < MONTHS; last++)
+        symbols[last] = last % (u8)3;
+    while (--last) {
+        u8 *other = symbols + below(last + 1), kept = *other;
+        *other = symbols[last];
+        symbols[last] = kept;
+    }
+    last = below(MONTHS) + 1;
+    calendar->talks = last;
+    calendar->tunnel = (u8)(last + below(MONTHS - 1)) % (u8)MONTHS + 1;
+}
+
+/* Rules 10 to 12. */
+static u8 try_luck(void)
+{
+    static u8 ball;
+    white = FEWEST_WHITE + below(MOST_WHITE - FEWEST_WHITE + 1);
+    if (!ask_draw()) {
+        on_declined();
+        return TURN_ENDS;
+    }
+    ball = draw_ball(white);
+    if (ball == WHITE_BALL)
+        me->counters[square] += WHITE_POINTS;
+    on_ball(ball);
+    if (ball == last_ball) {
+        on_run(ball, add_stars(ball == WHITE_BALL ? 1 : -1));
+        return TURN_ENDS;
+    }
+    last_ball = ball;
+    return GOES_ON;
+}
+
+/* Rules 20 and 22. */
+static void talks(void)
+{
+    static u8 hidden, hat;
+    static Player *lifter;
+    if (!ask_talks())
+        return;
+    hidden = below(HATS);
+    for (hat = 0; hat < HATS; hat++)
+        lifted[hat] = 0;
+    lifter = me;
+    while ((hat = ask_hat(lifter)) != hidden) {
+        lifted[hat] = 1;
+        on_hat(hat, 0);
+        lifter = lifter == me ? rival : me;
+    }
+    for (u16 *points = lifter->counters, *end = points + 3; points != end; points++)
+        *points = mode == MODE_WAR ? 0 : *points + DOVE_POINTS;
+    on_hat(hat, 1);
+}
+
+/* Rules 23 and 24. Returns whether the year changed. */
+static u8 tunnel(void)
+{
+    static u8 way;
+    static signed char year;
+    way = ask_stop();
+    year = me->year + tunnel_years[way];
+    if (year < 0)
+        year = 0;
+    if (year >= YEARS)
+        year = YEARS - 1;
+    if ((u8)year == me->year) {
+        on_tunnel(way, way == EXIT_STARS ? add_stars(TUNNEL_STARS) : 0);
+        return 0;
+    }
+    start_year(year);
+    on_tunnel(way, 1);
+    return 1;
+}
+
+/* Rule 18. */
+u8 largest_gift(u8 chest)
+{
+    u8 room = BALLS - me->chests[chest];
+    u16 held = me->counters[chest];
+    return held < room ? held : room;
+}
+
+static void pay(void)
+{
+    u16 *points = me->counters;
+    for (u8 *part = three; part != three + 3; part++)
+        *points++ -= *part;
+}
+
+/* Rules 15 to 19, 25 and 26. */
+static u8 year_end(void)
+{
+    static u8 c, starless, good;
+    three[0] = three[1] = three[2] = 0;
+    for (c = 0; c < TOLL_POINTS; c++)
+        three[below(3)]++;
+    starless = me->year == YEARS - 1 && me->star < STAR_TO_LEAVE;
+    good = !starless;
+    for (c = 0; c < 3; c++)
+        if (me->counters[c] < three[c])
+            good = 0;
+    me->month = 0;
+    if (good)
+        pay();
+    on_toll(good, starless);
+    if (!good)
+        return TURN_ENDS;
+    ask_gift();
+    pay();
+    for (c = 0; c < 3; c++)
+        me->chests[c] += three[c];
+    on_donated();
+    if (me->year != YEARS - 1) {
+        start_year(me->year + 1);
+        return GOES_ON;
+    }
+    for (c = 0; c < 3; c++)
+        if ((three[c] = draw_ball(me->chests[c])) == BLACK_BALL)
+            good = 0;
+    if (good)
+        good = draw_ball(me->star);
+    on_final(good);
+    return good == WHITE_BALL ? GAME_ENDS : TURN_ENDS;
+}
+
+/* Rules 7 to 9, and 14. */
+static u8 move(void)
+{
+    static u8 months, origin, month, *symbol;
+    months = ask_move();
+    origin = me->month;
+    month = origin + months;
+    if (month > MONTHS) {
+        on_moved(origin, months);
+        return year_end();
+    }
+    if (!calendar->talks)
+        shuffle();
+    me->month = month;
+    symbol = calendar->symbols + (u8)(month - 1);
+    square = *symbol;
+    *symbol = square | VISITED;
+    on_moved(origin, months);
+    if (square & VISITED)
+        square -= VISITED;
+    else if (month == calendar->talks)
+        talks();
+    else if (month == calendar->tunnel && tunnel())
+        return GOES_ON;
+    return try_luck();
+}
+
+/* Rules 3 and 13. */
+void play(void)
+{
+    u8 outcome;
+    for (turn = 0;; turn = (u8)(turn + 1) % player_count) {
+        me = &players[turn];
+        calendar = &me->calendars[me->year];
+        last_ball = NO_BALL;
+        on_turn();
+        while ((outcome = move()) == GOES_ON)
+            ;
+        if (outcome == GAME_ENDS)
+            break;
+    }
+    on_won();
+}

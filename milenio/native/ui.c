@@ -1,0 +1,76 @@
+#include "ui.h"
+
+u8 scene, skipping, elapsed;
+static u8 told[LONGEST_TEXT];
+
+void open(u8 which)
+{
+    scene = which;
+    no_prompt();
+    draw(L_STAGE);
+    machine_palette(which & 7);
+}
+
+void tell(u8 story)
+{
+    fill_in(told, text(story));
+    v_text = told;
+    draw(L_STORY);
+}
+
+void prompt(u8 question, u8 keys)
+{
+    v_text = text(keys);
+    draw(L_KEYS);
+    v_text = text(question);
+    draw(L_PROMPT);
+}
+
+void no_prompt(void)
+{
+    prompt(T_NOTHING, T_NOTHING);
+}
+
+u8 key_within(u8 ticks)
+{
+    static u8 pressed;
+    for (elapsed = 0; elapsed < ticks;) {
+        if ((pressed = machine_key())) {
+            if (pressed == KEY_RESTART)
+                restart();
+            return pressed >= 'a' ? pressed - ('a' - 'A') : pressed;
+        }
+        sound_tick();
+        elapsed += machine_wait();
+        if (!me)
+            luck += elapsed + (luck << 8); /* Until the game begins, the time that people take makes its seed. */
+    }
+    return 0;
+}
+
+/* A key skips this pause and all that follow, up to the next choice. That key chooses nothing. */
+void pause(u8 ticks)
+{
+    if (!skipping)
+        skipping = key_within(ticks);
+}
+
+u8 key(void)
+{
+    u8 pressed;
+    skipping = 0;
+    while (!(pressed = key_within(1)))
+        ;
+    return pressed;
+}
+
+u8 digit(u8 first, u8 last)
+{
+    u8 pressed;
+    do {
+        pressed = key();
+        pressed = pressed == KEY_ENTER ? first : pressed - '0';
+    } while (pressed < first || pressed > last);
+    sound(S_CLICK);
+    return pressed;
+}

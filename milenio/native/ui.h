@@ -1,0 +1,23 @@
+/* What every scene does: tell, pause and ask. This does what milenio/scenes/ui.py does. */
+#ifndef UI_H
+#define UI_H
+
+#include "game.h"
+
+extern u8 scene, skipping, elapsed;
+
+void restart(void); /* In start.s: clears every variable, and runs main again. */
+
+/* Clears the way for a scene. Its low three bits are its palette. */
+void open(u8 which);
+void tell(u8 story);
+void prompt(u8 question, u8 keys);
+void no_prompt(void);
+void pause(u8 ticks);
+/* A key, with letters in upper case, or 0 once so many ticks have passed. */
+u8 key_within(u8 ticks);
+u8 key(void);
+/* A digit from `first` to `last`. ENTER is the first of them. */
+u8 digit(u8 first, u8 last);
+
+#endif

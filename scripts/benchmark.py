@@ -1,0 +1,176 @@
+"""Speed and memory, beside the peers, as Markdown: python scripts/benchmark.py [write|read|limits|game]...
+
+It needs GNU time, Xvfb, and the peers named in docs/measurements.md. Each figure is a whole process unless it says not.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import chdir
+from importlib import import_module
+from pathlib import Path
+from random import Random
+from statistics import median, quantiles
+
+import loaders
+from loaders import File
+
+ROOT = Path(__file__).resolve().parent.parent
+MILENIO = str(Path(sys.executable).with_name("milenio"))
+Rows = Iterator[tuple[str, ...]]
+
+
+def measure(*commands: list[str], runs: int = 7) -> list[tuple[float, float]]:
+    """Each command's median seconds and peak megabytes. They take turns, so that a busy moment hits them all."""
+    results: list[list[tuple[float, float]]] = [[] for _ in commands]
+    for _ in range(runs):
+        for command, result in zip(commands, results, strict=True):
+            for old in Path().glob("out.*"):
+                old.unlink()
+            start = time.perf_counter()
+            done = subprocess.run(["time", "-f", "%M", *command], capture_output=True)
+            result.append((time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024))
+            if done.returncode and b"which is the limit" not in done.stderr:
+                sys.exit(f"{command} failed: {done.stderr.decode()}")
+    return [(median(seconds for seconds, _ in result), max(size for _, size in result)) for result in results]
+
+
+def tape(machine: str, minutes: int, format: str) -> str:
+    """Random files of 20 KB, and a shorter one to make up the time."""
+    whim, name = Random(minutes), f"{machine}{minutes}.{format}"
+    each = loaders.pack_tape([File("F", whim.randbytes(20_000), load=0x9000)], machine).seconds or 0
+    count, rest = divmod(minutes * 60 / each, 1)
+    sizes = [20_000] * int(count) + [int(20_000 * rest) + 1]
+    loaders.write(
+        loaders.pack_tape([File("F", whim.randbytes(size), load=0x9000) for size in sizes], machine),
+        name,
+        overwrite=True,
+    )
+    return name
+
+
+def versus(job: str, peer: str, ours: list[str], theirs: list[str], target: str, runs: int = 7) -> tuple[str, ...]:
+    (own, _), (other, _) = measure(ours, theirs, runs=runs)
+    ratio = f"{other / own:.1f}× as fast" if "fast" in target else f"{own / other:.1f}× its time"
+    return job, f"{own:.2f} s", f"{peer} {other:.2f} s: {ratio}", target
+
+
+def write() -> Rows:
+    long, cas, short = tape("spectrum", 50, "tzx"), tape("msx", 50, "cas"), tape("spectrum", 5, "tzx")
+    wav = [MILENIO, "wav", "-o", "out.wav"]
+    yield versus(
+        "Write 50 minutes, 8 bits",
+        "`tape2wav`",
+        [*wav, long, "--bits", "8"],
+        ["tape2wav", long, "out.wav"],
+        "1.5× as fast",
+    )
+    yield versus(
+        "Write 50 minutes, 16 bits",
+        "`castool`",
+        [*wav, cas],
+        ["castool", "convert", "msx", cas, "out.wav"],
+        "4× as fast",
+    )
+    start = [sys.executable, "-c", "import numpy, construct"]
+    yield versus("Write 5 minutes", "Python with NumPy and construct", [*wav, short], start, "within 2×")
+
+
+def read() -> Rows:
+    subprocess.run([MILENIO, "wav", tape("spectrum", 5, "tzx"), "-o", "five.wav"], check=True)
+    ours = [MILENIO, "convert", "five.wav", "out.tzx"]
+    for peer in (["audio2tape", "five.wav", "out.tzx"], ["tzxwav", "-o", "out.tzx", "five.wav"]):
+        yield versus("Read 5 minutes", f"`{peer[0]}`", ours, peer, "10× as fast", runs=3)
+    for minutes in (9, 90):
+        subprocess.run([MILENIO, "wav", tape("spectrum", minutes, "tzx"), "-o", "mono.wav", "--force"], check=True)
+        subprocess.run(["sox", "mono.wav", "-c", "2", f"stereo{minutes}.wav"], check=True)
+    (short, _), (long, size) = measure(*([MILENIO, "convert", f"stereo{n}.wav", "out.tzx"] for n in (9, 90)), runs=1)
+    yield (
+        "Read 90 minutes of stereo",
+        f"{long:.1f} s",
+        f"9 minutes {short:.2f} s: {long / short:.1f}× its time",
+        "within 11×",
+    )
+    yield "Its peak memory", f"{size:.0f} MB", "", "200 MB"
+
+
+def limits() -> Rows:
+    sys.path.insert(0, str(ROOT))
+    results = {}
+    for name, make in import_module("tests.loaders.test_bad_input").BOMBS.items():
+        Path("bomb").write_bytes(make())
+        results[name] = measure([MILENIO, "info", "bomb"], runs=1)[0]
+    for index, (what, shape, target) in enumerate((("Slowest", "{:.2f} s", "2 s"), ("Largest", "{:.0f} MB", "300 MB"))):
+        worst = max(results, key=lambda name: results[name][index])
+        yield f"{what} of {len(results)} refusals ({worst})", shape.format(results[worst][index]), "", target
+
+
+def _in_window(setup: str, *words: str) -> list[str]:
+    start = "import os, sys, time, atexit; os.environ['OPENBLAS_NUM_THREADS'] = '1'\nfrom milenio.frontends.window import Window\n"
+    return [sys.executable, "-c", f"{start}{setup}\nfrom milenio.cli import main; main({list(words)})"]
+
+
+def _watch(body: str, *words: str) -> list[float]:
+    """Run the real window, with `body` after each frame. It has `window`, `start`, `first` and `report`."""
+    setup = f"""
+frame, marks = Window.frame, []
+def report(*numbers): print(*numbers, flush=True); os._exit(0)
+def watched(window, ticks):
+    start = time.perf_counter(); frame(window, ticks); marks.append((start, time.perf_counter(), time.process_time()))
+    {body}
+Window.frame = watched"""
+    return list(map(float, subprocess.run(_in_window(setup, *words), capture_output=True, check=True).stdout.split()))
+
+
+def game() -> Rows:
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1920x1080x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        assert server.stdout
+        os.environ.update(DISPLAY=f":{int(server.stdout.readline())}", SDL_AUDIODRIVER="dummy", MILENIO_HOME=".")
+        try:
+            bare = "import os, pygame; pygame.init(); pygame.display.set_mode((960, 792)); pygame.display.flip(); os._exit(0)"
+            first = _in_window(
+                "frame = Window.frame; Window.frame = lambda *both: (frame(*both), os._exit(0))", "play", "msx"
+            )
+            yield versus(
+                "First frame", "a bare pygame-ce window", first, [sys.executable, "-c", bare], "within 2×", runs=15
+            )
+            timed = "marks[-1][0] - marks[0][0] > {} and report(*(end - start for start, end, _ in marks[1:]))"
+            for job, words in (
+                ("play", ("play", "cpc", "--seed", "1", "--keys", " 223")),
+                ("a load", ("load", "spectrum-tape", "--auto")),
+            ):
+                frames = _watch(timed.format(25), *words)
+                yield (
+                    f"A frame of {job}, 99th percentile (in process)",
+                    f"{1000 * quantiles(frames, n=100)[-1]:.1f} ms",
+                    "",
+                    "4 ms",
+                )
+            idle = "len(marks) > 400 and report((marks[-1][2] - marks[100][2]) / (marks[-1][1] - marks[100][1]))"
+            share = _watch(idle, "play", "msx", "--keys", " 2A{ENTER}1B{ENTER}2")[0]
+            yield "Waiting for a key (in process)", f"{100 * share:.1f} % of a core", "", "5 %"
+            title = "window.stage.hint[0] == 'window.game' and report(marks[-1][1] - marks[0][1])"
+            slowest = max(
+                _watch(title, "load", name, "--fast")[0]
+                for name in ("msx-tape", "spectrum-tape", "cpc-tape", "cpc-disk")
+            )
+            yield "`--fast`, first frame to title, slowest release (in process)", f"{slowest:.2f} s", "", "1 s"
+        finally:
+            server.terminate()
+
+
+def main(*names: str) -> None:
+    jobs: dict[str, Callable[[], Rows]] = {job.__name__: job for job in (write, read, limits, game)}
+    print("| job | Milenio | beside | target |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        for name in names or jobs:
+            for row in jobs[name]():
+                print(f"| {' | '.join(row)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

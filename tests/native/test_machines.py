@@ -1,0 +1,193 @@
+"""From the first file to the winner: on the Spectrum's real ROM, in openMSX, and on a CPC with its firmware modelled."""
+
+import os
+import sys
+from itertools import chain, cycle, islice
+from pathlib import Path
+
+import pytest
+
+import loaders
+from loaders import Machine
+from milenio import native
+from milenio.assets.sources import packaged
+from milenio.machines import recipe_of
+from milenio.release import RELEASES, layout
+from tests.milenio.test_releases import files, media
+from tests.native.simulator import CARRY, SYMBOLS, Cpc, has_won
+from tests.tools import ROOT, program, saved, tool
+
+SET_UP, PLAY = " 2A\r1B\r2", "4\r"
+"""4 moves, and means little elsewhere. ENTER takes the first choice. In turn, the two bring any game to its end."""
+ROOM = {"spectrum": (0x6000, 0x10000), "msx": (0x8000, 0xDA00), "cpc": (0x0040, 0xA67C)}
+"""The memory that is free of BASIC, the disk system and the firmware."""
+
+
+def test_the_committed_programs_are_what_sdcc_makes(tmp_path):
+    if " 4.2.0 " not in tool("sdcc", "--version").decode():
+        pytest.skip("sdcc 4.2.0 is not installed")
+    tool(sys.executable, ROOT / "scripts" / "build_native.py", tmp_path)
+    assert {p.name: p.read_bytes() for p in tmp_path.iterdir()} == {
+        p.name: p.read_bytes() for p in (native.FOLDER / "bin").iterdir()
+    }
+
+
+@pytest.mark.parametrize("name", RELEASES)
+def test_everything_fits_the_memory_map(name):
+    machine = RELEASES[name].machine
+    (loader, picture, game), recipe, (low, high) = files(name), recipe_of(machine), ROOM[machine]
+    assert low <= game.load and game.load + len(game.data) <= (loader.load or high)
+    assert (loader.load or 0) + len(loader.data) <= high
+    assert recipe.variables + SYMBOLS[machine]["l__DATA"] + 128 <= recipe.stack <= high
+    assert machine is not Machine.MSX or game.load + 0x3800 <= picture.load <= loader.load - len(picture.data)
+
+
+class Keyboard:
+    """The Spectrum's matrix, for SkoolKit's simulator."""
+
+    ROWS = "^ZXCV", "ASDFG", "QWERT", "12345", "09876", "POIUY", "\rLKJH", " $MNB"
+
+    def __init__(self):
+        self.down, self.flips, self.border, self.speaker = "", 0, 0, 0
+
+    def read_port(self, registers, port):
+        rows = (keys for number, keys in enumerate(self.ROWS) if not port >> 8 + number & 1)
+        return 0xFF - sum({1 << bit for keys in rows for bit, key in enumerate(keys) if key in self.down})
+
+    def write_port(self, registers, port, value, offset=0):
+        self.flips += value & 0x10 != self.speaker
+        self.speaker = value & 0x10
+
+
+def test_the_spectrums_rom_loads_the_wav_and_keys_play_to_the_winner(cli):
+    skoolkit = pytest.importorskip("skoolkit", reason="skoolkit is not installed")
+    from skoolkit import simutils
+    from skoolkit.snapshot import Snapshot
+
+    cli("wav", "spectrum-tape", "-o", "a.wav")
+    tool("tapeconv", "a.wav", "a.tzx")
+    tool("tap2sna.py", "-c", "fast-load=0", "-c", "pause=0", "-c", "timeout=400", "--start", 32768, "a.tzx", "a.z80")
+    z80, keyboard, symbols = (
+        simutils.from_snapshot(skoolkit.CSimulator, Snapshot.get("a.z80")),
+        Keyboard(),
+        SYMBOLS["spectrum"],
+    )
+    _, picture, game = files("spectrum-tape")
+    assert (
+        bytes(z80.memory[0x4000:0x5B00]) == picture.data and bytes(z80.memory[0x8000:][: len(game.data)]) == game.data
+    )
+    z80.set_tracer(keyboard)
+
+    def press(keys):
+        """Once the game looks at the keyboard. The ROM's interrupt comes once a frame."""
+        z80.run(z80.registers[24], symbols["machine_key"], True)
+        for frame in range(11):
+            keyboard.down = keys * (frame < 3)
+            z80.run(z80.registers[24], 0x38, True)
+
+    for key in SET_UP:
+        press(key)
+    assert z80.memory[symbols["player_count"]] == 2
+    press("^ ")
+    assert z80.memory[symbols["player_count"]] == 0
+    for key in chain(SET_UP, islice(cycle(PLAY), 20_000)):
+        press(key)
+        if has_won(z80.memory, symbols):
+            break
+    assert has_won(z80.memory, symbols) and keyboard.flips > 1000
+
+
+class LoadingCpc(Cpc):
+    """With the cassette manager, or AMSDOS in its place, answering from an image."""
+
+    def __init__(self, image):
+        super().__init__()
+        self.on_disk, self.disk_started, self.motor, self.open = image.seconds is None, False, False, None
+        self.waiting = list(image.files)
+        self.cpu.clear_breakpoint(self.symbols["machine_wait"])
+        del self.calls[self.symbols["machine_wait"]]
+
+    def at_BC6B(self):  # CAS NOISY
+        return "af"
+
+    def at_BC6E(self):  # CAS START MOTOR
+        self.motor = True
+
+    def at_BC71(self):  # CAS STOP MOTOR
+        self.motor = False
+
+    def at_BC77(self):  # CAS IN OPEN
+        name = bytes(self.memory[self.cpu.hl : self.cpu.hl + self.cpu.b]).decode()
+        assert self.on_disk == self.disk_started and not self.open
+        self.cpu.set_memory_block(self.cpu.de, b"\x76" * 2048)
+        self.open = next(file for file in self.waiting if file.name == name)
+        self.waiting = self.waiting[0 if self.on_disk else self.waiting.index(self.open) + 1 :]
+        self.cpu.f = CARRY
+        return "bc de hl ix"
+
+    def at_BC7A(self):  # CAS IN CLOSE
+        self.open, self.cpu.f = None, CARRY
+        return "bc de hl"
+
+    def at_BC83(self):  # CAS IN DIRECT
+        self.cpu.set_memory_block(self.cpu.hl, self.open.data)
+        self.cpu.f = CARRY
+        return "bc de hl ix"
+
+    def at_BCCE(self):  # KL INIT BACK
+        self.disk_started = (self.cpu.c, self.cpu.hl) == (7, 0xABFF)
+        return "af bc de hl"
+
+
+@pytest.mark.parametrize("name", ["cpc-tape", "cpc-disk"])
+def test_the_cpc_loads_and_plays_to_the_winner(name):
+    image = loaders.read(media(name))
+    cpc = LoadingCpc(image).start(image.files[0])
+    cpc.run_to(image.files[2].exec)
+    assert (
+        cpc.picture().pixels[20:-20, 16:-16:2] == loaders.contents.picture_of(image.files[1]).pixels
+    ).all() and not cpc.motor
+    cpc.cpu.alt_bc = 0x7F8D
+    for key in chain(SET_UP, islice(cycle(PLAY), 20_000)):
+        cpc.run_to("machine_key")
+        if has_won(cpc.memory, cpc.symbols):
+            break
+        cpc.press(key)
+    assert has_won(cpc.memory, cpc.symbols) and cpc.cpu.alt_bc == 0x7F8D
+
+
+def openmsx(image):
+    """What the script saw: how it ended, and how many video accesses came too fast."""
+    if image.seconds is None:
+        for file in image.files:
+            saved("{:8}{:3}".format(*file.name.partition(".")[::2]), file.stored)
+    else:
+        for number, block in enumerate(image.reel.blocks[2:]):
+            saved(f"block{number}", block.data)
+    saved("loader", image.files[0].data)
+    values = {
+        "LOADER": image.files[0].exec,
+        "SCENE": SYMBOLS["msx"]["scene"],
+        "ME": SYMBOLS["msx"]["me"],
+        "HOME": Path.cwd(),
+    }
+    script = Path(__file__).with_name("msx.tcl")
+    program("openmsx")
+    tool(
+        "openmsx", "-machine", "C-BIOS_MSX1", "-script", script, env=os.environ | {k: str(v) for k, v in values.items()}
+    )
+    return Path("outcome").read_text().split(maxsplit=1)
+
+
+@pytest.mark.parametrize("name", ["msx-tape", "msx-disk"])
+def test_openmsx_loads_and_plays_to_the_winner(name):
+    image = loaders.read(media(name))
+    assert openmsx(image) == ["0", "won\n"]
+    assert Path("picture.vram").read_bytes()[:0x3800] == layout.unpacked(image.files[1]).data
+    assert packaged("es").font["¡"] in Path("winner.vram").read_bytes()[:256]
+
+
+def test_the_msx_loader_refuses_a_tape_with_a_wrong_bit():
+    content = bytearray(media("msx-tape").read_bytes())
+    content[-5000] ^= 8
+    assert openmsx(loaders.read(bytes(content)))[1].strip() == "Device I/O error"
