@@ -3,6 +3,7 @@
 It needs GNU time, Xvfb, and the peers named in docs/measurements.md. Each figure is a whole process unless it says not.
 """
 
+import compileall
 import os
 import subprocess
 import sys
@@ -72,7 +73,14 @@ def write() -> Rows:
         "Write 50 minutes, 16 bits",
         "`castool`",
         [*wav, cas],
-        ["castool", "convert", "msx", cas, "out.wav"],
+        ["castool", "convert", "fmsx", cas, "out.wav"],
+        "4× as fast",
+    )
+    yield versus(
+        "The same at `castool`'s own 22,050 Hz",
+        "`castool`",
+        [*wav, cas, "--rate", "22050"],
+        ["castool", "convert", "fmsx", cas, "out.wav"],
         "4× as fast",
     )
     start = [sys.executable, "-c", "import numpy, construct"]
@@ -109,17 +117,18 @@ def limits() -> Rows:
 
 
 def _in_window(setup: str, *words: str) -> list[str]:
-    start = "import os, sys, time, atexit; os.environ['OPENBLAS_NUM_THREADS'] = '1'\nfrom milenio.frontends.window import Window\n"
+    start = "import os, time; os.environ['OPENBLAS_NUM_THREADS'] = '1'\nfrom milenio.frontends.window import Window\n"
     return [sys.executable, "-c", f"{start}{setup}\nfrom milenio.cli import main; main({list(words)})"]
 
 
 def _watch(body: str, *words: str) -> list[float]:
-    """Run the real window, with `body` after each frame. It has `window`, `start`, `first` and `report`."""
+    """Run the real window, with `body` after each frame. It has `window`, `marks` and `report`."""
     setup = f"""
 frame, marks = Window.frame, []
 def report(*numbers): print(*numbers, flush=True); os._exit(0)
 def watched(window, ticks):
-    start = time.perf_counter(); frame(window, ticks); marks.append((start, time.perf_counter(), time.process_time()))
+    start = time.perf_counter(); frame(window, ticks)
+    marks.append((start, time.perf_counter(), time.process_time()))
     {body}
 Window.frame = watched"""
     return list(map(float, subprocess.run(_in_window(setup, *words), capture_output=True, check=True).stdout.split()))
@@ -131,7 +140,7 @@ def game() -> Rows:
         assert server.stdout
         os.environ.update(DISPLAY=f":{int(server.stdout.readline())}", SDL_AUDIODRIVER="dummy", MILENIO_HOME=".")
         try:
-            bare = "import os, pygame; pygame.init(); pygame.display.set_mode((960, 792)); pygame.display.flip(); os._exit(0)"
+            bare = "import os, pygame as p; p.init(); p.display.set_mode((960, 792)); p.display.flip(); os._exit(0)"
             first = _in_window(
                 "frame = Window.frame; Window.frame = lambda *both: (frame(*both), os._exit(0))", "play", "msx"
             )
@@ -153,7 +162,7 @@ def game() -> Rows:
             idle = "len(marks) > 400 and report((marks[-1][2] - marks[100][2]) / (marks[-1][1] - marks[100][1]))"
             share = _watch(idle, "play", "msx", "--keys", " 2A{ENTER}1B{ENTER}2")[0]
             yield "Waiting for a key (in process)", f"{100 * share:.1f} % of a core", "", "5 %"
-            title = "window.stage.hint[0] == 'window.game' and report(marks[-1][1] - marks[0][1])"
+            title = "window.stage.hint[0] == 'window.game' and report(marks[-1][1] - marks[0][0])"
             slowest = max(
                 _watch(title, "load", name, "--fast")[0]
                 for name in ("msx-tape", "spectrum-tape", "cpc-tape", "cpc-disk")
@@ -164,6 +173,8 @@ def game() -> Rows:
 
 
 def main(*names: str) -> None:
+    for package in ("loaders", "milenio"):  # As pip does when it installs them.
+        compileall.compile_dir(ROOT / package, quiet=1)
     jobs: dict[str, Callable[[], Rows]] = {job.__name__: job for job in (write, read, limits, game)}
     print("| job | Milenio | beside | target |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder, chdir(folder):

@@ -20,7 +20,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 wear = import_module("tests.loaders.wear")
 
 DATA = Random(0).randbytes(2048)
-DOSES = {
+DOSES: dict[str, tuple[str, list[float]]] = {
     "noise": ("White noise, dB of signal to noise", [20, 12, 9, 6, 4, 3, 2, 1, 0, -1, -2]),
     "speed": ("A deck fast or slow, ± %", [4, 8, 15, 25, 40]),
     "wow": ("Wow at 2 Hz, %", [1, 3, 6, 10, 15, 25]),

@@ -10,4 +10,5 @@ def trigger(wave: NDArray[np.float32], threshold: float | NDArray[np.float32], h
     changes = np.flatnonzero(np.concatenate([[True], sides[1:] != sides[:-1]])[: len(sides)])
     changes = changes[sides[changes] != 0]
     reached = sides[changes]
-    return changes[np.not_equal(reached, np.concatenate([[1 if high else -1], reached[:-1]]))]
+    flips: NDArray[np.intp] = changes[reached != np.concatenate([[1 if high else -1], reached[:-1]])]
+    return flips

@@ -1,4 +1,4 @@
-"""A whole recording to records and stray signal: the quick ear through all of it, the patient one where it is needed."""
+"""A whole recording to records and stray signal: the quick ear through all of it, the patient one where needed."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
@@ -73,7 +73,7 @@ def _quick_pass(
     source: Source, tuning: Tuning, readers: Sequence[type[Reader]], progress: Progress
 ) -> tuple[list[Record], list[Unknown], list[Tone]]:
     slicer, finder = Slicer(source.rate, tuning.smoothing), ToneFinder(source.rate)
-    decoder, sifter, records, unknown = Decoder(readers), _Sifter(source, tuning), [], []
+    decoder, sifter, records, unknown = Decoder(readers), _Sifter(source, tuning), list[Record](), list[Unknown]()
     start, last = 0, False
     while not last:
         samples = source.read(start, start + _CHUNK)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice, product
 from typing import NamedTuple
 
 import numpy as np
@@ -175,6 +175,15 @@ def _attempt(source: Source, tone: Tone, start: _Start, gain: float, limit: floa
     )
 
 
+def _plans(starts: Callable[[bool], list[_Start]]) -> Iterator[tuple[_Start, float]]:
+    """The clearest start at each gain, then the next clearest, and last the clearest with the treble lifted."""
+    plain = starts(False)
+    yield from product(plain[:1], _GAINS)
+    yield from product(plain[1:5], _GAINS[:1])
+    lifted = (start for start in starts(True)[:2] if not plain or start.score > plain[0].score)
+    yield from product(lifted, _GAINS[:2])
+
+
 def rescue(
     source: Source,
     mixes: Sequence[Wave],
@@ -185,23 +194,18 @@ def rescue(
     is_good: Callable[[Record], bool],
 ) -> Record | None:
     """The first good reading of the record after this tone, or else the fullest. `first` is the quick ear's."""
-    starts = [
-        start
-        for mix in mixes
-        for reader, shape in _shapes(tone.pulse, readers, first)
-        for start in _starts(source, mix, tone, reader, shape)
-    ]
-    starts.sort(key=lambda start: -start.score)
-    plans = [(start, _GAINS[0]) for start in starts[:1]] + [
-        (start, gain) for start in starts[:1] for gain in _GAINS[1:]
-    ]
-    plans += [(start, _GAINS[0]) for start in starts[1:5]]
+
+    def starts(muffled: bool) -> list[_Start]:
+        ways = product(mixes, _shapes(tone.pulse, readers, first))
+        found = (_starts(source, mix, tone, reader, shape._replace(muffled=muffled)) for mix, (reader, shape) in ways)
+        return sorted(chain.from_iterable(found), key=lambda start: -start.score)
+
     readings: list[Record] = []
-    for start, gain in plans:
-        record = _attempt(source, tone, start, gain, limit if not start.reader.next_leader else np.inf)
+    for start, gain in _plans(starts):
+        record = _attempt(source, tone, start, gain, np.inf if start.reader.next_leader else limit)
         if record and is_good(record):
             return replace(record, fragments=tuple(part for part in record.fragments if part.start < record.end))
-        if record and sum(record.data == other.data for other in readings) >= 2 and not record.doubts:
-            break  # That is what the tape says.
+        if record and not (record.doubts or record.broken) and any(record.data == other.data for other in readings):
+            return record  # That is what the tape says.
         readings += [record] if record else []
     return max(readings, key=lambda record: sum(len(part.bits) - 64 for part in record.fragments), default=None)

@@ -86,7 +86,8 @@ def tune(source: Source) -> Tuning:
             # The time spent in regular pulses. Smoothing must earn its place, as it blunts the fastest loaders.
             score = pulses[regular(pulses) & (pulses < 0.002 * CLOCK)].sum() * (1 - 300 * seconds) * (1 - number / 1000)
             levels = slicer.levels[: len(slicer.levels) // 8 * 8].reshape(-1, 8).mean(axis=1)
-            trials.append((float(score), number, slicer.smoothing, *np.percentile(levels, [1, 90]).tolist()))
+            quietest, loudest = np.percentile(levels, [1, 90]).tolist()
+            trials.append((float(score), number, slicer.smoothing, quietest, loudest))
     trials.sort(reverse=True)
     _, _, smoothing, quietest, loudest = trials[0]
     useful = dict.fromkeys(number for score, number, *_ in trials if score >= trials[0][0] / 2)

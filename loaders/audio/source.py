@@ -4,7 +4,7 @@ import io
 import os
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -80,7 +80,7 @@ class Source:
 
         parts, self._next, was = [], start, self._next
         try:
-            with hushed():
+            with hushed() if self.format == "mp3" else nullcontext():
                 if start != was:
                     self._file.seek(start)
                 while count > 0 and len(part := self._file.read(min(count, 1 << 15), "float32", always_2d=True)):
@@ -97,7 +97,7 @@ class Source:
         return np.nan_to_num(taken.clip(-1e9, 1e9)) if self._file.subtype in ("FLOAT", "DOUBLE") else taken
 
     def read(self, start: int, end: int) -> Wave:
-        """Frames by channels. Beyond either end, the nearest frame goes on. Reading forwards with overlap never seeks."""
+        """Frames by channels. Beyond either end, the nearest frame goes on. Reading forwards never seeks."""
         first = min(max(start, 0), self.frames)
         held = (
             self._held[len(self._held) - (self._next - first) :]

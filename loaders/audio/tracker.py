@@ -32,6 +32,8 @@ class Shape(NamedTuple):
     """The two pulses that end the leader."""
     short: float
     long: float
+    muffled: bool = False
+    """The treble is lost, and short cycles must be lifted back to the level of long ones."""
 
 
 class Cycles(NamedTuple):
@@ -60,6 +62,8 @@ class Edges:
         # The sum over a short pulse ahead, less the sum over one behind; and nothing of mains hum.
         hertz = np.arange(len(spectrum)) * (rate / size)
         response = 1j * hertz * short * np.sinc(hertz * short) ** 2 / (1 + (140 / np.maximum(hertz, 1)) ** 4)
+        if shape.muffled:
+            response *= (hertz * short) ** 2 / (1 + (hertz * short / 0.65) ** 8)
         self._wave = np.fft.ifft(spectrum * response.astype(np.complex64), points)
         span = _POINTS * _LEVEL_PULSES
         powers = np.add.reduceat(abs(self._wave) ** 2, np.arange(0, points, span // 4)) / (span // 4)
@@ -70,7 +74,7 @@ class Edges:
 
     def at_phase(self, degrees: float) -> Any:
         """Half a turn is the other polarity. Anything between undoes what tapes and amplifiers do to the phase."""
-        return memoryview(np.ascontiguousarray((self._wave * np.complex64(np.exp(1j * np.radians(degrees)))).real))
+        return np.ascontiguousarray((self._wave * np.complex64(np.exp(1j * np.radians(degrees)))).real).data
 
 
 class Clock(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from loaders.cpc import charset, header
 from loaders.files import File
+from loaders.names import braced
 
 _WORDS = r"""AFTER AUTO BORDER CALL CAT CHAIN CLEAR CLG CLOSEIN CLOSEOUT CLS CONT DATA DEF DEFINT DEFREAL DEFSTR DEG
 DELETE DIM DRAW DRAWR EDIT ELSE END ENT ENV ERASE ERROR EVERY FOR GOSUB GOTO IF INK INPUT KEY LET LINE LIST LOAD LOCATE
@@ -37,7 +38,7 @@ def _real(raw: bytes) -> str:
 
 
 def _plain(raw: bytes) -> str:
-    return re.sub(r"[\0-\x1f\x7f]", lambda code: f"{{{ord(code[0]):02X}}}", charset.decode(raw))
+    return braced(charset.decode(raw))
 
 
 def _spelled(match: re.Match[bytes], numbers: dict[int, int]) -> str:

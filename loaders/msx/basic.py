@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from loaders.files import File
 from loaders.msx import charset
+from loaders.names import braced
 
 _WORDS = r"""END FOR NEXT DATA INPUT DIM READ LET GOTO RUN IF RESTORE GOSUB RETURN REM STOP PRINT CLEAR LIST NEW ON WAIT
 DEF POKE CONT CSAVE CLOAD OUT LPRINT LLIST CLS WIDTH ELSE TRON TROFF SWAP ERASE ERROR RESUME DELETE AUTO RENUM DEFSTR
@@ -60,7 +61,7 @@ def _real(token: bytes) -> str:
 
 
 def _plain(raw: bytes) -> str:
-    return re.sub(r"[\0-\x1f\x7f]", lambda control: f"{{{ord(control[0]):02X}}}", charset.decode(raw))
+    return braced(charset.decode(raw))
 
 
 def _spelled(match: re.Match[bytes], numbers: dict[int, int]) -> str:

@@ -6,6 +6,7 @@ from construct import Int16ub, Int16ul
 
 from loaders.fields import sized
 from loaders.files import File
+from loaders.names import braced
 from loaders.spectrum import charset
 
 Line = sized(Int16ul, "number" / Int16ub)
@@ -46,7 +47,7 @@ def _text(raw: bytes) -> str:
         elif code >= _GRAPHICS:
             parts.append(f"{{UDG {chr(ord('A') + code - _GRAPHICS)}}}")
         else:
-            parts.append(charset.decode(bytes([code])) if code >= 32 else f"{{{code:02X}}}")
+            parts.append(braced(charset.decode(bytes([code]))))
     return "".join(parts).strip(" ")
 
 

@@ -1,9 +1,11 @@
 """The `milenio` command. Exit status: 0 done, 1 the input is bad or damaged, 2 the command line is wrong."""
 
+import gc
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 
 from loaders.errors import LoaderError, OptionError
@@ -12,6 +14,17 @@ from milenio.cli.parser import make_parser
 from milenio.errors import MilenioError
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+@contextmanager
+def _no_collecting() -> Iterator[None]:
+    """What is imported stays for good, so the garbage collector need not look at it: not now, later or at exit."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -27,7 +40,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return int(stop.code or 0)
     try:
         module, function = options.run.split(".")  # Each command imports only what it needs.
-        status: int = getattr(import_module(f"milenio.cli.{module}"), function)(options)
+        with _no_collecting():
+            command = getattr(import_module(f"milenio.cli.{module}"), function)
+        status: int = command(options)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED

@@ -122,9 +122,7 @@ def play(options: Options) -> int:
                     if block is not named and (block.note or block.ok is not None or not named):
                         _status(f"Block {block.number} of {len(blocks)}: {block.note or block.kind}", lasting=True)
                     named = block
-                    _status(
-                        f"Playing block {block.number}, {clock_time(max(left, 0))[:-2]} left. SPACE pauses, Ctrl+C stops."
-                    )
+                    _status(f"Block {block.number}, {clock_time(max(left, 0))[:-2]} left. SPACE pauses, Ctrl+C stops.")
                     line.write(part)
                     seconds = len(part) * 8 / audio.bits / audio.rate
                     played, left = played + seconds, left - seconds
@@ -158,10 +156,9 @@ class _Monitor:
             _status(f"{clock_time(seconds)}  The signal is clipping: turn the volume down.", lasting=True)
         decibels = 20 * math.log10(max(peak, 1) / 32768)
         bar = "#" * max(round(30 + decibels / 2), 0)
-        _status(
-            f"{clock_time(seconds)[:-2]} [{bar:30}] {'CLIPPING' if peak >= _CLIPPING else f'{decibels:.0f} dB':8} Ctrl+C stops."
-        )
-        pulses = self.slicer.feed(samples / 32768)
+        level = "CLIPPING" if peak >= _CLIPPING else f"{decibels:.0f} dB"
+        _status(f"{clock_time(seconds)[:-2]} [{bar:30}] {level:8} Ctrl+C stops.")
+        pulses = self.slicer.feed(samples / np.float32(32768))
         for item in self.decoder.feed(pulses, last=not len(pulses)):
             if isinstance(item, Record):
                 self._name(item)
@@ -175,16 +172,17 @@ def _capture(path: Path, options: Options) -> DeviceError | None:
         open_line(options.device, rate, 16, recording=True) as line,
         explained(path, "write"),
         path.open("xb") as stream,
+        wave.open(stream, "wb") as file,
+        suppress(KeyboardInterrupt),
     ):
-        with wave.open(stream, "wb") as file, suppress(KeyboardInterrupt):
-            file.setparams((1, 2, rate, 0, "NONE", ""))
-            while monitor.frames < total:
-                try:
-                    raw = line.read(min(rate // _STEPS_A_SECOND, total - monitor.frames))
-                except DeviceError as error:
-                    return error
-                file.writeframes(raw)
-                monitor.hear(raw)
+        file.setparams((1, 2, rate, 0, "NONE", ""))
+        while monitor.frames < total:
+            try:
+                raw = line.read(min(rate // _STEPS_A_SECOND, total - monitor.frames))
+            except DeviceError as error:
+                return error
+            file.writeframes(raw)
+            monitor.hear(raw)
     return None
 
 

@@ -1,10 +1,11 @@
 """The commands that write tapes, disks and audio."""
 
 import sys
+from dataclasses import replace
 from itertools import chain
 
 import loaders
-from loaders import Audio, Image, Machine, OptionError
+from loaders import Audio, FileType, Image, Machine, OptionError
 from loaders.images import Tape
 from loaders.reading import HINTS
 from loaders.storage import refuse_existing
@@ -58,7 +59,7 @@ def convert(options: Options) -> int:
             inputs = [loaders.read_best(options.sources, machine=options.machine, progress=progress)]
     else:
         inputs = [open_source(source, options.machine) for source in options.sources]
-    image = loaders.join(inputs)
+    image = whole = loaders.join(inputs)
     if options.blocks:
         spans = (range(first, (last or max(len(image.blocks), first)) + 1) for first, last in options.blocks)
         image = loaders.pick(image, chain.from_iterable(spans))
@@ -66,8 +67,7 @@ def convert(options: Options) -> int:
         raise loaders.LossError(f"{image.name} is for the {image.machine}, and would not load on the {options.machine}")
     _write(image, options, format, audio, options.baud)
     if options.blocks:  # Picking may part a header from its data on purpose, so only the blocks' own damage counts.
-        whole = loaders.join(inputs).blocks
-        picked = (block for first, last in options.blocks for block in whole[first - 1 : last])
+        picked = (block for first, last in options.blocks for block in whole.blocks[first - 1 : last])
         return report(image.name, (f"block {block.number} is damaged" for block in picked if block.ok is False))
     return max(report(source.name, source.faults) for source in inputs)
 
@@ -79,5 +79,10 @@ def pack(options: Options) -> int:
     if format == "dsk":
         _write(loaders.pack_disk(files, machine), options, format)
     else:
+        # A tape has no place for bytes of no type, so they go as code, at the machine's usual address.
+        files = [
+            replace(f, type=FileType.CODE) if f.type is FileType.DATA and 0 < len(f.data) <= 0xFFFF else f
+            for f in files
+        ]
         _write(loaders.pack_tape(files, machine, baud=options.baud), options, format)
     return 0

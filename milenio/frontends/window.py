@@ -38,6 +38,9 @@ def _open_display() -> None:
         raise MilenioError(_NO_DISPLAY) from error
     if pygame.display.get_driver() in ("offscreen", "dummy") and not os.environ.get("SDL_VIDEODRIVER"):
         raise MilenioError(_NO_DISPLAY)
+    if pygame.display.get_driver() == "x11":
+        # X takes just the rectangles that changed. Through OpenGL, every update would send the whole window.
+        os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
 
 
 class Window:

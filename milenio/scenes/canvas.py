@@ -1,15 +1,17 @@
 """Drawing layouts on the 32 by 24 grid. assets/layouts.txt describes them; native/draw.c does the same on the Z80."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import product
 from typing import Any
 
 from milenio.assets import sources
-from milenio.assets.model import Assets, Cell, Item, Sprite, filled
+from milenio.assets.model import Assets, Cell, Item, filled
 from milenio.machines.computer import Computer
 
 COLUMNS, ROWS = 32, 24
+Cells = dict[tuple[int, int], Cell]
+_Placed = Iterator[tuple[int, int, Cell]]
 
 
 def wrap(text: str, width: int) -> list[str]:
@@ -36,7 +38,9 @@ class Canvas:
     def __init__(self, computer: Computer, assets: Assets) -> None:
         self.computer, self.assets = computer, assets
         self.layouts = sources.layouts() | sources.layouts("desktop-layouts")
-        self.cells: dict[tuple[int, int], tuple[bytes, str, str]] = {}
+        self.cells: Cells = {}
+        self._shown: Cells = {}
+        self._cells_of = lru_cache(maxsize=2048)(self._lay_out)
         self.palette = ""
         self.overflowed: list[str] = []
         """Texts that did not fit their box."""
@@ -46,52 +50,62 @@ class Canvas:
             self.palette = name
             self.computer.set_palette(name)
 
-    def put(self, x: int, y: int, cell: tuple[bytes, str, str]) -> None:
-        if self.cells.get((x, y)) != cell and 0 <= x < COLUMNS and 0 <= y < ROWS:
-            self.cells[x, y] = cell
+    def flush(self) -> None:
+        """Write the cells that have changed into video memory."""
+        for (x, y), cell in self.cells.items() - self._shown.items():
             self.computer.put(x, y, *cell)
+        self._shown = dict(self.cells)
 
     def draw(self, layout: str, i: int = 0, **values: Any) -> None:
         items, at, step, (across,) = self.layouts[layout]
         x, y = at[0] + i % across * step[0], at[1] + i // across * step[1]
-        values, tallied = {"k": 0, **values, "i": i, "": 0}, 0
+        values, tallied = {"k": 0, "m": 0, **values, "i": i, "": 0}, 0
         for item in items:
-            left, top, frame = x + item.x, y + item.y, values[item.by]
+            content: str | int | tuple[int, int] = values[item.by]
             if item.kind == "text":
-                template = item.what.strip('"') if item.what[0] == '"' else self.assets.texts[item.what][frame]
-                self._text(item, left, top, filled(template, values))
+                template = (
+                    item.what.strip('"') if item.what[0] == '"' else self.assets.texts[item.what][values[item.by]]
+                )
+                content = filled(template, values)
             elif item.kind == "tally":
-                self._tally(item, left, top, values, tallied)
+                content = values["n"] - tallied, values["n"] + values["m"] - tallied
                 tallied += item.width * item.height
-            else:
-                self._area(item, left, top, self.assets.pictures[item.what], frame, i * ("nested" in item.flags))
+            inset = i * ("nested" in item.flags)
+            self.cells.update(self._cells_of(item, x + item.x + inset, y + item.y + inset, inset, content))
 
-    def _cell(self, item: Item, left: int, top: int, x: int, y: int, cell: Cell) -> None:
-        """The cell at x, y of an item, which is enlarged if its flags say so."""
-        ink, paper = item.ink if cell.ink == "." else cell.ink, item.paper if cell.paper == "." else cell.paper
-        if (wide := "double" in item.flags) or "tall" in item.flags:
-            for dx, dy, pixels in _enlarged(cell.pixels, wide):
-                self.put(left + (x << wide) + dx, top + 2 * y + dy, (pixels, ink, paper))
+    def _lay_out(self, item: Item, left: int, top: int, inset: int, content: str | int | tuple[int, int]) -> Cells:
+        """One item's cells, given its text, its frame, or how far a tally's frames 1 and 2 go."""
+        if isinstance(content, str):
+            placed = self._text(item, content)
         else:
-            self.put(left + x, top + y, (cell.pixels, ink, paper))
+            placed = self._area(item, content, inset) if isinstance(content, int) else self._tally(item, *content)
+        cells, wide = {}, "double" in item.flags
+        for x, y, (pixels, ink, paper) in placed:
+            colours = item.ink if ink == "." else ink, item.paper if paper == "." else paper
+            if wide or "tall" in item.flags:
+                for dx, dy, part in _enlarged(pixels, wide):
+                    cells[left + (x << wide) + dx, top + 2 * y + dy] = Cell(part, *colours)
+            else:
+                cells[left + x, top + y] = Cell(pixels, *colours)
+        return {(x, y): cell for (x, y), cell in cells.items() if 0 <= x < COLUMNS and 0 <= y < ROWS}
 
-    def _area(self, item: Item, left: int, top: int, sprite: Sprite, frame: int, inset: int = 0) -> None:
-        sized = item.kind in ("fill", "box")
+    def _area(self, item: Item, frame: int, inset: int = 0) -> _Placed:
+        sprite, sized = self.assets.pictures[item.what], item.kind in ("fill", "box")
         width, height = (item.width - 2 * inset, item.height - 2 * inset) if sized else sprite[:2]
         cells = sprite.frames[frame]
         for y, x in product(range(height), range(width)):
             if item.kind != "box":
-                self._cell(item, left, top, x, y, cells[y % sprite.height * sprite.width + x % sprite.width])
+                yield x, y, cells[y % sprite.height * sprite.width + x % sprite.width]
             elif (part := 3 * ((y > 0) + (y == height - 1)) + (x > 0) + (x == width - 1)) != 4:
-                self._cell(item, left + inset, top + inset, x, y, cells[part % len(cells)])
+                yield x, y, cells[part % len(cells)]
 
-    def _tally(self, item: Item, left: int, top: int, values: Mapping[str, Any], before: int) -> None:
-        sprite = self.assets.pictures[item.what]
-        for count, (y, x) in enumerate(product(range(item.height), range(item.width)), before):
-            frame = 1 if count < values["n"] else 2 if count < values["n"] + values.get("m", 0) else 0
-            self._area(item, left + x * sprite.width, top + y * sprite.height, sprite, frame)
+    def _tally(self, item: Item, ones: int, twos: int) -> _Placed:
+        width, height, _ = self.assets.pictures[item.what]
+        for count, (row, column) in enumerate(product(range(item.height), range(item.width))):
+            for x, y, cell in self._area(item, 1 if count < ones else 2 if count < twos else 0):
+                yield column * width + x, row * height + y, cell
 
-    def _text(self, item: Item, left: int, top: int, text: str) -> None:
+    def _text(self, item: Item, text: str) -> _Placed:
         lines, font = wrap(text, item.width), self.assets.font
         if len(lines) > item.height and item.width > 1:  # A box of one cell asks for an initial.
             self.overflowed.append(text)
@@ -99,4 +113,4 @@ class Canvas:
             spare = item.width - len(line)
             indent = spare // 2 if "centre" in item.flags else spare * ("right" in item.flags)
             for x, letter in enumerate((" " * indent + line).ljust(item.width)):
-                self._cell(item, left, top, x, y, Cell(font.get(letter) or font["?"], ".", "."))
+                yield x, y, Cell(font.get(letter) or font["?"], ".", ".")

@@ -49,7 +49,9 @@ def ask_stop(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
             _ring(ui, tick)
         choice = Stop(WAYS[marker_at(tick) // WAY_COLUMNS])
         if planned is None:
-            if (yield from ui.key(1)) in (" ", Key.ENTER):
+            while (key := (yield from ui.key(1))) not in (None, " ", Key.ENTER):
+                pass  # Other keys must not hurry the marker.
+            if key:
                 break
         elif choice == planned and tick > COLUMNS * COLUMN_TICKS and marker_at(tick) % WAY_COLUMNS == 1:
             break

@@ -56,6 +56,7 @@ class Ui:
         self.stage.sounds.append(self.assets.tunes[name] if name else None)
 
     def _wait(self, wait: Wait) -> Script[str | None]:
+        self.canvas.flush()
         key = yield wait
         if key == Key.RESTART:
             raise Restart
@@ -68,8 +69,7 @@ class Ui:
         finally:
             self.overlays = overlays
         self.canvas.set_palette(palette)
-        for place, cell in cells.items():
-            self.canvas.put(*place, cell)
+        self.canvas.cells = cells
         return None
 
     def pause(self, ticks: int) -> Script[None]:

@@ -23,7 +23,8 @@ def card(tmp_path, monkeypatch):
     pytest.importorskip("pyaudio", reason="pyaudio is not installed")
     config = f"""pcm.!default {{ type asym
         playback.pcm {{ type file slave.pcm {{ type null }} file "{tmp_path}/played" format raw }}
-        capture.pcm {{ type file slave.pcm {{ type null }} file "/dev/null" infile "{tmp_path}/heard" format raw }} }}"""
+        capture.pcm {{ type file slave.pcm {{ type null }} file "/dev/null"
+            infile "{tmp_path}/heard" format raw }} }}"""
     monkeypatch.setenv("ALSA_CONFIG_PATH", str(tmp_path / saved("alsa.conf", config.encode())))
     saved("heard", samples(TAP) + bytes(400_000))
 

@@ -100,6 +100,14 @@ def test_a_disk_stores_files_exactly(cli, machine):
     assert tree("out") == files
 
 
+@pytest.mark.parametrize("out", ["a.tap", "a.cas", "a.cdt"])
+def test_a_tape_takes_any_bytes_with_no_address(cli, out):
+    files = {"A": b"\x1a" + CODE, "B": b"10 PRINT\r\n", "C": b""}
+    cli("pack", *(saved(name, data) for name, data in files.items()), "-o", out)
+    cli("extract", out, "-o", "out")
+    assert tree("out") == files
+
+
 def test_convert_joins_and_picks(cli):
     cli("convert", saved("a.tap", TAP), "a.tap", "both.tzx")
     cli("convert", "both.tzx", "part.tap", "--blocks", "1,3-")

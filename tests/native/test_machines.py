@@ -1,4 +1,4 @@
-"""From the first file to the winner: on the Spectrum's real ROM, in openMSX, and on a CPC with its firmware modelled."""
+"""From the first file to the winner: on the Spectrum's real ROM, in openMSX, and on a model of the CPC."""
 
 import os
 import sys

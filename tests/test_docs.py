@@ -1,0 +1,55 @@
+"""Every command and example in the docs runs, in the order of its page."""
+
+import io
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pygame
+import pytest
+
+from milenio.frontends.window import Window
+from tests.milenio.test_cassette import card  # noqa: F401
+from tests.tools import MEDIA, ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+ELSEWHERE = {"scripts/play", "scripts/test"}
+"""test_install.py runs the first, and the second runs this."""
+
+
+def examples(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+def test_the_examples_run(page, cli, monkeypatch, request):
+    shutil.copytree(MEDIA, "media")
+    monkeypatch.setattr(sys, "stdin", io.StringIO())
+    run = Window.run
+    monkeypatch.setattr(Window, "run", lambda window: pygame.event.post(pygame.Event(pygame.QUIT)) and run(window))
+    names = {}
+    for language, text in examples(page):
+        if language == "python":
+            exec(text, names)
+        elif language == "toml":
+            Path("home").mkdir(exist_ok=True)
+            Path("home/keys.toml").write_text(text)
+            cli("play", "msx")
+        else:
+            for program, *words in (shlex.split(line, comments=True) for line in text.splitlines()):
+                if "cassette" in words:
+                    request.getfixturevalue("card")
+                assert program in ELSEWHERE or (program == "milenio" and cli(*words))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE) if anchor else []
+        assert target.exists() and anchor in [
+            "",
+            *(re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings),
+        ]
