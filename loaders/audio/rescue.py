@@ -60,9 +60,8 @@ def _shapes(
 ) -> Iterator[tuple[type[Reader], Shape]]:
     """Each machine's own timing, if the leader could be its; and the timing that the quick ear measured."""
     for reader in readers:
-        usual = Shape(
-            pulse, tuple(pulse * ratio for ratio in reader.opening), *(pulse * r for r in sorted(reader.ratios))
-        )
+        short, long = sorted(pulse * ratio for ratio in reader.ratios)
+        usual = Shape(pulse, tuple(pulse * ratio for ratio in reader.opening), short, long)
         if reader.leaders[0] <= pulse <= reader.leaders[1]:
             yield reader, usual
         if first and first.machine is reader.machine and first.sync:

@@ -80,7 +80,7 @@ def vote(copies: Sequence[Record], reader: type[Reader]) -> Record | None:
     model, sums = max(copies, key=lambda copy: len(copy.data)), ballot.sums[: ballot.length]
     code = reader.code(model.zero, model.one)
     opening = model.sync or tuple(model.leader.pulse * ratio for ratio in reader.opening)
-    shape = Shape(model.leader.pulse, opening, *sorted((model.zero, model.one)))
+    shape = Shape(model.leader.pulse, opening, min(model.zero, model.one), max(model.zero, model.one))
     record = record_from(reader, shape, code.lengths((sums > 0).astype(np.uint8)))
     if record is None:
         return None
