@@ -204,7 +204,7 @@ def rescue(
         record = _attempt(source, tone, start, gain, np.inf if start.reader.next_leader else limit)
         if record and is_good(record):
             return replace(record, fragments=tuple(part for part in record.fragments if part.start < record.end))
-        if record and not (record.doubts or record.broken) and any(record.data == other.data for other in readings):
-            return record  # That is what the tape says.
+        if record and first and record.data == first.data and not (record.doubts or record.broken):
+            return record  # Both ears agree, so that is what the tape says.
         readings += [record] if record else []
     return max(readings, key=lambda record: sum(len(part.bits) - 64 for part in record.fragments), default=None)

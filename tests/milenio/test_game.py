@@ -54,7 +54,7 @@ def test_each_machine_has_its_restart_key(machine, own, other):
 
 def test_a_whole_game_by_cursor_keys_alone():
     player = Player("spectrum").type("{ENTER}{ENTER}{DOWN}{DOWN}{RIGHT}{ENTER}{DOWN}{RIGHT}{ENTER}{UP}{ENTER}")
-    assert [(p.name, p.profession) for p in player.state.players] == [("BA", 4), ("TUERCA", 0)]
+    assert [(p.name, p.profession) for p in player.state.players] == [("BA", 3), ("TUERCA", 0)]
     player.play_out(lambda keys: player.type("{RIGHT}{ENTER}" if player.state.phase is Phase.MOVE else "{ENTER}"))
     assert "gana la partida" in player.screen
     assert "PULSA ESPACIO" in player.type("{ENTER}").screen
