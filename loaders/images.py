@@ -105,7 +105,9 @@ class Tape(Image):
     def _decoded(self) -> tuple[list[Record], list[float]]:
         records, strays = [], []
         for item in decode(signal.pulses(self.reel.pieces()), READERS):
-            if isinstance(item, Record):
+            if isinstance(item, Record) and item.is_garbled and verdict(item) is None:
+                strays.append(item.start)
+            elif isinstance(item, Record):
                 records.append(item)
             elif (time := _first_signal(item)) is not None:
                 strays.append(time)

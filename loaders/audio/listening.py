@@ -92,6 +92,16 @@ def _quick_pass(
     return records, unknown, finder.tones()
 
 
+def _as_pulses(source: Source, tuning: Tuning, record: Record) -> Unknown:
+    """The pulses themselves, of what the quick ear took for a record."""
+    unit, slicer = CLOCK / source.rate, Slicer(source.rate, tuning.smoothing)
+    first, last = int(record.start / unit) - BLOCK, int(record.end / unit) + BLOCK
+    waves = (source.read(at, at + _CHUNK) @ tuning.mixes[0] for at in range(first, last + source.rate // 50, _CHUNK))
+    edges = first + np.rint(np.cumsum(np.concatenate([slicer.feed(wave) for wave in waves])) / unit)
+    edges = edges[(edges >= record.start / unit - 2) & (edges <= record.end / unit + 2)]
+    return Unknown(float(edges.min(initial=last)) * unit, Pulses(np.diff(edges).astype(np.uint32), unit))
+
+
 def _outside(unknown: Sequence[Unknown], records: Sequence[Record]) -> Iterator[Unknown]:
     """What is left of the stray signal, once the records have taken what lies within them."""
     ends = [record.end for record in records]
@@ -143,7 +153,14 @@ class _Judge:
         """A record that a drop-out cut short can look good, but its signal goes on."""
         after = bisect_left(self.signal_starts, record.end - _NEAR)
         goes_on = after < len(self.signal_starts) and self.signal_starts[after] < record.end + 5 * _NEAR
-        return self.is_good(record) and (self.readers[record.machine].proves_its_end or not (record.doubts or goes_on))
+        is_clear = self.check(record) is not False and not (record.doubts or goes_on)
+        return is_clear or (self.is_good(record) and self.readers[record.machine].proves_its_end)
+
+    def is_foreign(self, record: Record) -> bool:
+        """A signal that only starts like a record. Writing it anew from its bits would spoil it."""
+        has_a_check = self.check(replace(record, broken=False)) is not None
+        is_plain = self.readers[record.machine].bearable_risk < 1 and record.broken
+        return record.is_garbled and not has_a_check and not is_plain
 
     def better(self, first: Record | None, second: Record | None) -> Record | None:
         """A custom loader's block has no check for a second reading to pass, so a clear first one stands."""
@@ -170,17 +187,21 @@ def listen(
     # The quick ear knows to the pulse where a leader ends, and it also finds those too short to show as a tone.
     leads: list[tuple[Tone, Record | None]] = [(Tone(r.start, r.data_start, r.leader.pulse), r) for r in unsure]
     leads += [(tone, None) for tone in tones if not any(abs(tone.end - r.data_start) < _NEAR for r in unsure)]
+    foreign: list[Record] = []
     for tone, first in sorted(leads, key=lambda lead: lead[0].end):
         progress(tone.end / CLOCK, source.frames / source.rate)
-        if any(record.start < tone.end - _NEAR / 2 < record.reach for record in records):
+        if any(record.start < tone.end - _NEAR / 2 < record.reach for record in records + foreign):
             continue
         alike = (other.start for other in tones if abs(other.pulse / tone.pulse - 1) < 0.1)
         limit = next((start for start in alike if start > tone.end + _NEAR / 2), np.inf)
         tone = tone._replace(start=max([tone.start, *(record.end for record in records if record.end < tone.end)]))
         chosen = judge.better(first, rescue(source, tuning.mixes, tone, limit, readers, first, judge.is_good))
+        if chosen and any(map(judge.is_foreign, [chosen, first] if first and not judge.is_good(chosen) else [chosen])):
+            foreign += [first] if first else []
         # A short tone that leads to nothing good is more likely a run of equal bits in some custom loader's data.
-        if chosen and (first or judge.is_good(chosen) or tone.end - tone.start > 0.6 * CLOCK):
+        elif chosen and (first or judge.is_good(chosen) or tone.end - tone.start > 0.6 * CLOCK):
             records = [record for record in records if not chosen.start < record.data_start < chosen.reach]
             records.append(chosen)
     records.sort(key=lambda record: record.data_start)
+    unknown += (_as_pulses(source, tuning, record) for record in foreign)
     return records, list(_outside(unknown, records))

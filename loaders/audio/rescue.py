@@ -20,6 +20,8 @@ _GAINS = (0.18, 0.4, 0.09)
 _TRIAL_CYCLES, _FALSE_STARTS = 160, 8
 _AUDIBLE = 0.85
 """A mean strength under this is noise."""
+_HOPELESS = 0.6
+"""No record can be read from a start that scores less."""
 _SILENCE_CYCLES = 1500
 _SHORTEST_FRAGMENT = 24
 _WEAK_LEAN = 0.2
@@ -197,7 +199,8 @@ def rescue(
     def starts(muffled: bool) -> list[_Start]:
         ways = product(mixes, _shapes(tone.pulse, readers, first))
         found = (_starts(source, mix, tone, reader, shape._replace(muffled=muffled)) for mix, (reader, shape) in ways)
-        return sorted(chain.from_iterable(found), key=lambda start: -start.score)
+        hopeful = (start for start in chain.from_iterable(found) if start.score > _HOPELESS)
+        return sorted(hopeful, key=lambda start: -start.score)
 
     readings: list[Record] = []
     for start, gain in _plans(starts):

@@ -18,7 +18,7 @@ _BYTE = re.compile(rb"L((?:L|ss){8})(s{2,%d})" % _NEXT_LEADER)
 _OPENING = re.compile(rb"(?:L(?:L|ss){8}s{2,12}){5}|(?:L(?:L|ss){8}s{2,12}){1,4}(?:L?g|$)")
 """Five bytes; or fewer, and then silence."""
 _LONGEST_BYTE = 17 + _NEXT_LEADER
-_STOP = 4
+_STOP, _ROM_LEADER = 4, 2400
 _TAIL = 8
 """So many cycles after the last byte are too few to be one more."""
 _VALUES = {b"".join(b"ss" if value >> bit & 1 else b"L" for bit in range(8)): value for value in range(256)}
@@ -102,4 +102,7 @@ class MsxReader(Reader):
 
     def record(self, end: float) -> Record:
         timing = self.data_start, end, self.short, self.short / 2
-        return Record(self.machine, bytes(self.data), self.leader, *timing, broken=self.broken, doubts=self.doubts)
+        # A few bytes after a leader too short for the ROM are most likely a pattern in some other kind of data.
+        by_chance = self.leader.pulses < _ROM_LEADER and len(self.data) < 16
+        doubts = self.doubts + 11 * len(self.data) * by_chance
+        return Record(self.machine, bytes(self.data), self.leader, *timing, broken=self.broken, doubts=doubts)

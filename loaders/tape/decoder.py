@@ -60,9 +60,15 @@ class Record:
     broken: bool = False
     """The signal did not end where a record can, or too many of its bits were guesses."""
     doubts: int = 0
-    """How many bits were close to being read the other way."""
+    """How many bits were far from what a 0 or a 1 should be."""
     fragments: tuple[Fragment, ...] = field(default=(), compare=False, repr=False)
     """From a worn recording: all that was heard of it, also past where its reading ended."""
+
+    @property
+    def is_garbled(self) -> bool:
+        """Too much of it fits the scheme badly. Unless a check speaks for it, it was written in some other way."""
+        heard = sum(len(fragment.bits) for fragment in self.fragments)
+        return self.doubts > 8 + len(self.data) // 100 or len(self.fragments) > 4 + heard // 400
 
     @property
     def reach(self) -> float:

@@ -103,7 +103,8 @@ class PairReader(Reader):
         bits = both > middle
         self.data += np.packbits(bits[:whole]).tobytes()
         self.spare = bits[whole:]
-        self.doubts += int(np.count_nonzero(abs(both[:whole] - middle) < 0.12 * (self.one - self.zero)))
+        astray = abs(both - np.where(bits, self.one, self.zero))[:whole]
+        self.doubts += int(np.count_nonzero(astray > 0.38 * (self.one - self.zero)))
         totals, counts = np.bincount(bits, both, 2), np.bincount(bits, minlength=2)
         self.totals, self.counts = self.totals + totals, self.counts + counts
         drift = (totals.sum() + 256 * middle) / (counts[0] * self.zero + counts[1] * self.one + 256 * middle)

@@ -129,6 +129,16 @@ def test_a_signal_that_is_not_understood_is_kept_as_pulses():
         loaders.to_bytes(image, "tap")
 
 
+def test_a_signal_that_only_starts_like_a_record_is_kept_as_it_is():
+    lengths = np.random.default_rng(0).integers(700, 1900, 1000).repeat(2).tolist()
+    odd = b"".join(b.sequence(*lengths[at : at + 250]) for at in range(0, 2000, 250))
+    original = loaders.read(b.tzx(b.turbo(b"\x42" + DATA[:40], 2168, 3000, 855, 1710, pause=0), odd, b.pause(500)))
+    image = loaders.read(loaders.to_bytes(original, "wav"))
+    assert ([file.data for file in original.files], image.files) == ([b"\x42" + DATA[:40]], [])
+    kept = np.concatenate(list(signal.pulses(loaders.read(loaders.to_bytes(image, "tzx")).reel.pieces())))
+    assert any(abs(kept[-at - 1900 : -at] - lengths[-1910:-10]).max() < 130 for at in range(1, 30))
+
+
 def test_silence_and_hiss_are_no_tape():
     for wave in (np.zeros(0), np.zeros(99_999), np.random.default_rng(0).normal(0, 0.1, 400_000)):
         assert "no tape signal" in loaders.read(wear.as_file(wave)).faults[0]
