@@ -3,6 +3,9 @@
 import io
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
+from queue import Queue
+from threading import Thread
 from typing import BinaryIO
 
 import numpy as np
@@ -92,11 +95,38 @@ def wav_header(count: int, rate: int, bits: int) -> bytes:
     return bytes(WavHeader.build(sizes | {"rate": rate, "bytes_a_second": rate * width, "width": width, "bits": bits}))
 
 
+def _write_behind(chunks: Iterable[bytes], stream: BinaryIO) -> None:
+    """Write in a second thread. The system takes about as long to store a chunk as the next one takes to make."""
+    waiting: Queue[bytes | None] = Queue(8)
+    failures: list[Exception] = []
+
+    def write() -> None:
+        for chunk in iter(waiting.get, None):
+            try:
+                stream.write(b"" if failures else chunk)
+            except (OSError, ValueError) as error:
+                failures.append(error)
+
+    writer = Thread(target=write, daemon=True)
+    writer.start()
+    try:
+        for chunk in takewhile(lambda _: not failures, chunks):
+            waiting.put(chunk)
+    finally:
+        waiting.put(None)
+        writer.join()
+    if failures:
+        raise failures[0]
+
+
 def write_wav(pieces: list[Piece], stream: BinaryIO, audio: Audio, progress: Progress | None = None) -> None:
     """The length is known beforehand, so the stream may be a pipe."""
     count = sample_total(pieces, audio)
     stream.write(wav_header(count, audio.rate, audio.bits))
-    stream.writelines(samples(pieces, audio, progress))
+    if stream.seekable():
+        _write_behind(samples(pieces, audio, progress), stream)
+    else:  # A pipe can stall, and Ctrl+C must still get through.
+        stream.writelines(samples(pieces, audio, progress))
     stream.write(bytes(count * audio.bits // 8 % 2))
 
 

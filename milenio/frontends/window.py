@@ -2,6 +2,7 @@
 
 import os
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -74,10 +75,11 @@ class Window:
         self._due = time.monotonic()
 
     def _set_mode(self) -> None:
-        size, flags = (
-            ((0, 0), pygame.FULLSCREEN) if self.stage.settings.full_screen else (self._windowed, pygame.RESIZABLE)
-        )
-        pygame.display.set_mode(pygame.display.get_desktop_sizes()[0] if flags == pygame.FULLSCREEN else size, flags)
+        full = self.stage.settings.full_screen
+        size = pygame.display.get_desktop_sizes()[0] if full else self._windowed
+        with warnings.catch_warnings(action="ignore"):  # A window manager may choose another size, and any will do.
+            if pygame.display.set_mode(size, pygame.FULLSCREEN if full else pygame.RESIZABLE).size != size and not full:
+                pygame.display.set_mode(size, pygame.RESIZABLE)  # The first call may only have left the full screen.
         self.display.forget()
 
     def _keys(self) -> tuple[dict[Chord, Key], dict[str, object]]:
