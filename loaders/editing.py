@@ -78,8 +78,8 @@ def as_tape(image: Image, baud: int | None = None) -> Tape:
     """A disk's files on a tape, or a tape as it is. With `baud`, its standard blocks are written anew at that speed."""
     if isinstance(image, Disk):
         with naming(image.name):
-            if not image.volume.has_file_system:
-                raise LossError("the disk has no file system, and its sectors cannot go on a tape")
+            if not image.files:
+                raise LossError("the disk has no files, and its sectors cannot go on a tape")
             tape = pack_tape(image.files, image.machine, baud=baud)
     else:
         tape = image

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from construct import Byte, Bytes, Struct
 
+from loaders import limits
 from loaders.disk import dsk
 from loaders.disk.volume import Entry, Sector, Volume
 from loaders.errors import LossError
@@ -153,9 +154,10 @@ def read(volume: Volume) -> None:
     volume.notes.append(f"Layout: {layout.name}")
     if problem:
         volume.report.warnings.append(f"part of the directory cannot be read: {problem}")
-    odd = len(used) - sum(map(len, files.values()))
+    odd, total = len(used) - sum(map(len, files.values())), 0
     for (user, raw), extents in files.items():
         data, problem = _content(extents, blocks)
+        limits.check(total := total + len(data), limits.EXPANDED_BYTES, "bytes once expanded")
         if min(raw) < 32 and (problem or not data):
             odd += len(extents)
             continue

@@ -86,7 +86,7 @@ Slot = Struct(
     "size" / Int32ul,
 )
 _LABEL, _FOLDER, _DELETED, _LAST = 0x08, 0x10, 0xE5, 0xFF8
-_DEEPEST = 32
+_DEEPEST, _TELLING_CLUSTERS = 32, 64
 
 
 def _told(content: bytes) -> Layout | None:
@@ -133,10 +133,10 @@ class _FileSystem:
             cluster = int.from_bytes(fat[cluster * 3 // 2 :][:2], "little") >> 4 * (cluster & 1) & 0xFFF
         return list(chain), ""
 
-    def best_chain(self, slot: Fields) -> tuple[list[int], str]:
+    def best_chain(self, slot: Fields, most: int = _LAST) -> tuple[list[int], str]:
         """From the first copy of the FAT in which the file is whole."""
         is_folder = slot.attributes & _FOLDER
-        needed = len(self.clusters) + 1 if is_folder else -(-slot.size // self.layout.cluster)
+        needed = min(most if is_folder else -(-slot.size // self.layout.cluster), most)
         chains = [self.chain(slot.cluster, fat, needed) for fat in self.fats]
         chain, problem = max(chains, key=lambda found: (not found[1], 0 if is_folder else len(found[0])))
         if len(chain) < needed and not problem and not is_folder:
@@ -153,7 +153,7 @@ class _FileSystem:
             if not self.is_sane(slot):
                 score -= 2
             elif slot.cluster in self.clusters:
-                score += 1 if self.best_chain(slot)[1] else 3
+                score += 1 if self.best_chain(slot, _TELLING_CLUSTERS)[1] else 3
         return score
 
     def read(self, chain: Sequence[int]) -> bytes:
@@ -171,7 +171,7 @@ class _FileSystem:
                     continue
                 chain, problem = self.best_chain(slot)
                 data = self.read(chain)
-                total, slots_seen = total + len(data), slots_seen + 1
+                total, slots_seen = total + len(chain) * self.layout.cluster, slots_seen + 1
                 limits.check(slots_seen, limits.DISK_FILES, "files and folders")
                 limits.check(total, limits.EXPANDED_BYTES, "bytes once expanded")
                 if not slot.attributes & _FOLDER:

@@ -108,7 +108,17 @@ def _block(tag: bytes, body: bytes, cut: bool, offset: int) -> Block:
     return Block(_KINDS.get(tag, "unknown"), pieces, data, note, offset, cut=cut)
 
 
+def _check_count(content: bytes) -> None:
+    """Before any is parsed, which is far slower."""
+    offset = count = 0
+    while offset < len(content):
+        count += 1
+        limits.check(count, limits.BLOCKS, "blocks")
+        offset += 8 + int.from_bytes(content[offset + 4 : offset + 8], "little")
+
+
 def read(content: bytes) -> Reel:
+    _check_count(content)
     reel, stream, room = Reel(), io.BytesIO(content), _Room()
     while (offset := stream.tell()) < len(content):
         if len(content) - offset < 8:

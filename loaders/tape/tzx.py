@@ -20,6 +20,7 @@ Header = Struct(Const(SIGNATURE), "major" / Byte, "minor" / Byte)
 
 _TRAILER = re.compile(rb"[\0\x1a]+|[\t\r\n -~\xa0-\xff]{5,4096}[\0\x1a]*")
 _UNPLAYABLE = (kinds.C64_ROM, kinds.C64_TURBO, kinds.UNKNOWN)
+_COMPLEX = (kinds.CSW, kinds.GENERALIZED, kinds.KANSAS)
 _NOTED = (kinds.ARCHIVE, kinds.TEXT, kinds.MESSAGE)
 _LISTS_READ = 200
 """Lists of notes are slow to parse, and no real tape has more than a few."""
@@ -39,13 +40,15 @@ class _Reader:
         self.reel = Reel()
         self.steering: dict[int, tuple[Kind, Fields]] = {}
         self.room = csw.Room()
-        self.lists = 0
+        self.lists = self.complex = 0
 
     def meaning(self, kind: Kind, fields: Fields, offset: int) -> Meaning:
         """What a block means. One that contradicts itself is a fault, and the rest of the tape is still read."""
         self.lists += kind is kinds.ARCHIVE or kind is kinds.SELECT
         fields["wanted"] = self.lists <= _LISTS_READ
+        self.complex += kind in _COMPLEX
         try:
+            limits.check(self.complex, limits.COMPLEX_BLOCKS, "generalized, CSW or Kansas City blocks")
             if kind is kinds.CSW:
                 fields["runs"], whole = csw.runs(kinds.CswBody.parse(fields.data), self.room)
                 if not whole and not fields.missing:

@@ -28,6 +28,20 @@ def zipped(members, method=zipfile.ZIP_DEFLATED):
     return stream.getvalue()
 
 
+def cross_linked():
+    """Every entry of the directory is the one large file."""
+    disk = loaders.to_bytes(loaders.pack_disk([File("A", bytes(700_000), FileType.DATA)], "msx"), "dsk")
+    return disk[:3584] + disk[3584:3616] * 112 + disk[7168:]
+
+
+def far_extents():
+    """Each file has only its last extent, a megabyte in."""
+    disk = loaders.to_bytes(loaders.pack_disk([], "cpc"), "dsk")
+    entries = [b"\0%-11d\x1f\0\1\x80\2" % number + bytes(15) for number in range(48)]
+    sectors = [b"".join(entries[at : at + 16]) + b"\xe5" * 512 for at in (0, 16, 32)]  # They are interleaved.
+    return disk[:512] + b"".join(sectors) + disk[512 + 3072 :]
+
+
 BOMBS = {
     "jump to itself": lambda: b.tzx(b.jump(0)),
     "jump back": lambda: b.tzx(b.tone(1, 1), b.jump(-1)),
@@ -48,6 +62,11 @@ BOMBS = {
     "CAS markers": lambda: b.MARKER * 40_000,
     "ZIP": lambda: zipped({"a.tzx": bytes(40_000_000)}),
     "ZIP directory": lambda: zipped({f"{number:0200}": b"" for number in range(5000)}),
+    "many generalized blocks": lambda: b.tzx(b.generalized([(0, 1)], [(0, 1)], [(0, 1), (0, 2)], 8, b"x") * 60_000),
+    "many sequences": lambda: b.tzx(b.sequence(*range(255)) * 60_000),
+    "many PZX blocks": lambda: b.pzx(*[(b"PULS", b"\1\0")] * 60_000),
+    "cross-linked FAT": cross_linked,
+    "CP/M extents far out": far_extents,
     "size": lambda: b.tzx(bytes(70_000_000)),
 }
 
