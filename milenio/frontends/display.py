@@ -2,19 +2,22 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import pairwise, product
 
 import pygame
 
+from loaders.picture import Picture
 from milenio.frontends import lettering
 from milenio.machines.computer import HEIGHT
 from milenio.scenes.canvas import wrap
 from milenio.stage import Stage
 
 ADVICE_HEIGHT, PANEL_WIDTH = 24, 128
+_BANDS, _SIDE = (0, 24, 72, 120, 168, 216, HEIGHT), 32
 _SURROUND, _ADVICE = (14, 14, 16), (176, 176, 170)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=8)
 def _scan_lines(size: tuple[int, int], scale: int) -> pygame.Surface:
     shade = pygame.Surface(size)
     shade.fill("white")
@@ -55,6 +58,19 @@ class Display:
             window.blit(pygame.transform.scale(part, place.size), place)
         return place
 
+    def _picture(self, window: pygame.Surface, picture: Picture, scan_lines: bool) -> list[pygame.Rect]:
+        """Only the parts that differ from the last one. The border's sides are apart, as stripes change just those."""
+        places, width = [], picture.pixels.shape[1]
+        whole = pygame.image.frombuffer(picture.pixels.data, (width, HEIGHT), "P")
+        whole.set_palette(picture.palette)
+        for rows, (left, right) in product(pairwise(_BANDS), pairwise((0, _SIDE, width - _SIDE, width))):
+            if self._stale(f"{rows} {left}", picture.pixels[slice(*rows), left:right].tobytes()):
+                part = whole.subsurface(left, rows[0], right - left, rows[1] - rows[0])
+                places.append(place := self._blit(window, part, left, rows[0]))
+                if scan_lines and self.scale > 1:
+                    window.blit(_scan_lines(place.size, self.scale), place, special_flags=pygame.BLEND_RGB_MULT)
+        return places
+
     def draw(
         self, window: pygame.Surface, stage: Stage, advice: str, labels: Mapping[str, object]
     ) -> list[pygame.Rect]:
@@ -72,12 +88,7 @@ class Display:
             places.append(window.fill(_SURROUND))
         if screen.changed:
             screen.changed = False
-            pixels, palette = screen.picture()
-            picture = pygame.image.frombuffer(pixels.data, (screen.width, HEIGHT), "P")
-            picture.set_palette(palette)
-            places.append(place := self._blit(window, picture, 0, 0))
-            if lines and self.scale > 1:
-                window.blit(_scan_lines(place.size, self.scale), place, special_flags=pygame.BLEND_RGB_MULT)
+            places += self._picture(window, screen.picture(), lines)
         if stage.device:
             from milenio.frontends import deck_panel  # Only a load has a deck, and it brings the tape library.
 
