@@ -57,6 +57,12 @@ class Speaker:
         self._tape: TapeLine | None = None
         self._drive_steps = 0
 
+    def prepare(self, stage: Stage) -> None:
+        """Make the tunes before play, so that none holds up a frame the first time that it is heard."""
+        if self._channels and stage.computer:
+            for tune in stage.assets.tunes.values():
+                _samples(stage.computer.chip, tune)
+
     def _device(self, stage: Stage, channel: _Channel) -> None:
         from milenio.boot.deck import Deck
         from milenio.boot.drive import Drive, noise

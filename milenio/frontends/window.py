@@ -175,6 +175,7 @@ class Window:
         try:
             self.frame(0)
             self.speaker = Speaker()  # After the first picture, which need not wait for the devices.
+            self.speaker.prepare(self.stage)
             self.keyboard.open_gamepads()
             self._due = time.monotonic()
             while self.open:
