@@ -9,7 +9,7 @@ from loaders.images import Disk, Image, Tape, clock_time, verdict
 from loaders.names import short_name
 from loaders.reading import naming, read
 from loaders.systems import SYSTEMS, machine_named
-from loaders.tape.block import Reel, joined, place
+from loaders.tape.block import Reel, joined
 from loaders.tape.decoder import Record
 from loaders.tape.signal import CLOCK, MILLISECOND
 
@@ -66,10 +66,10 @@ def whole_records(tape: Tape, loss: str) -> list[Record]:
     """The tape's records, provided that they are all of its signal."""
     for index, block in enumerate(tape.reel.blocks):
         if block.unplayable:
-            raise LossError(f"{place(index + 1, block.offset)} is {block.kind}, {loss}")
+            raise LossError(f"{tape.reel.place_of(index)} is {block.kind}, {loss}")
     if tape.strays:
         index = tape.block_at(tape.strays[0] + 1)
-        where = f"{place(index + 1, tape.reel.blocks[index].offset)}, at {clock_time(tape.strays[0] / CLOCK)},"
+        where = f"{tape.reel.place_of(index)}, at {clock_time(tape.strays[0] / CLOCK)},"
         raise LossError(f"{where} has a signal of its own kind, {loss}")
     return tape.records
 

@@ -12,7 +12,7 @@ from loaders.spectrum.tape import parity
 from loaders.system import Found
 from loaders.systems import READERS, SYSTEMS
 from loaders.tape import signal
-from loaders.tape.block import Reel, place
+from loaders.tape.block import Reel
 from loaders.tape.decoder import SILENCE, Leader, Record, Stray, decode
 from loaders.tape.signal import CLOCK
 
@@ -39,7 +39,7 @@ class BlockInfo:
 
 
 class Image(ABC):
-    """A tape, a recording or a disk. `loaders.read` and `loaders.pack` make them."""
+    """A tape, a recording or a disk. `read`, `pack_tape` and `pack_disk` make them."""
 
     def __init__(self, name: str, format: str) -> None:
         self.name = name
@@ -189,8 +189,7 @@ class Tape(Image):
         for file, records, problem, culprit in self.found:
             if problem and (file.ok is False) == damage:
                 record = culprit or records[-1]
-                index = self.block_at(record.data_start)
-                where = place(index + 1, self.reel.blocks[index].offset)
+                where = self.reel.place_of(self.block_at(record.data_start))
                 if self.is_recording or len(self.reel.blocks) == 1:
                     where += f" at {clock_time(record.start / CLOCK)}"
                 problems.append(f"{where}: {file.name or 'a file with no name'}: {problem}")
@@ -220,14 +219,10 @@ class Tape(Image):
         for item in self.found:
             for record in item.records:
                 index = self.block_at(record.data_start)
-                blamed = item.file.ok is False and record is (item.culprit or item.records[-1])
-                ok = (
-                    False
-                    if blamed
-                    else (verdict(record) or item.file.ok)
-                    if item.file.ok is not False
-                    else verdict(record)
-                )
+                if item.file.ok is not False:
+                    ok: bool | None = verdict(record) or item.file.ok
+                else:
+                    ok = record is not (item.culprit or item.records[-1]) and verdict(record)
                 verdicts[index] = verdicts.get(index) is not False and ok
                 names.setdefault(index, item.file.name)
         return [

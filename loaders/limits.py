@@ -24,13 +24,13 @@ def check(amount: float, limit: int, what: str) -> None:
         raise LimitError(f"more than {limit:,} {what}, which is the limit")
 
 
-def inflate(packed: bytes, room: int = EXPANDED_BYTES) -> tuple[bytes, bool]:
-    """As much of a zlib stream as can be read, and whether that was all of it. `room` is what is left of the limit."""
+def inflate(packed: bytes, used: int) -> tuple[bytes, bool]:
+    """As much of a zlib stream as can be read, and whether that was all of it. `used` counts against the limit."""
     stream, data = zlib.decompressobj(), bytearray()
     try:
         for start in range(0, len(packed), 4096):
             data += stream.decompress(packed[start : start + 4096])
-            check(EXPANDED_BYTES - room + len(data), EXPANDED_BYTES, "bytes once expanded")
+            check(used + len(data), EXPANDED_BYTES, "bytes once expanded")
             if stream.eof:
                 break
     except zlib.error as error:

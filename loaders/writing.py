@@ -16,7 +16,7 @@ from loaders.reading import naming
 from loaders.spectrum.tape import has_rom_timing
 from loaders.storage import PathLike, new_file
 from loaders.tape import cas, csw, pzx, tap, tzx_blocks, tzx_writer
-from loaders.tape.block import Reel, place
+from loaders.tape.block import Reel
 from loaders.tape.decoder import Record
 from loaders.tape.signal import CLOCK, Pulses
 
@@ -24,7 +24,7 @@ from loaders.tape.signal import CLOCK, Pulses
 def _playable(tape: Tape) -> Reel:
     for index, block in enumerate(tape.reel.blocks):
         if block.unplayable and not block.kind.startswith("unknown"):
-            raise LossError(f"{place(index + 1, block.offset)} is {block.kind}, which only TZX can hold")
+            raise LossError(f"{tape.reel.place_of(index)} is {block.kind}, which only TZX can hold")
     return tape.reel
 
 
@@ -33,7 +33,7 @@ def _only(tape: Tape, fits: Callable[[Record], bool], format: str, holds: str) -
     for record in records:
         if not fits(record):
             index = tape.block_at(record.data_start)
-            where = f"{place(index + 1, tape.reel.blocks[index].offset)}, at {clock_time(record.start / CLOCK)},"
+            where = f"{tape.reel.place_of(index)}, at {clock_time(record.start / CLOCK)},"
             raise LossError(f"{where} would be lost: {format} holds only {holds}")
     return [record.data for record in records]
 

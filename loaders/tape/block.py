@@ -57,6 +57,9 @@ class Reel:
         limits.check(len(self.blocks) + 1, limits.BLOCKS, "blocks")
         self.blocks.append(block)
 
+    def place_of(self, index: int) -> str:
+        return place(index + 1, self.blocks[index].offset)
+
     def fault(self, offset: int, cause: str) -> None:
         """Report damage in the block that is being read."""
         self.report.faults.append(f"{place(len(self.blocks) + 1, offset)}: {cause}")
@@ -91,7 +94,7 @@ class Reel:
             time += block.duration
             count += block.count
             if time > limits.SECONDS * CLOCK or count > limits.PULSES:
-                where = f"by {place(index + 1, block.offset)}"
+                where = f"by {self.place_of(index)}"
                 limits.check(time / CLOCK, limits.SECONDS, f"seconds of playing time {where}")
                 limits.check(count, limits.PULSES, f"pulses {where}")
 

@@ -40,15 +40,14 @@ Version2 = Struct(
 
 
 class Room:
-    """What is left of the limits for one file, which may hold many compressed parts."""
+    """How much of the limits one file has used, as it may hold many compressed parts."""
 
     def __init__(self) -> None:
-        self.bytes = limits.EXPANDED_BYTES
-        self.long_pulses = 0
+        self.bytes = self.long_pulses = 0
 
     def take(self, size: int) -> None:
-        self.bytes -= size
-        limits.check(limits.EXPANDED_BYTES - self.bytes, limits.EXPANDED_BYTES, "bytes once expanded")
+        self.bytes += size
+        limits.check(self.bytes, limits.EXPANDED_BYTES, "bytes once expanded")
 
 
 def runs(fields: Fields, room: Room) -> tuple[NDArray[np.uint32], bool]:

@@ -6,7 +6,7 @@ from loaders import limits
 from loaders.errors import LimitError
 from loaders.fields import Fields
 from loaders.tape import tzx_blocks as kinds
-from loaders.tape.block import Reel, place
+from loaders.tape.block import Reel
 
 STEERING = (kinds.JUMP, kinds.LOOP_START, kinds.LOOP_END, kinds.CALL, kinds.RETURN, kinds.SELECT)
 
@@ -20,7 +20,7 @@ def playing_order(reel: Reel, steering: Mapping[int, tuple[kinds.Kind, Fields]])
     index = 0
     while index < len(reel.blocks):
         if len(order) == limits.BLOCKS_PLAYED:
-            where = place(index + 1, reel.blocks[index].offset)
+            where = reel.place_of(index)
             raise LimitError(f"{where}: its jumps or loops play more than {len(order):,} blocks, which is the limit")
         order.append(index)
         kind, fields = steering.get(index) or (None, {})
@@ -46,5 +46,5 @@ def playing_order(reel: Reel, steering: Mapping[int, tuple[kinds.Kind, Fields]])
             target = index + 1
         index = target
     for index in sorted(astray):
-        reel.report.faults.append(f"{place(index + 1, reel.blocks[index].offset)}: it leads to outside the tape")
+        reel.report.faults.append(f"{reel.place_of(index)}: it leads to outside the tape")
     return order

@@ -1,6 +1,5 @@
 """The disk drive: it takes its time, and makes its noise."""
 
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -41,8 +40,8 @@ class Drive:
     def press(self, key: str) -> bool:
         return False
 
-    def find(self, matches: Callable[[str], bool]) -> File | None:
-        return next((file for file in self.disk.files if matches(file.name.upper())), None)
+    def find(self, name: str) -> File | None:
+        return next((file for file in self.disk.files if file.name.upper() == name), None)
 
     def ticks_to_read(self, file: File | None) -> list[int]:
         """The waits for the directory, and then for each track of a file."""

@@ -1,7 +1,6 @@
 """From switching on to the game: commands until one loads a whole, sound Milenio."""
 
 from functools import cached_property
-from pathlib import PurePath
 
 from loaders.files import File, FileType, Machine
 from loaders.images import Disk, Image, Tape
@@ -28,10 +27,10 @@ class Power:
         self.stage, self.image, kind = stage, image, basic_of(machine)
         self.drive = Drive(image) if isinstance(image, Disk) else None
         self.deck = Deck(image if isinstance(image, Tape) else None, kind.has_remote)
-        self.deck.label = PurePath(image.name).name
         stage.switch_on(computer := new_computer(machine))
         stage.device = self.drive or self.deck
         self.basic = kind(stage, computer, self.deck, self.drive)
+        self._error = kind.disk_error if self.drive else kind.read_error
         self.ours = layout.is_ours(image.files)
 
     @cached_property
@@ -69,7 +68,6 @@ class Power:
     def _browse(self, loaded: list[File]) -> Script[None]:
         """Someone else's program is never run. The machine reads on, and shows whatever looks like a picture."""
         basic = self.basic
-        basic.fussy = False
         while True:
             basic.quiet |= basic.show(loaded[-1])
             loaded.append((yield from self._next_file(loaded)))
@@ -89,7 +87,7 @@ class Power:
             return (yield from self._our_loader(loaded)) if request.runs else None
         except layout.Damaged as error:
             self.stage.failure = str(error)
-            raise Failure(basic.disk_error if self.drive else basic.read_error) from error
+            raise Failure(self._error) from error
         finally:
             basic.stop_listening()
 
@@ -116,7 +114,7 @@ class Power:
                 return assets
         except TapeEnd:
             if self.ours:
-                raise Failure(basic.disk_error if self.drive else basic.read_error) from None
+                raise Failure(self._error) from None
             yield from self._stand("foreign")
         except layout.TooNew as error:
             stage.failure = str(error)

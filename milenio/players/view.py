@@ -14,7 +14,6 @@ class View(NamedTuple):
     choices: list[Choice]
     revealed: dict[int, Counter]
     """The symbols showing on the calendar of the player in turn, by month."""
-    talks_found: bool
     tunnel_found: bool
     last_white: bool | None
     white: int
@@ -32,7 +31,6 @@ def view_of(state: State) -> View:
         phase=state.phase,
         choices=legal_choices(state),
         revealed=state.player.revealed,
-        talks_found=calendar is not None and calendar.talks in calendar.visited,
         tunnel_found=calendar is not None and calendar.tunnel in calendar.visited,
         last_white=state.last_white,
         white=state.white,

@@ -120,7 +120,7 @@ class LocomotiveBasic(Basic):
         if not re.fullmatch(r"[^ .*?:]{1,8}(\.[^ .*?:]{0,3})?", name):
             raise Refusal("Bad command")
         for suffix in ("",) if "." in name else ("", ".BAS", ".BIN"):
-            if file := self.drive.find((name.rstrip(".") + suffix).__eq__):
+            if file := self.drive.find(name.rstrip(".") + suffix):
                 return Request(lambda _: True, runs, file)
         yield from self.read_disk(None)
         raise Refusal("\n{:8}.{:3} not found".format(*name.partition(".")[::2]))

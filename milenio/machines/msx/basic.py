@@ -101,7 +101,7 @@ class MsxBasic(Basic):
             return Request(lambda file: file.type in kinds and name[:6] in ("", file.name.upper()), runs)
         if not self.drive or device not in ("", "A") or not name:
             raise Refusal("Bad file name")
-        file = self.drive.find(name.rstrip(".").__eq__)
+        file = self.drive.find(name.rstrip("."))
         if file is None:
             yield from self.read_disk(None)
             raise Refusal("File not found")
