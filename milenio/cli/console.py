@@ -3,8 +3,8 @@
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any
+from contextlib import ExitStack, contextmanager, suppress
+from typing import IO, TYPE_CHECKING, Any
 
 from loaders.names import printable
 from loaders.storage import new_file
@@ -13,6 +13,20 @@ if TYPE_CHECKING:
     from loaders.picture import Picture
 
 _PATIENCE = 0.5
+
+
+def is_terminal(stream: IO[Any] | None) -> bool:
+    """Whether a person is at the other end. `isatty` alone will not do: on Windows it is true of NUL too."""
+    if stream is None or stream.closed or not stream.isatty():
+        return False
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        with suppress(OSError):  # A stream with no descriptor, such as an IDE's, is taken at its word.
+            handle = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
+            return bool(ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(ctypes.c_ulong())))
+    return True
 
 
 def complain(message: str) -> None:
@@ -39,7 +53,7 @@ def progress_bar(label: str) -> Iterator[Callable[[float, float], None]]:
     bars: list[Any] = []
 
     def show(done: float, total: float) -> None:
-        if not bars and time.monotonic() - start > _PATIENCE and sys.stderr.isatty():
+        if not bars and time.monotonic() - start > _PATIENCE and is_terminal(sys.stderr):
             from tqdm import tqdm
 
             shape = "{desc} {percentage:3.0f}%|{bar}| {remaining} left"

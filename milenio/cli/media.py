@@ -10,7 +10,7 @@ from loaders.images import Tape
 from loaders.reading import HINTS
 from loaders.storage import refuse_existing
 from loaders.writing import format_of, write_to
-from milenio.cli.console import progress_bar, report
+from milenio.cli.console import is_terminal, progress_bar, report
 from milenio.cli.parser import Options
 from milenio.cli.sources import open_source
 
@@ -36,7 +36,7 @@ def _checked_format(options: Options, format: str | None = None) -> str:
 def wav(options: Options) -> int:
     audio, name = audio_of(options), options.output.lower()
     if options.output == "-":
-        if sys.stdout.isatty():
+        if is_terminal(sys.stdout):
             raise OptionError("standard output is a terminal: send the audio to a file or a pipe")
         image = open_source(options.source)
         write_to(image, sys.stdout.buffer, "wav", audio, options.baud)
