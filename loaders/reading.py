@@ -15,7 +15,7 @@ from loaders.files import Machine
 from loaders.images import Disk, Image, Tape
 from loaders.msx.tape import read_cas
 from loaders.names import printable
-from loaders.storage import PathLike, explained
+from loaders.storage import PathLike, explained, holder_of
 from loaders.systems import machine_named
 from loaders.tape import cas, csw, pzx, tap, tzx
 from loaders.tape.block import Reel
@@ -157,7 +157,7 @@ def read(source: PathLike | bytes, *, machine: Machine | str | None = None, prog
     if "\0" in name:
         raise LoaderError(printable(f"{name}: a path cannot hold a zero byte"))
     with explained(name, "read"), naming(name):
-        holder = path if path.exists() else next((parent for parent in path.parents if parent.is_file()), path)
+        holder = holder_of(path)
         with holder.open("rb") as stream:
             seekable: BinaryIO = stream if stream.seekable() else io.BytesIO(stream.read(limits.IMAGE_BYTES + 1))
             if isinstance(seekable, io.BytesIO):

@@ -1,5 +1,6 @@
 """As a new user gets it: into a clean environment, away from the checkout, under a path with spaces and accents."""
 
+import os
 import shutil
 import sys
 import venv
@@ -38,7 +39,10 @@ def test_an_installed_package_is_whole(checkout, form):
         tool(sys.executable, "-m", "build", f"--{form}", "--outdir", "dist", checkout)
         (source,) = Path("dist").iterdir()
     venv.create("entorno ñ", with_pip=True)
-    python, milenio = (str(Path("entorno ñ/bin", name).absolute()) for name in ("python", "milenio"))
+    python, milenio = (
+        str(Path("entorno ñ", "Scripts" if os.name == "nt" else "bin", name).absolute())
+        for name in ("python", "milenio")
+    )
     tool(python, "-m", "pip", "install", "--quiet", source)
     shutil.rmtree(checkout)
     tool(milenio, "build", "más cintas")
@@ -53,5 +57,7 @@ def test_an_installed_package_is_whole(checkout, form):
 def test_the_readmes_first_command_sets_itself_up(checkout, monkeypatch):
     monkeypatch.delenv("MILENIO_EXTRAS", raising=False)
     monkeypatch.setenv("PYTHON", sys.executable)
-    tool(str(checkout / "scripts" / "play"), "play", "zx", "--screenshot", "aquí.png")
+    scripts = checkout / "scripts"
+    command = [sys.executable, scripts / "environment.py", "play"] if os.name == "nt" else [str(scripts / "play")]
+    tool(*command, "play", "zx", "--screenshot", "aquí.png")
     assert Path("aquí.png").read_bytes().startswith(b"\x89PNG")

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 
@@ -27,6 +28,19 @@ def tool(name, *words, **options):
 
 def minimodem(path, baud=1200):
     return tool("minimodem", "--rx", "-q", "-8", "--stopbits", 2, "-M", 2 * baud, "-S", baud, "-f", path, baud)
+
+
+def link(name, target):
+    """A symbolic link. Windows makes one only for an administrator or a developer, and Wine 8 only pretends to."""
+    with suppress(OSError):
+        Path(name).symlink_to(target, Path(name).parent.joinpath(target).is_dir())
+    return name if Path(name).is_symlink() else pytest.skip("this system makes no symbolic links")
+
+
+def tree(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()
+    }
 
 
 def noise(size, seed=0):

@@ -3,18 +3,20 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 
 @contextmanager
 def hushed() -> Iterator[None]:
     """Drop whatever is written to the process's standard error inside the block."""
-    sys.stderr.flush()
-    kept, null = os.dup(2), os.open(os.devnull, os.O_WRONLY)
-    try:
-        os.dup2(null, 2)
+    with ExitStack() as stack:
+        # In a program that started with no standard error, descriptor 2 may by now be the very file being read.
+        if sys.__stderr__ is not None:
+            with suppress(OSError, ValueError):  # If it is closed or broken, nobody hears it anyway.
+                if sys.stderr is not None:
+                    sys.stderr.flush()
+                stack.callback(os.close, kept := os.dup(2))
+                stack.callback(os.close, null := os.open(os.devnull, os.O_WRONLY))
+                stack.callback(os.dup2, kept, 2)
+                os.dup2(null, 2)
         yield
-    finally:
-        os.dup2(kept, 2)
-        os.close(kept)
-        os.close(null)

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import takewhile
 from queue import Queue
 from threading import Thread
@@ -13,6 +14,7 @@ from construct import Const, Int16ul, Int32ul, Struct
 from numpy.typing import NDArray
 
 from loaders.audio import smooth, square
+from loaders.audio.shelter import Shelter
 from loaders.errors import OptionError
 from loaders.tape.signal import MILLISECOND, Piece, Rest, Tone
 
@@ -138,13 +140,12 @@ def encode_flac(chunks: Iterable[bytes], stream: BinaryIO, audio: Audio) -> None
     import soundfile
 
     # Through memory: soundfile's callbacks would swallow a failed write to the stream.
-    packed = io.BytesIO()
-    with soundfile.SoundFile(
-        packed, "w", audio.rate, 1, "PCM_S8" if audio.bits == 8 else "PCM_16", format="FLAC"
-    ) as out:
+    packed, shelter, narrow = io.BytesIO(), Shelter(), audio.bits == 8
+    subtype = "PCM_S8" if narrow else "PCM_16"
+    with shelter.holding(lambda: soundfile.SoundFile(packed, "w", audio.rate, 1, subtype, format="FLAC")) as out:
         for chunk in chunks:
-            narrow = audio.bits == 8
-            out.write(
+            wave = (
                 (np.frombuffer(chunk, np.uint8).astype(np.int16) - 128) << 8 if narrow else np.frombuffer(chunk, "<i2")
             )
+            shelter.run(partial(out.write, wave))
     stream.write(packed.getbuffer())

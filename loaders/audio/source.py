@@ -1,10 +1,9 @@
 """A recording in any form that soundfile reads, a stretch at a time."""
 
-import io
 import os
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 
 from loaders import limits
 from loaders.audio.hush import hushed
+from loaders.audio.shelter import Shelter
 from loaders.errors import FormatError, LoaderError
 
 Wave = NDArray[np.float32]
@@ -19,30 +19,42 @@ _RATES, _MOST_CHANNELS = range(8000, 384_001), 8
 _CHUNK_NAME = re.compile(rb"[ -~]{4}")
 
 
-class _Mended(io.RawIOBase):
-    """A WAV file as it would be with its two lengths right."""
+class _Feed:
+    """The stream as libsndfile reads it, with `patches` laid over it. A callback cannot raise, so `check` does."""
 
     def __init__(self, stream: BinaryIO, patches: dict[int, int]) -> None:
-        self.stream = stream
+        self.stream, self.tell = stream, stream.tell
         self.bytes = {
             at + n: byte for at, value in patches.items() for n, byte in enumerate(value.to_bytes(4, "little"))
         }
+        self.failure: Exception | None = None
 
-    def seek(self, offset: int, whence: int = 0) -> int:
-        return self.stream.seek(offset, whence)
+    def seek(self, offset: int, whence: int = 0) -> None:
+        with suppress(OSError, ValueError, OverflowError):  # A bad header points anywhere; `tell` shows that it failed.
+            self.stream.seek(offset, whence)
 
     def readinto(self, buffer: Any) -> int:
-        start = self.stream.tell()
-        data = bytearray(self.stream.read(len(buffer)))
+        try:
+            start, data = self.stream.tell(), self.stream.read(len(buffer))
+        except (OSError, ValueError) as error:
+            self.failure = error
+            return 0
+        buffer[: len(data)] = data
         for at, byte in self.bytes.items():
             if 0 <= at - start < len(data):
-                data[at - start] = byte
-        buffer[: len(data)] = data
+                buffer[at - start : at - start + 1] = bytes([byte])
         return len(data)
 
+    def check(self) -> None:
+        if self.failure:
+            raise self.failure
 
-def _with_true_length(stream: BinaryIO) -> _Mended | None:
-    """A recorder that was stopped short, or wrote to a pipe, leaves the length of the samples at 0 or too small."""
+
+def _true_lengths(stream: BinaryIO) -> dict[int, int]:
+    """The right values of a WAV's two lengths, by offset, if they are wrong.
+
+    A recorder that was stopped short, or wrote to a pipe, leaves the length of the samples at 0 or too small.
+    """
     size, at = stream.seek(0, os.SEEK_END), 12
     stream.seek(0)
     for _ in range(64 * stream.read(4).startswith(b"RIFF")):
@@ -58,14 +70,14 @@ def _with_true_length(stream: BinaryIO) -> _Mended | None:
                 or int.from_bytes(after.lstrip(b"\0")[4:8], "little") <= size - at
             )
             if size - at > 8 and not follows and size < 1 << 32:
-                return _Mended(stream, {4: size - 8, start - 4: size - start})
+                return {4: size - 8, start - 4: size - start}
             break
-    return None
+    return {}
 
 
 class Source:
-    def __init__(self, file: Any) -> None:
-        self._file = file
+    def __init__(self, file: Any, feed: _Feed, shelter: Shelter) -> None:
+        self._file, self._feed, self._shelter = file, feed, shelter
         self.format: str = {"WAVEX": "wav"}.get(file.format, file.format.lower())
         self.rate: int = file.samplerate
         self.channels: int = file.channels
@@ -78,18 +90,25 @@ class Source:
     def _take(self, start: int, count: int) -> Wave:
         import soundfile
 
-        parts, self._next, was = [], start, self._next
+        parts: list[Wave] = []
+        self._next, was = start, self._next
+
+        def read() -> None:
+            nonlocal count
+            if start != was:
+                self._file.seek(start)
+            while count > 0 and len(part := self._file.read(min(count, 1 << 15), "float32", always_2d=True)):
+                parts.append(part)
+                self._next, count = self._next + len(part), count - len(part)
+
         try:
             with hushed() if self.format == "mp3" else nullcontext():
-                if start != was:
-                    self._file.seek(start)
-                while count > 0 and len(part := self._file.read(min(count, 1 << 15), "float32", always_2d=True)):
-                    parts.append(part)
-                    self._next, count = self._next + len(part), count - len(part)
+                self._shelter.run(read)
         except soundfile.SoundFileError as error:
             self.fault = (
                 f"at {self._next / self.rate:.1f} s: the audio cannot be read on: {str(error).rpartition(': ')[2]}"
             )
+        self._feed.check()
         if count > 0:
             self.frames = min(self.frames, self._next)
             self._next = -1
@@ -122,17 +141,17 @@ def open_source(stream: BinaryIO) -> Iterator[Source]:
     except OSError as error:
         raise LoaderError("reading a recording needs libsndfile, which is not installed") from error
     stream.flush()
-    file: Any = _with_true_length(stream)
+    # Never by descriptor: on Windows, libsndfile closes the handle behind one and leaves the descriptor itself open.
+    feed, shelter = _Feed(stream, _true_lengths(stream)), Shelter()
     stream.seek(0)
-    if file is None and not isinstance(stream, io.BytesIO):
-        # By descriptor where there is one: through Python's callbacks, libsndfile would swallow a Ctrl+C.
-        os.lseek(stream.fileno(), 0, os.SEEK_SET)
-        file = os.dup(stream.fileno())
     with ExitStack() as stack:
         try:
             with hushed():
-                source = Source(stack.enter_context(soundfile.SoundFile(stream if file is None else file)))
+                source = Source(
+                    stack.enter_context(shelter.holding(lambda: soundfile.SoundFile(feed, "r"))), feed, shelter
+                )
         except soundfile.SoundFileError as error:
+            feed.check()
             raise FormatError(
                 f"its audio header, at offset 0, cannot be read: {str(error).rpartition(': ')[2]}"
             ) from error

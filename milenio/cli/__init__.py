@@ -1,7 +1,7 @@
 """The `milenio` command. Exit status: 0 done, 1 the input is bad or damaged, 2 the command line is wrong."""
 
+import errno
 import gc
-import io
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -9,8 +9,10 @@ from contextlib import contextmanager
 from importlib import import_module
 
 from loaders.errors import LoaderError, OptionError
+from milenio.cli import paths, streams
 from milenio.cli.console import complain
 from milenio.cli.parser import make_parser
+from milenio.cli.signals import ending_tidily
 from milenio.errors import MilenioError
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
@@ -27,32 +29,46 @@ def _no_collecting() -> Iterator[None]:
         gc.enable()
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Run one command line, and return its exit status."""
-    # Nothing here multiplies matrices, and starting a thread for each core is a good part of importing NumPy.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+def _dispatch(argv: Sequence[str] | None) -> int:
     try:
         options = make_parser().parse_args(argv)
     except SystemExit as stop:
         return int(stop.code or 0)
+    if os.name == "nt":
+        paths.expand_wildcards(options)
+    if options.screenshot:
+        paths.spare_inputs([options.screenshot], options)
+    module, function = options.run.split(".")  # Each command imports only what it needs.
+    with _no_collecting():
+        command = getattr(import_module(f"milenio.cli.{module}"), function)
+    status: int = command(options)
+    return status
+
+
+def _run(argv: Sequence[str] | None) -> int:
     try:
-        module, function = options.run.split(".")  # Each command imports only what it needs.
-        with _no_collecting():
-            command = getattr(import_module(f"milenio.cli.{module}"), function)
-        status: int = command(options)
+        status = _dispatch(argv)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED
     except (LoaderError, MilenioError) as error:
         complain(str(error))
+        streams.settle(sys.stdout)
         return 2 if isinstance(error, OptionError) else 1
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python would try it again as it exits.
-        if isinstance(error, BrokenPipeError):
-            return _PIPE_CLOSED
-        complain(f"{error.filename or 'standard output'}: {error.strerror or error}")
-        return 1
+        status = _PIPE_CLOSED if streams.is_closed_pipe(error) else 1
+        if status != _PIPE_CLOSED:
+            cause = "it is closed" if error.errno == errno.EBADF else error.strerror or error
+            complain(f"{error.filename or 'standard output'}: {cause}")
+        streams.settle(sys.stdout)
+    finally:
+        streams.settle(sys.stderr)
     return status
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command line, and return its exit status."""
+    # Nothing here multiplies matrices, and starting a thread for each core is a good part of importing NumPy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    streams.prepare()
+    return ending_tidily(lambda: _run(argv))

@@ -30,7 +30,8 @@ def is_terminal(stream: IO[Any] | None) -> bool:
 
 
 def complain(message: str) -> None:
-    print(f"milenio: {printable(message)}", file=sys.stderr)
+    with suppress(OSError):  # With nobody to hear, the work goes on, and the exit status still tells.
+        print(f"milenio: {printable(message)}", file=sys.stderr)
 
 
 def report(name: str, faults: Iterable[str]) -> int:

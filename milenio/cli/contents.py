@@ -9,9 +9,10 @@ from loaders import File, FileType, FormatError, Machine
 from loaders.contents import is_program, picture_of
 from loaders.images import Disk
 from loaders.names import host_name, printable
-from loaders.storage import make_folder, refuse_existing, write_bytes
+from loaders.storage import is_link, make_folder, refuse_existing, write_bytes
 from milenio.cli.console import report, save_png
 from milenio.cli.parser import Options
+from milenio.cli.paths import spare_inputs
 from milenio.cli.sources import open_source
 from milenio.errors import MilenioError
 
@@ -49,11 +50,12 @@ def extract(options: Options) -> int:
     paths = _paths(files, isinstance(image, Disk))
     named = {index for name in options.names for index in _named(files, paths, name, image.name)}
     chosen = sorted(named) or range(len(files))
+    spare_inputs((folder / paths[index] for index in chosen), options)
     for index in chosen:
+        for step in (*reversed(paths[index].parents[:-1]), paths[index]):  # The image chose these names, not the user.
+            if is_link(folder / step):
+                raise MilenioError(f"{folder / step}: is a link, which could lead out of the output folder")
         refuse_existing(folder / paths[index], options.force)
-        for parent in paths[index].parents[:-1]:
-            if (folder / parent).is_symlink():
-                raise MilenioError(f"{folder / parent}: is a link, which could lead out of the output folder")
     make_folder(folder)
     for index in chosen:
         make_folder((folder / paths[index]).parent)
@@ -96,6 +98,7 @@ def list_program(options: Options) -> int:
 def screen(options: Options) -> int:
     from milenio.release.layout import unpacked
 
+    spare_inputs([options.output], options)
     files, faults = _candidates(options)
     # A file that loads where the screen is, or is named like one, comes before any that only has the right size.
     files.sort(

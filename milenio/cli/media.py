@@ -3,15 +3,18 @@
 import sys
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 
 import loaders
 from loaders import Audio, FileType, Image, Machine, OptionError
 from loaders.images import Tape
 from loaders.reading import HINTS
-from loaders.storage import refuse_existing
+from loaders.storage import explained, refuse_existing, write_bytes
+from loaders.tape import tzx
 from loaders.writing import format_of, write_to
 from milenio.cli.console import is_terminal, progress_bar, report
 from milenio.cli.parser import Options
+from milenio.cli.paths import inputs_at, replacing_input, spare_inputs
 from milenio.cli.sources import open_source
 
 
@@ -26,11 +29,25 @@ def _write(image: Image, options: Options, format: str, audio: Audio | None = No
         )
 
 
-def _checked_format(options: Options, format: str | None = None) -> str:
+def _checked_format(options: Options, format: str | None = None, in_place: bool = False) -> str:
     """Before any long work, so that it is not done in vain."""
     format = format_of(options.output, format)
+    if not in_place or format in ("wav", "flac"):
+        spare_inputs([options.output], options)
     refuse_existing(options.output, options.force)
     return format
+
+
+def _write_in_place(image: Image, options: Options, format: str, audio: Audio, name: str) -> None:
+    """Over the input `name`, and only if all its bytes are still there, as when another tape is joined to it."""
+    new = loaders.to_bytes(image, format, audio=audio, baud=options.baud)
+    with explained(options.output, "read"), Path(options.output).open("rb") as stream:
+        old = stream.read(len(new) + 1)
+    if old.startswith(tzx.SIGNATURE) and new.startswith(tzx.SIGNATURE) and len(old) <= len(new):
+        old = old[tzx.Header.sizeof() :]  # The header holds only the format's version.
+    if old not in new:
+        raise replacing_input(options.output, name)
+    write_bytes(options.output, new, options.force)
 
 
 def wav(options: Options) -> int:
@@ -53,7 +70,7 @@ def wav(options: Options) -> int:
 
 
 def convert(options: Options) -> int:
-    audio, format = audio_of(options), _checked_format(options)
+    audio, format = audio_of(options), _checked_format(options, in_place=True)
     if options.best:
         with progress_bar("Reading the copies") as progress:
             inputs = [loaders.read_best(options.sources, machine=options.machine, progress=progress)]
@@ -65,7 +82,10 @@ def convert(options: Options) -> int:
         image = loaders.pick(image, chain.from_iterable(spans))
     if options.machine and image.machine not in (None, options.machine):
         raise loaders.LossError(f"{image.name} is for the {image.machine}, and would not load on the {options.machine}")
-    _write(image, options, format, audio, options.baud)
+    if replaced := inputs_at(options.output, options):
+        _write_in_place(image, options, format, audio, replaced[0])
+    else:
+        _write(image, options, format, audio, options.baud)
     if options.blocks:  # Picking may part a header from its data on purpose, so only the blocks' own damage counts.
         picked = (block for first, last in options.blocks for block in whole.blocks[first - 1 : last])
         return report(image.name, (f"block {block.number} is damaged" for block in picked if block.ok is False))

@@ -12,16 +12,10 @@ import pytest
 
 from milenio.cli import info
 from tests.loaders import build as b
-from tests.tools import MEDIA, MILENIO, noise, saved
+from tests.tools import MEDIA, MILENIO, noise, saved, tree
 
 CODE = noise(500)
 TAP = b.tap(b.header(b"game", 500), b.flagged(255, CODE))
-
-
-def tree(folder):
-    return {
-        path.relative_to(folder).as_posix(): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()
-    }
 
 
 def test_info_json_goes_on_past_bad_files(cli):
