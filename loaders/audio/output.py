@@ -1,12 +1,12 @@
 """A tape's signal as PCM samples, and those as WAV or FLAC."""
 
 import io
+from _thread import start_new_thread
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
-from queue import Queue
-from threading import Thread
+from queue import SimpleQueue
 from typing import BinaryIO
 
 import numpy as np
@@ -24,6 +24,8 @@ Progress = Callable[[float, float], None]
 RATES = range(22_050, 96_001)
 _PEAK = 0.75
 """Of full scale. It leaves room for the overshoot that any filter or resampler adds to a square wave."""
+_CHUNKS_AHEAD = 8
+"""How far the making of samples may run ahead of their writing: enough to ride out a slow write, in little memory."""
 
 WavHeader = Struct(
     Const(b"RIFF"),
@@ -99,24 +101,30 @@ def wav_header(count: int, rate: int, bits: int) -> bytes:
 
 def _write_behind(chunks: Iterable[bytes], stream: BinaryIO) -> None:
     """Write in a second thread. The system takes about as long to store a chunk as the next one takes to make."""
-    waiting: Queue[bytes | None] = Queue(8)
+    # Not `Thread` and `Queue`: their locks are taken in Python code, which an interrupt can leave broken.
+    waiting: SimpleQueue[bytes | None] = SimpleQueue()
+    written: SimpleQueue[bool] = SimpleQueue()  # True for each chunk, and false at the end.
     failures: list[Exception] = []
 
     def write() -> None:
         for chunk in iter(waiting.get, None):
             try:
                 stream.write(b"" if failures else chunk)
-            except (OSError, ValueError) as error:
+            except Exception as error:
                 failures.append(error)
+            written.put(True)
+        written.put(False)
 
-    writer = Thread(target=write, daemon=True)
-    writer.start()
+    start_new_thread(write, ())
     try:
-        for chunk in takewhile(lambda _: not failures, chunks):
+        for number, chunk in enumerate(takewhile(lambda _: not failures, chunks)):
+            if number >= _CHUNKS_AHEAD:
+                written.get()
             waiting.put(chunk)
     finally:
         waiting.put(None)
-        writer.join()
+        while written.get():
+            pass
     if failures:
         raise failures[0]
 

@@ -4,10 +4,11 @@ libsndfile reaches a stream through Python callbacks, and what is raised in one 
 runs signal handlers only in the main thread, so the calls are made in another, and the main one just waits.
 """
 
+from _thread import start_new_thread
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from queue import SimpleQueue
-from threading import Lock, Thread, current_thread, main_thread
+from threading import Lock, current_thread, main_thread
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -31,7 +32,7 @@ class Shelter:
                     outcomes.put(error)
 
         if current_thread() is main_thread():
-            Thread(target=work).start()
+            start_new_thread(work, ())  # `Thread.start` waits in Python code, which an interrupt can leave broken.
         else:
             work()
         if isinstance(outcome := outcomes.get(), BaseException):
