@@ -5,6 +5,7 @@ python scripts/environment.py test [PYTEST ARGUMENT...]
 """
 
 import os
+import signal
 import subprocess
 import sys
 import venv
@@ -32,15 +33,25 @@ def install(extras: list[str]) -> None:
     subprocess.run(
         [PYTHON, "-m", "pip", "install", *options, "--editable", target], cwd=ROOT, check=True, stdout=sys.stderr
     )
+    # The installer writes the checkout's path in UTF-8, and on Windows Python 3.11 reads it in the code page, so an
+    # accent anywhere in it would lose the project. A relative path has none.
+    for pointer in FOLDER.glob("Lib/site-packages/*milenio*.pth"):
+        pointer.write_text(os.path.relpath(ROOT, pointer.parent))
     stamp.write_text(" ".join({state, *extras, *(done if state in done else [])}))
 
 
-def main(job: str, *arguments: str) -> int:
+def main(job: str = "", *arguments: str) -> int:
+    if job not in ("play", "test"):
+        print(__doc__, file=sys.stderr)
+        return 2
     more = os.environ.get("MILENIO_EXTRAS", "").replace(",", " ").split()
     try:
         install(["test", *more] if job == "test" else more)
     except (subprocess.CalledProcessError, OSError) as error:
         sys.exit(f"Could not set up {FOLDER}: {error}")
+    # Ctrl+C reaches the command too. Left to `subprocess`, it would be killed a moment later, with its work half done.
+    for name in {"SIGINT", "SIGBREAK"} & set(dir(signal)):
+        signal.signal(getattr(signal, name), lambda *_: None)
     if job == "play":
         command = [str(PROGRAMS / "milenio"), *arguments]
         if os.name != "nt":
@@ -50,6 +61,7 @@ def main(job: str, *arguments: str) -> int:
     os.environ["PATH"] = f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}"
     for program, *words in (*CHECKS, ["pytest", "-n", "auto", "--dist", "worksteal", *arguments]):
         if status := subprocess.call([str(PROGRAMS / program), *words]):
+            print(f"{' '.join([program, *words])} failed, with status {status}.", file=sys.stderr)
             return status
     return 0
 
