@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain, islice, takewhile
 
 from loaders.errors import LossError, OptionError
 from loaders.files import File, FileType, Machine
 from loaders.images import Disk, Image, Tape, clock_time, verdict
 from loaders.names import short_name
 from loaders.reading import naming, read
-from loaders.systems import SYSTEMS, machine_named
+from loaders.systems import READERS, SYSTEMS, machine_named
 from loaders.tape.block import Reel, joined
-from loaders.tape.decoder import Record
-from loaders.tape.signal import CLOCK, MILLISECOND
+from loaders.tape.decoder import SILENCE, Record, decode
+from loaders.tape.signal import CLOCK, MILLISECOND, Piece, Rest, pulses
 
 
 def _check_baud(machine: Machine | None, baud: int | None) -> None:
@@ -101,6 +102,22 @@ def as_tape(image: Image, baud: int | None = None) -> Tape:
             pause = min(max(round((start - record.end) / MILLISECOND), 0), 0xFFFF)
             reel.add(SYSTEMS[record.machine].record_block(record, pause, baud))
     return Tape(image.name, "tzx", reel)
+
+
+def with_lead_in(tape: Tape, pieces: Iterable[Piece] | None = None) -> list[Piece]:
+    """The tape's pieces, or these of them, after enough silence for its machine to hear the first block.
+
+    The silence that they start with counts. A signal of no known machine is left as it is.
+    """
+    listed = list(tape.reel.pieces() if pieces is None else pieces)
+    opening = list(islice(pulses(listed), 1))  # `Tape.machine` would decode the whole tape.
+    machines = {tape.reel.machine, tape.hint}
+    if not tape.reel.machine:
+        machines.add(next((item.machine for item in decode(opening, READERS) if isinstance(item, Record)), None))
+    wanted = max((SYSTEMS[machine].hearing.lead_in for machine in machines if machine), default=0) * CLOCK
+    silence = sum(takewhile(lambda length: length > SILENCE, chain.from_iterable(opening)))
+    missing = round((wanted - silence) / MILLISECOND)
+    return [Rest(missing * MILLISECOND), *listed] if missing > 0 else listed
 
 
 def as_disk(image: Image) -> Disk:

@@ -19,12 +19,24 @@ class Found(NamedTuple):
     culprit: Record | None = None
 
 
+class Hearing(NamedTuple):
+    """How a machine's firmware starts to read a tape."""
+
+    motor_wait: float
+    """Seconds for which it hears nothing after it starts the motor."""
+    least_leader: int
+    """Pulses of a leader that it must hear, or it lets the block go by."""
+    lead_in: float
+    """Seconds of silence before our audio: for that wait, and for a hand to reach the keyboard."""
+
+
 class System(NamedTuple):
     machine: Machine
     title: str
     bauds: tuple[int, ...]
     """Its standard tape speeds, where it has a choice; the first is the usual one."""
     reader: type[Reader]
+    hearing: Hearing
     check: Callable[[Record], bool | None]
     """Whether a record's own checksum or framing holds."""
     tape_files: Callable[[Sequence[Record]], list[Found]]

@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from loaders.audio import output
 from loaders.audio.output import Audio, Progress
-from loaders.editing import as_disk, as_tape, whole_records
+from loaders.editing import as_disk, as_tape, whole_records, with_lead_in
 from loaders.errors import LossError, OptionError
 from loaders.files import Machine
 from loaders.images import Image, Tape, clock_time, verdict
@@ -93,7 +93,7 @@ def write_to(
     tape = as_tape(image, baud)
     with naming(image.name):
         if format in _SOUNDS:
-            _SOUNDS[format](output.closed(_playable(tape).pieces()), stream, audio, progress)
+            _SOUNDS[format](output.closed(with_lead_in(tape, _playable(tape).pieces())), stream, audio, progress)
         elif content := _TAPES[format](tape, audio):
             stream.write(content)
         else:

@@ -1,6 +1,6 @@
 """Compile the Z80 programs with SDCC 4.2: python scripts/build_native.py [OUT_DIR]
 
-They go in milenio/native/bin unless told otherwise, with the addresses of their symbols for the tests.
+They go in milenio/native/bin unless told otherwise, with the addresses of their symbols.
 Run `milenio build media --force` afterwards.
 """
 
@@ -53,7 +53,7 @@ def build(machine: Machine, out: Path) -> dict[str, int]:
         for name, release in RELEASES.items():
             if release.machine is machine and (FOLDER / f"{machine}-loader.s").exists():
                 objects = [assemble(folder, f"{machine}-loader", machine, release.on_disk)]
-                (out / f"{name}.bin").write_bytes(link(folder, objects, recipe.loader(False).load or 0, 0)[0])
+                (out / f"{name}.bin").write_bytes(link(folder, objects, int(recipe.constants["LOADER"]), 0)[0])
     print(f"{machine}: {len(program)} bytes of program, {symbols['l__DATA']} of variables")
     return {name.removeprefix("_"): at for name, at in symbols.items() if re.match(r"_[a-z]|l__DATA", name)}
 

@@ -9,6 +9,7 @@ SYSTEM = System(
     title="Amstrad CPC",
     bauds=tape.BAUDS,
     reader=tape.CpcReader,
+    hearing=tape.HEARING,
     check=tape.check,
     mend=tape.mend,
     tape_files=tape.files,

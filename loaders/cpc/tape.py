@@ -14,7 +14,7 @@ from loaders.errors import LossError
 from loaders.fields import Fields
 from loaders.files import File, FileType, Machine
 from loaders.names import plain_ascii
-from loaders.system import Found
+from loaders.system import Found, Hearing
 from loaders.tape.block import Block
 from loaders.tape.decoder import Leader, Record, cycles
 from loaders.tape.pairs import PairReader, turbo_block
@@ -24,6 +24,8 @@ BAUDS = (1000, 2000)
 HEADER_SYNC, DATA_SYNC = 0x2C, 0x16
 BLOCK_BYTES = 2048
 Header = Struct("name" / Bytes(16), *header.FIELDS)
+HEARING = Hearing(motor_wait=2.2, least_leader=2 * 256, lead_in=3)
+"""The firmware starts the motor for each block, and then takes the speed from 256 cycles."""
 
 _SEGMENT = 256
 _STORED = _SEGMENT + 2
@@ -81,6 +83,11 @@ def segments(record: Record) -> list[bytes]:
 
 def _content(stored: Sequence[bytes]) -> bytes:
     return b"".join(segment[:_SEGMENT] for segment in stored)
+
+
+def content_so_far(data: bytes | bytearray) -> bytes:
+    """The start of a record, without its sync byte and its CRCs."""
+    return b"".join(data[at : at + _SEGMENT] for at in range(1, len(data), _STORED))
 
 
 def is_in_shape(record: Record) -> bool:
@@ -198,21 +205,38 @@ def files(records: Sequence[Record]) -> list[Found]:
     return [item.found() if isinstance(item, _Assembly) else item for item in found]
 
 
-def _timed(data: bytes, baud: int, pause: int) -> Block:
+def _with_lead_in(record: Record) -> Record:
+    """A file's first leader lasts through the wait for the motor, so that the file loads from the start of a tape.
+
+    Silence would do as well, but in a CDT it is a block of its own: it would shift every block's number, and be left
+    behind when a file is picked.
+    """
+    pulses = _LEADER_PULSES + 2 * round(HEARING.lead_in * CLOCK / record.leader.pulse / 2)
+    return replace(record, leader=record.leader._replace(pulses=max(pulses, record.leader.pulses)))
+
+
+def _opens_file(record: Record) -> bool:
+    fields = header_of(record)
+    return bool(fields and fields.is_first and check(record))
+
+
+def _timed(data: bytes, baud: int, pause: int, alone: bool = False) -> Block:
+    """`alone` is for a record that is a file by itself, with no header."""
     zero = round(CLOCK / 3 / baud)  # The speed is that of as many 1s as 0s, and a 1 is twice as long.
     leader = Leader(0, 2 * zero, _LEADER_PULSES)
-    return turbo_block(Record(Machine.CPC, data, leader, 0, 0, zero, 2 * zero, (zero, zero)), pause)
+    record = Record(Machine.CPC, data, leader, 0, 0, zero, 2 * zero, (zero, zero))
+    return turbo_block(_with_lead_in(record) if alone or _opens_file(record) else record, pause)
 
 
-def _record(sync: int, data: bytes, baud: int, pause: int) -> Block:
+def _record(sync: int, data: bytes, baud: int, pause: int, alone: bool = False) -> Block:
     parts = (data[at : at + _SEGMENT].ljust(_SEGMENT, b"\0") for at in range(0, len(data) or 1, _SEGMENT))
-    return _timed(bytes([sync]) + b"".join(part + _crc(part) for part in parts) + _TRAILER, baud, pause)
+    return _timed(bytes([sync]) + b"".join(part + _crc(part) for part in parts) + _TRAILER, baud, pause, alone)
 
 
 def blocks(file: File, baud: int | None = None) -> list[Block]:
     baud = baud or BAUDS[0]
     if file.type is FileType.BLOCK:
-        return [_record(DATA_SYNC, file.data, baud, _DATA_PAUSE)]
+        return [_record(DATA_SYNC, file.data, baud, _DATA_PAUSE, alone=True)]
     starts = range(0, len(file.data) or 1, BLOCK_BYTES)
     if len(starts) > 255:
         raise LossError(f"{file.name} has {len(file.data):,} bytes, and a CPC tape file holds {255 * BLOCK_BYTES:,}")
@@ -230,4 +254,6 @@ def blocks(file: File, baud: int | None = None) -> list[Block]:
 def record_block(record: Record, pause: int, baud: int | None = None) -> Block:
     if check(record):  # A recording can lose the end of the trailer, or add noise to it.
         record = replace(record, data=record.data[: 1 + _STORED * len(segments(record))] + _TRAILER, spare=())
-    return _timed(record.data, baud, pause) if baud else turbo_block(record, pause)
+    if baud:
+        return _timed(record.data, baud, pause)
+    return turbo_block(_with_lead_in(record) if _opens_file(record) else record, pause)

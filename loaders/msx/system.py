@@ -9,6 +9,7 @@ SYSTEM = System(
     title="MSX",
     bauds=tape.BAUDS,
     reader=reader.MsxReader,
+    hearing=tape.HEARING,
     check=tape.check,
     tape_files=tape.files,
     tape_blocks=tape.blocks,

@@ -8,13 +8,15 @@ from loaders.files import File, FileType, Machine
 from loaders.msx import basic, charset, header
 from loaders.msx.reader import MsxReader
 from loaders.names import plain_ascii
-from loaders.system import Found
+from loaders.system import Found, Hearing
 from loaders.tape import cas, tzx, tzx_blocks
 from loaders.tape.block import Block, Reel
 from loaders.tape.decoder import Record
 from loaders.tape.signal import CLOCK, MILLISECOND, Bits, Rest, Tone
 
 BAUDS = (1200, 2400)
+HEARING = Hearing(motor_wait=0, least_leader=2 * (1111 + 256), lead_in=0)
+"""The BIOS waits for 1111 even cycles, and takes the speed from 256 more."""
 _LONG_LEADER, _SHORT_LEADER = 16000, 4000
 """In cycles at 1200 baud."""
 _PAUSE, _LAST_PAUSE = 1000, 1500

@@ -9,6 +9,7 @@ SYSTEM = System(
     title="ZX Spectrum",
     bauds=(),
     reader=tape.SpectrumReader,
+    hearing=tape.HEARING,
     check=tape.check,
     tape_files=tape.files,
     tape_blocks=tape.blocks,

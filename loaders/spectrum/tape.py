@@ -11,7 +11,7 @@ from loaders.fields import Fields
 from loaders.files import File, FileType, Machine
 from loaders.names import plain_ascii
 from loaders.spectrum import charset, header
-from loaders.system import Found
+from loaders.system import Found, Hearing
 from loaders.tape import tap
 from loaders.tape.block import Block
 from loaders.tape.decoder import SILENCE, Leader, Record, cycles
@@ -21,6 +21,8 @@ from loaders.tape.tzx_blocks import RomTiming
 
 HEADER_FLAG, DATA_FLAG = 0x00, 0xFF
 Header = Struct("type" / Byte, "name" / Bytes(10), "length" / Int16ul, "first" / Int16ul, "second" / Int16ul)
+HEARING = Hearing(motor_wait=0, least_leader=1615 + 2 * 256, lead_in=0)
+"""The ROM lets a second of pilot go by, and then counts 256 cycles."""
 _HEADER_BLOCK = Header.sizeof() + 2
 _SURE_LEADER = 1500
 

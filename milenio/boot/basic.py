@@ -19,7 +19,7 @@ from milenio.boot.drive import Drive
 from milenio.boot.ear import Ear
 from milenio.keys import Key
 from milenio.machines.computer import Computer
-from milenio.stage import Script, Stage, Wait
+from milenio.stage import TICKS_A_SECOND, Script, Stage, Wait
 
 FLASH_TICKS = 16
 _STRIDE = 400
@@ -69,6 +69,9 @@ class Basic(ABC):
         self.stage, self.computer, self.deck, self.drive = stage, computer, deck, drive
         self.font = sources.font("prompt")
         self.ear = Ear(deck, SYSTEMS[computer.machine].reader)
+        self.hearing = SYSTEMS[computer.machine].hearing
+        self._deaf = 0
+        """Ticks left of the wait for the motor."""
         self._heard: deque[Record] = deque()
         self._last: Record | None = None
         self._ran_out = False
@@ -104,8 +107,11 @@ class Basic(ABC):
     def show(self, file: File) -> bool:
         """Put a file on the screen, if it looks like a picture."""
 
-    def begin_loader(self) -> None:  # noqa: B027
-        """What our loader does to the screen before it reads the picture."""
+    def begin_loader(self, loader: File) -> None:  # noqa: B027
+        """What our loader does before it reads the picture."""
+
+    def arriving(self, file: File, done: int) -> None:  # noqa: B027
+        """Called as a file comes off a disk, with how many of its bytes are in."""
 
     def watch(self) -> None:  # noqa: B027
         """Called for each tick of tape, for the screen to follow the signal."""
@@ -155,6 +161,8 @@ class Basic(ABC):
     def next_record(self) -> Script[Record]:
         """Raises `TapeEnd` if the tape plays to its end first."""
         deck = self.deck
+        if not deck.motor:
+            self._deaf = round(self.hearing.motor_wait * TICKS_A_SECOND)
         deck.set_motor(True)
         while not self._heard:
             if self._ran_out:
@@ -167,12 +175,28 @@ class Basic(ABC):
                 deck.press(Key.PLAY)
             if self.stage.hurry:
                 was_playing |= deck.playing
-                deck.tick(_STRIDE)
-            self._heard += self.ear.listen()
+                deck.tick(self._deaf or _STRIDE)
+            if self._deaf:
+                self._deaf = 0 if self.stage.hurry else self._deaf - (key is None)
+                self.ear.restart()
+            self._heard += filter(self._caught, self.ear.listen())
             self.watch()
             self._ran_out = was_playing and deck.at_end
         self._last = self._heard.popleft()
         return self._last
+
+    def _caught(self, record: Record) -> bool:
+        """Whether enough of its leader was heard. Someone else's loader may need less than the firmware does."""
+        return record.leader.pulses >= self.hearing.least_leader or not self.fussy
+
+    def stop_motor(self) -> None:
+        """Where the last record ended. In a hurry the tape has run further, so that part is wound back."""
+        if self.stage.hurry and self._last:
+            self.ear.wind_back_to(self._last)
+            if self._ran_out and not self.deck.at_end:
+                self.deck.press(Key.PLAY)
+            self.start_listening()
+        self.deck.set_motor(False)
 
     def start_listening(self) -> None:
         self.ear = Ear(self.deck, SYSTEMS[self.computer.machine].reader)
@@ -194,7 +218,10 @@ class Basic(ABC):
         assert self.drive
         self.stage.advise("reading")
         first = 1 + self.drive.disk.files.index(file) * 2 if file else 0
-        for index, ticks in enumerate(self.drive.ticks_to_read(file)):
+        waits = self.drive.ticks_to_read(file)
+        for index, ticks in enumerate(waits):
             self.drive.work(index and first + index, ticks)
             if not self.stage.hurry:
                 yield from self.wait(ticks)
+            if file:
+                self.arriving(file, len(file.data) * index // max(len(waits) - 1, 1))

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loaders.audio import output, square
+from loaders.editing import with_lead_in
 from loaders.images import Tape
 from milenio.keys import Key
 from milenio.machines.sound import RATE
@@ -32,7 +33,7 @@ class Deck:
         self.jumps = 0
         """Goes up whenever the tape moves other than by playing."""
         packed, spare = [], b""
-        for chunk in square.render(output.closed(tape.reel.pieces()), RATE, [b"\0", b"\1"]) if tape else ():
+        for chunk in square.render(output.closed(with_lead_in(tape)), RATE, [b"\0", b"\1"]) if tape else ():
             self.length += len(chunk)
             levels = spare + chunk
             whole = len(levels) // 8 * 8

@@ -53,9 +53,10 @@ def amplified(deck: Deck, start: int, end: int) -> NDArray[np.float32]:
 class Ear:
     def __init__(self, deck: Deck, reader: type[Reader]) -> None:
         self.deck, self._reader = deck, reader
-        self._restart()
+        self.restart()
 
-    def _restart(self) -> None:
+    def restart(self) -> None:
+        """Forget all that was heard, and listen from where the tape is now."""
         self._heard = self._last_edge = self.deck.position
         self._jumps, self.high = self.deck.jumps, False
         self.decoder = Decoder([self._reader], self._heard * _TICKS_A_SAMPLE)
@@ -79,7 +80,7 @@ class Ear:
         found = self.decoder.feed(pulses, last=quiet) if len(pulses) or quiet != self._quiet else []
         self._quiet = quiet
         if jumped:
-            self._restart()
+            self.restart()
         return [item for item in found if isinstance(item, Record)]
 
     def level_at(self, places: NDArray[np.intp]) -> NDArray[np.intp]:

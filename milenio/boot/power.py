@@ -56,7 +56,7 @@ class Power:
     def _our_loader(self, loaded: list[File]) -> Script[Assets]:
         """What the Z80 loader does: the picture, then the game, then the checks."""
         basic = self.basic
-        basic.begin_loader()
+        basic.begin_loader(loaded[0])
         while not any(map(layout.is_game, loaded)):
             loaded.append(file := (yield from self._next_file(loaded)))
             if file.ok is False:

@@ -1,10 +1,13 @@
-; What BLOAD runs: it loads and shows the picture, loads the game, checks their sum and starts it.
+; What BLOAD runs: it checks that there is room, loads and shows the picture, loads the game, checks their sum and
+; starts it.
 ; With FROM_DISK it reads through Disk BASIC's BDOS, and otherwise through the BIOS's tape calls.
         .module loader
         .include "generated.inc"
 
+VDP_DW  = 0x0007                ; Holds the number of the video chip's data port.
 DISSCR  = 0x0041
 ENASCR  = 0x0044
+SETWRT  = 0x0053
 LDIRVM  = 0x005C
 INITXT  = 0x006C
 INIGRP  = 0x0072
@@ -14,12 +17,38 @@ TAPIN   = 0x00E4
 TAPIOF  = 0x00E7
 BDOS    = 0xF37D
 BDRCLR  = 0xF3EB
+HIMEM   = 0xFC4A
+
+STACK_ROOM = 128                ; Bytes of BASIC's stack for this loader, the BIOS and the BDOS.
 
         .area   _CODE
         ld      (stack), sp
+        ld      hl, (HIMEM)     ; The disk system lives from there up, and runs at each interrupt even during the game.
+        ld      de, (variables_end)
+        or      a, a
+        sbc     hl, de
+        jp      c, no_room
+        ld      hl, #-STACK_ROOM ; The files must spare BASIC's stack too, or a failed load could not return.
+        add     hl, sp
+        ld      de, (files_end)
+        or      a, a
+        sbc     hl, de
+        jp      c, no_room
+
+        call    INITXT
+        ld      hl, #signature
+        ld      de, #TITLE_AT
+        ld      bc, #SIGNATURE_LENGTH
+        call    LDIRVM
+        ld      hl, #DOTS_AT
+        call    SETWRT
         ld      hl, #PICTURE
         ld      de, #picture_name
         call    load
+        .ifeq   FROM_DISK
+        xor     a, a
+        ld      (dot), a
+        .endif
         call    add_up
         call    expand
         ld      hl, #BDRCLR
@@ -53,11 +82,16 @@ fail:   ld      sp, (stack)
         .ifeq   FROM_DISK
         call    TAPIOF
         .endif
-        ld      hl, #0          ; BASIC's program starts here too: leave it an empty one.
-        ld      (GAME), hl
-        ld      (GAME + 1), hl
-        call    INITXT
         ld      hl, #message
+        jr      leave
+no_room:
+        ld      hl, #advice
+leave:  push    hl
+        ld      hl, #0          ; BASIC's program starts where this loader does: leave it an empty one.
+        ld      (LOADER), hl
+        ld      (LOADER + 1), hl
+        call    INITXT
+        pop     hl
 1$:     ld      a, (hl)
         or      a, a
         ret     z
@@ -108,7 +142,7 @@ expand: ld      hl, #PICTURE + SQUEEZED_HEADER
         inc     hl
         jr      1$
 
-; Loads the file named at DE, which must belong at HL and end below this loader. Keeps HL, and returns the length in BC.
+; Loads the file named at DE, which must belong at HL and end by files_end. Keeps HL, and returns the length in BC.
 load:   push    hl
         call    open
         ld      hl, #first
@@ -118,14 +152,15 @@ load:   push    hl
         ld      hl, (first)
         or      a, a
         sbc     hl, de
-        jr      nz, fail
+        jp      nz, fail
         ld      hl, (last)
-        ld      a, h
-        cp      a, #>LOADER
-        jr      nc, fail
+        ld      bc, (files_end)
+        sbc     hl, bc
+        jp      nc, fail
+        add     hl, bc
         or      a, a
         sbc     hl, de
-        jr      c, fail
+        jp      c, fail
         inc     hl
         ld      b, h
         ld      c, l
@@ -159,8 +194,20 @@ read:   push    hl
         jp      c, fail
         ld      (hl), a
         cpi
-        jp      pe, read
-        ret
+        ret     po
+        inc     c               ; A dot for each 256 bytes. The BIOS would let interrupts in, and lose a bit.
+        dec     c
+        jr      nz, read
+        ld      a, (VDP_DW)
+        ld      c, a
+        ld      a, (dot)
+        or      a, a
+        jr      z, 1$
+        out     (c), a
+1$:     ld      c, #0
+        jr      read
+
+dot:            .ascii  "."     ; Zero once the picture is up.
 
 message:        .ascii  "Device I/O error"
                 .db     13, 10, 0
@@ -205,10 +252,32 @@ game_name:      .ascii  "MILENIO DAT"
 fcb:            .ds     37
         .endif
 
+; Holding SHIFT turns the disk interfaces off. Holding CTRL leaves each with one drive, which frees 1.5 KB.
+        .macro  key_to_hold
+        .ifne   FROM_DISK
+        .ascii  "CTRL"
+        .else
+        .ascii  "SHIFT"
+        .endif
+        .endm
+advice: .ascii  "Falta memoria. Reinicia el MSX"
+        .db     13, 10
+        .ascii  "manteniendo pulsada "
+        key_to_hold
+        .db     0x2E, 13, 10, 10
+        .ascii  "Not enough memory. Restart the MSX"
+        .db     13, 10
+        .ascii  "while holding "
+        key_to_hold
+        .db     0x2E, 13, 10, 0
+
 stack:  .ds     2
 first:  .ds     2
 last:   .ds     14
 sum:    .dw     0
 _program_end::
+signature = .                   ; machines/msx/release.py puts these here.
+files_end = signature + SIGNATURE_LENGTH
+variables_end = files_end + 2
 
         .area   _DATA           ; Empty, but the linker asks for it.

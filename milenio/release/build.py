@@ -40,10 +40,13 @@ def _picture(machine: Machine) -> File:
 
 def release_files(release: Release, assets: Assets) -> list[File]:
     recipe = recipe_of(release.machine)
-    loader, picture = recipe.loader(release.on_disk), _picture(release.machine)
+    picture, packed = _picture(release.machine), pack.encode(assets)
     program = replace(recipe.game, data=native.program(f"{release.machine}-game"))
-    game = layout.sealed(loader, picture, program, packed := pack.encode(assets))
-    end, directory = (game.load or 0) + len(game.data), len(packed) - pack.Offsets.parse(packed).directory
+    end = (program.load or 0) + layout.sealed_size(program.data, packed)
+    variables_end = recipe.variables + native.symbols(release.machine)["l__DATA"]
+    loader = recipe.loader(release.on_disk, layout.Cargo(picture, end, variables_end))
+    game = layout.sealed(loader, picture, program, packed)
+    directory = len(packed) - pack.Offsets.parse(packed).directory
     if (excess := max(end - recipe.top, end - directory - recipe.variables)) > 0:
         raise MilenioError(f"{release.file_name}: the game is {excess} bytes too large for the machine's memory")
     return [loader, picture, game]

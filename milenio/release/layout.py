@@ -33,11 +33,20 @@ Header = Struct(
 _CRC_AT = Header.sizeof() - 4
 
 
+class Cargo(NamedTuple):
+    """What a loader is told of the files that follow it."""
+
+    picture: File
+    game_end: int
+    """The first address after the game file."""
+    variables_end: int
+
+
 class Recipe(NamedTuple):
     """How one machine's files are made."""
 
     palette: Sequence[Colour]
-    loader: Callable[[bool], File]
+    loader: Callable[[bool, Cargo], File]
     """For a disk, or not."""
     picture: Callable[["NDArray[np.uint8]"], File]
     """From the loading screen's pixels."""
@@ -81,8 +90,17 @@ def sealed(loader: File, picture: File, game: File, assets: bytes) -> File:
     return replace(game, data=data + _sum(picture, data))
 
 
+def sealed_size(program: bytes, assets: bytes) -> int:
+    return len(program) + int(Header.sizeof()) + len(assets) + 2
+
+
 def is_loader(file: File) -> bool:
     return SIGNATURE in file.data and len(file.data) < 2048
+
+
+def orders_in(loader: File) -> bytes:
+    """What the build put after a loader's signature. The earliest loaders have nothing there."""
+    return loader.data.partition(SIGNATURE)[2]
 
 
 def is_game(file: File) -> bool:

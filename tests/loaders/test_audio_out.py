@@ -39,7 +39,8 @@ def edges(samples):
 @pytest.mark.parametrize(("rate", "bits"), [(22050, 8), (44100, 16), (48001, 8), (96000, 16)])
 def test_every_edge_is_within_a_sample_of_its_time(tape, rate, bits):
     image = TAPES[tape]()
-    true = np.cumsum(np.concatenate(list(signal.pulses(image.reel.pieces())))) * rate / 3_500_000
+    lead_in = [signal.Rest(3 * 3_500_000)] * (image.machine == "cpc")
+    true = np.cumsum(np.concatenate(list(signal.pulses([*lead_in, *image.reel.pieces()])))) * rate / 3_500_000
     samples = heard(image, rate=rate, bits=bits)
     assert len(samples) == round(true[-1])
     assert abs(edges(samples) - true[:-1]).max() < 0.63

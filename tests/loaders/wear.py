@@ -11,12 +11,13 @@ RATE = 44_100
 
 
 def samples_of(image, **options):
-    """Silence is at the middle, as it is on any real tape, and the peak is 0.5."""
+    """Silence is at the middle, as it is on any real tape, and the peak is 0.5. The lead-in is half a second."""
     wave = soundfile.read(io.BytesIO(loaders.to_bytes(image, "wav", **options)), dtype="float32")[0] / 1.5
     edges = np.flatnonzero(np.diff(wave, prepend=0, append=0))
     for start, end in np.column_stack([edges[:-1], edges[1:]])[np.diff(edges) > 200]:
         wave[start + 44 : end] = 0
-    return np.pad(wave, RATE // 2)
+    lead_in = edges[1] if edges[1] > RATE else 0
+    return np.pad(wave[lead_in:], RATE // 2)
 
 
 def as_file(wave, rate=RATE, format="WAV", subtype=None, **options):

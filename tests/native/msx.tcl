@@ -46,13 +46,17 @@ proc open_input {name} {
     write_file picture.vram [debug read_block VRAM 0 0x4000]
 }
 
+# Notes how long the loader has been away from the tape.
 proc tapion {} {
+    lappend ::pauses [expr {[machine_info time] - $::last_heard}]
+    write_file pauses $::pauses
     open_input block$::block
     incr ::block
     give 0 0
 }
 
 proc tapin {} {
+    set ::last_heard [machine_info time]
     set found [binary scan $::input "@$::at cu" byte]
     incr ::at
     if {$found} { give $byte 0 } else { give 0 1 }
@@ -85,16 +89,18 @@ proc press {keys} {
 
 proc bload {} {
     debug write_block memory $::env(LOADER) [bytes_of loader]
-    reg sp 0xDB7E
-    poke16 0xDB7E 0xDB80
+    set ::last_heard [machine_info time]
+    poke16 0xFC4A $::env(HIMEM)
+    reg sp $::env(STACK)
+    poke16 $::env(STACK) 0xF000
     reg pc $::env(LOADER)
     debug set_bp 0x00E1 {} {guarded tapion}
     debug set_bp 0x00E4 {} {guarded tapin}
     debug set_bp 0x00E7 {} {guarded give 0 0}
     debug set_bp 0xF37D {} {guarded bdos}
     debug set_bp 0x00A2 {} {append ::printed [format %c [reg a]]}
-    debug set_bp 0xDB80 {} {finish $::printed}
-    debug set_bp 0x8000 {} {after time 0 {guarded play}}
+    debug set_bp 0xF000 {} {finish $::printed}
+    debug set_bp $::env(GAME) {} {after time 0 {guarded play}}
 }
 
 # SPACE 2 A ENTER 1 B ENTER 2, and then 4 and ENTER in turn. Breakpoints would only slow the game down.

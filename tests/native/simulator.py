@@ -140,10 +140,20 @@ class Cpc(Simulator):
 
     def __init__(self, *arguments):
         super().__init__(*arguments)
-        self.computer.inks, self.clock = list(cpc_video.DEFAULT_INKS), 0
+        self.computer.inks, self.clock, self.printed, self.pen = list(cpc_video.DEFAULT_INKS), 0, "", 1
 
     def at_BB09(self):  # KM READ CHAR
         self.cpu.a, self.cpu.f = (self.keys.pop(0), CARRY) if self.keys else (0x55, 0)
+
+    def at_BB5A(self):  # TXT OUTPUT
+        self.printed += chr(self.cpu.a)
+
+    def at_BB75(self):  # TXT SET CURSOR
+        return "af hl"
+
+    def at_BB90(self):  # TXT SET PEN
+        self.pen = self.cpu.a
+        return "af hl"
 
     def at_BC0E(self):  # SCR SET MODE
         self.computer.mode = self.cpu.a

@@ -174,7 +174,11 @@ def test_whole_games_agree_and_reach_every_rule(machine, monkeypatch):
         # The stack has never come near the variables: what lies between them is as it was.
         between = recipe.variables + z80.symbols["l__DATA"]
         untouched = (z80.files[2].data[between - recipe.game.load :] + b"\x76" * 64)[:64]
-        assert z80.memory[between : between + 64] == untouched and between + 64 < recipe.stack
+        assert z80.memory[between : between + 64] == untouched
+        if recipe.stack <= recipe.game.load:  # The MSX's stack has the loader's place, and must not outgrow it.
+            assert z80.memory[recipe.constants["LOADER"] :][:256] == b"\x76" * 256
+        else:
+            assert between + 64 < recipe.stack
     assert cases >= EVERY_CASE
 
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import replace
 from itertools import chain, cycle, islice
 from pathlib import Path
 
@@ -12,15 +13,20 @@ from loaders import Machine
 from milenio import native
 from milenio.assets.sources import packaged
 from milenio.machines import recipe_of
-from milenio.release import RELEASES, layout
+from milenio.release import RELEASES, build, layout
 from tests.milenio.test_releases import files, media
+from tests.native.cassette import Cassette
 from tests.native.simulator import CARRY, SYMBOLS, Cpc, has_won
 from tests.tools import ROOT, program, saved, tool
 
 SET_UP, PLAY = " 2A\r1B\r2", "4\r"
 """4 moves, and means little elsewhere. ENTER takes the first choice. In turn, the two bring any game to its end."""
-ROOM = {"spectrum": (0x6000, 0x10000), "msx": (0x8000, 0xDA00), "cpc": (0x0040, 0xA67C)}
-"""The memory that is free of BASIC, the disk system and the firmware."""
+ONE_INTERFACE, TWO_INTERFACES = 0xDE77, 0xD245
+"""An MSX's HIMEM."""
+BASIC_BUFFERS = 0x2F8
+"""From there down to its stack: two files' buffers, the strings, and what BLOAD has pushed."""
+ROOM = {"spectrum": (0x6000, 0x10000), "msx": (0x8000, 0xDE77), "cpc": (0x0040, 0xA67C)}
+"""The memory that is free of BASIC, the disk system and the firmware. The MSX has one disk interface."""
 
 
 def test_the_committed_programs_are_what_sdcc_makes(tmp_path):
@@ -36,10 +42,14 @@ def test_the_committed_programs_are_what_sdcc_makes(tmp_path):
 def test_everything_fits_the_memory_map(name):
     machine = RELEASES[name].machine
     (loader, picture, game), recipe, (low, high) = files(name), recipe_of(machine), ROOM[machine]
-    assert low <= game.load and game.load + len(game.data) <= (loader.load or high)
-    assert (loader.load or 0) + len(loader.data) <= high
-    assert recipe.variables + SYMBOLS[machine]["l__DATA"] + 128 <= recipe.stack <= high
-    assert machine is not Machine.MSX or game.load + 0x3800 <= picture.load <= loader.load - len(picture.data)
+    variables = range(recipe.variables, recipe.variables + SYMBOLS[machine]["l__DATA"])
+    assert low <= game.load and max(game.load + len(game.data), variables.stop, recipe.stack) <= high
+    if machine is Machine.MSX:
+        assert low <= loader.load <= recipe.stack - len(loader.data) and recipe.stack <= game.load
+        assert game.load + 0x3800 <= picture.load <= recipe.top - len(picture.data)
+    else:
+        assert game.load + len(game.data) <= (loader.load or high) <= high - len(loader.data) * bool(loader.load)
+        assert variables.stop + 128 <= recipe.stack
 
 
 class Keyboard:
@@ -98,19 +108,28 @@ def test_the_spectrums_rom_loads_the_wav_and_keys_play_to_the_winner(cli):
 
 
 class LoadingCpc(Cpc):
-    """With the cassette manager, or AMSDOS in its place, answering from an image."""
+    """With the cassette manager, or AMSDOS in its place, answering from an image. `run` is BASIC's RUN."""
 
-    def __init__(self, image):
+    def __init__(self, image, remote=True):
         super().__init__()
         self.on_disk, self.disk_started, self.motor, self.open = image.seconds is None, False, False, None
-        self.waiting = list(image.files)
+        self.image, self.cassette, self.screens = image, None if self.on_disk else Cassette(image, remote), []
         self.cpu.clear_breakpoint(self.symbols["machine_wait"])
         del self.calls[self.symbols["machine_wait"]]
+
+    def run(self):
+        return self.start(self.find(""))
+
+    def find(self, name):
+        if self.on_disk:
+            return next(file for file in self.image.files if name in ("", file.name))
+        return self.cassette.cpc_file(name, self.motor)
 
     def at_BC6B(self):  # CAS NOISY
         return "af"
 
     def at_BC6E(self):  # CAS START MOTOR
+        self.cassette.start_cpc_motor()
         self.motor = True
 
     def at_BC71(self):  # CAS STOP MOTOR
@@ -120,8 +139,8 @@ class LoadingCpc(Cpc):
         name = bytes(self.memory[self.cpu.hl : self.cpu.hl + self.cpu.b]).decode()
         assert self.on_disk == self.disk_started and not self.open
         self.cpu.set_memory_block(self.cpu.de, b"\x76" * 2048)
-        self.open = next(file for file in self.waiting if file.name == name)
-        self.waiting = self.waiting[0 if self.on_disk else self.waiting.index(self.open) + 1 :]
+        self.screens.append((self.printed, self.computer.inks[self.pen] != self.computer.inks[0]))
+        self.open = self.find(name)
         self.cpu.f = CARRY
         return "bc de hl ix"
 
@@ -139,10 +158,19 @@ class LoadingCpc(Cpc):
         return "af bc de hl"
 
 
+@pytest.mark.parametrize("baud", [1000, 2000])
+@pytest.mark.parametrize("remote", [True, False])
+def test_the_cpc_has_something_to_show_before_it_reads_the_picture(baud, remote):
+    image = loaders.read(loaders.to_bytes(loaders.read(media("cpc-tape")), "cdt", baud=baud))
+    cpc = LoadingCpc(image, remote).run()
+    cpc.run_to(image.files[2].exec)
+    assert cpc.screens[0] == (layout.SIGNATURE.decode(), True)
+
+
 @pytest.mark.parametrize("name", ["cpc-tape", "cpc-disk"])
 def test_the_cpc_loads_and_plays_to_the_winner(name):
     image = loaders.read(media(name))
-    cpc = LoadingCpc(image).start(image.files[0])
+    cpc = LoadingCpc(image).run()
     cpc.run_to(image.files[2].exec)
     assert (
         cpc.picture().pixels[20:-20, 16:-16:2] == loaders.contents.picture_of(image.files[1]).pixels
@@ -156,8 +184,8 @@ def test_the_cpc_loads_and_plays_to_the_winner(name):
     assert has_won(cpc.memory, cpc.symbols) and cpc.cpu.alt_bc == 0x7F8D
 
 
-def openmsx(image):
-    """What the script saw: how it ended, and how many video accesses came too fast."""
+def openmsx(image, himem=ONE_INTERFACE, stack=None):
+    """What the script saw: how many video accesses came too fast, and how it ended."""
     if image.seconds is None:
         for file in image.files:
             saved("{:8}{:3}".format(*file.name.partition(".")[::2]), file.stored)
@@ -167,6 +195,9 @@ def openmsx(image):
     saved("loader", image.files[0].data)
     values = {
         "LOADER": image.files[0].exec,
+        "GAME": recipe_of(Machine.MSX).game.load,
+        "HIMEM": himem,
+        "STACK": stack or himem - BASIC_BUFFERS,
         "SCENE": SYMBOLS["msx"]["scene"],
         "ME": SYMBOLS["msx"]["me"],
         "HOME": Path.cwd(),
@@ -184,6 +215,13 @@ def test_openmsx_loads_and_plays_to_the_winner(name):
     image = loaders.read(media(name))
     assert openmsx(image) == ["0", "won\n"]
     assert Path("picture.vram").read_bytes()[:0x3800] == layout.unpacked(image.files[1]).data
+    if image.seconds:  # With no remote lead the tape runs on while the loader works.
+        cassette, pauses = Cassette(image, remote=False), [float(s) for s in Path("pauses").read_text().split()]
+        cassette.hear("msx"), cassette.hear("msx")
+        assert len(pauses) == 4 and max(pauses) > 0.1
+        for pause, record in zip(pauses, image.records[2:], strict=True):
+            cassette.work(2 * pause)
+            assert cassette.hear("msx") is record
     assert packaged("es").font["¡"] in Path("winner.vram").read_bytes()[:256]
 
 
@@ -191,3 +229,24 @@ def test_the_msx_loader_refuses_a_tape_with_a_wrong_bit():
     content = bytearray(media("msx-tape").read_bytes())
     content[-5000] ^= 8
     assert openmsx(loaders.read(bytes(content)))[1].strip() == "Device I/O error"
+
+
+@pytest.mark.parametrize(("name", "key"), [("msx-tape", "SHIFT"), ("msx-disk", "CTRL")])
+def test_with_two_disk_interfaces_the_msx_loader_says_what_to_do(name, key):
+    image = loaders.read(media(name))
+    assert image.files[0].load + len(image.files[0].data) < TWO_INTERFACES - BASIC_BUFFERS
+    said = openmsx(image, TWO_INTERFACES)[1]
+    assert f"pulsada {key}." in said and f"holding {key}." in said
+
+
+@pytest.mark.parametrize("growth", [0, 700])
+def test_the_msx_loader_takes_just_the_room_that_the_game_needs(growth, monkeypatch):
+    program, recipe = native.program, recipe_of(Machine.MSX)
+    monkeypatch.setattr(native, "program", lambda name: program(name) + bytes(growth * name.endswith("game")))
+    monkeypatch.setattr(build, "recipe_of", lambda _: recipe._replace(variables=recipe.variables + growth, top=0xF000))
+    *first, game = files("msx-disk")
+    spoiled = replace(game, data=b"\0" + game.data[1:])  # Once it is all in, the loader returns with an error.
+    image = loaders.pack_disk([*first, spoiled], "msx")
+    himem, stack = recipe.variables + growth + SYMBOLS["msx"]["l__DATA"], game.load + len(game.data) + 128
+    assert openmsx(image, himem, stack)[1].strip() == "Disk I/O error"
+    assert "CTRL" in openmsx(image, himem - 1, stack)[1] and "CTRL" in openmsx(image, himem, stack - 1)[1]

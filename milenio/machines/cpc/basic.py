@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 
+import numpy as np
+
 from loaders.cpc import header, tape, video
 from loaders.files import File, FileType
 from loaders.tape.decoder import Record
@@ -10,6 +12,8 @@ from milenio.boot.basic import FLASH_TICKS, Basic, Refusal, Request, TapeEnd
 from milenio.boot.console import Console
 from milenio.keys import Key
 from milenio.machines.cpc.computer import Cpc
+from milenio.machines.cpc.release import TITLE_COLUMN, TITLE_ROW
+from milenio.release import layout
 from milenio.stage import Script
 
 _COMMAND = re.compile(r'(RUN|LOAD) *"([^"]*)"? *(?:, *[&\w]+)?', re.IGNORECASE)
@@ -30,6 +34,8 @@ class LocomotiveBasic(Basic):
     break_message = "*Break*"
     starting_keys = (Key.PLAY, " ")
     computer: Cpc
+    _address: int | None = None
+    """Where the block that is being read goes."""
 
     def _put(self, column: int, row: int, letter: str, cursor: bool) -> None:
         """The CPC's letters are a pixel bolder than the others'."""
@@ -40,6 +46,7 @@ class LocomotiveBasic(Basic):
         computer = self.computer
         computer.memory[:] = bytes(video.SCREEN_BYTES)
         computer.mode, computer.inks, computer.border, self.quiet = 1, video.DEFAULT_INKS, _BLUE, False
+        self._holds_motor = self._draws = False
         self.console = Console(40, 25, self._put)
 
     def switch_on(self) -> None:
@@ -134,6 +141,34 @@ class LocomotiveBasic(Basic):
         if not tape.check(record):
             self.misread(self.read_error if tape.is_in_shape(record) else self.read_error.replace("error b", "error a"))
 
+    def begin_loader(self, loader: File) -> None:
+        """A loader that carries the picture's inks shows its signature, and then the picture as it comes."""
+        self._holds_motor, inks = True, layout.orders_in(loader)
+        if len(inks) != len(video.DEFAULT_INKS) or max(inks) >= len(video.PALETTE):
+            return
+        computer, pens = self.computer, np.zeros((200, 160), np.uint8)
+        for column, letter in enumerate(layout.SIGNATURE.decode(), TITLE_COLUMN):
+            lines = np.array([[line >> 1 | line >> 2] for line in self.glyph(letter)], np.uint8)
+            pens[8 * TITLE_ROW :, 8 * column :][:8, :8] = np.unpackbits(lines, axis=1) * (len(inks) - 1)
+        computer.memory[:] = bytes(video.SCREEN_BYTES)
+        np.frombuffer(computer.memory, np.uint8)[video.OFFSETS] = video.encode(pens, 0)
+        computer.mode, computer.inks, computer.border = 0, inks, inks[0]
+        computer.changed = self.quiet = self._draws = True
+
+    def _draw(self, address: int, data: bytes | bytearray) -> None:
+        """Bytes that are loaded into the screen."""
+        if self._draws and address >= video.SCREEN:
+            at, shown = address - video.SCREEN, data[: 0x10000 - address]
+            self.computer.memory[at : at + len(shown)], self.computer.changed = shown, True
+
+    def arriving(self, file: File, done: int) -> None:
+        self._draw(file.load or 0, file.data[:done])
+
+    def watch(self) -> None:
+        reader = self.ear.decoder.reader
+        if reader and self._address is not None and reader.data[:1] == bytes([tape.DATA_SYNC]):
+            self._draw(self._address, tape.content_so_far(reader.data)[: tape.BLOCK_BYTES])
+
     def find_on_tape(self, wants: Callable[[File], bool]) -> Script[File]:
         taken: list[Record] = []
         while True:
@@ -154,9 +189,14 @@ class LocomotiveBasic(Basic):
             heading = f"{name:17}block {number} {_MARKS.get(named.type, '&')}" if self.cataloguing else ""
             self._say(heading or f"{'Loading' if loading else 'Found'} {name} block {number}")
             self.deck.block = number
+            self._address = fields.load if taken else None  # A first block goes through the firmware's buffer.
             content = yield from self.next_record()
+            self._address = None
+            if self.fussy and not self._holds_motor:  # The firmware stops it after each block.
+                self.stop_motor()
             if loading:
                 self._checked(content)
+                self._draw(fields.load, tape.block_content(fields, content)[0])
                 taken += record, content
             if not self.quiet and (fields.is_last or not loading):
                 self._say(self.console.lines[self.console.row] + "  Ok" * bool(heading and tape.check(content)))
@@ -165,7 +205,8 @@ class LocomotiveBasic(Basic):
                 return tape.files(taken)[0].file
 
     def rest(self) -> None:
-        self.deck.block = None
+        self.deck.block = self._address = None
+        self._holds_motor = False
 
     def show(self, file: File) -> bool:
         computer = self.computer

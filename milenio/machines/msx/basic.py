@@ -13,6 +13,8 @@ from milenio.assets.model import NOISE, Tune
 from milenio.boot.basic import Basic, Refusal, Request
 from milenio.boot.console import Console
 from milenio.machines.msx.computer import Msx
+from milenio.machines.msx.release import DOTS_AT, TITLE_AT
+from milenio.release import layout
 from milenio.stage import Script
 
 _COMMAND = re.compile(r'(BLOAD|CLOAD|LOAD|RUN|FILES) *(?:"([^"]*)"? *(?:, *([RS]))?)?', re.IGNORECASE)
@@ -30,6 +32,8 @@ class MsxBasic(Basic):
     disk_error = "Disk I/O error"
     break_message = read_error
     computer: Msx
+    _dots: int | None = None
+    """How many our loader has shown, while it reads the picture."""
 
     def _put(self, column: int, row: int, letter: str, cursor: bool) -> None:
         """SCREEN 0's narrow characters, drawn across the cells of the bitmap."""
@@ -109,6 +113,31 @@ class MsxBasic(Basic):
             raise Refusal("Bad file mode")
         return Request(lambda _: True, runs, file)
 
+    def _write(self, place: int, text: str) -> None:
+        """Straight into the screen's 40 columns, of which BASIC's first is the third."""
+        for at, letter in enumerate(text, place):
+            if at % 40 >= 2 and at < 40 * 23:
+                self._put(at % 40 - 2, at // 40, letter, False)
+
+    def begin_loader(self, loader: File) -> None:
+        """The earliest loaders leave the screen alone. None names the files that it reads."""
+        if layout.orders_in(loader):
+            self._text_screen()
+            for column in range(len(_FUNCTION_KEYS)):
+                self._put(column, 23, " ", False)
+            self._write(TITLE_AT, layout.SIGNATURE.decode())
+            self._dots = 0
+        self.quiet = True
+
+    def watch(self) -> None:
+        reader = self.ear.decoder.reader
+        if reader and self._dots is not None and len(reader.data) // 256 > self._dots:
+            self._dots = len(reader.data) // 256
+            self._write(DOTS_AT, "." * self._dots)
+
+    def rest(self) -> None:
+        self._dots = None
+
     def find_on_tape(self, wants: Callable[[File], bool]) -> Script[File]:
         while True:
             records = [(yield from self.next_record())]
@@ -134,6 +163,7 @@ class MsxBasic(Basic):
 
     def show(self, file: File) -> bool:
         if vram := video.vram_of(file):
+            self._dots = None
             self.computer.memory[: len(vram)] = vram
             self.computer.border, self.computer.changed = _BLACK, True
         return vram is not None

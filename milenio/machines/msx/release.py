@@ -1,21 +1,34 @@
 """The MSX's tape and disk: three binaries. The picture is squeezed, or the tape would take over five minutes."""
 
+import struct
+
 import numpy as np
 
 from loaders.files import File
 from loaders.msx import video
 from milenio import native
+from milenio.errors import MilenioError
 from milenio.machines.cells import Bytes, two_colours
-from milenio.release.layout import SIGNATURE, SQUEEZED, Recipe
+from milenio.release.layout import SIGNATURE, SQUEEZED, Cargo, Recipe
 from milenio.release.squeeze import squeeze
 
-GAME, PICTURE, VARIABLES, LOADER, STACK = 0x8000, 0xB800, 0xD200, 0xD800, 0xDA00
-"""The picture is expanded at GAME, below itself. Everything ends where BASIC's stack may be, with two drives."""
+LOADER, GAME, PICTURE, VARIABLES = 0x8000, 0x8300, 0xBB00, 0xD500
+"""The loader is lowest, where no disk system can be, so that it always lives to check the rest. Its place then becomes
+the game's stack. The picture is expanded at GAME, below itself."""
+TOP = 0xDB00
+"""Just under BASIC's stack, on a machine with one disk interface."""
+TITLE_AT, DOTS_AT = 10 * 40 + 12, 12 * 40 + 10
+"""Where on the text screen the loader shows its signature, and a dot for each 256 bytes of the picture on a tape."""
 _BLACK = 1
 
 
-def loader(on_disk: bool) -> File:
-    return File("MILENIO", native.program("msx-disk" if on_disk else "msx-tape") + SIGNATURE, load=LOADER, exec=LOADER)
+def loader(on_disk: bool, cargo: Cargo) -> File:
+    """It ends with the first address that no file reaches, and the first that the variables do not."""
+    ends = struct.pack("<2H", max(cargo.game_end, PICTURE + len(cargo.picture.data)), cargo.variables_end)
+    data = native.program("msx-disk" if on_disk else "msx-tape") + SIGNATURE + ends
+    if (excess := LOADER + len(data) - GAME) > 0:
+        raise MilenioError(f"the MSX's loader is {excess} bytes too large for its place")
+    return File("MILENIO", data, load=LOADER, exec=LOADER)
 
 
 def picture(pixels: Bytes) -> File:
@@ -33,9 +46,16 @@ RECIPE = Recipe(
     loader,
     picture,
     File("MILENIO.DAT", b"", load=GAME, exec=GAME),
-    LOADER,
+    TOP,
     VARIABLES,
-    STACK,
+    GAME,
     ("msx", "ay"),
-    {"PICTURE": PICTURE, "LOADER": LOADER, "SQUEEZED_HEADER": len(SQUEEZED)},
+    {
+        "PICTURE": PICTURE,
+        "LOADER": LOADER,
+        "SQUEEZED_HEADER": len(SQUEEZED),
+        "SIGNATURE_LENGTH": len(SIGNATURE),
+        "TITLE_AT": TITLE_AT,
+        "DOTS_AT": DOTS_AT,
+    },
 )

@@ -100,7 +100,7 @@ class SinclairBasic(Basic):
             raise Refusal("C Nonsense in BASIC, 0:1")
         return None
 
-    def begin_loader(self) -> None:
+    def begin_loader(self, loader: File) -> None:
         self._clear(BLACK)
 
     def find_on_tape(self, wants: Callable[[File], bool]) -> Script[File]:

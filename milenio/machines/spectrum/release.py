@@ -7,7 +7,7 @@ import numpy as np
 from loaders.files import File, FileType
 from loaders.spectrum import basic, video
 from milenio.machines.cells import Bytes, two_colours
-from milenio.release.layout import SIGNATURE, Recipe
+from milenio.release.layout import SIGNATURE, Cargo, Recipe
 
 GAME, VARIABLES, STACK = 0x8000, 0xF000, 0xFF00
 """Above the memory that the Z80 shares with the screen, where the beeper's timing would waver."""
@@ -31,7 +31,7 @@ def _tokens(line: str) -> bytes:
     return b"".join(parts)
 
 
-def loader(on_disk: bool) -> File:
+def loader(on_disk: bool, cargo: Cargo) -> File:
     lines = (
         basic.Line.build({"number": n, "data": _tokens(text) + bytes([basic.ENTER])}) for n, text in _LINES.items()
     )

@@ -1,0 +1,117 @@
+"""One trial in MAME or openMSX. The script that runs inside takes its plan from the environment, and leaves files.
+
+Both scripts leave the same ones: `screenN` and `videoN` for each second of the load (what shows, and video memory),
+`memory` as the game starts, `end.png`, and `outcome`, which is a word and the machine's time in seconds.
+"""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Mapping
+from itertools import accumulate
+from pathlib import Path
+
+from loaders import Machine
+from milenio import native
+from milenio.machines import recipe_of
+from milenio.release import RELEASES
+from milenio.rules.values import FIRST_YEAR, LAST_YEAR
+
+from .trials import Trial
+
+SET_UP, PLAYERS = " 2a\n1b\n2", 2
+KEYS = "4\n"
+"""4 moves, and means little elsewhere. ENTER takes the first choice. In turn, the two bring any game to its end."""
+_SPARE_SECONDS, _GAME_SECONDS = 40, 6000
+"""Of the machine's time: for a load beyond its tape's length, and for a whole game."""
+_PATIENCE = 3600
+"""Seconds of our own time."""
+_HERE = Path(__file__).parent
+_INTERFACE = """<?xml version="1.0" ?><!DOCTYPE msxconfig SYSTEM 'msxconfig2.dtd'>
+<msxconfig><info><name>interface</name></info><devices><primary slot="any"><secondary slot="any">
+<WD2793 id="Disk interface"><connectionstyle>Philips</connectionstyle><drives>1</drives>
+<rom><filename>disk.rom</filename></rom><mem base="0x4000" size="0x8000"/></WD2793>
+</secondary></primary></devices></msxconfig>"""
+
+
+class TrialError(Exception):
+    pass
+
+
+def _plan(trial: Trial, seconds: float) -> dict[str, object]:
+    machine = RELEASES[trial.release].machine
+    symbols, times = native.symbols(machine), list(accumulate(wait for wait, _ in trial.steps))
+    return {
+        "MACHINE": machine,
+        "STEPS": " ".join(f"{at} {text.encode().hex()}" for at, (_, text) in zip(times, trial.steps, strict=True)),
+        "BEGUN": times[-1],
+        "DEADLINE": times[-1] + _SPARE_SECONDS + seconds * (not trial.advice),
+        "GAME_SECONDS": _GAME_SECONDS * trial.plays,
+        "REMOTE": int(trial.remote),
+        "HELD": trial.held or "none",
+        "SET_UP": SET_UP.encode().hex(),
+        "KEYS": KEYS.encode().hex(),
+        "PLAYERS": PLAYERS,
+        "LAST_YEAR": LAST_YEAR - FIRST_YEAR,
+        "STACK": recipe_of(machine).stack,
+        "AFTER_ON_WON": min(address for address in symbols.values() if address > symbols["on_won"]),
+        **{name.upper(): symbols[name] for name in ("restart", "program_end", "player_count", "me", "on_won")},
+    }
+
+
+def _command(trial: Trial, image: Path, home: Path) -> tuple[list[object], Path]:
+    """The emulator's command line, and the folder where it looks for ROMs."""
+    release, model = RELEASES[trial.release], trial.model
+    if release.machine is Machine.MSX:
+        (extensions := home / "share" / "extensions").mkdir(parents=True)
+        (extensions / "interface.xml").write_text(_INTERFACE, "utf-8")
+        medium = "-diska" if release.on_disk else "-cassetteplayer"
+        plugged = ["-ext", "interface"] * model.interfaces
+        return [
+            "openmsx",
+            "-machine",
+            model.driver,
+            *plugged,
+            medium,
+            image,
+            "-script",
+            _HERE / "openmsx.tcl",
+        ], extensions
+    quiet = "-video none -sound none -nothrottle -skip_gameinfo -noreadconfig -rompath roms -snapshot_directory ."
+    medium = "-flop1" if release.on_disk else "-cass"
+    command: list[object] = [
+        "mame",
+        model.driver,
+        medium,
+        image,
+        *quiet.split(),
+        "-autoboot_script",
+        _HERE / "mame.lua",
+    ]
+    return command, home / "roms" / model.driver
+
+
+def run(trial: Trial, image: Path, seconds: float, roms: Mapping[str, bytes], home: Path) -> tuple[str, float]:
+    """The outcome (`lost`, `deaf`, `started`, `unfinished` or `won`) and its time. The rest is in `home`."""
+    (name, *words), folder = _command(trial, image, home)
+    program = shutil.which(str(name)) or shutil.which(str(name), path="/usr/games")
+    if program is None:
+        raise TrialError(f"{name} is not installed")
+    for place in (folder, home / "share" / "systemroms"):  # openMSX finds its machine's ROM there by checksum.
+        place.mkdir(parents=True, exist_ok=True)
+        for rom in trial.model.roms:
+            (place / rom).write_bytes(roms[rom])
+    own = {"HOME": home, "OPENMSX_HOME": home, "OPENMSX_USER_DATA": home / "share"}
+    own_devices = dict.fromkeys(("SDL_VIDEODRIVER", "SDL_AUDIODRIVER"), "dummy")
+    plan = {f"TRIAL_{key}": value for key, value in _plan(trial, seconds).items()}
+    environment = os.environ | {key: str(value) for key, value in (own | own_devices | plan).items()}
+    try:  # MAME's status is not 0 when a script ends it, so the outcome decides.
+        done = subprocess.run(
+            [program, *map(str, words)], cwd=home, env=environment, capture_output=True, timeout=_PATIENCE
+        )
+    except subprocess.TimeoutExpired:
+        raise TrialError(f"{name} did not finish in {_PATIENCE} s") from None
+    if not (home / "outcome").exists():
+        raise TrialError(f"{name} stopped early: {(done.stdout + done.stderr).decode(errors='replace')[-500:].strip()}")
+    outcome, _, time = (home / "outcome").read_text("utf-8").rpartition(" ")
+    return outcome, float(time)
