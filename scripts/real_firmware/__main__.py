@@ -13,6 +13,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 import loaders
+from loaders.systems import SYSTEMS
 from milenio.assets import ORIGINAL_LANGUAGE, languages
 from milenio.assets.sources import packaged
 from milenio.release import RELEASES
@@ -33,6 +34,10 @@ def attempt(name: str, found: Mapping[str, bytes], options: argparse.Namespace) 
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch)
         (path := home / release.file_name).write_bytes(release_bytes(release, assets))
+        files = release_files(release, assets)
+        if trial.packed:
+            packed = loaders.pack_tape(files[-1:], release.machine, baud=max(SYSTEMS[release.machine].bauds))
+            path.write_bytes(loaders.to_bytes(packed, "tzx"))
         image = loaders.read(path)
         if trial.as_audio and not release.on_disk:
             loaders.write(image, path := path.with_suffix(".wav"))
@@ -41,7 +46,7 @@ def attempt(name: str, found: Mapping[str, bytes], options: argparse.Namespace) 
             if options.pictures and (home / "end.png").exists():
                 options.pictures.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(home / "end.png", options.pictures / f"{name}.png")
-            return True, f"ok: {judged(trial, release_files(release, assets), outcome, home)}"
+            return True, f"ok: {judged(trial, files, outcome, home)}"
         except TrialError as error:
             return False, f"FAILED: {error}"
 

@@ -35,6 +35,8 @@ class Trial(NamedTuple):
     """A whole game follows the load."""
     as_audio: bool = True
     """A tape goes in as the WAV that we export. Otherwise the emulator reads the release's own file."""
+    packed: bool = False
+    """The game's file alone, as `pack` writes it at the higher speed, so that the firmware does all the loading."""
     held: str = ""
     """An MSX key that is down while the machine starts."""
     advice: str = ""
@@ -56,11 +58,14 @@ TRIALS = {
     "cpc464-tape": Trial(CPC464, "cpc-tape", _RUN, plays=True),
     "cpc464-phone": Trial(CPC464, "cpc-tape", _RUN, remote=False),
     "cpc464-cdt": Trial(CPC464, "cpc-tape", _RUN, as_audio=False),
+    "cpc464-pack": Trial(CPC464, "cpc-tape", _RUN, as_audio=False, packed=True),
     "cpc6128-tape": Trial(CPC6128, "cpc-tape", _TAPE_RUN),
     "cpc6128-phone": Trial(CPC6128, "cpc-tape", _TAPE_RUN, remote=False),
+    "cpc6128-pack": Trial(CPC6128, "cpc-tape", _TAPE_RUN, remote=False, packed=True),
     "cpc6128-disk": Trial(CPC6128, "cpc-disk", ((3, 'RUN"MILENIO\n'),)),
     "msx-tape": Trial(MSX, "msx-tape", _CAS, plays=True),
     "msx-phone": Trial(MSX, "msx-tape", _CAS, remote=False),
+    "msx-pack": Trial(MSX, "msx-tape", _CAS, remote=False, packed=True),
     "msx-drive-tape": Trial(MSX_DRIVE, "msx-tape", (_DATE, *_CAS)),
     "msx-drive-disk": Trial(MSX_DRIVE, "msx-disk", _DISK),
     "msx-two-tape": Trial(MSX_TWO, "msx-tape", (_DATE, *_CAS), advice="holding SHIFT"),

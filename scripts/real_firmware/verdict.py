@@ -42,9 +42,11 @@ def judged(trial: Trial, files: Sequence[File], outcome: str, home: Path) -> str
     for address, byte in enumerate(game.data[: variables - start], start):
         if memory[address] != byte:
             raise TrialError(f"the game differs from its file at {address:04X}h")
-    if not any(path.read_bytes().startswith(layout.unpacked(picture).data) for path in home.glob("video*")):
+    shown = layout.unpacked(picture).data
+    if not trial.packed and not any(path.read_bytes().startswith(shown) for path in home.glob("video*")):
         raise TrialError("the loading picture was never whole in video memory")
     if (blank := longest_blank(screens)) > LONGEST_BLANK:
         raise TrialError(f"the screen showed nothing for {blank} s")
     ending = "played to the winner" if trial.plays else "took two players"
-    return f"loaded in {seconds} s, blank for {blank} s at most; picture and game match; {ending}"
+    matched = "game matches" if trial.packed else "picture and game match"
+    return f"loaded in {seconds} s, blank for {blank} s at most; {matched}; {ending}"
