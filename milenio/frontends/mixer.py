@@ -1,0 +1,55 @@
+"""pygame's mixer, used in the one way that is safe: a channel plays one whole sound, and never has one queued.
+
+When a sound ends or is cut short, pygame starts the queued one and drops its references from inside SDL's callback.
+With a queue, that frees a sound that is still playing. So nothing is queued, and each channel keeps its own reference
+until SDL has let go.
+"""
+
+from typing import TYPE_CHECKING
+
+import pygame
+
+from loaders.audio.hush import hushed
+from milenio.machines.sound import RATE
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+_BUFFER_SAMPLES = 512
+"""12 ms, so that a key's click is heard with the key."""
+
+
+class Channel:
+    def __init__(self, number: int) -> None:
+        self._channel = pygame.mixer.Channel(number)
+        self._sound: pygame.mixer.Sound | None = None
+        self._volume = 1.0
+
+    def play(self, samples: "NDArray[np.int16]") -> None:
+        """Play these samples in place of whatever is playing."""
+        sound = pygame.mixer.Sound(buffer=samples.data)
+        sound.set_volume(self._volume)
+        self._channel.play(sound)
+        self._sound = sound
+
+    def stop(self) -> None:
+        if self._sound:
+            self._channel.stop()
+            self._sound = None
+
+    def set_volume(self, volume: float) -> None:
+        """From 0 to 1. It applies at once to the sound that is playing."""
+        self._volume = volume
+        if self._sound:
+            self._sound.set_volume(volume)
+
+
+def open_channels(count: int) -> list[Channel]:
+    """So many channels on the sound device, or none if there is no device."""
+    try:
+        with hushed():
+            pygame.mixer.init(RATE, -16, 1, _BUFFER_SAMPLES, allowedchanges=0)
+    except (pygame.error, NotImplementedError):
+        return []
+    return [Channel(number) for number in range(count)]
