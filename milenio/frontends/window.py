@@ -24,6 +24,8 @@ _TICK = 1 / TICKS_A_SECOND
 _LONGEST_CATCH_UP = 0.5
 _NOTICE_SECONDS = 2
 _WIDEST_PICTURE = 352
+_LARGEST_SCALE = 6
+"""Of a new window. It fills three quarters of a 4K display's height."""
 _SWITCHES = (Key.MUTE, Key.SCAN_LINES, Key.CALM, Key.FULL_SCREEN)
 _NO_DISPLAY = (
     "there is no display to open a window on. These work without one: play --text, play and load with --screenshot, "
@@ -68,7 +70,9 @@ class Window:
             stage.computer.width + PANEL_WIDTH * bool(stage.device) if stage.computer else _WIDEST_PICTURE + PANEL_WIDTH
         )
         desk_width, desk_height = pygame.display.get_desktop_sizes()[0]
-        scale = min(max(min(desk_width // width, int(desk_height * 0.88) // (HEIGHT + ADVICE_HEIGHT)), 1), 4)
+        scale = min(
+            max(min(desk_width // width, int(desk_height * 0.88) // (HEIGHT + ADVICE_HEIGHT)), 1), _LARGEST_SCALE
+        )
         self._windowed = width * scale, (HEIGHT + ADVICE_HEIGHT) * scale
         pygame.display.set_caption("Milenio")
         self._set_mode()
@@ -160,6 +164,9 @@ class Window:
             pygame.display.update(changed)
         if self.speaker:
             self.speaker.update(self.stage)
+        while self.stage.settings.problems:
+            self.complain(self.stage.settings.problems.pop(0))
+            self._say(self.stage.assets.text("window.settings_problem"), 4 * _NOTICE_SECONDS)
         while self.stage.complaints:
             self.complain(self.stage.complaints.pop(0))
 
@@ -183,4 +190,6 @@ class Window:
                 if not self.stage.hurry or self.runner.wait.for_key:
                     time.sleep(max(self._due + _TICK - time.monotonic(), 0))
         finally:
+            if self.speaker:
+                self.speaker.close()
             pygame.quit()

@@ -1,6 +1,7 @@
 """The window: events, bindings and scaling; and the real thing under Xvfb."""
 
 import os
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -13,6 +14,8 @@ import loaders
 from milenio import app
 from milenio.assets.sources import packaged
 from milenio.errors import MilenioError
+from milenio.frontends.bindings import Bindings
+from milenio.frontends.keyboard import Keyboard
 from milenio.frontends.speaker import Speaker
 from milenio.frontends.window import Window
 from milenio.keys import Key
@@ -20,9 +23,10 @@ from milenio.scenes.flow import Session
 from milenio.stage import Stage
 from milenio.storage.saves import SaveFile
 from milenio.storage.settings import Settings
+from tests.milenio.desktop import until, x_server
 from tests.milenio.driver import SETUP, Player, sensible_keys
 from tests.milenio.test_releases import media
-from tests.tools import MILENIO, program, saved, tool
+from tests.tools import MILENIO, saved, tool
 
 
 def send(window, kind, **fields):
@@ -86,7 +90,7 @@ def test_pad_digits_gamepads_and_held_keys():
     player = Player("msx").in_window()
     window = player.window
     send(window, pygame.CONTROLLERBUTTONDOWN, button=pygame.CONTROLLER_BUTTON_A)
-    send(window, pygame.KEYDOWN, key=pygame.K_KP2, mod=0)
+    send(window, pygame.KEYDOWN, key=pygame.K_KP2, mod=pygame.KMOD_NUM)
     send(window, pygame.TEXTINPUT, text="2")
     send(window, pygame.KEYDOWN, key=pygame.K_a, mod=0)
     for _ in range(3):
@@ -167,20 +171,50 @@ def test_a_mistake_in_the_bindings_names_its_line(text, line, cause):
 
 @pytest.fixture
 def desktop(monkeypatch):
-    command = [program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "800x600x24"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-        monkeypatch.setenv("DISPLAY", f":{int(server.stdout.readline())}")
+    with x_server() as display:
+        monkeypatch.setenv("DISPLAY", display)
         monkeypatch.setenv("SDL_VIDEODRIVER", "x11")
         yield
-        server.terminate()
 
 
-def until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "nothing happened"
-        time.sleep(0.01)
-    return result
+def test_every_function_key_has_a_second_key():
+    for machine in loaders.Machine:
+        bound = Bindings().on(machine)
+        plain = {key for chord, key in bound.items() if not re.fullmatch(r"f\d+|pad .*|page .*|pause|end", chord.name)}
+        assert plain == set(Key)
+
+
+def keys_heard(*presses):
+    """What the scenes get from these keys of the X server, on a Spectrum."""
+    pygame.display.init()
+    pygame.display.set_mode((800, 600))
+    tool("xdotool", "mousemove", 400, 300)
+    until(lambda: pygame.event.pump() or pygame.key.get_focused())
+    tool("xdotool", "key", "--delay", 30, *presses, "F1")
+    keyboard, bound, heard = Keyboard(), Bindings().on("spectrum"), []
+    until(
+        lambda: heard.extend(k for event in pygame.event.get() for k in keyboard.keys(event, bound)) or "help" in heard
+    )
+    pygame.quit()
+    return heard[:-1]
+
+
+@pytest.mark.parametrize(
+    ("layout", "presses", "expected"),
+    [
+        (
+            "fr",
+            "shift+19 shift+10 12 ctrl+38",
+            ["0", "1", '"', "quit"],
+        ),  # By key code: the top row, and the A of QWERTY.
+        ("es", "shift+19 19 ctrl+p", ["rubout", "0", "play"]),
+        ("ru", "ctrl+24 ctrl+27 ctrl+33", ["quit", "restart", "play"]),
+        ("us", "80 88 83 85 81 84 Num_Lock 80 88 90", ["up", "down", "left", "right", "volume_up", "8", "2", "0"]),
+    ],
+)
+def test_other_layouts_and_the_keypad(desktop, layout, presses, expected):
+    tool("setxkbmap", layout)
+    assert keys_heard(*presses.split()) == expected
 
 
 def test_a_whole_game_in_the_real_window_on_a_spanish_keyboard(desktop):
