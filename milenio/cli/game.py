@@ -37,7 +37,7 @@ def _set_up(options: Options) -> tuple[Stage, Session]:
         refuse_existing(options.screenshot, options.force)
     settings = Settings(None if options.screenshot else settings_folder() / "settings.json")
     save_file = SaveFile(None if options.screenshot else data_folder() / "save.json")
-    if options.resume and not (save_file.path and os.path.lexists(save_file.path)):
+    if options.resume and not save_file.exists():
         complain("there is no saved game to resume")
     return Stage(packaged(options.lang or system_language()), settings), Session(
         save_file, options.seed, options.resume
@@ -64,7 +64,10 @@ def _run(stage: Stage, script: Script[None], session: Session, options: Options)
 
         return app.loading(stage, loaders.read(path), session)
 
-    Window(stage, script, keys_file=settings_folder() / "keys.toml", on_drop=dropped, complain=complain).run()
+    try:
+        Window(stage, script, keys_file=settings_folder() / "keys.toml", on_drop=dropped, complain=complain).run()
+    finally:
+        session.save_file.confirm()
 
 
 def choose(options: Options) -> int:
@@ -80,6 +83,8 @@ def play(options: Options) -> int:
     if options.text:
         from milenio.frontends.terminal import Terminal
 
+        for problem in stage.settings.problems:
+            complain(problem)
         Terminal(stage.assets, session.save_file, complain).play(options.seed, options.resume)
         return 0
     machine = options.machine or stage.settings.machine

@@ -3,10 +3,12 @@
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from random import Random
 from typing import TypeVar
 from unicodedata import normalize
 
+from loaders.errors import StorageError
 from milenio.assets.model import Assets
 from milenio.match import STRENGTHS, Match, Seat, computer_seat, name_letter
 from milenio.narration import MODES, story
@@ -15,7 +17,7 @@ from milenio.rules import events, values
 from milenio.rules.choices import Choice, Decline, Draw, Exit, Give, Lift, Move, Stop, Talk, WalkAway, largest_gift
 from milenio.rules.events import Event
 from milenio.rules.state import Phase, Player, State, triple
-from milenio.storage.saves import SaveFile, UnreadableSave
+from milenio.storage.saves import SaveFile
 
 T = TypeVar("T")
 TUNNEL_SECONDS, TUNNEL_SLACK = 2, 0.15
@@ -97,11 +99,9 @@ class Terminal:
         return computer_seat(STRENGTHS[typed], seats, self.assets)
 
     def _begin(self, seed: int | None, resume: bool) -> Match:
-        try:
-            saved = self.save_file.load()
-        except UnreadableSave as error:
-            saved = None
-            self.complain(str(error))
+        saved = self.save_file.load()
+        for problem in self.save_file.problems:
+            self.complain(problem)
         if saved and (resume or self.line(self.text("terminal.resume")) == "C"):
             self.say("desktop.resumed")
             return Match(saved, self.save_file)
@@ -201,17 +201,28 @@ class Terminal:
         self.say("terminal.title")
         try:
             self.match = match = self._begin(seed, resume)
-            if match.save_failure:
-                self.complain(match.save_failure)
-            state = match.state
+            state, warned = match.state, False
             self._tell(events.TurnBegan(state.turn, state.players))
             if state.phase is Phase.DRAW:
                 self._tell(events.OddsShown.of(state))
             while (state := match.state).phase is not Phase.OVER:
+                if match.save_failure and not warned:
+                    self.say("desktop.save_failed")
+                    self.complain(match.save_failure)
+                warned = bool(match.save_failure)
                 if state.talks and not state.talks.lifted:
                     self.say("hats", MODES.index(state.talks.mode))
                 for event in match.advance(match.computer_choice() or self._ask(state)):
                     self._tell(event)
         except EOFError:
-            if self.match and self.save_file.path and not self.match.save_failure:
+            if self.match and self.save_file.path:
+                try:
+                    self.save_file.confirm()
+                except StorageError:
+                    self.say("desktop.save_failed")
+                    raise
                 self.say("terminal.saved")
+        except BaseException:
+            with suppress(StorageError):  # Whatever ended the game is the news.
+                self.save_file.confirm()
+            raise

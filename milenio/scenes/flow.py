@@ -16,7 +16,7 @@ from milenio.rules.state import Phase, State
 from milenio.scenes import board, chests, overlays, setup, talks, title, toll, tunnel, winner
 from milenio.scenes.ui import Restart, Ui
 from milenio.stage import Script, Stage
-from milenio.storage.saves import Saved, SaveFile, UnreadableSave
+from milenio.storage.saves import Saved, SaveFile
 
 _QUESTIONS: dict[Phase, Callable[[Ui, State, Choice | None], Script[Choice]]] = {
     Phase.MOVE: board.ask_move,
@@ -71,12 +71,11 @@ class Game:
         self.match: Match | None = None
 
     def _saved(self) -> tuple[Saved | None, str]:
-        """The saved game, or else what to say about it."""
-        try:
-            return self.session.save_file.load(), ""
-        except UnreadableSave as error:
-            self.ui.stage.complaints.append(str(error))
-            return None, self.ui.text("desktop.save_damaged")
+        """The saved game, if there is one, and what to say of any that cannot be read."""
+        save_file = self.session.save_file
+        saved = save_file.load()
+        self.ui.stage.complaints += save_file.problems
+        return saved, self.ui.text("desktop.save_damaged") if save_file.problems else ""
 
     def _begin(self, number: int) -> Script[Match]:
         ui, (save_file, seed, resume) = self.ui, self.session
@@ -94,10 +93,10 @@ class Game:
         ui.overlays[Key.TABLE] = lambda: overlays.scores(ui, match.state)
         while match.state.phase is not Phase.OVER:
             if match.save_failure and not warned:
-                warned, ui.told = True, f"{ui.text('desktop.save_failed')}."
+                ui.told = f"{ui.text('desktop.save_failed')}."
                 ui.stage.complaints.append(match.save_failure)
                 ui.scene = None
-            before = match.state
+            warned, before = bool(match.save_failure), match.state
             choice = yield from _QUESTIONS[before.phase](ui, before, match.computer_choice())
             for event in match.advance(choice):
                 yield from _show(ui, event, before)

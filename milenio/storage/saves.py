@@ -1,19 +1,20 @@
 """The saved game: the state itself as JSON, so that it outlives a corrected ruling, under a checksum."""
 
 import json
+import os
 import zlib
 from contextlib import suppress
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from loaders.storage import make_folder, new_file
-from milenio.errors import MilenioError
+from loaders.storage import make_folder, write_bytes
 from milenio.players import KINDS
 from milenio.rules import values
 from milenio.rules.choices import legal_choices
 from milenio.rules.engine import new_game
 from milenio.rules.state import Calendar, Counter, Mode, Phase, Player, State, Talks, triple
+from milenio.storage import set_aside
 
 FORMAT = 1
 _LARGEST = 1 << 20
@@ -23,10 +24,6 @@ class Saved(NamedTuple):
     state: State
     kinds: tuple[str | None, ...]
     """Each seat's kind of computer player; None for a person."""
-
-
-class UnreadableSave(MilenioError):
-    pass
 
 
 def _checksum(game: object) -> int:
@@ -113,36 +110,83 @@ def decode(content: bytes) -> Saved:
         raise ValueError("a part of it is missing") from error
 
 
+def _content(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return stream.read(_LARGEST)
+
+
 class SaveFile:
-    """With no path, nothing is read or kept."""
+    """Where one game is kept. With no path, nothing is read or kept.
+
+    A file is replaced or removed only while it holds the very bytes that this object last read or wrote. Otherwise
+    another game that is open has written it, or it cannot be read, and this game moves to save-2.json or the next.
+    """
 
     def __init__(self, path: Path | None = None) -> None:
-        self.path = path
+        self.path = self._first = path
+        self.problems: list[str] = []
+        """What the last `load` could not read, and what became of it."""
+        self._known: bytes | None = None
+        self._unfinished: Saved | None = None
+
+    def _is_ours(self) -> bool:
+        try:
+            return self.path is not None and _content(self.path) == self._known
+        except OSError:
+            return False
+
+    def _paths(self) -> list[Path]:
+        """The saves that are there: this game's own first, and then the newest."""
+        if self._first is None:
+            return []
+        ages = {}
+        for path in (self._first, *self._first.parent.glob(f"{self._first.stem}-[0-9]*.json")):
+            with suppress(OSError):
+                if "damaged" not in path.stem:
+                    ages[path] = not (path == self.path and self._is_ours()), -path.lstat().st_mtime_ns
+        return sorted(ages, key=ages.__getitem__)
+
+    def exists(self) -> bool:
+        return bool(self._paths())
 
     def load(self) -> Saved | None:
-        """A save that cannot be understood is renamed, never deleted, and raises `UnreadableSave`."""
-        if self.path is None:
-            return None
-        try:
-            with self.path.open("rb") as stream:
-                return decode(stream.read(_LARGEST))
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-        except OSError as error:
-            raise UnreadableSave(f"{self.path}: cannot read the saved game: {error.strerror}") from error
-        except ValueError as error:
-            names = (self.path.with_name(f"{self.path.stem}-damaged-{number}.json") for number in count(1))
-            outcome = "it could not be set aside"
-            with suppress(OSError):
-                outcome = f"it is set aside as {self.path.rename(next(n for n in names if not n.exists())).name}"
-            raise UnreadableSave(f"{self.path}: the saved game is damaged ({error}); {outcome}") from error
+        """The latest game that can be read, or None. A damaged one is renamed, never deleted."""
+        self.problems = []
+        for path in self._paths():
+            try:
+                saved = decode(content := _content(path))
+            except OSError as error:
+                if os.path.lexists(path):
+                    self.problems.append(f"{path}: cannot read the saved game: {error.strerror}; it is left as it is")
+            except ValueError as error:
+                outcome = f"it is set aside as {name}" if (name := set_aside(path)) else "it is left as it is"
+                self.problems.append(f"{path}: the saved game is damaged ({error}); {outcome}")
+            else:
+                self.path, self._known = path, content
+                return saved
+        return None
 
     def store(self, saved: Saved) -> None:
         """A finished game leaves no save. Raises `StorageError`."""
-        if self.path and saved.state.phase is Phase.OVER:
-            with suppress(OSError):
-                self.path.unlink()
-        elif self.path:
-            make_folder(self.path.parent)
-            with new_file(self.path, overwrite=True) as stream:
-                stream.write(encode(saved))
+        if self.path is None or self._first is None:
+            return
+        self._unfinished, ours = None if saved.state.phase is Phase.OVER else saved, self._is_ours()
+        if self._unfinished is None:
+            if ours:
+                with suppress(OSError):
+                    self.path.unlink()
+            return
+        content = encode(saved)
+        if not ours:
+            others = (self._first.with_stem(f"{self._first.stem}-{number}") for number in count(2))
+            self.path = next(path for path in chain([self._first], others) if not os.path.lexists(path))
+        elif content == self._known:
+            return
+        make_folder(self.path.parent)
+        write_bytes(self.path, content, overwrite=ours)
+        self._known = content
+
+    def confirm(self) -> None:
+        """On leaving: store the game again if another has taken its file meanwhile. Raises `StorageError`."""
+        if self._unfinished:
+            self.store(self._unfinished)

@@ -7,8 +7,10 @@ from pathlib import Path
 from loaders.errors import StorageError
 from loaders.files import Machine
 from loaders.storage import make_folder, write_bytes
+from milenio.storage import set_aside
 
 FORMAT = 1
+_LARGEST = 1 << 20
 PACES = (1.5, 1.0, 0.5)
 """How long animations take at each speed setting."""
 
@@ -20,8 +22,19 @@ _CHOICES: dict[str, tuple[object, ...]] = {
 }
 
 
+def _meant(value: object, name: str) -> object:
+    """The choice that a stored value stands for, in any letter case and in quotes or not; None if there is none."""
+    text = str(value).strip().lower()
+    with suppress(ValueError):
+        text = Machine(text) if name == "machine" else text
+    spellings = {str(choice).lower(): choice for choice in _CHOICES[name]}
+    if _CHOICES[name] == (False, True):
+        spellings |= {"0": False, "no": False, "off": False, "1": True, "yes": True, "on": True}
+    return spellings.get(text.removesuffix(".0"))
+
+
 class Settings:
-    """With no path, nothing is read or kept. A value that makes no sense gives way to the default."""
+    """With no path, nothing is read or kept."""
 
     machine: Machine = Machine.SPECTRUM
     way: str = "tape"
@@ -33,18 +46,51 @@ class Settings:
 
     def __init__(self, path: Path | None = None) -> None:
         self._path = path
-        self._stored: dict[str, object] = {}
-        with suppress(OSError, ValueError, TypeError, RecursionError):
-            self._stored = dict(json.loads(path.read_bytes())) if path else {}
-        for name, choices in _CHOICES.items():
-            if self._stored.get(name) in choices:
-                setattr(self, name, choices[choices.index(self._stored[name])])
+        self.problems: list[str] = []
+        """Messages for the user, which the front end takes away as it shows them."""
+        self._reported: set[str] = set()
+        for name, value in (self._stored() or {}).items():
+            if name in _CHOICES and (choice := _meant(value, name)) is not None:
+                setattr(self, name, choice)
+            elif name in _CHOICES:
+                choices = ", ".join(str(choice).lower() for choice in _CHOICES[name])
+                self._report(f"{path}: {name} is {json.dumps(value):.40}, not one of {choices}; the default is used")
+
+    def _report(self, problem: str) -> None:
+        if problem not in self._reported:
+            self._reported.add(problem)
+            self.problems.append(problem)
+
+    def _stored(self) -> dict[str, object] | None:
+        """The file's entries as they are now. None if there is a file that must not be replaced."""
+        if self._path is None:
+            return None
+        try:
+            with self._path.open("rb") as stream:
+                entries = json.loads(stream.read(_LARGEST))
+            if isinstance(entries, dict):
+                return entries
+            cause = ": it is not a JSON object"
+        except (FileNotFoundError, NotADirectoryError):
+            return {}
+        except OSError as error:
+            self._report(f"{self._path}: cannot read the settings: {error.strerror}; no change will be remembered")
+            return None
+        except json.JSONDecodeError as error:
+            cause = f", line {error.lineno}, column {error.colno}: {error.msg}"
+        except (ValueError, RecursionError):
+            cause = ": it is not JSON"
+        name = set_aside(self._path)
+        self._report(f"{self._path}{cause}; " + (f"it is set aside as {name}" if name else "it is left as it is"))
+        return {} if name else None
 
     def change(self, **values: object) -> None:
-        """Entries that a later release wrote are kept. A folder that cannot be written costs only the remembering."""
+        """Change and remember these. The file's other entries stay, be they another window's or a later release's."""
         vars(self).update(values)
-        self._stored = {"format": FORMAT} | self._stored | values
-        if self._path:
-            with suppress(StorageError):
+        if self._path and (stored := self._stored()) is not None:
+            content = json.dumps({"format": FORMAT} | stored | values, indent=2).encode() + b"\n"
+            try:
                 make_folder(self._path.parent)
-                write_bytes(self._path, json.dumps(self._stored, indent=2).encode() + b"\n", overwrite=True)
+                write_bytes(self._path, content, overwrite=True)
+            except StorageError as error:
+                self._report(f"{error}; the change lasts until the game is closed")

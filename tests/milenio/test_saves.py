@@ -104,5 +104,73 @@ def test_settings_are_remembered_and_nonsense_is_ignored():
     settings = Settings(path)
     assert (settings.speed, settings.mute, settings.machine, settings.calm) == (1, True, "cpc", True)
     assert json.loads(path.read_text())["later"] == [1]
-    path.write_bytes(b"\xff{")
-    assert Settings(path).mute is False
+    assert "speed is 99, not one of 0, 1, 2" in settings.problems[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(b'{"mute": true,\n}', "line "), (b"\xff{", "not JSON"), (b"[1]", "not a JSON object")]
+)
+def test_damaged_settings_are_set_aside_with_a_message(content, cause):
+    (path := Path("settings.json")).write_bytes(content)
+    (settings := Settings(path)).change(calm=True)
+    (problem,) = settings.problems
+    assert cause in problem and "settings-damaged-1.json" in problem
+    assert Path("settings-damaged-1.json").read_bytes() == content and Settings(path).calm
+
+
+def test_settings_are_taken_as_meant():
+    (path := Path("s.json")).write_text('{"machine": "MSX", "speed": "2", "way": " Disk", "mute": "True", "calm": 1}')
+    settings = Settings(path)
+    assert (settings.machine, settings.speed, settings.way, settings.mute, settings.calm) == ("msx", 2, "disk", 1, 1)
+    assert settings.problems == []
+
+
+def test_two_windows_keep_each_others_settings():
+    first, second = Settings(path := Path("s.json")), Settings(path)
+    first.change(mute=True)
+    second.change(calm=True)
+    assert Settings(path).mute and Settings(path).calm
+
+
+def test_settings_that_cannot_be_written_say_so_once():
+    Path("file").touch()
+    settings = Settings(Path("file/s.json"))
+    settings.change(mute=True)
+    settings.change(calm=True)
+    assert settings.mute and len(settings.problems) == 1
+
+
+def names_saved():
+    return sorted(saves.decode(path.read_bytes()).state.players[0].name for path in SAVE.parent.iterdir())
+
+
+@pytest.mark.parametrize("winner", [0, 1])
+def test_with_two_games_open_a_win_leaves_the_other_saved(winner):
+    games = [Player("msx", save=SAVE).type(f" 2{name}{{ENTER}}1Z{{ENTER}}2" + "3") for name in "AB"]
+    games[winner].play_out(games[winner].type)
+    other = games[1 - winner]
+    other.game.session.save_file.confirm()
+    assert names_saved() == ["AB"[1 - winner]]
+    assert Player("cpc", save=SAVE, resume=True).type().state == other.state
+
+
+def test_two_games_that_go_on_are_both_saved():
+    games = [Player("msx", save=SAVE).type(f" 2{name}{{ENTER}}1Z{{ENTER}}2") for name in "AB"]
+    for game in games * 3:
+        game.type(sensible_keys(game.state))
+    assert names_saved() == ["A", "B"]
+
+
+def test_a_save_that_cannot_be_read_is_left_alone(monkeypatch):
+    Player("msx", save=SAVE).type(SETUP)
+    before, read = SAVE.read_bytes(), saves._content
+
+    def denied(path):
+        if path == SAVE:
+            raise PermissionError(13, "Permission denied")
+        return read(path)
+
+    monkeypatch.setattr(saves, "_content", denied)
+    player = Player("msx", save=SAVE).type(" 2EVA{ENTER}1PIO{ENTER}2")
+    assert "cannot read the saved game" in player.stage.complaints[0]
+    assert SAVE.read_bytes() == before and SaveFile(SAVE).load().state == player.state

@@ -1,6 +1,7 @@
 """`play --text`."""
 
 import io
+import shutil
 import sys
 from itertools import chain, cycle
 from pathlib import Path
@@ -50,3 +51,18 @@ def test_the_tunnel_is_timed():
         False,
     ]
     assert {tunnel_exit(Exit.STARS, tenths / 10) for tenths in range(40)} == set(Exit)
+
+
+def test_it_says_when_saving_fails_in_the_middle_of_a_game(cli, monkeypatch):
+    answers = iter(["2", "ana", "1", "luis", "2", "3"])
+
+    def answer():
+        if (typed := next(answers, "fin")) == "3":
+            shutil.rmtree("home")
+            Path("home").touch()
+        return typed
+
+    monkeypatch.setattr("builtins.input", answer)
+    outcome = cli("play", "--text", "--seed", 1, "--lang", "en", status=1)
+    assert outcome.out.count("The game cannot be saved") == 2 and "The game is saved" not in outcome.out
+    assert "home: cannot make the folder" in outcome.err
