@@ -5,13 +5,14 @@ import re
 import shlex
 import shutil
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pygame
 import pytest
 
 from milenio.frontends.window import Window
-from tests.milenio.test_cassette import card  # noqa: F401
+from tests.milenio.test_cassette import FILE_CARDS, file_card
 from tests.tools import MEDIA, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -24,12 +25,12 @@ def examples(page):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
-def test_the_examples_run(page, cli, monkeypatch, request):
+def test_the_examples_run(page, cli, monkeypatch):
     shutil.copytree(MEDIA, "media")
     monkeypatch.setattr(sys, "stdin", io.StringIO())
     run = Window.run
     monkeypatch.setattr(Window, "run", lambda window: pygame.event.post(pygame.Event(pygame.QUIT)) and run(window))
-    names = {}
+    names, card = {}, FILE_CARDS[0] if find_spec("pyaudio") else "stand-in"
     for language, text in examples(page):
         if language == "python":
             exec(text, names)
@@ -40,7 +41,7 @@ def test_the_examples_run(page, cli, monkeypatch, request):
         else:
             for program, *words in (shlex.split(line, comments=True) for line in text.splitlines()):
                 if "cassette" in words:
-                    request.getfixturevalue("card")
+                    file_card(card, monkeypatch)
                 assert program in ELSEWHERE or (program == "milenio" and cli(*words))
 
 

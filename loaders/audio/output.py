@@ -144,16 +144,16 @@ def write_flac(pieces: list[Piece], stream: BinaryIO, audio: Audio, progress: Pr
     encode_flac(samples(pieces, audio, progress), stream, audio)
 
 
-def encode_flac(chunks: Iterable[bytes], stream: BinaryIO, audio: Audio) -> None:
+def encode_flac(chunks: Iterable[bytes], stream: BinaryIO, audio: Audio, channels: int = 1) -> None:
     import soundfile
 
     # Through memory: soundfile's callbacks would swallow a failed write to the stream.
     packed, shelter, narrow = io.BytesIO(), Shelter(), audio.bits == 8
     subtype = "PCM_S8" if narrow else "PCM_16"
-    with shelter.holding(lambda: soundfile.SoundFile(packed, "w", audio.rate, 1, subtype, format="FLAC")) as out:
+    with shelter.holding(lambda: soundfile.SoundFile(packed, "w", audio.rate, channels, subtype, format="FLAC")) as out:
         for chunk in chunks:
             wave = (
                 (np.frombuffer(chunk, np.uint8).astype(np.int16) - 128) << 8 if narrow else np.frombuffer(chunk, "<i2")
             )
-            shelter.run(partial(out.write, wave))
+            shelter.run(partial(out.write, wave.reshape(-1, channels)))
     stream.write(packed.getbuffer())

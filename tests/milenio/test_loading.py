@@ -7,13 +7,13 @@ from random import Random
 
 import numpy as np
 import pytest
+from milenio.frontends.tape_line import TapeLine
 
 import loaders
 from loaders import File, FileType
 from loaders.spectrum import video
 from milenio.assets.sources import packaged
 from milenio.boot.deck import TICK, Deck
-from milenio.frontends.tape_line import TapeLine
 from milenio.keys import Key
 from milenio.release import RELEASES, layout
 from milenio.release.build import release_bytes, release_image

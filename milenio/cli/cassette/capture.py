@@ -1,0 +1,130 @@
+"""`milenio cassette record`."""
+
+import math
+import wave
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+import loaders
+from loaders import Audio, DeviceError, FileType, LoaderError, limits
+from loaders.audio import output
+from loaders.audio.line import capturing
+from loaders.audio.slicer import Slicer
+from loaders.images import clock_time, verdict
+from loaders.storage import explained, move_file, new_file, refuse_existing
+from loaders.systems import READERS, SYSTEMS
+from loaders.tape.decoder import Decoder, Record
+from loaders.tape.signal import CLOCK
+from loaders.writing import format_of
+from milenio.cli.cassette.terminal import status_line
+from milenio.cli.console import complain, progress_bar, report
+from milenio.cli.parser import Options
+
+_LARGEST_WAV = (1 << 32) - 64
+"""Bytes of samples: a WAV file's lengths have 32 bits."""
+_CLIPPING = 32_500
+
+
+class _Monitor:
+    """Says how loud the signal is, and names each block as it ends."""
+
+    def __init__(self, rate: int, channels: int) -> None:
+        self.rate, self.frames, self.warned = rate, 0, -math.inf
+        self.energies = np.zeros(channels)
+        self.slicer, self.decoder = Slicer(rate, round(rate * 70e-6)), Decoder(READERS)
+
+    def _name(self, record: Record) -> None:
+        system = SYSTEMS[record.machine] if record.machine else None
+        file = system.tape_files([record])[0].file if system else None
+        what = f"header of {file.name}" if file and file.type is not FileType.BLOCK else f"{len(record.data):,} bytes"
+        check = {True: ", checksum holds", False: ", DAMAGED as first heard", None: ""}[verdict(record)]
+        status_line(
+            f"{clock_time(record.start / CLOCK)}  {system.title if system else ''}: {what}{check}", lasting=True
+        )
+
+    def hear(self, raw: bytes) -> None:
+        frames = np.frombuffer(raw, "<i2").astype(np.float32).reshape(-1, len(self.energies))
+        self.energies += frames.var(axis=0)
+        samples = frames[:, self.energies.argmax()]  # The channel that has been louder so far.
+        self.frames += len(samples)
+        seconds, peak = self.frames / self.rate, float(abs(frames).max())
+        if peak >= _CLIPPING and seconds > self.warned + 30:
+            self.warned = seconds
+            status_line(f"{clock_time(seconds)}  The signal is clipping: turn the volume down.", lasting=True)
+        decibels = 20 * math.log10(max(peak, 1) / 32768)
+        bar = "#" * max(round(30 + decibels / 2), 0)
+        level = "CLIPPING" if peak >= _CLIPPING else f"{decibels:.0f} dB"
+        status_line(f"{clock_time(seconds)[:-2]} [{bar:30}] {level:8} Ctrl+C stops.")
+        pulses = self.slicer.feed(samples / np.float32(32768))
+        for item in self.decoder.feed(pulses, last=not len(pulses)):
+            if isinstance(item, Record):
+                self._name(item)
+
+
+def _capture(path: Path, options: Options) -> list[str]:
+    """Record, and return what went wrong. The file is a whole WAV after every buffer, so even a kill loses nothing."""
+    rate, faults = options.rate, []
+    with (
+        capturing(options.device, rate) as line,
+        explained(path, "write"),
+        path.open("xb") as stream,
+        wave.open(stream, "wb") as file,
+    ):
+        file.setparams((line.channels, 2, rate, 0, "NONE", ""))
+        monitor, width = _Monitor(rate, line.channels), 2 * line.channels
+        longest = min(limits.SECONDS * rate, _LARGEST_WAV // width)
+        total = min(options.seconds * rate, longest) if options.seconds else longest
+
+        def keep(samples: bytes) -> bytes:
+            file.writeframes(kept := samples[: (total - file.tell()) * width])
+            while line.gaps and line.gaps[0] * rate < file.tell():
+                faults.append(f"at {clock_time(line.gaps.pop(0))}, the sound card lost part of the signal")
+                status_line(f"GAP {faults[-1]}.", lasting=True)
+            return kept
+
+        try:
+            while file.tell() < total:
+                monitor.hear(keep(line.read()))
+        except KeyboardInterrupt:
+            keep(line.backlog())
+        except DeviceError as error:
+            faults.append(str(error))
+        if file.tell() == longest != (options.seconds or 0) * rate:
+            faults.append(f"recording stopped at {clock_time(longest / rate)}, which is the limit")
+    return faults
+
+
+def _as_flac(source: Path, target: str, overwrite: bool) -> None:
+    with wave.open(str(source)) as file, new_file(target, overwrite) as stream:
+        chunks = iter(lambda: file.readframes(1 << 18), b"")
+        output.encode_flac(chunks, stream, Audio(rate=file.getframerate()), file.getnchannels())
+
+
+def record(options: Options) -> int:
+    format, target = format_of(options.output), Path(options.output)
+    Audio(rate=options.rate)
+    refuse_existing(target, options.force)
+    raw = next(path for n in count(1) if not (path := target.with_name(f"{target.stem}-recording-{n}.wav")).exists())
+    faults = _capture(raw, options)
+    status_line("Recording has stopped.", lasting=True)
+    try:
+        if format == "wav":
+            move_file(raw, target, options.force)
+            return report(options.output, faults)
+        if format == "flac":
+            _as_flac(raw, options.output, options.force)
+        else:
+            with progress_bar("Reading the recording") as progress:
+                image = loaders.read(raw, progress=progress)
+            faults += image.faults
+            loaders.write(image, target, overwrite=options.force)
+    except LoaderError as error:
+        faults.append(str(error))
+    if faults:
+        status = report(options.output, faults)
+        complain(f"the recording itself is kept as {raw}")
+        return status
+    raw.unlink()
+    return 0
