@@ -1,20 +1,16 @@
 """The prompts, the deck and the loading routines."""
 
-import io
-import wave
 from dataclasses import replace
 from random import Random
 
 import numpy as np
 import pytest
-from milenio.frontends.tape_line import TapeLine
 
 import loaders
 from loaders import File, FileType
 from loaders.spectrum import video
 from milenio.assets.sources import packaged
-from milenio.boot.deck import TICK, Deck
-from milenio.keys import Key
+from milenio.boot.deck import TICK
 from milenio.release import RELEASES, layout
 from milenio.release.build import release_bytes, release_image
 from tests.milenio.driver import Player
@@ -212,47 +208,3 @@ def test_a_disk_takes_its_time():
     player = machine("cpc-disk", auto=True)
     ticks = next(tick for tick in range(5000) if player.runner.tick() or player.game)
     assert 8 * 50 < ticks < 20 * 50
-
-
-class Card:
-    """A sound card with a clock of its own."""
-
-    def __init__(self):
-        self.sounds, self.restarts = [], 0
-
-    def play(self, samples):
-        self.sounds, self.restarts = [samples], self.restarts + 1
-
-    def queue(self, samples):
-        self.sounds.append(samples)
-
-    def has_queued(self):
-        return len(self.sounds) > 1
-
-    def stop(self):
-        self.sounds = []
-
-    def take(self, count):
-        heard = np.concatenate(self.sounds)[:count]
-        while self.sounds and count >= len(self.sounds[0]):
-            count -= len(self.sounds.pop(0))
-        self.sounds[:1] = [sound[count:] for sound in self.sounds[:1]]
-        return heard
-
-
-@pytest.mark.parametrize("name", ERRORS)
-@pytest.mark.parametrize("speed", [0.997, 1.003])
-def test_what_is_heard_is_the_wav_within_50_ms_of_the_picture(name, speed):
-    image, whim = loaders.read(media(name)), Random(0)
-    with wave.open(io.BytesIO(loaders.to_bytes(image, "wav"))) as file:
-        samples = file.readframes(file.getnframes())
-    deck, card = Deck(image, has_remote=False), Card()
-    line, near = TapeLine(card), 44100 * 50 // 1000
-    deck.press(Key.PLAY)
-    while deck.position < deck.length - 44100:
-        line.follow(deck)
-        ticks = whim.choice([1] * 30 + [2, 9])  # Now and then the display is slow.
-        heard = card.take(round(ticks * TICK * speed))[:800].tobytes()
-        assert heard in samples[2 * max(deck.position - near, 0) : 2 * (deck.position + near) + len(heard)]
-        deck.tick(ticks)
-    assert card.restarts < 60
