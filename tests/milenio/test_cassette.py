@@ -77,7 +77,8 @@ def stereo(mono):
 
 
 def played():
-    return Path("played").read_bytes()
+    """Without the silence that a stream opens and closes with."""
+    return np.trim_zeros(np.fromfile("played", "<i2")).tobytes()
 
 
 def samples(content):
@@ -101,7 +102,14 @@ def test_play_sends_the_samples_of_the_wav_and_names_the_blocks(card):
     assert "Block 2 of 2: game" in run("play", saved("a.tap", TAP), "--device", "def")
     assert samples(TAP) in played()
     run("play", "a.tap", "--start", "2")
-    assert played().strip(b"\0") == samples(b.tap(BLOCKS[1]))
+    assert played() == samples(b.tap(BLOCKS[1]))
+
+
+def test_play_gives_a_cpc_its_lead_in(card):
+    tape = loaders.pack_tape([loaders.File("A", noise(100))], "cpc")
+    run("play", saved("a.cdt", loaders.to_bytes(tape, "cdt")))
+    assert played() == loaders.to_bytes(tape, "wav")[44:]
+    assert len(set(np.frombuffer(played(), "<i2", 3 * 44100))) == 1
 
 
 def test_play_waits_where_the_tape_says_stop(card):

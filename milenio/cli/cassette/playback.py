@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from loaders import BlockInfo, OptionError
 from loaders.audio import output
 from loaders.audio.line import playing
-from loaders.editing import as_tape
+from loaders.editing import as_tape, with_lead_in
 from loaders.images import Tape, clock_time
 from loaders.tape.signal import CLOCK, Piece, Stop
 from milenio.cli.cassette.terminal import keyboard, status_line, wait_for_key
@@ -44,7 +44,15 @@ def _runs(tape: Tape, first: int, is_48k: bool) -> list[_Run]:
         if any(isinstance(piece, Stop) and (is_48k or not piece.only_48k) for piece in block.pieces):
             runs.append(_Run([], []))
             seconds = 0
-    return [run for run in runs if run.seconds]
+    return [_led_in(tape, run) for run in runs if run.seconds]
+
+
+def _led_in(tape: Tape, run: _Run) -> _Run:
+    """The run after the silence that the machine needs. Its first block takes that in."""
+    longer = _Run(with_lead_in(tape, run.pieces), run.starts[:1])
+    lead_in = longer.seconds - run.seconds
+    longer.starts.extend((time + lead_in, index) for time, index in run.starts[1:])
+    return longer
 
 
 class _Chunks(io.RawIOBase):
