@@ -33,7 +33,7 @@ def _same_machine(files: Sequence[File], machine: Machine | None) -> Machine:
 
 
 def pack_tape(files: Iterable[File], machine: Machine | str | None = None, *, baud: int | None = None) -> Image:
-    """A new tape with these files, as the machine would have saved them."""
+    """A new tape with these files, as the machine would have saved them, with any lead-in that it needs."""
     listed = list(files)
     system = SYSTEMS[_same_machine(listed, machine_named(machine))]
     _check_baud(system.machine, baud)

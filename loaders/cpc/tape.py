@@ -24,15 +24,15 @@ BAUDS = (1000, 2000)
 HEADER_SYNC, DATA_SYNC = 0x2C, 0x16
 BLOCK_BYTES = 2048
 Header = Struct("name" / Bytes(16), *header.FIELDS)
-HEARING = Hearing(motor_wait=2.2, least_leader=2 * 256, lead_in=3)
+HEARING = Hearing(motor_wait=2.6, least_leader=2 * 256, lead_in=3)
 """The firmware starts the motor for each block, and then takes the speed from 256 cycles."""
 
 _SEGMENT = 256
 _STORED = _SEGMENT + 2
 _TRAILER = b"\xff" * 4
 _LEADER_PULSES = 4096
-_HEADER_PAUSE, _DATA_PAUSE = 15, 2000
-"""In milliseconds. The firmware stops the motor between blocks, and gives it two seconds to start again."""
+_HEADER_PAUSE, _DATA_PAUSE = 15, 2600
+"""In milliseconds. The firmware stops the motor between blocks, and the pause covers its wait for it to start."""
 
 
 def _crc(segment: bytes) -> bytes:

@@ -3,14 +3,15 @@
 from loaders.cpc import tape as cpc
 from loaders.tape.signal import CLOCK
 
-CPC_MOTOR_WAIT = 2.2
+CPC_MOTOR_WAIT = 2.6
+"""Seconds of tape that pass before the firmware first reads it, on a 464 and a 6128 in MAME."""
 SECONDS_TO_LOCK = {
     "spectrum": lambda cycle: 1 + 256 * cycle,
     "msx": lambda cycle: 1400 * cycle,
     "cpc": lambda cycle: 256 * cycle,
 }
 """How much of a leader each firmware must hear."""
-_CPC_CHORES = 0.5
+_CPC_CHORES = 1
 """Seconds allowed for printing a message or starting a program, between two blocks."""
 
 

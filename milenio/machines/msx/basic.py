@@ -123,8 +123,6 @@ class MsxBasic(Basic):
         """The earliest loaders leave the screen alone. None names the files that it reads."""
         if layout.orders_in(loader):
             self._text_screen()
-            for column in range(len(_FUNCTION_KEYS)):
-                self._put(column, 23, " ", False)
             self._write(TITLE_AT, layout.SIGNATURE.decode())
             self._dots = 0
         self.quiet = True
