@@ -15,16 +15,16 @@ from loaders.errors import StorageError
 
 PathLike = str | os.PathLike[str]
 
-_WINDOWS_DEVICE = r"(?i)\\\\\.\\(NUL|CON|CONOUT\$|pipe\\.+)"
+_WINDOWS_DEVICE = r"(?i)\\\\\.\\(NUL|CON|CONOUT\$|AUX|PRN|COM\d|LPT\d)"
 _RETRY_SECONDS = (0.01, 0.04, 0.15, 0.3) if os.name == "nt" else ()
 """Windows replaces no file that is open, and a virus scanner or an indexer opens each new one for a moment."""
 
 
-def _cause(error: OSError, name: str) -> str:
+def _cause(error: OSError, name: str, verb: str) -> str:
     """Windows says only "Invalid argument" of a name that it cannot have, and "Permission denied" of a folder."""
     if os.name == "nt" and error.filename:
         if error.errno == errno.EINVAL and {"*", "?"} & set(name):
-            return "no file has such a name"
+            return "no file matches it" if verb == "read" else "a name cannot hold * or ?"
         if error.errno == errno.EACCES and os.path.isdir(name):  # noqa: PTH112  (Path.is_dir can raise.)
             return os.strerror(errno.EISDIR)
     return error.strerror or str(error)
@@ -38,7 +38,7 @@ def explained(path: PathLike, verb: str) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise StorageError(f"{os.fspath(path)}: cannot {verb}: {_cause(error, os.fspath(path))}") from error
+        raise StorageError(f"{os.fspath(path)}: cannot {verb}: {_cause(error, os.fspath(path), verb)}") from error
 
 
 def is_link(path: PathLike) -> bool:
@@ -60,8 +60,10 @@ def holder_of(path: PathLike) -> Path:
 
 def _is_device(path: PathLike) -> bool:
     """Such as /dev/null, NUL or a pipe. It holds nothing to lose, and must never be replaced."""
-    # Windows finds a device by its name in any folder, and the full path shows that it has.
+    # Windows finds a device by its name in any folder and with any extension, as the full path then shows.
     if os.name == "nt" and re.fullmatch(_WINDOWS_DEVICE, os.path.abspath(path)):  # noqa: PTH100
+        if Path(path).suffix:
+            raise StorageError(f"{os.fspath(path)}: cannot write: Windows keeps this name for a device")
         return True
     with suppress(OSError):
         return stat.S_IFMT(Path(path).stat().st_mode) in (stat.S_IFCHR, stat.S_IFIFO)

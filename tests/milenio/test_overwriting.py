@@ -152,6 +152,14 @@ def test_the_null_device_needs_no_force(line):
     assert not run(f"{line} {os.devnull}") and not list(Path().iterdir())
 
 
+def test_a_file_named_like_a_device_is_written_or_refused_but_never_lost(cli):
+    if os.name == "nt" and Path("nul.tzx").is_char_device():  # Windows 11 allows the name.
+        assert "keeps this name for a device" in cli("convert", "spectrum-tape", "nul.tzx", status=1).err
+    else:
+        cli("convert", "spectrum-tape", "nul.tzx")
+        assert tree(".") == {"nul.tzx": TZX}
+
+
 def test_a_file_that_is_open_for_a_moment_is_still_replaced():
     with Path(saved("a", b"old")).open("rb") as scanner:
         (timer := threading.Timer(0.03, scanner.close)).start()

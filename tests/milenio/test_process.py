@@ -74,6 +74,19 @@ def test_under_nohup_a_hangup_is_still_ignored():
     assert list(tree(".")) == ["a.flac"]
 
 
+@unix
+def test_the_window_ends_on_sigterm():
+    code = "from milenio.frontends.window import Window as W; f = W.frame; "
+    code += "W.frame = lambda w, n: (f(w, n), n and open('shown', 'w').close()); import milenio.__main__"
+    with subprocess.Popen([sys.executable, "-c", code, "play", "msx"], stderr=subprocess.PIPE) as process:
+        try:
+            wait_for(Path("shown").exists, process)
+            process.terminate()
+            assert (process.communicate(timeout=60)[1], process.returncode) == (b"", -signal.SIGTERM)
+        finally:
+            process.kill()
+
+
 def test_no_signal_handler_is_left_behind(cli):
     before = [signal.getsignal(number) for number in signal.valid_signals()]
     cli("convert", saved("a.tap", TAP), "a.flac")
