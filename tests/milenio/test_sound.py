@@ -87,7 +87,9 @@ def test_the_real_mixer_puts_out_the_tapes_own_samples(monkeypatch):
     monkeypatch.setenv("SDL_AUDIODRIVER", "disk")
     monkeypatch.setenv("SDL_DISKAUDIOFILE", "mixed")
     player = loading()
-    until(lambda: np.count_nonzero(np.fromfile("mixed", "<i2")) > 20_000)
+    before = Path("mixed").stat().st_size
+    until(lambda: Path("mixed").stat().st_size > before + 100_000)
+    pygame.mixer.quit()  # On Windows the file cannot be read while SDL has it.
     mixed = np.trim_zeros(np.fromfile("mixed", "<i2"))[:20_000]
     expected = np.frombuffer(wav_samples(loaders.read(media("spectrum-tape"))), "<i2")[player.deck.position :]
     assert np.array_equal(np.sign(mixed), np.sign(expected[:20_000]))
