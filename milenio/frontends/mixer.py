@@ -5,6 +5,8 @@ With a queue, that frees a sound that is still playing. So nothing is queued, an
 until SDL has let go.
 """
 
+import os
+import sys
 from typing import TYPE_CHECKING
 
 import pygame
@@ -45,8 +47,19 @@ class Channel:
             self._sound.set_volume(volume)
 
 
+def _has_no_card() -> bool:
+    """Whether Windows says that there is none. SDL takes 8 s to find that out, and freezes the window meanwhile."""
+    if sys.platform == "win32" and not os.environ.get("SDL_AUDIODRIVER"):
+        import ctypes
+
+        return not ctypes.windll.winmm.waveOutGetNumDevs()
+    return False
+
+
 def open_channels(count: int) -> list[Channel]:
     """So many channels on the sound device, or none if there is no device."""
+    if _has_no_card():
+        return []
     try:
         with hushed():
             pygame.mixer.init(RATE, -16, 1, _BUFFER_SAMPLES, allowedchanges=0)

@@ -140,7 +140,8 @@ def test_ctrl_c_or_a_kill_keeps_what_was_recorded(card, how, kept):
     with subprocess.Popen([*MILENIO, "cassette", "record", "a.wav"], stderr=subprocess.PIPE, text=True) as process:
         assert any("202 bytes" in line for line in process.stderr)
         process.send_signal(how)
-        assert "Traceback" not in process.communicate(timeout=60)[1]
+        said = process.communicate(timeout=60)[1]
+        assert "Traceback" not in said and (kept in said) == (how == signal.SIGTERM)
     assert Path(kept).read_bytes()[44:].startswith(stereo(samples(TAP)[:-100_000]))
     assert loaders.read(kept).files[0].ok
 

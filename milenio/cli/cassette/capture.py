@@ -21,6 +21,7 @@ from loaders.writing import format_of
 from milenio.cli.cassette.terminal import status_line
 from milenio.cli.console import complain, progress_bar, report
 from milenio.cli.parser import Options
+from milenio.cli.signals import Ended
 
 _LARGEST_WAV = (1 << 32) - 64
 """Bytes of samples: a WAV file's lengths have 32 bits."""
@@ -89,6 +90,9 @@ def _capture(path: Path, options: Options) -> list[str]:
                 monitor.hear(keep(line.read()))
         except KeyboardInterrupt:
             keep(line.backlog())
+        except Ended:
+            complain(f"the recording so far is kept as {path}")
+            raise
         except DeviceError as error:
             faults.append(str(error))
         if file.tell() == longest != (options.seconds or 0) * rate:
