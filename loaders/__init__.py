@@ -6,8 +6,8 @@ are internal.
 
 from typing import TYPE_CHECKING
 
+from loaders.common.file import File, FileType, Machine
 from loaders.errors import DeviceError, FormatError, LimitError, LoaderError, LossError, OptionError, StorageError
-from loaders.files import File, FileType, Machine
 
 if TYPE_CHECKING:
     from loaders.api import *  # noqa: F403

@@ -6,23 +6,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loaders import limits
+from loaders.common.file import File, FileType, Machine, is_text
+from loaders.common.picture import Picture
 from loaders.errors import FormatError, OptionError
-from loaders.files import File, FileType, Machine, is_text
-from loaders.names import printable
-from loaders.picture import Picture
+from loaders.host.names import printable
+from loaders.host.storage import PathLike, explained
+from loaders.machines.firmware import Firmware
+from loaders.machines.table import FIRMWARE, machine_named
 from loaders.reading import naming
-from loaders.storage import PathLike, explained
-from loaders.system import System
-from loaders.systems import SYSTEMS, machine_named
 
 if TYPE_CHECKING:
     import PIL.Image
 
 
-def _system(file: File) -> System:
+def _firmware(file: File) -> Firmware:
     if file.machine is None:
         raise OptionError(printable(f"{file.name}: the file does not say which machine it is for"))
-    return SYSTEMS[file.machine]
+    return FIRMWARE[file.machine]
 
 
 def read_file(
@@ -38,7 +38,7 @@ def read_file(
         limits.check(len(stored), limits.IMAGE_BYTES, "bytes in a file")
     if any(address is not None and not 0 <= address <= 0xFFFF for address in (load, exec)):
         raise OptionError("an address is from 0 to 65535")
-    readings = (SYSTEMS[machine].from_disk(name, stored) for machine in ([told] if told else reversed(SYSTEMS)))
+    readings = (FIRMWARE[machine].from_disk(name, stored) for machine in ([told] if told else reversed(FIRMWARE)))
     file = next(
         (file for file in readings if file.type not in (FileType.ASCII, FileType.DATA) and file.ok is None), None
     )
@@ -62,7 +62,7 @@ def file_bytes(file: File, header: bool | None = None) -> bytes:
     has_one = file.type not in (FileType.ASCII, FileType.DATA, FileType.BLOCK)
     if not header or not has_one or (not file.data and file.ok is False):
         return file.data
-    made = _system(file).to_disk(file)
+    made = _firmware(file).to_disk(file)
     return made if file.stored is None else file.stored[: len(made)]
 
 
@@ -74,16 +74,16 @@ def is_program(file: File) -> bool:
 def listing(file: File) -> str:
     """A BASIC program as text, in any of the three dialects. The text has no control characters but line ends."""
     if file.type is FileType.ASCII:
-        lines = [_system(file).decode(line).expandtabs() for line in file.data.splitlines()]
+        lines = [_firmware(file).decode(line).expandtabs() for line in file.data.splitlines()]
     elif is_program(file):
-        lines = list(_system(file).listing(file))
+        lines = list(_firmware(file).listing(file))
     else:
         raise FormatError(printable(f"{file.name or 'the file'} is {file.type}, not a BASIC program"))
     return "".join(f"{printable(line)}\n" for line in lines)
 
 
 def picture_of(file: File, mode: int | None = None, inks: Sequence[int] | None = None) -> Picture | None:
-    return _system(file).picture(file, mode, inks)
+    return _firmware(file).picture(file, mode, inks)
 
 
 def screen(file: File, *, mode: int | None = None, inks: Sequence[int] | None = None) -> "PIL.Image.Image | None":

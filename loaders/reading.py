@@ -8,24 +8,26 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from loaders import limits
-from loaders.audio.output import Progress
-from loaders.disk import cpm, dsk, fat
+from loaders.audio.render.pcm import Progress
+from loaders.common.file import Machine
+from loaders.disk.filesystems import cpm, fat
+from loaders.disk.formats import dsk
 from loaders.errors import FormatError, LimitError, LoaderError, LossError
-from loaders.files import Machine
-from loaders.images import Disk, Image, Tape
-from loaders.msx.tape import read_cas
-from loaders.names import printable
-from loaders.storage import PathLike, explained, holder_of
-from loaders.systems import machine_named
-from loaders.tape import cas, csw, pzx, tap, tzx
-from loaders.tape.block import Reel
+from loaders.host.names import printable
+from loaders.host.storage import PathLike, explained, holder_of
+from loaders.images.tape import Disk, Image, Tape
+from loaders.machines.msx.tape import read_cas
+from loaders.machines.table import machine_named
+from loaders.tape.formats import cas, csw, pzx, tap
+from loaders.tape.formats.tzx import reader as tzx
+from loaders.tape.model import BlockList
 
 HINTS = {"cdt": Machine.CPC, "tsx": Machine.MSX, "cas": Machine.MSX} | dict.fromkeys(
     ("tzx", "tap", "pzx"), Machine.SPECTRUM
 )
 """The machine that an extension suggests, for when the signal does not say."""
 
-_TAPES: tuple[tuple[bytes, str, Callable[[bytes], Reel]], ...] = (
+_TAPES: tuple[tuple[bytes, str, Callable[[bytes], BlockList]], ...] = (
     (tzx.SIGNATURE, "tzx", tzx.read),
     (pzx.SIGNATURE, "pzx", pzx.read),
     (csw.SIGNATURE, "csw", csw.read),
@@ -63,10 +65,10 @@ def _is_recording(head: bytes) -> bool:
 
 
 def _image(name: str, content: bytes, machine: Machine | None) -> Image:
-    def tape(format: str, reel: Reel) -> Tape:
-        reel.check_length()
-        reel.machine = reel.machine or machine
-        return Tape(name, format, reel, hint=HINTS.get(name.rpartition(".")[2].lower()))
+    def tape(format: str, block_list: BlockList) -> Tape:
+        block_list.check_length()
+        block_list.machine = block_list.machine or machine
+        return Tape(name, format, block_list, hint=HINTS.get(name.rpartition(".")[2].lower()))
 
     if not content:
         raise FormatError("the file is empty")
@@ -91,7 +93,7 @@ def _image(name: str, content: bytes, machine: Machine | None) -> Image:
 
 
 def _recording(name: str, stream: BinaryIO, machine: Machine | None, progress: Progress | None) -> Image:
-    from loaders.recordings import read_recording  # Only recordings pay for soundfile and the filters.
+    from loaders.images.recording import read_recording  # Only recordings pay for soundfile and the filters.
 
     return read_recording(name, stream, machine, progress)
 
@@ -100,7 +102,7 @@ def _unzipped(name: str, stream: BinaryIO, wanted: str, machine: Machine | None,
     import shutil
     import tempfile
 
-    from loaders import archive
+    from loaders.host import archive
 
     with archive.opened(stream) as zipped:
         members = [info for info in archive.members(zipped) if wanted in ("", info.filename)]
@@ -123,7 +125,7 @@ def _unzipped(name: str, stream: BinaryIO, wanted: str, machine: Machine | None,
                 continue
             image.name = name
             others = [other.filename for other in members[index + 1 :] if archive.is_likely(other)]
-            report = image.reel.report if isinstance(image, Tape) else cast(Disk, image).volume.report
+            report = image.block_list.report if isinstance(image, Tape) else cast(Disk, image).volume.report
             if others:
                 report.warnings.append(f"this is {info.filename}; to open another, write it as {name}/{others[0]}")
             return image

@@ -6,26 +6,28 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
-from loaders.audio import output
-from loaders.audio.output import Audio, Progress
+from loaders.audio.render import pcm as output
+from loaders.audio.render.pcm import Audio, Progress
+from loaders.common.file import Machine
 from loaders.editing import as_disk, as_tape, whole_records, with_lead_in
 from loaders.errors import LossError, OptionError
-from loaders.files import Machine
-from loaders.images import Image, Tape, clock_time, verdict
+from loaders.host.storage import PathLike, new_file
+from loaders.images.tape import Image, Tape, clock_time, verdict
+from loaders.machines.spectrum.tape import has_rom_timing
 from loaders.reading import naming
-from loaders.spectrum.tape import has_rom_timing
-from loaders.storage import PathLike, new_file
-from loaders.tape import cas, csw, pzx, tap, tzx_blocks, tzx_writer
-from loaders.tape.block import Reel
 from loaders.tape.decoder import Record
+from loaders.tape.formats import cas, csw, pzx, tap
+from loaders.tape.formats.tzx import blocks as tzx_blocks
+from loaders.tape.formats.tzx import writer as tzx_writer
+from loaders.tape.model import BlockList
 from loaders.tape.signal import CLOCK, Pulses
 
 
-def _playable(tape: Tape) -> Reel:
-    for index, block in enumerate(tape.reel.blocks):
+def _playable(tape: Tape) -> BlockList:
+    for index, block in enumerate(tape.block_list.blocks):
         if block.unplayable and not block.kind.startswith("unknown"):
-            raise LossError(f"{tape.reel.place_of(index)} is {block.kind}, which only TZX can hold")
-    return tape.reel
+            raise LossError(f"{tape.block_list.place_of(index)} is {block.kind}, which only TZX can hold")
+    return tape.block_list
 
 
 def _only(tape: Tape, fits: Callable[[Record], bool], format: str, holds: str) -> list[bytes]:
@@ -33,7 +35,7 @@ def _only(tape: Tape, fits: Callable[[Record], bool], format: str, holds: str) -
     for record in records:
         if not fits(record):
             index = tape.block_at(record.data_start)
-            where = f"{tape.reel.place_of(index)}, at {clock_time(record.start / CLOCK)},"
+            where = f"{tape.block_list.place_of(index)}, at {clock_time(record.start / CLOCK)},"
             raise LossError(f"{where} would be lost: {format} holds only {holds}")
     return [record.data for record in records]
 
@@ -43,7 +45,7 @@ def _tap(tape: Tape, _: Audio) -> bytes:
         whole = len(record.data) <= 0xFFFF and (not record.spare or tape.is_recording or bool(verdict(record)))
         return record.machine is Machine.SPECTRUM and has_rom_timing(record) and whole
 
-    played = [tape.reel.blocks[index] for index in tape.reel.playing]
+    played = [tape.block_list.blocks[index] for index in tape.block_list.playing]
     with_signal = [block for block in played if block.count > 1 or block.unplayable]
     if all(block.tzx and block.tzx[0] == tzx_blocks.STANDARD.id for block in with_signal):
         return tap.write(block.data or b"" for block in with_signal)  # Empty blocks too, which the signal cannot show.
@@ -60,14 +62,14 @@ def _cas(tape: Tape, _: Audio) -> bytes:
 
 def _csw(tape: Tape, audio: Audio) -> bytes:
     """At the rate of the tape's own samples, if that is all that it has."""
-    timed = [piece for piece in tape.reel.pieces() if piece.duration]
+    timed = [segment for segment in tape.block_list.segments() if segment.duration]
     if len(timed) == 1 and isinstance(timed[0], Pulses) and timed[0].unit > 1 and audio == Audio():
-        return csw.write(tape.reel, round(CLOCK / timed[0].unit))
+        return csw.write(tape.block_list, round(CLOCK / timed[0].unit))
     return csw.write(_playable(tape), audio.rate)
 
 
 _TAPES: dict[str, Callable[[Tape, Audio], bytes]] = {
-    **dict.fromkeys(("tzx", "cdt", "tsx"), lambda tape, _: tzx_writer.write(tape.reel)),
+    **dict.fromkeys(("tzx", "cdt", "tsx"), lambda tape, _: tzx_writer.write(tape.block_list)),
     "tap": _tap,
     "cas": _cas,
     "pzx": lambda tape, _: pzx.write(_playable(tape)),
@@ -93,7 +95,7 @@ def write_to(
     tape = as_tape(image, baud)
     with naming(image.name):
         if format in _SOUNDS:
-            _SOUNDS[format](output.closed(with_lead_in(tape, _playable(tape).pieces())), stream, audio, progress)
+            _SOUNDS[format](output.closed(with_lead_in(tape, _playable(tape).segments())), stream, audio, progress)
         elif content := _TAPES[format](tape, audio):
             stream.write(content)
         else:

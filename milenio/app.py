@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from loaders.files import Machine
+from loaders.common.file import Machine
 from milenio.errors import MilenioError
 from milenio.machines import new_computer
 from milenio.release import RELEASES

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loaders import limits
-from loaders.audio.hush import hushed
-from loaders.audio.shelter import Shelter
+from loaders.audio.interrupts import InterruptShield
 from loaders.errors import FormatError, LoaderError
+from loaders.host.stderr import muted_stderr
 
 Wave = NDArray[np.float32]
 _RATES, _MOST_CHANNELS = range(8000, 384_001), 8
@@ -76,8 +76,8 @@ def _true_lengths(stream: BinaryIO) -> dict[int, int]:
 
 
 class Source:
-    def __init__(self, file: Any, feed: _Feed, shelter: Shelter) -> None:
-        self._file, self._feed, self._shelter = file, feed, shelter
+    def __init__(self, file: Any, feed: _Feed, shield: InterruptShield) -> None:
+        self._file, self._feed, self._shield = file, feed, shield
         self.format: str = {"WAVEX": "wav"}.get(file.format, file.format.lower())
         self.rate: int = file.samplerate
         self.channels: int = file.channels
@@ -102,8 +102,8 @@ class Source:
                 self._next, count = self._next + len(part), count - len(part)
 
         try:
-            with hushed() if self.format == "mp3" else nullcontext():
-                self._shelter.run(read)
+            with muted_stderr() if self.format == "mp3" else nullcontext():
+                self._shield.run(read)
         except soundfile.SoundFileError as error:
             self.fault = (
                 f"at {self._next / self.rate:.1f} s: the audio cannot be read on: {str(error).rpartition(': ')[2]}"
@@ -142,13 +142,13 @@ def open_source(stream: BinaryIO) -> Iterator[Source]:
         raise LoaderError("reading a recording needs libsndfile, which is not installed") from error
     stream.flush()
     # Never by descriptor: on Windows, libsndfile closes the handle behind one and leaves the descriptor itself open.
-    feed, shelter = _Feed(stream, _true_lengths(stream)), Shelter()
+    feed, shield = _Feed(stream, _true_lengths(stream)), InterruptShield()
     stream.seek(0)
     with ExitStack() as stack:
         try:
-            with hushed():
+            with muted_stderr():
                 source = Source(
-                    stack.enter_context(shelter.holding(lambda: soundfile.SoundFile(feed, "r"))), feed, shelter
+                    stack.enter_context(shield.holding(lambda: soundfile.SoundFile(feed, "r"))), feed, shield
                 )
         except soundfile.SoundFileError as error:
             feed.check()

@@ -1,4 +1,4 @@
-"""A tape's signal, as pieces that every container can express, and the pulses that they make.
+"""A tape's signal, as segments that every container can express, and the pulses that they make.
 
 A pulse holds the current level for its length and then flips it; a pulse of no length only flips it. A tape starts
 low. Lengths are in ticks of 3.5 MHz, as floats, so that nothing is rounded before it becomes a sample.
@@ -64,7 +64,7 @@ def _bit_table(zero: tuple[float, ...], one: tuple[float, ...]) -> tuple[Lengths
     return ragged([zero, one])
 
 
-class Piece:
+class Segment:
     """A stretch of signal. Its duration and pulse count are known without making its pulses."""
 
     @property
@@ -84,7 +84,7 @@ _FLIP = np.zeros(1)
 
 
 @dataclass(frozen=True)
-class Level(Piece):
+class Level(Segment):
     """Sets the level of the next pulse."""
 
     high: bool
@@ -95,14 +95,14 @@ class Level(Piece):
 
 
 @dataclass(frozen=True)
-class Stop(Piece):
+class Stop(Segment):
     """Asks for the deck to be stopped here."""
 
     only_48k: bool = False
 
 
 @dataclass(frozen=True)
-class Rest(Piece):
+class Pause(Segment):
     """Silence. The edge that closed the last pulse stands for a millisecond; then the level is low, and stays so."""
 
     length: float
@@ -121,7 +121,7 @@ class Rest(Piece):
 
 
 @dataclass(frozen=True)
-class Tone(Piece):
+class Tone(Segment):
     length: float
     pulses: int
 
@@ -139,7 +139,7 @@ class Tone(Piece):
 
 
 @dataclass(frozen=True, eq=False)
-class Pulses(Piece):
+class Pulses(Segment):
     """Pulses given one by one, in whole units: ticks, or the samples of a recording."""
 
     runs: NDArray[Any]
@@ -159,7 +159,7 @@ class Pulses(Piece):
 
 
 @dataclass(frozen=True)
-class Bits(Piece):
+class Bits(Segment):
     """Data, in some code."""
 
     data: bytes
@@ -189,7 +189,7 @@ class Bits(Piece):
 
 
 @dataclass(frozen=True)
-class Samples(Piece):
+class Samples(Segment):
     """The level itself, one bit a sample. It leaves the level as its last sample had it."""
 
     data: bytes
@@ -216,10 +216,10 @@ class Samples(Piece):
                 high = bool(levels[-1])
 
 
-def played(pieces: Iterable[Piece], high: bool = False) -> Iterator[Lengths]:
-    """The pieces' pulses as they come, those of no length included."""
-    for piece in pieces:
-        for lengths in piece.play(high):
+def played(segments: Iterable[Segment], high: bool = False) -> Iterator[Lengths]:
+    """The segments' pulses as they come, those of no length included."""
+    for segment in segments:
+        for lengths in segment.play(high):
             high ^= len(lengths) % 2 == 1
             yield lengths
 
@@ -236,10 +236,10 @@ def _batched(chunks: Iterable[Lengths]) -> Iterator[Lengths]:
         yield np.concatenate(batch)
 
 
-def pulses(pieces: Iterable[Piece]) -> Iterator[Lengths]:
+def pulses(segments: Iterable[Segment]) -> Iterator[Lengths]:
     """The time from each edge to the next, in chunks. Levels alternate from low, so only the first can be 0."""
     held, held_high, high = 0.0, False, False
-    for batch in _batched(played(pieces)):
+    for batch in _batched(played(segments)):
         real = np.flatnonzero(batch)
         levels = np.concatenate([[held_high], (real & 1).astype(np.bool_) ^ high])
         high ^= len(batch) % 2 == 1

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from loaders.tape.signal import CHUNK, Lengths, Piece, gather
+from loaders.tape.signal import CHUNK, Lengths, Segment, gather
 
 
 class Start(IntEnum):
@@ -22,7 +22,7 @@ class Start(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Symbols(Piece):
+class Symbols(Segment):
     starts: NDArray[np.uint8]
     """A `Start` for each symbol."""
     table: NDArray[np.uint16]

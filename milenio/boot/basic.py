@@ -8,8 +8,8 @@ from collections import deque
 from collections.abc import Callable
 from typing import ClassVar, NamedTuple
 
-from loaders.files import File
-from loaders.systems import SYSTEMS
+from loaders.common.file import File
+from loaders.machines.table import FIRMWARE
 from loaders.tape.decoder import Record
 from milenio.assets import sources
 from milenio.assets.model import Tune
@@ -68,8 +68,8 @@ class Basic(ABC):
     def __init__(self, stage: Stage, computer: Computer, deck: Deck, drive: Drive | None) -> None:
         self.stage, self.computer, self.deck, self.drive = stage, computer, deck, drive
         self.font = sources.font("prompt")
-        self.ear = Ear(deck, SYSTEMS[computer.machine].reader)
-        self.hearing = SYSTEMS[computer.machine].hearing
+        self.ear = Ear(deck, FIRMWARE[computer.machine].reader)
+        self.hearing = FIRMWARE[computer.machine].hearing
         self._deaf = 0
         """Ticks left of the wait for the motor."""
         self._heard: deque[Record] = deque()
@@ -187,7 +187,7 @@ class Basic(ABC):
 
     def _caught(self, record: Record) -> bool:
         """Whether enough of its leader was heard. Someone else's loader may need less than the firmware does."""
-        return record.leader.pulses >= self.hearing.least_leader or not self.fussy
+        return record.pilot.pulses >= self.hearing.least_pilot or not self.fussy
 
     def stop_motor(self) -> None:
         """Where the last record ended. In a hurry the tape has run further, so that part is wound back."""
@@ -199,7 +199,7 @@ class Basic(ABC):
         self.deck.set_motor(False)
 
     def start_listening(self) -> None:
-        self.ear = Ear(self.deck, SYSTEMS[self.computer.machine].reader)
+        self.ear = Ear(self.deck, FIRMWARE[self.computer.machine].reader)
         self._heard.clear()
         self._last, self._ran_out = None, False
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from loaders.files import Machine
-from loaders.picture import Picture
+from loaders.common.file import Machine
+from loaders.common.picture import Picture
 from milenio.assets import sources
 from milenio.keys import Key
 from milenio.machines import new_computer

@@ -5,9 +5,10 @@ from pathlib import PurePath
 import numpy as np
 from numpy.typing import NDArray
 
-from loaders.audio import output, square
+from loaders.audio.render import pcm as output
+from loaders.audio.render import square
 from loaders.editing import with_lead_in
-from loaders.images import Tape
+from loaders.images.tape import Tape
 from milenio.keys import Key
 from milenio.machines.sound import RATE
 from milenio.stage import TICKS_A_SECOND

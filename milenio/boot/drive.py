@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from loaders.files import File
-from loaders.images import Disk
+from loaders.common.file import File
+from loaders.images.tape import Disk
 from milenio.machines.sound import RATE
 from milenio.stage import TICKS_A_SECOND
 

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from loaders.audio.edges import trigger
+from loaders.audio.demodulate.schmitt import schmitt_trigger
 from loaders.tape.decoder import Decoder, Reader, Record
 from loaders.tape.signal import CLOCK
 from milenio.boot.deck import TICK, Deck
@@ -70,7 +70,7 @@ class Ear:
         jumped = deck.jumps != self._jumps
         while not jumped and self._heard < deck.position:
             end = min(deck.position, (self._heard // _WAVER + 1) * _WAVER)
-            parts.append(self._heard + trigger(amplified(deck, self._heard, end), _THRESHOLD, self.high))
+            parts.append(self._heard + schmitt_trigger(amplified(deck, self._heard, end), _THRESHOLD, self.high))
             self.high ^= len(parts[-1]) % 2 == 1
             self._heard = end
         self.edges = np.concatenate(parts)

@@ -2,8 +2,8 @@
 
 from functools import cached_property
 
-from loaders.files import File, FileType, Machine
-from loaders.images import Disk, Image, Tape
+from loaders.common.file import File, FileType, Machine
+from loaders.images.tape import Disk, Image, Tape
 from milenio.assets import languages
 from milenio.assets.model import Assets
 from milenio.assets.sources import packaged

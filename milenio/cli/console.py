@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any
 
-from loaders.names import printable
-from loaders.storage import new_file
+from loaders.host.names import printable
+from loaders.host.storage import new_file
 
 if TYPE_CHECKING:
-    from loaders.picture import Picture
+    from loaders.common.picture import Picture
 
 _PATIENCE = 0.5
 

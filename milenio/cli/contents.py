@@ -7,9 +7,9 @@ from pathlib import Path
 import loaders
 from loaders import File, FileType, FormatError, Machine
 from loaders.contents import is_program, picture_of
-from loaders.images import Disk
-from loaders.names import host_name, printable
-from loaders.storage import is_link, make_folder, refuse_existing, write_bytes
+from loaders.host.names import host_name, printable
+from loaders.host.storage import is_link, make_folder, refuse_existing, write_bytes
+from loaders.images.tape import Disk
 from milenio.cli.console import report, save_png
 from milenio.cli.parser import Options
 from milenio.cli.paths import spare_inputs

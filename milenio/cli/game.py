@@ -4,9 +4,9 @@ import locale
 import os
 import sys
 
+from loaders.common.file import Machine
 from loaders.errors import OptionError
-from loaders.files import Machine
-from loaders.storage import refuse_existing
+from loaders.host.storage import refuse_existing
 from milenio import app
 from milenio.assets import ORIGINAL_LANGUAGE, languages
 from milenio.assets.sources import packaged

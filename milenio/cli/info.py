@@ -7,9 +7,9 @@ from hashlib import sha1, sha256
 
 import loaders
 from loaders import BlockInfo, File, Image, LoaderError
-from loaders.images import Disk, clock_time
-from loaders.names import printable
-from loaders.systems import SYSTEMS
+from loaders.host.names import printable
+from loaders.images.tape import Disk, clock_time
+from loaders.machines.table import FIRMWARE
 from milenio.cli.console import complain, report
 from milenio.cli.parser import Options
 from milenio.cli.sources import open_source
@@ -95,7 +95,7 @@ def _address(file: File, value: int | None) -> str | None:
 
 
 def _as_text(source: str, image: Image, whole: bool) -> Iterator[str]:
-    what = [image.format.upper(), SYSTEMS[image.machine].title if image.machine else "machine unknown"]
+    what = [image.format.upper(), FIRMWARE[image.machine].title if image.machine else "machine unknown"]
     yield printable(f"{source}: {', '.join(what + ([] if image.seconds is None else [clock_time(image.seconds)]))}")
     yield from (f"  {printable(note)}" for note in _notes(image))
     if isinstance(image, Disk):

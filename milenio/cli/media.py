@@ -7,10 +7,10 @@ from pathlib import Path
 
 import loaders
 from loaders import Audio, FileType, Image, Machine, OptionError
-from loaders.images import Tape
+from loaders.host.storage import explained, refuse_existing, write_bytes
+from loaders.images.tape import Tape
 from loaders.reading import HINTS
-from loaders.storage import explained, refuse_existing, write_bytes
-from loaders.tape import tzx
+from loaders.tape.formats.tzx import reader as tzx
 from loaders.writing import format_of, write_to
 from milenio.cli.console import is_terminal, progress_bar, report
 from milenio.cli.parser import Options
@@ -65,7 +65,7 @@ def wav(options: Options) -> int:
         _write(image, options, format, audio, options.baud)
     # A tape's signal is copied, not read, so its checksums are for `info` to judge.
     if isinstance(image, Tape) and not image.is_recording:
-        return report(image.name, image.reel.report.faults)
+        return report(image.name, image.block_list.report.faults)
     return report(image.name, image.faults)
 
 

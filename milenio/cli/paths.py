@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from loaders.errors import OptionError
-from loaders.storage import PathLike, holder_of
+from loaders.host.storage import PathLike, holder_of
 from milenio.cli.parser import Options
 from milenio.release import RELEASES
 

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from statistics import median
 
 from loaders.errors import OptionError
-from loaders.storage import new_file
+from loaders.host.storage import new_file
 from milenio.cli.console import progress_bar
 from milenio.cli.parser import Options
 from milenio.players import KINDS

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import pygame
 
-from loaders.audio.hush import hushed
+from loaders.host.stderr import muted_stderr
 from milenio.machines.sound import RATE
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def open_channels(count: int) -> list[Channel]:
     if _has_no_card():
         return []
     try:
-        with hushed():
+        with muted_stderr():
             pygame.mixer.init(RATE, -16, 1, _BUFFER_SAMPLES, allowedchanges=0)
     except (pygame.error, NotImplementedError):
         return []

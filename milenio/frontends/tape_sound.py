@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from loaders.audio.output import Audio, pcm
+from loaders.audio.render.pcm import Audio, pcm
 from milenio.boot.deck import Deck
 from milenio.frontends.mixer import Channel
 from milenio.machines.sound import RATE

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pygame
 
-from loaders.audio.hush import hushed
 from loaders.errors import LoaderError
+from loaders.host.stderr import muted_stderr
 from milenio.errors import MilenioError
 from milenio.frontends.bindings import Bindings, Chord
 from milenio.frontends.display import ADVICE_HEIGHT, PANEL_WIDTH, Display
@@ -35,7 +35,7 @@ _NO_DISPLAY = (
 
 def _open_display() -> None:
     try:
-        with hushed():
+        with muted_stderr():
             pygame.display.init()
     except pygame.error as error:
         raise MilenioError(_NO_DISPLAY) from error

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from loaders.files import Machine
-from loaders.picture import Picture
+from loaders.common.file import Machine
+from loaders.common.picture import Picture
 from milenio.machines.sound import Chip
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from loaders.files import Machine
+from loaders.common.file import Machine
 
 
 class Release(NamedTuple):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 import loaders
 from loaders import File, Image, Machine
-from loaders.picture import Colour
+from loaders.common.picture import Colour
 from milenio import native
 from milenio.assets import FOLDER, ORIGINAL_LANGUAGE
 from milenio.assets.model import Assets

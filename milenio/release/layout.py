@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from construct import Byte, Const, ConstructError, Int16ul, Int32ul, Struct
 
-from loaders.files import File
-from loaders.picture import Colour
+from loaders.common.file import File
+from loaders.common.picture import Colour
 from milenio.assets.model import Assets
 from milenio.release import pack
 from milenio.release.squeeze import expand

@@ -13,7 +13,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 import loaders
-from loaders.systems import SYSTEMS
+from loaders.machines.table import FIRMWARE
 from milenio.assets import ORIGINAL_LANGUAGE, languages
 from milenio.assets.sources import packaged
 from milenio.release import RELEASES
@@ -36,7 +36,7 @@ def attempt(name: str, found: Mapping[str, bytes], options: argparse.Namespace) 
         (path := home / release.file_name).write_bytes(release_bytes(release, assets))
         files = release_files(release, assets)
         if trial.packed:
-            packed = loaders.pack_tape(files[-1:], release.machine, baud=max(SYSTEMS[release.machine].bauds))
+            packed = loaders.pack_tape(files[-1:], release.machine, baud=max(FIRMWARE[release.machine].bauds))
             path.write_bytes(loaders.to_bytes(packed, "tzx"))
         image = loaders.read(path)
         if trial.as_audio and not release.on_disk:

@@ -32,7 +32,7 @@ def clean(machine, baud):
 
 def assert_whole(image, machine):
     assert [(file.name, file.data) for file in image.files] == [("A", DATA)]
-    assert (image.machine, image.faults, image.strays) == (machine, [], [])
+    assert (image.machine, image.faults, image.unknown_signal) == (machine, [], [])
 
 
 @pytest.mark.parametrize(("machine", "baud"), TAPES)
@@ -113,7 +113,7 @@ def test_a_turbo_block_keeps_its_timing_through_noise():
     wave = wear.samples_of(loaders.read(b.tzx(b.turbo(b.flagged(0xFF, DATA), pilot=1500, zero=450, one=900))))
     image = loaders.read(loaders.to_bytes(loaders.read(wear.as_file(wear.noise(wave, 9))), "tzx"))
     assert (image.files[0].data, image.blocks[0].kind) == (DATA, "turbo speed data")
-    assert (image.records[0].zero, image.records[0].leader.pulse) == pytest.approx((450, 1500), rel=0.02)
+    assert (image.records[0].zero, image.records[0].pilot.pulse) == pytest.approx((450, 1500), rel=0.02)
 
 
 def test_a_signal_that_is_not_understood_is_kept_as_pulses():
@@ -122,7 +122,7 @@ def test_a_signal_that_is_not_understood_is_kept_as_pulses():
     wave = wear.samples_of(loaders.read(b.tzx(b.standard(b.flagged(0xFF, DATA)), odd, b.pause(500))))
     image = loaders.read(wear.as_file(wear.noise(wave, 30)))
     kept = np.concatenate(
-        list(signal.pulses(loaders.read(loaders.to_bytes(loaders.pick(image, [2]), "tzx")).reel.pieces()))
+        list(signal.pulses(loaders.read(loaders.to_bytes(loaders.pick(image, [2]), "tzx")).block_list.segments()))
     )
     assert any(abs(kept[at : at + 980] - lengths[5:985]).max() < 130 for at in range(20))
     with pytest.raises(LossError, match="block 2"):
@@ -135,7 +135,7 @@ def test_a_signal_that_only_starts_like_a_record_is_kept_as_it_is():
     original = loaders.read(b.tzx(b.turbo(b"\x42" + DATA[:40], 2168, 3000, 855, 1710, pause=0), odd, b.pause(500)))
     image = loaders.read(loaders.to_bytes(original, "wav"))
     assert ([file.data for file in original.files], image.files) == ([b"\x42" + DATA[:40]], [])
-    kept = np.concatenate(list(signal.pulses(loaders.read(loaders.to_bytes(image, "tzx")).reel.pieces())))
+    kept = np.concatenate(list(signal.pulses(loaders.read(loaders.to_bytes(image, "tzx")).block_list.segments())))
     assert any(abs(kept[-at - 1900 : -at] - lengths[-1910:-10]).max() < 130 for at in range(1, 30))
 
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import loaders
 from loaders import File, FileType, FormatError, LimitError, LoaderError, Machine
-from loaders.names import host_name
+from loaders.host.names import host_name
 from tests.loaders import build as b
 from tests.loaders.test_tzx import OTHERS, PLAYED
 from tests.tools import noise, saved

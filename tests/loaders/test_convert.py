@@ -28,7 +28,7 @@ def through(image, *formats, **options):
 
 
 def edges(image):
-    return np.cumsum(np.concatenate(list(signal.pulses(image.reel.pieces()))))
+    return np.cumsum(np.concatenate(list(signal.pulses(image.block_list.segments()))))
 
 
 @pytest.mark.parametrize(("machine", "first", "second"), ROUTES)

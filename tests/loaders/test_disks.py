@@ -7,7 +7,7 @@ import pytest
 
 import loaders
 from loaders import File, FileType, LossError
-from loaders.disk import dsk
+from loaders.disk.formats import dsk
 from tests.tools import noise, saved, tool
 
 FILES = {"BIG.DAT": noise(40_000, 1), "ODD": noise(129, 2), "EMPTY.TXT": b"", "EVEN.BIN": noise(16384, 3)}

@@ -22,7 +22,7 @@ def summary(content, **options):
 
 
 def lengths(content):
-    return np.concatenate(list(signal.pulses(loaders.read(content).reel.pieces())))
+    return np.concatenate(list(signal.pulses(loaders.read(content).block_list.segments())))
 
 
 def carriers(data):
@@ -162,7 +162,8 @@ def test_cas_traps(content, expected):
 
 def cpc_records(data=CODE * 10):
     return [
-        block.data for block in loaders.pack_tape([File("GAME", data, load=0x4000, exec=0x4003)], "cpc").reel.blocks
+        block.data
+        for block in loaders.pack_tape([File("GAME", data, load=0x4000, exec=0x4003)], "cpc").block_list.blocks
     ]
 
 

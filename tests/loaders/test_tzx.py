@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import loaders
-from loaders.tape import signal, tzx_blocks
+from loaders.tape import signal
+from loaders.tape.formats.tzx import blocks as tzx_blocks
 from tests.loaders import build as b
 from tests.tools import minimodem, noise, saved, tool
 
@@ -52,7 +53,7 @@ OTHERS = [
 
 def pulses(*blocks):
     """Signed: high is positive."""
-    lengths = np.concatenate([[], *signal.pulses(loaders.read(b.tzx(*blocks)).reel.pieces())])
+    lengths = np.concatenate([[], *signal.pulses(loaders.read(b.tzx(*blocks)).block_list.segments())])
     return [length * (1 if index % 2 else -1) for index, length in enumerate(lengths.tolist()) if length]
 
 
@@ -89,10 +90,10 @@ def test_a_pause_ends_where_tape2pulses_ends_it(block):
 def test_every_block_is_written_back_as_it_was():
     content = b.tzx(*PLAYED.values(), *OTHERS)
     image = loaders.read(content)
-    assert {block.tzx[0] for block in image.reel.blocks} == {*tzx_blocks.KINDS, 0x77}
-    assert not image.reel.report.faults
+    assert {block.tzx[0] for block in image.block_list.blocks} == {*tzx_blocks.KINDS, 0x77}
+    assert not image.block_list.report.faults
     assert loaders.to_bytes(image, "tzx") == content
-    for block in image.reel.blocks:
+    for block in image.block_list.blocks:
         kind = tzx_blocks.KINDS.get(block.tzx[0], tzx_blocks.UNKNOWN)
         assert kind.layout.build(kind.layout.parse(block.tzx[1:])) == block.tzx[1:]
 
@@ -195,7 +196,7 @@ def test_pzx_blocks():
     image = loaders.read(
         b.pzx((b"PULS", puls), (b"DATA", data), (b"PAUS", pack("<I", 50)), (b"STOP", b"\0\0"), (b"ODD?", b""))
     )
-    assert np.concatenate(list(signal.pulses(image.reel.pieces()))).tolist() == [
+    assert np.concatenate(list(signal.pulses(image.block_list.segments()))).tolist() == [
         0,
         100,
         100,

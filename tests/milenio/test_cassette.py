@@ -14,7 +14,7 @@ import soundfile
 
 import loaders
 from loaders import DeviceError
-from loaders.audio import line
+from loaders.audio import soundcard
 from tests.loaders import build as b
 from tests.milenio import stand_in_pyaudio
 from tests.milenio.desktop import pulseaudio, stall, until
@@ -161,7 +161,7 @@ def test_a_card_with_one_channel_records_one(stand_in, cli, monkeypatch):
 
 def test_a_lost_device_keeps_what_was_recorded(stand_in, cli, monkeypatch):
     monkeypatch.setattr(stand_in_pyaudio, "LAST_BUFFER", 4 * 14)
-    monkeypatch.setattr(line, "_DEAD_AFTER_POLLS", 10)
+    monkeypatch.setattr(soundcard, "_DEAD_AFTER_POLLS", 10)
     assert "stopped working after 14.0 s" in cli("cassette", "record", "a.tap", status=1).err
     assert Path("a.tap").read_bytes() == TAP and Path("a-recording-1.wav").exists()
     assert "stopped working" in cli("cassette", "play", "msx-tape", status=1).err
@@ -225,4 +225,4 @@ def playing(stdin=subprocess.DEVNULL):
 def test_without_pyaudio_it_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyaudio", None)
     with pytest.raises(DeviceError, match="-m pip install pyaudio"):
-        line.cards()
+        soundcard.cards()

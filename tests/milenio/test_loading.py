@@ -8,7 +8,7 @@ import pytest
 
 import loaders
 from loaders import File, FileType
-from loaders.spectrum import video
+from loaders.machines.spectrum import video
 from milenio.assets.sources import packaged
 from milenio.boot.deck import TICK
 from milenio.release import RELEASES, layout
@@ -76,7 +76,7 @@ def test_other_commands_get_the_machines_answers(name, keys, answer):
 @pytest.mark.parametrize("part", range(6))
 def test_one_flipped_bit_ends_in_the_machines_error(name, part):
     content, whim = bytearray(media(name).read_bytes()), Random(part)
-    blocks = [block for block in loaders.read(bytes(content)).reel.blocks if part % 2 or len(block.data) > 16]
+    blocks = [block for block in loaders.read(bytes(content)).block_list.blocks if part % 2 or len(block.data) > 16]
     block = blocks[part * len(blocks) // 6]
     content[
         content.index(block.data, block.offset)

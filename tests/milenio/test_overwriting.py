@@ -11,7 +11,7 @@ import pytest
 
 import loaders
 from loaders import StorageError
-from loaders.storage import move_file, write_bytes
+from loaders.host.storage import move_file, write_bytes
 from tests.loaders import build as b
 from tests.tools import MEDIA, MILENIO, link, noise, saved, tree
 

@@ -15,7 +15,7 @@ import pytest
 
 import loaders
 from loaders import FormatError, OptionError, StorageError
-from loaders.audio import output
+from loaders.audio.render import pcm as output
 from loaders.audio.source import open_source
 from milenio.cli import paths
 from milenio.cli.console import is_terminal

@@ -1,6 +1,6 @@
 """A tape going past a machine that is as slow to listen as the real one. The figures are not the product's own."""
 
-from loaders.cpc import tape as cpc
+from loaders.machines.cpc import tape as cpc
 from loaders.tape.signal import CLOCK
 
 CPC_MOTOR_WAIT = 2.6
@@ -27,7 +27,7 @@ class Cassette:
         """The next record that the firmware would catch, or None."""
         for record in self.records:
             listening = max(record.start / CLOCK, self.seconds)
-            if record.data_start / CLOCK - listening >= SECONDS_TO_LOCK[machine](2 * record.leader.pulse / CLOCK):
+            if record.data_start / CLOCK - listening >= SECONDS_TO_LOCK[machine](2 * record.pilot.pulse / CLOCK):
                 self.seconds = record.end / CLOCK
                 return record
         return None

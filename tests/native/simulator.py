@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from loaders.cpc import video as cpc_video
-from loaders.msx import video as msx_video
+from loaders.machines.cpc import video as cpc_video
+from loaders.machines.msx import video as msx_video
 from milenio import native
 from milenio.assets.sources import packaged
 from milenio.machines import new_computer

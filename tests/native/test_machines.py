@@ -190,7 +190,7 @@ def openmsx(image, himem=ONE_INTERFACE, stack=None):
         for file in image.files:
             saved("{:8}{:3}".format(*file.name.partition(".")[::2]), file.stored)
     else:
-        for number, block in enumerate(image.reel.blocks[2:]):
+        for number, block in enumerate(image.block_list.blocks[2:]):
             saved(f"block{number}", block.data)
     saved("loader", image.files[0].data)
     values = {

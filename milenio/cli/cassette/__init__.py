@@ -1,8 +1,8 @@
 """`milenio cassette`: to and from a real machine or deck."""
 
 from loaders import DeviceError
-from loaders.audio.line import cards
-from loaders.names import printable
+from loaders.audio.soundcard import cards
+from loaders.host.names import printable
 from milenio.cli.cassette.capture import record
 from milenio.cli.cassette.playback import play
 from milenio.cli.parser import Options

@@ -9,12 +9,12 @@ import numpy as np
 
 import loaders
 from loaders import Audio, DeviceError, FileType, LoaderError, limits
-from loaders.audio import output
-from loaders.audio.line import capturing
-from loaders.audio.slicer import Slicer
-from loaders.images import clock_time, verdict
-from loaders.storage import explained, move_file, new_file, refuse_existing
-from loaders.systems import READERS, SYSTEMS
+from loaders.audio.demodulate.edge_detector import EdgeDetector
+from loaders.audio.render import pcm as output
+from loaders.audio.soundcard import capturing
+from loaders.host.storage import explained, move_file, new_file, refuse_existing
+from loaders.images.tape import clock_time, verdict
+from loaders.machines.table import FIRMWARE, READERS
 from loaders.tape.decoder import Decoder, Record
 from loaders.tape.signal import CLOCK
 from loaders.writing import format_of
@@ -34,10 +34,10 @@ class _Monitor:
     def __init__(self, rate: int, channels: int) -> None:
         self.rate, self.frames, self.warned = rate, 0, -math.inf
         self.energies = np.zeros(channels)
-        self.slicer, self.decoder = Slicer(rate, round(rate * 70e-6)), Decoder(READERS)
+        self.slicer, self.decoder = EdgeDetector(rate, round(rate * 70e-6)), Decoder(READERS)
 
     def _name(self, record: Record) -> None:
-        system = SYSTEMS[record.machine] if record.machine else None
+        system = FIRMWARE[record.machine] if record.machine else None
         file = system.tape_files([record])[0].file if system else None
         what = f"header of {file.name}" if file and file.type is not FileType.BLOCK else f"{len(record.data):,} bytes"
         check = {True: ", checksum holds", False: ", DAMAGED as first heard", None: ""}[verdict(record)]

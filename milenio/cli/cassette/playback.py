@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from loaders import BlockInfo, OptionError
-from loaders.audio import output
-from loaders.audio.line import playing
+from loaders.audio.render import pcm as output
+from loaders.audio.soundcard import playing
 from loaders.editing import as_tape, with_lead_in
-from loaders.images import Tape, clock_time
-from loaders.tape.signal import CLOCK, Piece, Stop
+from loaders.images.tape import Tape, clock_time
+from loaders.tape.signal import CLOCK, Segment, Stop
 from milenio.cli.cassette.terminal import keyboard, status_line, wait_for_key
 from milenio.cli.console import report
 from milenio.cli.media import audio_of
@@ -21,27 +21,29 @@ from milenio.cli.sources import open_source
 class _Run(NamedTuple):
     """A stretch of tape that plays with no stop."""
 
-    pieces: list[Piece]
+    segments: list[Segment]
     starts: list[tuple[float, int]]
     """The second at which each block starts, and its index."""
 
     @property
     def seconds(self) -> float:
-        return sum(piece.duration for piece in self.pieces) / CLOCK
+        return sum(piece.duration for piece in self.segments) / CLOCK
 
 
 def _runs(tape: Tape, first: int, is_48k: bool) -> list[_Run]:
     """The tape from a block on, split wherever it asks to be stopped."""
-    order = list(tape.reel.playing)
+    order = list(tape.block_list.playing)
     if first not in order:
-        raise OptionError(f"{tape.name}: there is no block {first + 1} to play; the tape has {len(tape.reel.blocks)}")
+        raise OptionError(
+            f"{tape.name}: there is no block {first + 1} to play; the tape has {len(tape.block_list.blocks)}"
+        )
     runs, seconds = [_Run([], [])], 0.0
     for index in order[order.index(first) :]:
-        block = tape.reel.blocks[index]
-        runs[-1].pieces.extend(block.pieces)
+        block = tape.block_list.blocks[index]
+        runs[-1].segments.extend(block.segments)
         runs[-1].starts.append((seconds, index))
         seconds += block.duration / CLOCK
-        if any(isinstance(piece, Stop) and (is_48k or not piece.only_48k) for piece in block.pieces):
+        if any(isinstance(piece, Stop) and (is_48k or not piece.only_48k) for piece in block.segments):
             runs.append(_Run([], []))
             seconds = 0
     return [_led_in(tape, run) for run in runs if run.seconds]
@@ -49,7 +51,7 @@ def _runs(tape: Tape, first: int, is_48k: bool) -> list[_Run]:
 
 def _led_in(tape: Tape, run: _Run) -> _Run:
     """The run after the silence that the machine needs. Its first block takes that in."""
-    longer = _Run(with_lead_in(tape, run.pieces), run.starts[:1])
+    longer = _Run(with_lead_in(tape, run.segments), run.starts[:1])
     lead_in = longer.seconds - run.seconds
     longer.starts.extend((time + lead_in, index) for time, index in run.starts[1:])
     return longer
@@ -76,7 +78,7 @@ def _play_run(
 ) -> int:
     """Play up to a stop, with `later` seconds still to come after it. Returns how many gaps the card left."""
     audio = audio_of(options)
-    source = io.BufferedReader(_Chunks(output.samples(output.closed(run.pieces), audio)))
+    source = io.BufferedReader(_Chunks(output.samples(output.closed(run.segments), audio)))
     times = [time for time, _ in run.starts]
     played, named, gaps = 0.0, 0, 0
 

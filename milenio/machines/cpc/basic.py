@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from loaders.cpc import header, tape, video
-from loaders.files import File, FileType
+from loaders.common.file import File, FileType
+from loaders.machines.cpc import header, tape, video
 from loaders.tape.decoder import Record
 from milenio.boot.basic import FLASH_TICKS, Basic, Refusal, Request, TapeEnd
 from milenio.boot.console import Console

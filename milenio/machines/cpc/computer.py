@@ -6,9 +6,9 @@ from types import MappingProxyType
 
 import numpy as np
 
-from loaders.cpc import video
-from loaders.files import Machine
-from loaders.picture import Picture
+from loaders.common.file import Machine
+from loaders.common.picture import Picture
+from loaders.machines.cpc import video
 from milenio.machines.computer import Computer
 from milenio.machines.sound import ay
 

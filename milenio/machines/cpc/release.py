@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from loaders.cpc import video
-from loaders.files import File
+from loaders.common.file import File
+from loaders.machines.cpc import video
 from milenio import native
 from milenio.errors import MilenioError
 from milenio.machines.cells import Bytes

@@ -6,9 +6,9 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
-from loaders.files import File, FileType
-from loaders.msx import tape, video
-from loaders.tape import cas
+from loaders.common.file import File, FileType
+from loaders.machines.msx import tape, video
+from loaders.tape.formats import cas
 from milenio.assets.model import NOISE, Tune
 from milenio.boot.basic import Basic, Refusal, Request
 from milenio.boot.console import Console

@@ -3,9 +3,9 @@
 from functools import cache
 from types import MappingProxyType
 
-from loaders.files import Machine
-from loaders.msx import video
-from loaders.picture import Picture
+from loaders.common.file import Machine
+from loaders.common.picture import Picture
+from loaders.machines.msx import video
 from milenio.machines.computer import Computer
 from milenio.machines.sound import ay
 

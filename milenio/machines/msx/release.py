@@ -4,8 +4,8 @@ import struct
 
 import numpy as np
 
-from loaders.files import File
-from loaders.msx import video
+from loaders.common.file import File
+from loaders.machines.msx import video
 from milenio import native
 from milenio.errors import MilenioError
 from milenio.machines.cells import Bytes, two_colours

@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from loaders.files import File, FileType
-from loaders.spectrum import charset, header, tape, video
+from loaders.common.file import File, FileType
+from loaders.machines.spectrum import charset, header, tape, video
 from milenio.assets.model import Tune
 from milenio.boot.basic import FLASH_TICKS, Basic, Refusal, Request
 from milenio.boot.console import Console

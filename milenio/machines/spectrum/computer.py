@@ -2,9 +2,9 @@
 
 from types import MappingProxyType
 
-from loaders.files import Machine
-from loaders.picture import Picture
-from loaders.spectrum import video
+from loaders.common.file import Machine
+from loaders.common.picture import Picture
+from loaders.machines.spectrum import video
 from milenio.machines.computer import Computer
 from milenio.machines.sound import BEEPER
 

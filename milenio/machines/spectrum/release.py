@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from loaders.files import File, FileType
-from loaders.spectrum import basic, video
+from loaders.common.file import File, FileType
+from loaders.machines.spectrum import basic, video
 from milenio.machines.cells import Bytes, two_colours
 from milenio.release.layout import SIGNATURE, Cargo, Recipe
 

@@ -1,0 +1,215 @@
+"""A second look at one record that the quick ear missed, misread or was unsure of."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice, product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from loaders.audio.demodulate.clock_recovery import Clock, Cycles, Edges, Shape, follow, pilot_breaks, track
+from loaders.audio.demodulate.pilot_tones import Tone
+from loaders.audio.source import Source, Wave
+from loaders.tape.decoder import Fragment, Pilot, Reader, Record, decode
+from loaders.tape.signal import CLOCK, Lengths
+
+_PHASES = range(0, 360, 30)
+_GAINS = (0.18, 0.4, 0.09)
+_TRIAL_CYCLES, _FALSE_STARTS = 160, 8
+_AUDIBLE = 0.85
+"""A mean strength under this is noise."""
+_HOPELESS = 0.6
+"""No record can be read from a start that scores less."""
+_SILENCE_CYCLES = 1500
+_SHORTEST_FRAGMENT = 24
+_WEAK_BIT = 0.2
+_RUN_UP = 0.2 * CLOCK
+
+
+class _Start(NamedTuple):
+    """One way of hearing how a record starts."""
+
+    score: float
+    reader: type[Reader]
+    shape: Shape
+    mix: Wave
+    degrees: int
+    clock: Clock
+
+
+def _mean(values: Lengths, width: int) -> Lengths:
+    """Of each value and its neighbours, as far as there are any."""
+    places, sums = np.arange(len(values)), np.concatenate([[0], np.cumsum(values)])
+    first, last = np.maximum(places - width // 2, 0), np.minimum(places + width // 2 + 1, len(values))
+    means: Lengths = (sums[last] - sums[first]) / (last - first)
+    return means
+
+
+def _heard(strengths: Lengths) -> NDArray[np.bool_]:
+    """Which cycles are signal. The long mean finds the stretches, and the short one their ends."""
+    long = _mean(strengths, 65) > _AUDIBLE
+    near = _mean(long.astype(np.float64), 33) > 0
+    heard = near & (_mean(strengths.clip(max=1.7), 5) > 0.7 * _AUDIBLE)
+    for _ in range(3):  # Silence drags that mean down before the last cycles are over.
+        heard[1:] |= heard[:-1] & (strengths[1:] > 0.5 * _AUDIBLE)
+    return heard
+
+
+def _shapes(
+    pulse: float, readers: Sequence[type[Reader]], first: Record | None
+) -> Iterator[tuple[type[Reader], Shape]]:
+    """Each machine's own timing, if the pilot could be its; and the timing that the quick ear measured."""
+    for reader in readers:
+        short, long = sorted(pulse * ratio for ratio in reader.ratios)
+        usual = Shape(pulse, tuple(pulse * ratio for ratio in reader.opening), short, long)
+        if reader.pilots[0] <= pulse <= reader.pilots[1]:
+            yield reader, usual
+        if first and first.machine is reader.machine and first.sync:
+            scale = pulse / first.pilot.pulse
+            if (
+                abs(scale * (first.zero + first.one) / (usual.short + usual.long) - 1) > 0.05
+                or pulse < reader.pilots[0]
+            ):
+                yield reader, Shape(pulse, tuple(scale * n for n in first.sync), scale * first.zero, scale * first.one)
+
+
+def _starts(source: Source, mix: Wave, tone: Tone, reader: type[Reader], shape: Shape) -> Iterator[_Start]:
+    usual_end = tone.start + (reader.pilot_pulses or np.inf) * tone.pulse
+    for end in (tone.end, *[usual_end] * bool(usual_end < tone.end - _RUN_UP / 2)):
+        begin = max(end - _RUN_UP, tone.start)
+        edges = Edges(source, mix, shape, begin, 0.68)
+        for degrees in _PHASES:
+            wave = edges.at_phase(degrees)
+            for clock, clearness in islice(pilot_breaks(edges, wave, shape, begin), _FALSE_STARTS):
+                clock = clock._replace(
+                    time=clock.time + sum(shape.opening) * clock.stretch * (not reader.opening_is_data)
+                )
+                cycles = follow(edges, wave, shape, clock, _GAINS[0], _TRIAL_CYCLES)[0]
+                kinds = np.bincount(cycles.soft_bits[:16] > 0, minlength=2)
+                goes_on = bool(reader.next_pilot) and kinds.min() < 2
+                if len(cycles.soft_bits) >= 16 and cycles.strengths[:16].mean() > _AUDIBLE and not goes_on:
+                    # Like the eye of an eye diagram: the mean response, less its scatter.
+                    responses = np.concatenate([abs(cycles.soft_bits), cycles.strengths])
+                    score = float(responses.mean() - responses.std() + clearness / 10)
+                    yield _Start(score + (end < tone.end) / 10, reader, shape, mix, degrees, clock)
+                    break
+
+
+def _whole_run(source: Source, start: _Start, gain: float, limit: float) -> tuple[Cycles, NDArray[np.bool_]]:
+    """The cycles up to a long silence or the next pilot, through any drop-outs, and which of them were heard."""
+    parts: list[Cycles] = []
+    letters, reader = b"", start.reader
+    ending = re.compile(rb"-{%d}" % _SILENCE_CYCLES + (b"|" + reader.next_pilot if reader.next_pilot else b""))
+    end = None
+    for cycles in track(source, start.mix, start.shape, start.clock, start.degrees, gain):
+        parts.append(cycles)
+        searched = max(len(letters) - 3000, 0)
+        letters += (
+            np.where(_heard(cycles.strengths), np.where(cycles.soft_bits > 0, *b"Ls"), ord("-"))
+            .astype(np.uint8)
+            .tobytes()
+        )
+        if match := ending.search(letters, searched):
+            end = match.end("kept") if match.groupdict().get("kept") is not None else match.start()
+        if match or cycles.starts.max(initial=0) > limit:
+            break
+    parts = parts or [Cycles(*np.empty((3, 0)))]
+    whole = Cycles(*(np.concatenate(column)[:end] for column in zip(*parts, strict=True)))
+    heard = _heard(whole.strengths) & (whole.starts < limit)
+    runs = [run.span() for run in re.finditer(rb"\x01{%d,}" % _SHORTEST_FRAGMENT, heard.tobytes())]
+    stop = runs[-1][1] if runs else 0
+    return Cycles(*(column[:stop] for column in whole)), heard[:stop]
+
+
+def _expected_errors(soft_bits: Lengths, strengths: Lengths) -> float:
+    """From how near each decision was, against how widely its neighbours scatter; and the cycles that lack an edge."""
+    sizes, missing = abs(soft_bits), np.count_nonzero(strengths < _WEAK_BIT)
+    mean = _mean(sizes, 65)
+    scatter = np.maximum(_mean(np.minimum(sizes - mean, 0) ** 2, 513) * 2, 0.01)
+    return float((1 / (1 + np.exp(np.minimum(2 * mean * sizes / scatter, 50)))).sum() + missing)
+
+
+def _fragments(reader: type[Reader], cycles: Cycles, sure: NDArray[np.bool_]) -> Iterator[Fragment]:
+    for run in re.finditer(rb"\x01{%d,}" % _SHORTEST_FRAGMENT, sure.tobytes()):
+        first, last = run.span()
+        # The cycles next to a flaw may be of its making.
+        first, last = first + 4 * (first > 0), last - 4 * (last < len(sure) - _SHORTEST_FRAGMENT)
+        skipped, bits = reader.bits_of(cycles.soft_bits[first:last] > 0)
+        yield Fragment(float(cycles.starts[first + skipped]), float(cycles.starts[last - 1]), bits)
+
+
+def record_from(reader: type[Reader], shape: Shape, pulses: Lengths) -> Record | None:
+    """Clean pulses through the machine's one decoder."""
+    opening = () if reader.opening_is_data else shape.opening
+    whole = np.concatenate([np.full(2000, shape.pilot), opening, pulses, [CLOCK] * 2])
+    return next((item for item in decode([whole], [reader]) if isinstance(item, Record)), None)
+
+
+def _attempt(source: Source, tone: Tone, start: _Start, gain: float, limit: float) -> Record | None:
+    reader, shape = start.reader, start.shape
+    cycles, heard = _whole_run(source, start, gain, limit)
+    if not len(heard):
+        return None
+    unbroken = int(np.argmin(np.append(heard, False)))
+    sure = heard & (abs(cycles.soft_bits) > _WEAK_BIT) & (cycles.strengths > _WEAK_BIT)
+    long = cycles.soft_bits[:unbroken] > 0
+    record = record_from(reader, shape, np.where(long, shape.long, shape.short).repeat(2))
+    if record is None:
+        return None
+    pilot = Pilot(tone.start, shape.pilot, round((start.clock.time - tone.start) / shape.pilot))
+    used = min(
+        int(
+            np.searchsorted(np.cumsum(np.where(long, shape.long, shape.short)) * 2, record.end - record.data_start - 1)
+        ),
+        unbroken - 1,
+    )
+    risk = _expected_errors(cycles.soft_bits[: max(used - 2, 0)], cycles.strengths[: max(used - 2, 0)])
+    goes_on = len(heard) - used > 3 * _SHORTEST_FRAGMENT
+    return replace(
+        record,
+        pilot=pilot,
+        data_start=start.clock.time,
+        end=float(cycles.starts[used]) + 2 * shape.long,
+        broken=record.broken or risk > reader.bearable_risk or (goes_on and not reader.proves_its_end),
+        weak_bits=int(np.count_nonzero(~sure[:used])),
+        fragments=tuple(_fragments(reader, cycles, sure)),
+    )
+
+
+def _plans(starts: Callable[[bool], list[_Start]]) -> Iterator[tuple[_Start, float]]:
+    """The clearest start at each gain, then the next clearest, and last the clearest with the treble lifted."""
+    plain = starts(False)
+    yield from product(plain[:1], _GAINS)
+    yield from product(plain[1:5], _GAINS[:1])
+    lifted = (start for start in starts(True)[:2] if not plain or start.score > plain[0].score)
+    yield from product(lifted, _GAINS[:2])
+
+
+def rescue(
+    source: Source,
+    mixes: Sequence[Wave],
+    tone: Tone,
+    limit: float,
+    readers: Sequence[type[Reader]],
+    first: Record | None,
+    is_good: Callable[[Record], bool],
+) -> Record | None:
+    """The first good reading of the record after this tone, or else the fullest. `first` is the quick ear's."""
+
+    def starts(muffled: bool) -> list[_Start]:
+        ways = product(mixes, _shapes(tone.pulse, readers, first))
+        found = (_starts(source, mix, tone, reader, shape._replace(muffled=muffled)) for mix, (reader, shape) in ways)
+        hopeful = (start for start in chain.from_iterable(found) if start.score > _HOPELESS)
+        return sorted(hopeful, key=lambda start: -start.score)
+
+    readings: list[Record] = []
+    for start, gain in _plans(starts):
+        record = _attempt(source, tone, start, gain, np.inf if start.reader.next_pilot else limit)
+        if record and is_good(record):
+            return replace(record, fragments=tuple(part for part in record.fragments if part.start < record.end))
+        if record and first and record.data == first.data and not (record.weak_bits or record.broken):
+            return record  # Both ears agree, so that is what the tape says.
+        readings += [record] if record else []
+    return max(readings, key=lambda record: sum(len(part.bits) - 64 for part in record.fragments), default=None)

@@ -1,0 +1,90 @@
+"""One record out of several damaged copies of it.
+
+A drop-out loses count of the bits, so each copy is a row of fragments. Each fragment is slid along the bits that are
+already placed until it fits, and then every bit is voted on.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from loaders.audio.demodulate.clock_recovery import Shape
+from loaders.audio.demodulate.second_pass import record_from
+from loaders.tape.decoder import Fragment, Reader, Record
+
+_LEAST_OVERLAP, _MOST_OVERLAP, _MISFIT = 20, 1 << 15, 0.04
+
+
+class _Ballot:
+    def __init__(self, size: int) -> None:
+        self.sums = np.zeros(size)
+        """Above 0 for a 1, and below for a 0."""
+        self.length = 0
+
+    def cast(self, bits: NDArray[np.uint8], at: int) -> None:
+        part = self.sums[at : at + len(bits)]
+        part += 2.0 * bits[: len(part)] - 1
+        self.length = max(self.length, at + len(part))
+
+    def fit(self, bits: NDArray[np.uint8], likely: int, slack: int) -> int | None:
+        """Where these bits agree best with what is known; of equal places, the nearest to the likely one."""
+        first, signs = max(likely - slack, 0), 2.0 * bits[:_MOST_OVERLAP] - 1
+        known = np.sign(self.sums[first : likely + slack + len(signs)])
+        if len(known) < len(signs):
+            return None
+        agreeing, overlap = np.correlate(known, signs), np.correlate(abs(known), np.ones(len(signs)))
+        misfit = np.where(overlap >= _LEAST_OVERLAP, (overlap - agreeing) / 2 / np.maximum(overlap, 1), 1)
+        best = int(np.argmin(misfit + 1e-9 * abs(first + np.arange(len(misfit)) - likely)))
+        return first + best if misfit[best] <= _MISFIT else None
+
+    def bits_in(self, ticks: float, start: int, zero: float, one: float) -> int:
+        """How many bits from `start` take this long."""
+        ahead = np.sign(self.sums[start : start + int(ticks / min(zero, one)) + 2])
+        return int(np.searchsorted(np.cumsum((zero + one) / 2 + ahead * (one - zero) / 2), ticks))
+
+
+def vote(copies: Sequence[Record], reader: type[Reader]) -> Record | None:
+    """It is `broken` if some bit had no majority."""
+    codes = [reader.code(copy.zero, copy.one) for copy in copies]
+    rows = [
+        list(copy.fragments) or [Fragment(copy.data_start, copy.end, code.bits(copy.data))]
+        for copy, code in zip(copies, codes, strict=True)
+    ]
+    longest = max(
+        (row[-1].end - copy.data_start) / min(sum(c.zero), sum(c.one))
+        for row, copy, c in zip(rows, copies, codes, strict=True)
+    )
+    ballot = _Ballot(int(1.3 * longest) + _MOST_OVERLAP + 256)
+    reached = [(0, copy.data_start) for copy in copies]
+    """For each copy, the bit and the time at which its last placed fragment ended."""
+
+    def place(index: int, force: bool) -> bool:
+        fragment, (bit, time), code = rows[index][0], reached[index], codes[index]
+        gap = ballot.bits_in(fragment.start - time, bit, sum(code.zero), sum(code.one))
+        at = 0 if bit == gap == 0 else ballot.fit(fragment.bits, bit + gap, 16 + gap // 3)
+        if at is None and not force:
+            return False
+        rows[index].pop(0)
+        # One that fits nowhere is left out where others cover its place, and otherwise goes by the clock.
+        if at is not None or ballot.length <= bit + gap + _LEAST_OVERLAP:
+            at = bit + gap if at is None else at
+            ballot.cast(fragment.bits, at)
+            reached[index] = at + len(fragment.bits), fragment.end
+        return True
+
+    while waiting := [index for index, row in enumerate(rows) if row]:
+        if not any([place(index, force=False) for index in waiting]):  # noqa: C419
+            place(min(waiting, key=lambda index: rows[index][0].start - copies[index].data_start), force=True)
+    model, sums = max(copies, key=lambda copy: len(copy.data)), ballot.sums[: ballot.length]
+    code = reader.code(model.zero, model.one)
+    opening = model.sync or tuple(model.pilot.pulse * ratio for ratio in reader.opening)
+    shape = Shape(model.pilot.pulse, opening, min(model.zero, model.one), max(model.zero, model.one))
+    record = record_from(reader, shape, code.lengths((sums > 0).astype(np.uint8)))
+    if record is None:
+        return None
+    ties = int(np.count_nonzero(sums[: len(code.bits(record.data))] == 0))
+    end = model.data_start + record.end - record.data_start
+    broken = record.broken or (ties > 0 and not reader.proves_its_end)
+    return replace(record, pilot=model.pilot, data_start=model.data_start, end=end, broken=broken, weak_bits=ties)

@@ -1,0 +1,243 @@
+"""MSX disks: raw 512-byte sectors with a FAT12 file system.
+
+The boot sector, the FAT's first byte and the image's size can each be wrong, so every known layout is tried,
+and the one under which the directory makes most sense wins.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from construct import Byte, Bytes, Default, Int16ul, Int32ul, Padding, Struct
+
+from loaders import limits
+from loaders.common.fields import Fields
+from loaders.common.file import Machine
+from loaders.disk.model import Entry, Sector, Track, Volume
+from loaders.errors import LossError
+from loaders.host.names import join_short, split_short
+
+SECTOR = 512
+LARGEST_IMAGE = 3 << 20
+
+
+class Layout(NamedTuple):
+    media: int
+    sectors: int
+    track_sectors: int
+    sides: int
+    fat_sectors: int
+    cluster_sectors: int = 2
+    root_entries: int = 112
+    reserved: int = 1
+    fats: int = 2
+
+    @property
+    def root(self) -> int:
+        return (self.reserved + self.fats * self.fat_sectors) * SECTOR
+
+    @property
+    def cluster(self) -> int:
+        return self.cluster_sectors * SECTOR
+
+    def offset(self, cluster: int) -> int:
+        return self.root - self.root_entries * 32 // -SECTOR * SECTOR + (cluster - 2) * self.cluster
+
+    @property
+    def clusters(self) -> range:
+        return range(2, 2 + (self.sectors * SECTOR - self.offset(2)) // self.cluster)
+
+
+SINGLE_SIDED, DOUBLE_SIDED = Layout(0xF8, 720, 9, 1, 2), Layout(0xF9, 1440, 9, 2, 3)
+LAYOUTS = (
+    DOUBLE_SIDED,
+    SINGLE_SIDED,
+    Layout(0xFA, 640, 8, 1, 1),
+    Layout(0xFB, 1280, 8, 2, 2),
+    Layout(0xFC, 360, 9, 1, 2, 1, 64),
+    Layout(0xFD, 720, 9, 2, 2),
+    Layout(0xFE, 320, 8, 1, 1, 1, 64),
+    Layout(0xFF, 640, 8, 2, 1),
+)
+
+Boot = Struct(
+    "jump" / Default(Bytes(3), b"\xeb\xfe\x90"),
+    "maker" / Default(Bytes(8), b"MILENIO "),
+    "sector_bytes" / Default(Int16ul, SECTOR),
+    "cluster_sectors" / Byte,
+    "reserved" / Int16ul,
+    "fats" / Byte,
+    "root_entries" / Int16ul,
+    "sectors" / Int16ul,
+    "media" / Byte,
+    "fat_sectors" / Int16ul,
+    "track_sectors" / Int16ul,
+    "sides" / Int16ul,
+    Padding(2),
+    "code" / Default(Byte, 0xC9),  # The MSX calls this at switch-on. A return goes on to Disk BASIC.
+)
+Slot = Struct(
+    "stem" / Bytes(8),
+    "suffix" / Bytes(3),
+    "attributes" / Default(Byte, 0),
+    Padding(10),
+    "time" / Default(Int16ul, 0),
+    "date" / Default(Int16ul, (1987 - 1980) << 9 | 1 << 5 | 1),
+    "cluster" / Int16ul,
+    "size" / Int32ul,
+)
+_LABEL, _FOLDER, _DELETED, _LAST = 0x08, 0x10, 0xE5, 0xFF8
+_DEEPEST, _TELLING_CLUSTERS = 32, 64
+
+
+def _told(content: bytes) -> Layout | None:
+    """The boot sector's layout, if it is a possible one."""
+    boot = Boot.parse(content)
+    layout = Layout(*(boot[name] for name in Layout._fields))
+    possible = (
+        boot.sector_bytes == SECTOR
+        and layout.cluster_sectors in (1, 2, 4, 8)
+        and layout.fats in (1, 2)
+        and 1 <= layout.reserved <= 32
+        and 1 <= layout.fat_sectors <= 12
+        and 16 <= layout.root_entries <= 512
+        and layout.offset(3) < layout.sectors * SECTOR <= LARGEST_IMAGE
+    )
+    in_shape = 8 <= layout.track_sectors <= 36 and layout.sides in (1, 2)
+    return None if not possible else layout if in_shape else layout._replace(track_sectors=9, sides=1)
+
+
+def _slots(directory: bytes) -> Iterator[Fields]:
+    for at in range(0, len(directory) - 31, 32):
+        if not directory[at]:
+            break
+        if directory[at] != _DELETED and directory[at + 11] != 0x0F:  # 0Fh is part of a long name.
+            yield Slot.parse(directory[at : at + 32])
+
+
+class _FileSystem:
+    def __init__(self, content: bytes, layout: Layout) -> None:
+        self.content, self.layout, self.clusters = content, layout, layout.clusters
+        size = layout.fat_sectors * SECTOR
+        self.fats = [content[layout.reserved * SECTOR + copy * size :][:size] for copy in range(layout.fats)]
+        self.root = list(_slots(content[layout.root :][: layout.root_entries * 32]))
+
+    def chain(self, cluster: int, fat: bytes, most: int) -> tuple[list[int], str]:
+        """Up to `most` clusters, and what is wrong if the chain does not end properly there."""
+        chain: dict[int, None] = {}
+        while cluster < _LAST and len(chain) < most:
+            if cluster in chain or cluster not in self.clusters:
+                cause = "comes back to" if cluster in chain else "leads to the impossible"
+                at = self.layout.reserved * SECTOR + next(reversed(chain), 0) * 3 // 2
+                return list(chain), f"its chain in the FAT, at offset {at}, {cause} cluster {cluster}"
+            chain[cluster] = None
+            cluster = int.from_bytes(fat[cluster * 3 // 2 :][:2], "little") >> 4 * (cluster & 1) & 0xFFF
+        return list(chain), ""
+
+    def best_chain(self, slot: Fields, most: int = _LAST) -> tuple[list[int], str]:
+        """From the first copy of the FAT in which the file is whole."""
+        is_folder = slot.attributes & _FOLDER
+        needed = min(most if is_folder else -(-slot.size // self.layout.cluster), most)
+        chains = [self.chain(slot.cluster, fat, needed) for fat in self.fats]
+        chain, problem = max(chains, key=lambda found: (not found[1], 0 if is_folder else len(found[0])))
+        if len(chain) < needed and not problem and not is_folder:
+            problem = f"the FAT gives it {len(chain)} of the {needed:,} clusters that its size takes"
+        return chain, problem
+
+    def is_sane(self, slot: Fields) -> bool:
+        return bool(slot.attributes < 0x40 and min(slot.stem[1:] + slot.suffix) >= 32 and slot.stem[0] != 32)
+
+    def sense(self) -> int:
+        """Whole files speak for a layout and nonsense against it. So do the marks that open each FAT."""
+        score = sum(fat[1:3] == b"\xff\xff" and fat[0] >= 0xF0 for fat in self.fats)
+        for slot in self.root:
+            if not self.is_sane(slot):
+                score -= 2
+            elif slot.cluster in self.clusters:
+                score += 1 if self.best_chain(slot, _TELLING_CLUSTERS)[1] else 3
+        return score
+
+    def read(self, chain: Sequence[int]) -> bytes:
+        return b"".join(self.content[(at := self.layout.offset(n)) : at + self.layout.cluster] for n in chain)
+
+    def walk(self, volume: Volume) -> None:
+        waiting, seen, total, slots_seen = [(b"", self.root)], set[int](), 0, 0
+        for folder, slots in waiting:
+            for slot in slots:
+                name = folder + join_short(slot.stem.decode("latin-1"), slot.suffix.decode("latin-1")).encode("latin-1")
+                if not self.is_sane(slot) or slot.stem.rstrip() in (b".", b".."):
+                    continue
+                if slot.attributes & _LABEL:
+                    volume.notes.append(f"Label: {(slot.stem + slot.suffix).decode('cp437').strip()}")
+                    continue
+                chain, problem = self.best_chain(slot)
+                data = self.read(chain)
+                total, slots_seen = total + len(chain) * self.layout.cluster, slots_seen + 1
+                limits.check(slots_seen, limits.DISK_FILES, "files and folders")
+                limits.check(total, limits.EXPANDED_BYTES, "bytes once expanded")
+                if not slot.attributes & _FOLDER:
+                    if len(data) < slot.size and not problem:
+                        problem = f"the image ends at offset {len(self.content)}, before the file does"
+                    volume.entries.append(Entry(name, data[: slot.size], not problem))
+                elif not seen.isdisjoint(chain) or folder.count(b"/") >= _DEEPEST:
+                    problem = f"the folder at offset {self.layout.offset(slot.cluster)} is inside itself, or too deep"
+                else:
+                    seen.update(chain)
+                    waiting.append((name + b"/", list(_slots(data))))
+                if problem:
+                    volume.report.faults.append(f"{name.decode('cp437')}: {problem}")
+
+
+def read(content: bytes) -> Volume | None:
+    """None if these bytes are no MSX disk."""
+    if not 4 * SECTOR <= len(content) <= LARGEST_IMAGE:
+        return None
+    told = _told(content)
+
+    def merit(system: _FileSystem) -> tuple[int, int]:
+        layout = system.layout
+        signs = 2 * (layout == told) + 2 * (layout.media == content[SECTOR]) + (layout.sectors * SECTOR == len(content))
+        return system.sense(), signs
+
+    system = max((_FileSystem(content, layout) for layout in (told, *LAYOUTS) if layout), key=merit)
+    sense, layout = system.sense(), system.layout
+    volume = Volume("msx-dsk", Machine.MSX, has_file_system=sense >= 2 or (sense >= 0 and layout == told))
+    if not volume.has_file_system:
+        sized = [known for known in (told, *LAYOUTS[:4]) if known and known.sectors * SECTOR == len(content)]
+        if not sized or not (told or content[0] in (0xEB, 0xE9)):
+            return None
+        layout = sized[0]
+        volume.report.warnings.append("there is no file system: no known layout gives a directory")
+    else:
+        volume.notes.append(f"Layout: FAT12, {layout.sectors // 2} KB, media {layout.media:02X}h")
+        system.walk(volume)
+        if len(set(system.fats)) > 1:
+            volume.report.warnings.append("the two copies of the FAT differ")
+    if len(content) < layout.sectors * SECTOR:
+        cause = f"sector {len(content) // SECTOR} at offset {len(content)}: the image ends, of {layout.sectors} sectors"
+        (volume.report.faults if len(content) % SECTOR else volume.report.warnings).append(cause)
+    size = layout.track_sectors * SECTOR
+    for index, start in enumerate(range(0, len(content), size)):
+        places = enumerate(range(start, min(start + size, len(content)), SECTOR), 1)
+        sectors = tuple(Sector(id, content[at : at + SECTOR], at) for id, at in places)
+        volume.tracks.append(Track(*divmod(index, layout.sides), start, sectors))
+    return volume
+
+
+def make(files: Sequence[tuple[str, bytes]]) -> bytes:
+    """A new disk with these files, which have 8.3 names: 360 KB, which every drive reads, or else 720 KB."""
+    needed = sum(-(-len(data) // SINGLE_SIDED.cluster) for _, data in files)
+    layout = SINGLE_SIDED if needed <= len(SINGLE_SIDED.clusters) else DOUBLE_SIDED
+    if needed > len(layout.clusters):
+        raise LossError(f"the files take {needed} KB, and an MSX disk holds {len(layout.clusters)} KB")
+    if len(files) > layout.root_entries:
+        raise LossError(f"there are {len(files)} files, and an MSX disk's directory holds {layout.root_entries}")
+    links, directory, area = [0xF00 | layout.media, 0xFFF], b"", b""
+    for name, data in files:
+        stem, suffix = split_short(name)
+        first, count = len(links), -(-len(data) // layout.cluster)
+        directory += Slot.build({"stem": stem, "suffix": suffix, "cluster": first if data else 0, "size": len(data)})
+        links += [*range(first + 1, first + count), 0xFFF] if data else []
+        area += data.ljust(count * layout.cluster, b"\0")
+    fat = sum(link << 12 * index for index, link in enumerate(links)).to_bytes(layout.fat_sectors * SECTOR, "little")
+    start: bytes = Boot.build(layout._asdict()).ljust(SECTOR, b"\0") + fat * layout.fats + directory
+    return (start.ljust(layout.offset(2), b"\0") + area).ljust(layout.sectors * SECTOR, b"\0")

@@ -1,0 +1,114 @@
+"""The DSK images of the CPC and the +3, standard and extended: a table of tracks, each with a table of sectors."""
+
+from collections.abc import Sequence
+
+from construct import Array, Byte, Bytes, Default, Int16ul, Padding, Struct
+
+from loaders.common.file import Machine
+from loaders.disk.model import Sector, Track, Volume
+from loaders.errors import FormatError
+
+STANDARD, EXTENDED = b"MV - CPCEMU Disk-File\r\nDisk-Info\r\n", b"EXTENDED CPC DSK File\r\nDisk-Info\r\n"
+SIGNATURES = STANDARD[:8], EXTENDED[:8]
+"""Real files agree on no more than this."""
+TRACK_TAG = b"Track-Info\r\n"
+
+DiskHeader = Struct(
+    "signature" / Bytes(34),
+    "creator" / Bytes(14),
+    "tracks" / Byte,
+    "sides" / Byte,
+    "track_bytes" / Int16ul,
+    "track_pages" / Bytes(204),
+)
+TrackHeader = Struct(
+    "tag" / Bytes(12),
+    Padding(4),
+    "track" / Byte,
+    "side" / Byte,
+    Padding(2),
+    "size_code" / Byte,
+    "sectors" / Byte,
+    "gap" / Default(Byte, 0x52),
+    "filler" / Default(Byte, 0xE5),
+)
+SectorHeader = Struct(
+    "track" / Byte,
+    "side" / Byte,
+    "id" / Byte,
+    "size_code" / Byte,
+    "status1" / Default(Byte, 0),
+    "status2" / Default(Byte, 0),
+    "stored" / Int16ul,
+)
+_PAGE = 256
+_DATA_ERROR = 0x20
+_MOST_SECTORS = 20_000
+
+
+def _size(code: int) -> int:
+    return 128 << min(code, 8)
+
+
+def _sectors(content: bytes, offset: int, end: int, extended: bool) -> tuple[Sector, ...]:
+    track = TrackHeader.parse(content[offset : offset + TrackHeader.sizeof()])
+    table = offset + TrackHeader.sizeof()
+    count = min(track.sectors, (min(end, len(content)) - table) // SectorHeader.sizeof())
+    table_bytes = count * SectorHeader.sizeof()
+    at = offset - (TrackHeader.sizeof() + table_bytes) // -_PAGE * _PAGE  # Over 29 sectors take a second page.
+    sectors = []
+    for header in Array(count, SectorHeader).parse(content[table : table + table_bytes]):
+        size = _size(header.size_code)
+        stored = header.stored if extended else min(_size(track.size_code), 0x1800)
+        data = content[at : min(at + min(stored, size), end)]
+        flaw = "the image ends inside it" if at + min(stored, size) > len(content) else ""
+        flaw = flaw or ("it has a CRC error" if (header.status1 | header.status2) & _DATA_ERROR else "")
+        copies = stored // size if extended and stored > size and stored % size == 0 else 1
+        sectors.append(Sector(header.id, data, at, header.size_code, flaw, copies))
+        at += stored
+    return tuple(sectors)
+
+
+def read(content: bytes) -> Volume:
+    if len(content) < DiskHeader.sizeof():
+        raise FormatError(f"the file ends inside the DSK header, at offset {len(content)}")
+    header, extended = DiskHeader.parse(content), content.startswith(SIGNATURES[1])
+    volume = Volume("edsk" if extended else "dsk", Machine.CPC)
+    sides, offset, sectors = 2 if header.sides & 3 == 2 else 1, DiskHeader.sizeof(), 0
+    count = header.tracks * sides
+    sizes = [pages * _PAGE for pages in header.track_pages[:count]] if extended else [header.track_bytes] * count
+    for index, size in enumerate(sizes):
+        number, side = divmod(index, sides)
+        where = f"track {number}, side {side}, at offset {offset}"
+        found: tuple[Sector, ...] = ()
+        if size and offset + TrackHeader.sizeof() <= len(content):
+            if content.startswith(TRACK_TAG[:10], offset) and sectors < _MOST_SECTORS:
+                found = _sectors(content, offset, offset + size, extended)
+            elif len(set(content[offset : offset + _PAGE])) > 1:
+                volume.report.faults.append(f"{where}: it does not start with a track header")
+        sectors += len(found)
+        volume.tracks.append(Track(number, side, offset, found))
+        offset += size
+        if offset > len(content):
+            # Some tools declare the 42 tracks that a drive can reach, and store the 40 that are used.
+            harmless = (number >= 40 and not found) or (found and index == len(sizes) - 1 and not found[-1].flaw)
+            cause = f"{where}: the file ends {offset - len(content):,} bytes before the track does"
+            (volume.report.warnings if harmless else volume.report.faults).append(cause)
+            break
+    if offset < len(content) and not content.startswith(b"Offset-Info", offset):
+        volume.report.warnings.append(f"{len(content) - offset:,} bytes follow the last track")
+    return volume
+
+
+def write(tracks: Sequence[Sequence[tuple[int, bytes]]]) -> bytes:
+    """A one-sided extended image. Each track is its 512-byte sectors with their IDs, in the order that they pass."""
+    parts = []
+    for number, sectors in enumerate(tracks):
+        place = {"track": number, "side": 0, "size_code": 2}
+        table = TrackHeader.build(place | {"tag": TRACK_TAG, "sectors": len(sectors)})
+        table += b"".join(SectorHeader.build(place | {"id": id, "stored": len(data)}) for id, data in sectors)
+        parts.append(table.ljust(_PAGE, b"\0") + b"".join(data for _, data in sectors))
+    pages = bytes(len(part) // _PAGE for part in parts).ljust(204, b"\0")
+    fields = {"tracks": len(tracks), "sides": 1, "track_bytes": 0, "track_pages": pages}
+    header: bytes = DiskHeader.build(fields | {"signature": EXTENDED, "creator": b"Milenio".ljust(14, b"\0")})
+    return header + b"".join(parts)

@@ -1,0 +1,1 @@
+"""The computer that we run on: atomic writes, safe names, archives."""

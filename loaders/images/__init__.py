@@ -1,0 +1,1 @@
+"""An opened tape, recording or disk: its blocks, its files and what is wrong with it."""

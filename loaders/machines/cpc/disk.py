@@ -1,0 +1,50 @@
+"""CPC files on disk: a 128-byte AMSDOS header, then the content. ASCII files have no header."""
+
+from collections.abc import Sequence
+
+from construct import Byte, Bytes, Default, Int24ul, Padding, Struct
+
+from loaders.common.file import File, FileType, Machine, is_text
+from loaders.disk.filesystems import cpm
+from loaders.host.names import short_name, split_short
+from loaders.machines.cpc import header
+
+SIZE = 128
+Header = Struct(
+    "user" / Default(Byte, 0),
+    "stem" / Bytes(8),
+    "suffix" / Bytes(3),
+    Padding(4),
+    *header.FIELDS,
+    "size" / Int24ul,
+)
+_SUMMED = Header.sizeof()
+
+
+def from_disk(name: str, stored: bytes) -> File:
+    total = sum(stored[:_SUMMED])
+    if len(stored) >= SIZE and total and total == int.from_bytes(stored[_SUMMED : _SUMMED + 2], "little"):
+        fields = Header.parse(stored)
+        size = fields.size or fields.length
+        if fields.length and size > len(stored):  # AMSDOS goes by the 16-bit length, so some tools set only that.
+            size = fields.length
+        data = stored[SIZE : SIZE + size]
+        return header.to_file(name, fields, fields.load, data, ok=None if len(data) == size else False, stored=stored)
+    if is_text(stored) and len(stored) - len(text := stored.partition(b"\x1a")[0]) <= SIZE:
+        return File(name, text, FileType.ASCII, machine=Machine.CPC, stored=stored)
+    return File(name, stored, FileType.DATA, machine=Machine.CPC, stored=stored)
+
+
+def to_disk(file: File) -> bytes:
+    if file.type is FileType.ASCII:
+        return file.data + b"\x1a" * (len(file.data) % 128 > 0)  # AMSDOS reads whole records, up to this mark.
+    if file.type not in header.TYPES:
+        return file.data
+    stem, suffix = split_short(short_name(file.name, set()))
+    fields: bytes = Header.build({"stem": stem, "suffix": suffix, "size": len(file.data), **header.from_file(file)})
+    data = header.scramble(header.unscrambled(file)) if file.type is FileType.PROTECTED else file.data
+    return (fields + sum(fields).to_bytes(2, "little")).ljust(SIZE, b"\0") + data
+
+
+def make_disk(files: Sequence[tuple[str, bytes]]) -> bytes:
+    return cpm.make(files, cpm.CPC_DATA)

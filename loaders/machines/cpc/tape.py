@@ -1,0 +1,259 @@
+"""CPC files on tape: 2 KB blocks, each a header record and a data record, made of 256-byte segments with a CRC."""
+
+from binascii import crc_hqx
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+from construct import Bytes, Struct
+from numpy.typing import NDArray
+
+from loaders.common.fields import Fields
+from loaders.common.file import File, FileType, Machine
+from loaders.errors import LossError
+from loaders.host.names import plain_ascii
+from loaders.machines.cpc import charset, header
+from loaders.machines.firmware import Hearing, TapeFile
+from loaders.tape.decoder import Pilot, Record, cycles
+from loaders.tape.encodings.two_pulse import PairReader, turbo_block
+from loaders.tape.model import Block
+from loaders.tape.signal import CLOCK, Lengths
+
+BAUDS = (1000, 2000)
+HEADER_SYNC, DATA_SYNC = 0x2C, 0x16
+BLOCK_BYTES = 2048
+Header = Struct("name" / Bytes(16), *header.FIELDS)
+HEARING = Hearing(motor_wait=2.6, least_pilot=2 * 256, lead_in=3)
+"""The firmware starts the motor for each block, and then takes the speed from 256 cycles."""
+
+_SEGMENT = 256
+_STORED = _SEGMENT + 2
+_TRAILER = b"\xff" * 4
+_PILOT_PULSES = 4096
+_HEADER_PAUSE, _DATA_PAUSE = 15, 2600
+"""In milliseconds. The firmware stops the motor between blocks, and the pause covers its wait for it to start."""
+
+
+def _crc(segment: bytes) -> bytes:
+    return (crc_hqx(segment, 0xFFFF) ^ 0xFFFF).to_bytes(2)
+
+
+def _holds(stored: bytes) -> bool:
+    return _crc(stored[:_SEGMENT]) == stored[_SEGMENT:]
+
+
+class CpcReader(PairReader):
+    machine = Machine.CPC
+    ratios = 0.5, 1.0
+    pilots = 550, 3600
+    pilot_pulses = _PILOT_PULSES
+    opening = 0.5, 0.5
+    next_pilot = rb"-[sL]{0,16}L{1700}|(?P<kept>L{48})L{2026}"
+    """After a gap, or longer than a segment of 1s can be."""
+    bearable_risk = 100
+    proves_its_end = True
+
+    @classmethod
+    def lock(cls, pilot: Pilot, pulses: Lengths) -> Self | None:
+        """The pilot is a run of 1s, and a 0 ends it. Then comes one of the two sync bytes."""
+        reader = super().lock(pilot, pulses)
+        if reader is None or abs(reader.one / (2 * pilot.pulse) - 1) > 0.15:
+            return None
+        first = np.packbits(cycles(pulses[reader.skip :])[:8] > (reader.zero + reader.one) / 2)[0]
+        return reader if first in (HEADER_SYNC, DATA_SYNC) else None
+
+    def settle(self, bits: NDArray[np.bool_], ended: bool) -> tuple[int, bool]:
+        """With no pause, the trailer runs on into the next pilot. That shows as a segment of 1s with a wrong CRC."""
+        data, at = np.packbits(bits[: len(bits) // 8 * 8]).tobytes(), 0 if self.data else 1
+        while len(stored := data[at : at + _STORED]) == _STORED:
+            if (self.data or at > 1) and stored.startswith(b"\xff" * 64) and not _holds(stored):
+                return 8 * (at + len(_TRAILER)), True
+            at += _STORED
+        return (len(bits), True) if ended else (8 * at if at > 1 else 0, False)
+
+
+def segments(record: Record) -> list[bytes]:
+    """The segments after the sync byte, with their CRCs. The last may be cut; the trailer is left out."""
+    stored = [record.data[at : at + _STORED] for at in range(1, len(record.data), _STORED)]
+    if stored and len(stored[-1]) < _STORED and (len(stored[-1]) <= 8 or stored[-1].startswith(_TRAILER)):
+        stored.pop()
+    return stored
+
+
+def _content(stored: Sequence[bytes]) -> bytes:
+    return b"".join(segment[:_SEGMENT] for segment in stored)
+
+
+def content_so_far(data: bytes | bytearray) -> bytes:
+    """The start of a record, without its sync byte and its CRCs."""
+    return b"".join(data[at : at + _SEGMENT] for at in range(1, len(data), _STORED))
+
+
+def is_in_shape(record: Record) -> bool:
+    """Whole segments, and then a trailer."""
+    whole = len(record.data) > _STORED and (len(record.data) - 1) % _STORED in (3, 4, 5)
+    return whole and record.data[-3:-1] == _TRAILER[:2]
+
+
+def check(record: Record) -> bool | None:
+    """None for a custom loader's block that only happens to start with a sync byte."""
+    sound = [_holds(segment) for segment in segments(record)]
+    if record.broken:
+        return False
+    if any(sound):
+        return all(sound)
+    return False if is_in_shape(record) else None
+
+
+def mend(voted: Record, copies: Sequence[Record]) -> Record:
+    """Any segment that fails in the vote's result, but holds in some copy, is taken from there."""
+    data = bytearray(voted.data)
+    for at in range(1, len(data), _STORED):
+        choices = (record.data[at : at + _STORED] for record in (voted, *copies))
+        data[at : at + _STORED] = next(filter(_holds, choices), data[at : at + _STORED])
+    return replace(voted, data=bytes(data))
+
+
+def header_of(record: Record) -> Fields | None:
+    """The header in a record, sound or not."""
+    stored = segments(record)
+    if record.data[0] == HEADER_SYNC and len(stored) == 1 and len(stored[0]) == _STORED and check(record) is not None:
+        return Header.parse(stored[0])
+    return None
+
+
+def name_of(fields: Fields) -> str:
+    return charset.decode(fields.name.rstrip(b"\0 "))
+
+
+def block_content(fields: Fields, record: Record | None) -> tuple[bytes, str]:
+    """The data of one block, and what is wrong with it."""
+    stored = segments(record) if record else []
+    count = -(-fields.block_length // _SEGMENT) or 1
+    if (
+        record
+        and len(stored) != count
+        and check(record)
+        and record.data[1 + len(stored) * _STORED :][:3] == _TRAILER[:3]
+    ):
+        return _content(stored), ""  # Whole, but of a length that only a custom loader expects.
+    stored = stored[:count]
+    data = _content(stored)[: fields.block_length]
+    if len(data) < fields.block_length:
+        return data, f"only {len(data):,} of the {fields.block_length:,} bytes of its block {fields.block} are there"
+    return data, "" if all(map(_holds, stored)) else f"a CRC fails in its block {fields.block}"
+
+
+class _Assembly:
+    """One file, block by block."""
+
+    def __init__(self, fields: Fields) -> None:
+        self.first = self.last = fields
+        self.records: list[Record] = []
+        self.parts: dict[int, tuple[bytes, str, Record]] = {}
+
+    def takes(self, fields: Fields, sound: bool) -> bool:
+        """A block may be on the tape twice, or be missing."""
+        if self.last.is_last and (fields.block != self.last.block or not self.parts[self.last.block][1]):
+            return False
+        same = fields.name == self.first.name or not sound or not check(self.records[0])
+        return same and (fields.block >= self.last.block + bool(fields.is_first) or not sound)
+
+    def add(self, fields: Fields, first: Record, second: Record | None) -> None:
+        if not check(first) and self.parts:
+            fields.block = self.last.block + 1
+        data, problem = block_content(fields, second)
+        part = (data, problem, second or first) if check(first) else (data, "the CRC of a header fails", first)
+        if fields.block not in self.parts or not part[1]:
+            self.parts[fields.block] = part
+        self.last = fields
+        self.records += filter(None, (first, second))
+
+    def found(self) -> TapeFile:
+        numbers = range(self.first.block, self.last.block + 1)
+        parts = [self.parts.get(n, (b"", f"its block {n} is missing", self.records[-1])) for n in numbers]
+        data = b"".join(part.ljust(BLOCK_BYTES if problem else 0, b"\0") for part, problem, _ in parts[:-1])
+        data += parts[-1][0]
+        problems = [(problem, record) for _, problem, record in parts if problem]
+        if not self.first.is_first and self.first.block > 1:
+            problems.append((f"it starts at its block {self.first.block}", self.records[0]))
+        if not self.last.is_last and (len(data) < self.first.length or not self.first.length):
+            problems.append((f"it ends at its block {self.last.block}, which is not its last", self.records[-1]))
+        file = header.to_file(name_of(self.first), self.first, self.first.load, data, ok=not problems)
+        return TapeFile(file, self.records, *problems[0]) if problems else TapeFile(file, self.records)
+
+
+def _headerless(record: Record) -> TapeFile:
+    ok = check(record)
+    data = record.data if ok is None else _content(segments(record))
+    return TapeFile(File("", data, FileType.BLOCK, ok=ok, machine=Machine.CPC), [record], "a CRC fails" * (ok is False))
+
+
+def files(records: Sequence[Record]) -> list[TapeFile]:
+    found: list[TapeFile | _Assembly] = []
+    waiting, current = list(reversed(records)), None
+    while waiting:
+        record = waiting.pop()
+        fields = header_of(record)
+        if fields is None:
+            found.append(_headerless(record))
+            continue
+        if current is None or not current.takes(fields, bool(check(record))):
+            found.append(current := _Assembly(fields))
+        current.add(fields, record, waiting.pop() if waiting and waiting[-1].data[0] == DATA_SYNC else None)
+    return [item.found() if isinstance(item, _Assembly) else item for item in found]
+
+
+def _with_lead_in(record: Record) -> Record:
+    """A file's first pilot lasts through the wait for the motor, so that the file loads from the start of a tape.
+
+    Silence would do as well, but in a CDT it is a block of its own: it would shift every block's number, and be left
+    behind when a file is picked.
+    """
+    pulses = _PILOT_PULSES + 2 * round(HEARING.lead_in * CLOCK / record.pilot.pulse / 2)
+    return replace(record, pilot=record.pilot._replace(pulses=max(pulses, record.pilot.pulses)))
+
+
+def _opens_file(record: Record) -> bool:
+    fields = header_of(record)
+    return bool(fields and fields.is_first and check(record))
+
+
+def _timed(data: bytes, baud: int, pause: int, alone: bool = False) -> Block:
+    """`alone` is for a record that is a file by itself, with no header."""
+    zero = round(CLOCK / 3 / baud)  # The speed is that of as many 1s as 0s, and a 1 is twice as long.
+    pilot = Pilot(0, 2 * zero, _PILOT_PULSES)
+    record = Record(Machine.CPC, data, pilot, 0, 0, zero, 2 * zero, (zero, zero))
+    return turbo_block(_with_lead_in(record) if alone or _opens_file(record) else record, pause)
+
+
+def _record(sync: int, data: bytes, baud: int, pause: int, alone: bool = False) -> Block:
+    parts = (data[at : at + _SEGMENT].ljust(_SEGMENT, b"\0") for at in range(0, len(data) or 1, _SEGMENT))
+    return _timed(bytes([sync]) + b"".join(part + _crc(part) for part in parts) + _TRAILER, baud, pause, alone)
+
+
+def blocks(file: File, baud: int | None = None) -> list[Block]:
+    baud = baud or BAUDS[0]
+    if file.type is FileType.BLOCK:
+        return [_record(DATA_SYNC, file.data, baud, _DATA_PAUSE, alone=True)]
+    starts = range(0, len(file.data) or 1, BLOCK_BYTES)
+    if len(starts) > 255:
+        raise LossError(f"{file.name} has {len(file.data):,} bytes, and a CPC tape file holds {255 * BLOCK_BYTES:,}")
+    fields, content, result = header.from_file(file), header.unscrambled(file), []
+    name = plain_ascii(file.name).upper().encode("ascii")[:16].ljust(16, b"\0")
+    for number, at in enumerate(starts, 1):
+        data = content[at : at + BLOCK_BYTES]
+        place = {"block": number, "is_first": 255 * (at == 0), "is_last": 255 * (at == starts[-1])}
+        extent = {"block_length": len(data), "load": (fields["load"] + at) % 0x10000}
+        result.append(_record(HEADER_SYNC, Header.build({"name": name} | fields | place | extent), baud, _HEADER_PAUSE))
+        result.append(_record(DATA_SYNC, data, baud, _DATA_PAUSE))
+    return result
+
+
+def record_block(record: Record, pause: int, baud: int | None = None) -> Block:
+    if check(record):  # A recording can lose the end of the trailer, or add noise to it.
+        record = replace(record, data=record.data[: 1 + _STORED * len(segments(record))] + _TRAILER, spare=())
+    if baud:
+        return _timed(record.data, baud, pause)
+    return turbo_block(_with_lead_in(record) if _opens_file(record) else record, pause)

@@ -1,0 +1,36 @@
+"""MSX files on disk: FEh and the addresses before a binary, FFh before a tokenised program, nothing before text."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from loaders.common.file import File, FileType, Machine, is_text
+from loaders.disk.filesystems import fat
+from loaders.machines.msx import basic, header
+
+_BINARY, _BASIC = b"\xfe", b"\xff"
+
+
+def from_disk(name: str, stored: bytes) -> File:
+    """One byte is a weak sign, so the rest must agree with it. Disk BASIC loads a binary that is a byte short."""
+    if stored.startswith(_BINARY) and len(stored) > 1 + header.Addresses.sizeof():
+        file = header.to_file(name, stored[1:], stored=stored)
+        fields = header.Addresses.parse(stored[1:])
+        if fields.first <= fields.last and -1 <= len(stored) - 8 - (fields.last - fields.first) < 1024:
+            return replace(file, ok=None)
+    if stored.startswith(_BASIC) and basic.length(stored[1:]):
+        return File(name, stored[1:], FileType.BASIC, machine=Machine.MSX, stored=stored)
+    if is_text(stored) and len(stored) - len(text := stored.partition(b"\x1a")[0]) <= 256:
+        return File(name, text, FileType.ASCII, machine=Machine.MSX, stored=stored)
+    return File(name, stored, FileType.DATA, machine=Machine.MSX, stored=stored)
+
+
+def to_disk(file: File) -> bytes:
+    if file.type is FileType.CODE:
+        return _BINARY + header.from_file(file)
+    if file.type is FileType.ASCII:
+        return file.data + b"\x1a"
+    return _BASIC + file.data if file.type is FileType.BASIC else file.data
+
+
+def make_disk(files: Sequence[tuple[str, bytes]]) -> bytes:
+    return fat.make(files)

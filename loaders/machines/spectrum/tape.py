@@ -1,0 +1,145 @@
+"""Spectrum files on tape: a header block and a data block, each a flag, the bytes and their XOR."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from construct import Byte, Bytes, Int16ul, Struct
+
+from loaders.common.fields import Fields
+from loaders.common.file import File, FileType, Machine
+from loaders.errors import LossError
+from loaders.host.names import plain_ascii
+from loaders.machines.firmware import Hearing, TapeFile
+from loaders.machines.spectrum import charset, header
+from loaders.tape.decoder import SILENCE, Pilot, Record, cycles
+from loaders.tape.encodings.two_pulse import PairReader, turbo_block
+from loaders.tape.formats import tap
+from loaders.tape.formats.tzx.blocks import RomTiming
+from loaders.tape.model import Block
+from loaders.tape.signal import Lengths
+
+HEADER_FLAG, DATA_FLAG = 0x00, 0xFF
+Header = Struct("type" / Byte, "name" / Bytes(10), "length" / Int16ul, "first" / Int16ul, "second" / Int16ul)
+HEARING = Hearing(motor_wait=0, least_pilot=1615 + 2 * 256, lead_in=0)
+"""The ROM lets a second of pilot go by, and then counts 256 cycles."""
+_HEADER_BLOCK = Header.sizeof() + 2
+_SURE_PILOT = 1500
+
+
+class SpectrumReader(PairReader):
+    machine = Machine.SPECTRUM
+    ratios = RomTiming.ZERO / RomTiming.PILOT, RomTiming.ONE / RomTiming.PILOT
+    pilots = 1600, 2900
+    opening = RomTiming.SYNC[0] / RomTiming.PILOT, RomTiming.SYNC[1] / RomTiming.PILOT
+
+    @classmethod
+    def lock(cls, pilot: Pilot, pulses: Lengths) -> Self | None:
+        """A short tone that goes on among the bits is no pilot: it is a run of 1s, or a custom loader's clicks."""
+        both = cycles(pulses)
+        unbroken = both[: max(int(np.argmax(np.append(both, np.inf) > SILENCE)), 1)]
+        goes_on = np.mean(abs(unbroken / (2 * pilot.pulse) - 1) < 0.12)
+        is_long = pilot.pulses >= _SURE_PILOT * (1 + pilot.flaws)
+        return None if goes_on > (0.75 if is_long else 0.1) else super().lock(pilot, pulses)
+
+
+def parity(data: bytes | bytearray) -> int:
+    return int(np.bitwise_xor.reduce(np.frombuffer(data, np.uint8)))
+
+
+def has_rom_timing(record: Record) -> bool:
+    """Whether this is the ROM's own timing, on a deck that may be up to an eighth fast or slow."""
+    speed = record.pilot.pulse / RomTiming.PILOT
+    bits = (record.zero + record.one) / (RomTiming.ZERO + RomTiming.ONE)
+    return abs(speed - 1) < 0.125 and abs(bits / speed - 1) < 0.07 and 1.7 < record.one / record.zero < 2.3
+
+
+def header_of(record: Record) -> Fields | None:
+    """The header in a record, sound or not. The ROM reads 19 bytes and never sees a stray one after them."""
+    data = record.data
+    if _HEADER_BLOCK <= len(data) <= _HEADER_BLOCK + 2 and data[0] == HEADER_FLAG and data[1] < len(header.TYPES):
+        return Header.parse(data[1:])
+    return None
+
+
+def check(record: Record) -> bool | None:
+    """A failed XOR is damage in a block that the ROM could have saved. Other loaders may have no such checksum."""
+    data = record.data[:_HEADER_BLOCK] if header_of(record) else record.data
+    if record.broken:
+        return False
+    if len(data) < 2:
+        return None
+    if not parity(data):
+        return True
+    return False if has_rom_timing(record) and data[0] in (HEADER_FLAG, DATA_FLAG) else None
+
+
+def _headerless(record: Record) -> TapeFile:
+    ok = check(record)
+    data = record.data if ok is None else record.data[1:-1]
+    file = File("", data, FileType.BLOCK, ok=ok, machine=Machine.SPECTRUM)
+    return TapeFile(file, [record], "its checksum fails" if ok is False else "")
+
+
+def _with_header(first: Record, fields: Fields, second: Record | None) -> TapeFile:
+    block, expected = second.data if second else b"", fields.length + 2
+    problem, ok, bad_record = "", True, second
+    if len(block) >= expected and not parity(block[:expected]) and (len(block) <= expected + 2 or parity(block)):
+        data = block[1 : expected - 1]
+    elif len(block) > expected and not parity(block):
+        data, problem = block[1:-1], f"its header says {fields.length:,} bytes, and it has {len(block) - 2:,}"
+    elif len(block) >= expected:
+        data, problem, ok = block[1 : expected - 1], "its checksum fails", False
+    else:
+        data = block[1:-1] if not parity(block) else block[1:]
+        problem, ok = f"only {len(data):,} of its {fields.length:,} bytes are there", False
+    if second and second.broken and ok:
+        problem, ok = "some of its bits are in doubt", False
+    if not check(first):
+        problem, ok, bad_record = "the checksum of its header fails", False, first
+    file = header.to_file(charset.decode(fields.name).rstrip(" "), fields, data, ok=ok)
+    return TapeFile(file, [first, second] if second else [first], problem, bad_record)
+
+
+def _follows(fields: Fields, record: Record) -> bool:
+    """Whether a record is the data of this header, and not the next header or a sound block of its own."""
+    if record.data[:1] == bytes([DATA_FLAG]) or len(record.data) == fields.length + 2 != _HEADER_BLOCK:
+        return True
+    return not header_of(record) and check(record) is not True
+
+
+def files(records: Sequence[Record]) -> list[TapeFile]:
+    found, waiting = [], list(reversed(records))
+    while waiting:
+        record = waiting.pop()
+        fields = header_of(record)
+        if fields and check(record) is not None:
+            second = waiting.pop() if waiting and _follows(fields, waiting[-1]) else None
+            found.append(_with_header(record, fields, second))
+            # The ROM stops at the header's length. What runs on from there is for the program's own loader.
+            if second and len(rest := second.data[max(len(found[-1].file.data), fields.length) + 2 :]) > 2:
+                file = File("", rest, FileType.BLOCK, ok=False if second.broken else None, machine=Machine.SPECTRUM)
+                found.append(TapeFile(file, [second], "some of its bits are in doubt" * second.broken))
+        else:
+            found.append(_headerless(record))
+    return found
+
+
+def _block(flag: int, data: bytes) -> Block:
+    if len(data) > 0xFFFD:
+        raise LossError(f"a Spectrum tape block holds 65,533 bytes, not {len(data):,}")
+    flagged = bytes([flag]) + data
+    return tap.block(flagged + bytes([parity(flagged)]))
+
+
+def blocks(file: File, baud: int | None = None) -> list[Block]:
+    if file.type is FileType.BLOCK:
+        return [_block(DATA_FLAG, file.data)]
+    name = plain_ascii(file.name).encode("ascii")[:10].ljust(10)
+    return [_block(HEADER_FLAG, Header.build({"name": name, **header.from_file(file)})), _block(DATA_FLAG, file.data)]
+
+
+def record_block(record: Record, pause: int, baud: int | None = None) -> Block:
+    if has_rom_timing(record) and len(record.data) <= 0xFFFF and (not record.spare or check(record)):
+        return tap.block(record.data, pause)
+    return turbo_block(record, pause)

@@ -1,0 +1,101 @@
+"""CSW 1 and 2: the length of each pulse in samples, plain or compressed."""
+
+import zlib
+
+import numpy as np
+from construct import Byte, Bytes, Const, ConstructError, GreedyBytes, Int16ul, Int32ul, Padding, Struct, this
+from numpy.typing import NDArray
+
+from loaders import limits
+from loaders.common.fields import Fields, length_of
+from loaders.errors import FormatError
+from loaders.tape import signal
+from loaders.tape.model import Block, BlockList
+from loaders.tape.signal import CLOCK, Level, Pulses
+
+SIGNATURE = b"Compressed Square Wave\x1a"
+PLAIN, ZLIB = 1, 2
+
+Version1 = Struct(
+    Const(SIGNATURE + b"\1"),
+    "minor" / Byte,
+    "rate" / Int16ul,
+    "compression" / Byte,
+    "flags" / Byte,
+    Padding(3),
+    "data" / GreedyBytes,
+)
+Version2 = Struct(
+    Const(SIGNATURE + b"\2"),
+    "minor" / Byte,
+    "rate" / Int32ul,
+    "pulses" / Int32ul,
+    "compression" / Byte,
+    "flags" / Byte,
+    "extension_length" / length_of(Byte, this.extension),
+    "application" / Bytes(16),
+    "extension" / Bytes(this.extension_length),
+    "data" / GreedyBytes,
+)
+
+
+class Room:
+    """How much of the limits one file has used, as it may hold many compressed parts."""
+
+    def __init__(self) -> None:
+        self.bytes = self.long_pulses = 0
+
+    def take(self, size: int) -> None:
+        self.bytes += size
+        limits.check(self.bytes, limits.EXPANDED_BYTES, "bytes once expanded")
+
+
+def runs(fields: Fields, room: Room) -> tuple[NDArray[np.uint32], bool]:
+    """The pulses, and whether they were whole. Each is a byte, or a zero byte and then 32 bits."""
+    if not fields.rate or fields.compression not in (PLAIN, ZLIB):
+        raise FormatError(f"a CSW rate of {fields.rate} with compression {fields.compression} means nothing")
+    data, whole = limits.inflate(fields.data, room.bytes) if fields.compression == ZLIB else (fields.data, True)
+    room.take(len(data))
+    marks, at = list[int](), data.find(0)
+    while 0 <= at <= len(data) - 5 and room.long_pulses + len(marks) <= limits.LONG_CSW_PULSES:
+        marks.append(at)
+        at = data.find(0, at + 5)
+    room.long_pulses += len(marks)
+    limits.check(room.long_pulses, limits.LONG_CSW_PULSES, "pulses of over 255 samples")
+    raw = np.frombuffer(data, np.uint8, len(data) if at < 0 else at)
+    starts = np.array(marks, np.intp)
+    tails = starts[:, np.newaxis] + np.arange(1, 5)
+    lengths = np.delete(raw, tails.ravel()).astype(np.uint32)
+    lengths[starts - 4 * np.arange(len(starts))] = raw[tails].view("<u4").ravel()
+    return lengths, whole and at < 0
+
+
+def read(content: bytes) -> BlockList:
+    try:
+        fields = (Version1 if content[len(SIGNATURE) :].startswith(b"\1") else Version2).parse(content)
+    except ConstructError as error:
+        raise FormatError(f"the CSW header is cut, or of an unknown version, at offset {len(SIGNATURE)}") from error
+    block_list, offset = BlockList(), len(content) - len(fields.data)
+    lengths, whole = runs(fields, Room())
+    # Some writers count one pulse more than they store.
+    if not whole or len(lengths) + 1 < fields.get("pulses", 0):
+        block_list.fault(offset, f"the pulses end early, after {len(lengths):,}")
+    segments = Level(bool(fields.flags & 1)), Pulses(lengths, CLOCK / fields.rate)
+    block_list.add(Block(f"recording at {fields.rate} Hz", segments, offset=offset, cut=not whole))
+    return block_list
+
+
+def write(block_list: BlockList, rate: int) -> bytes:
+    """CSW 2, compressed."""
+    whole = (Pulses(lengths) for lengths in signal.rounded(signal.pulses(block_list.segments()), CLOCK / rate))
+    packer, parts, count, high = zlib.compressobj(), [], 0, False
+    for chunk in signal.pulses(whole):  # Again, because rounding can leave pulses of no length.
+        high |= not chunk[0]
+        lengths = chunk[chunk > 0].astype("<u4")
+        long = np.flatnonzero(lengths > 255)
+        short = np.where(lengths > 255, 0, lengths).astype(np.uint8)
+        parts.append(packer.compress(np.insert(short, np.repeat(long + 1, 4), lengths[long].view(np.uint8)).data))
+        count += len(lengths)
+    fields = {"minor": 0, "rate": rate, "pulses": count, "compression": ZLIB, "flags": int(high), "extension": b""}
+    data = b"".join(parts) + packer.flush()
+    return bytes(Version2.build(fields | {"application": b"Milenio".ljust(16, b"\0"), "data": data}))

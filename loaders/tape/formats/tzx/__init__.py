@@ -1,0 +1,1 @@
+"""TZX, also named CDT and TSX."""

@@ -1,0 +1,122 @@
+"""The TZX container, also named CDT and TSX. `tzx_blocks` has the blocks themselves."""
+
+import io
+import re
+from typing import Any
+
+from construct import Byte, Const, ConstructError, Container, Struct
+
+from loaders import limits
+from loaders.common.fields import Fields
+from loaders.errors import FormatError, LimitError
+from loaders.tape.formats import csw
+from loaders.tape.formats.tzx import blocks as kinds
+from loaders.tape.formats.tzx.blocks import KINDS, Kind, Meaning
+from loaders.tape.formats.tzx.flow import FLOW_CONTROL, playing_order
+from loaders.tape.model import Block, BlockList, place
+
+SIGNATURE = b"ZXTape!\x1a"
+Header = Struct(Const(SIGNATURE), "major" / Byte, "minor" / Byte)
+
+_TRAILER = re.compile(rb"[\0\x1a]+|[\t\r\n -~\xa0-\xff]{5,4096}[\0\x1a]*")
+_UNPLAYABLE = (kinds.C64_ROM, kinds.C64_TURBO, kinds.UNKNOWN)
+_COMPLEX = (kinds.CSW, kinds.GENERALIZED, kinds.KANSAS)
+_NOTED = (kinds.ARCHIVE, kinds.TEXT, kinds.MESSAGE)
+_LISTS_READ = 200
+"""Lists of notes are slow to parse, and no real tape has more than a few."""
+
+
+def block(kind: Kind, **fields: Any) -> Block:
+    """A new block from its fields."""
+    raw = kind.layout.build(fields)
+    segments, data, note = kind.meaning(kind.layout.parse(raw))
+    return Block(kind.name, segments, data, note, tzx=bytes([kind.id]) + raw)
+
+
+class _Reader:
+    def __init__(self, content: bytes) -> None:
+        self.content = content
+        self.stream = io.BytesIO(content)
+        self.block_list = BlockList()
+        self.flow_control: dict[int, tuple[Kind, Fields]] = {}
+        self.room = csw.Room()
+        self.lists = self.complex = 0
+
+    def meaning(self, kind: Kind, fields: Fields, offset: int) -> Meaning:
+        """What a block means. One that contradicts itself is a fault, and the rest of the tape is still read."""
+        self.lists += kind is kinds.ARCHIVE or kind is kinds.SELECT
+        fields["wanted"] = self.lists <= _LISTS_READ
+        self.complex += kind in _COMPLEX
+        try:
+            limits.check(self.complex, limits.COMPLEX_BLOCKS, "generalized, CSW or Kansas City blocks")
+            if kind is kinds.CSW:
+                fields["runs"], whole = csw.runs(kinds.CswBody.parse(fields.data), self.room)
+                if not whole and not fields.missing:
+                    self.block_list.fault(offset, "its pulses end early")
+            elif kind is kinds.GENERALIZED:
+                self.room.take(8 * len(fields.data))
+            return kind.meaning(fields)
+        except LimitError as error:
+            raise LimitError(f"{place(len(self.block_list.blocks) + 1, offset)}: {error}") from error
+        except (ConstructError, FormatError) as error:
+            if not fields.get("missing"):
+                self.block_list.fault(
+                    offset, str(error) if isinstance(error, FormatError) else "its fields do not fit in it"
+                )
+            return Meaning()
+
+    def next_block(self) -> None:
+        block_list, offset = self.block_list, self.stream.tell()
+        kind = KINDS.get(self.stream.read(1)[0], kinds.UNKNOWN)
+        try:
+            fields = kind.layout.parse_stream(self.stream)
+        except ConstructError:
+            fields = None
+            self.stream.seek(0, io.SEEK_END)
+        cut = fields is None or bool(fields.get("missing"))
+        if (cut or kind is kinds.UNKNOWN) and _TRAILER.fullmatch(self.content, offset):
+            block_list.trailer = self.content[offset:]
+            block_list.report.warnings.append(
+                f"{len(block_list.trailer)} bytes of text or padding follow the last block"
+            )
+            self.stream.seek(0, io.SEEK_END)
+            return
+        if fields is None:
+            block_list.fault(offset, f"the file ends inside the fields of this {kind.name} block")
+            meaning = Meaning()
+        else:
+            block_list.cut_short(offset, fields.get("missing", 0))
+            meaning = self.meaning(kind, fields, offset)
+        is_flow_control, unplayable = kind in FLOW_CONTROL and not cut, kind in _UNPLAYABLE
+        name = f"unknown ({self.content[offset]:02X}h)" if kind is kinds.UNKNOWN else kind.name
+        if is_flow_control:
+            self.flow_control[len(block_list.blocks)] = kind, fields
+        if unplayable and not cut:
+            block_list.report.warnings.append(
+                f"{place(len(block_list.blocks) + 1, offset)}: {name} is kept, but not played"
+            )
+        if kind in _NOTED:
+            block_list.notes += meaning.note.splitlines()
+        raw = self.content[offset : self.stream.tell()]
+        note = meaning.note.partition("\n")[0]
+        block_list.add(Block(name, meaning.segments, meaning.data, note, offset, raw, cut, is_flow_control, unplayable))
+
+
+def read(content: bytes) -> BlockList:
+    if len(content) < Header.sizeof():
+        raise FormatError("the file ends inside the TZX header, at offset 8")
+    reader = _Reader(content)
+    header = Header.parse_stream(reader.stream)
+    reader.block_list.tzx_version = header.major, header.minor
+    while reader.stream.tell() < len(content):
+        reader.next_block()
+    if reader.flow_control:
+        reader.block_list.order = playing_order(reader.block_list, reader.flow_control)
+    return reader.block_list
+
+
+def write(block_list: BlockList, blocks: list[bytes]) -> bytes:
+    """A file of these blocks, with the block_list's version and trailer."""
+    limits.check(len(blocks), limits.BLOCKS, "blocks")
+    major, minor = block_list.tzx_version
+    return bytes(Header.build(Container(major=major, minor=minor))) + b"".join(blocks) + block_list.trailer
