@@ -1,54 +1,144 @@
 """Tapes and disks of the MSX, the ZX Spectrum and the Amstrad CPC, to and from audio.
 
-The names in `__all__` are the library's whole public surface, and docs/library.md shows them in use. Its submodules
-are internal.
+The names in `__all__`, and those of `loaders.host`, are the library's whole public surface. docs/library.md shows them
+in use. Every other submodule is internal.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from loaders.common.file import File, FileType, Machine
-from loaders.errors import DeviceError, FormatError, LimitError, LoaderError, LossError, OptionError, StorageError
+from loaders.errors import (
+    DeviceError,
+    ExistsError,
+    FormatError,
+    LimitError,
+    LoaderError,
+    LossError,
+    OptionError,
+    StorageError,
+)
 
 if TYPE_CHECKING:
-    from loaders.api import *  # noqa: F403
+    from loaders.audio.demodulate.edge_detector import EdgeDetector
+    from loaders.audio.demodulate.schmitt import schmitt_trigger
+    from loaders.audio.render.pcm import Audio
+    from loaders.audio.soundcard import Capture, Playback, SoundCard, open_capture, open_playback, sound_cards
+    from loaders.common.picture import Picture
+    from loaders.common.report import clock_time
+    from loaders.contents import file_bytes, find_screen, listing, read_file, screen
+    from loaders.disk.model import Sector
+    from loaders.editing import as_tape, join, pack_disk, pack_tape, pick
+    from loaders.images.disk import Disk
+    from loaders.images.image import BlockInfo, Image
+    from loaders.images.tape import Tape
+    from loaders.limits import LONGEST_TAPE
+    from loaders.machines.cpc.video import CpcScreen
+    from loaders.machines.decoding import Decoder, files_in
+    from loaders.machines.msx.video import MsxScreen
+    from loaders.machines.screen import Screen
+    from loaders.machines.spectrum.video import SpectrumScreen
+    from loaders.reading import read, read_best
+    from loaders.tape.model import Block
+    from loaders.tape.record import Header, Record
+    from loaders.tape.signal import CLOCK
+    from loaders.tape.timing import Timing
+    from loaders.writing import FORMATS, format_of, render, to_bytes, write
 else:
+    # The same imports, made on first use, so that a program does not wait for parsers that it never calls.
+    _LAZY = {
+        "audio.demodulate.edge_detector": "EdgeDetector",
+        "audio.demodulate.schmitt": "schmitt_trigger",
+        "audio.render.pcm": "Audio",
+        "audio.soundcard": "Capture Playback SoundCard open_capture open_playback sound_cards",
+        "common.picture": "Picture",
+        "common.report": "clock_time",
+        "contents": "file_bytes find_screen listing read_file screen",
+        "disk.model": "Sector",
+        "editing": "as_tape join pack_disk pack_tape pick",
+        "images.disk": "Disk",
+        "images.image": "BlockInfo Image",
+        "images.tape": "Tape",
+        "limits": "LONGEST_TAPE",
+        "machines.cpc.video": "CpcScreen",
+        "machines.decoding": "Decoder files_in",
+        "machines.msx.video": "MsxScreen",
+        "machines.screen": "Screen",
+        "machines.spectrum.video": "SpectrumScreen",
+        "reading": "read read_best",
+        "tape.model": "Block",
+        "tape.record": "Header Record",
+        "tape.signal": "CLOCK",
+        "tape.timing": "Timing",
+        "writing": "FORMATS format_of render to_bytes write",
+    }
+    _HOMES = {name: module for module, names in _LAZY.items() for name in names.split()}
 
     def __getattr__(name):
-        """The rest is imported on first use, so that the game does not wait for parsers that it never calls."""
-        if name not in __all__:
+        if name not in _HOMES:
             raise AttributeError(f"module 'loaders' has no attribute {name!r}")
-        from loaders import api
-
-        return getattr(api, name)
+        globals()[name] = getattr(import_module(f"loaders.{_HOMES[name]}"), name)
+        return globals()[name]
 
     def __dir__():
         return __all__
 
 
-__all__ = [  # noqa: F405
+__all__ = [
+    "CLOCK",
+    "FORMATS",
+    "LONGEST_TAPE",
     "Audio",
+    "Block",
     "BlockInfo",
+    "Capture",
+    "CpcScreen",
+    "Decoder",
     "DeviceError",
+    "Disk",
+    "EdgeDetector",
+    "ExistsError",
     "File",
     "FileType",
     "FormatError",
+    "Header",
     "Image",
     "LimitError",
     "LoaderError",
     "LossError",
     "Machine",
+    "MsxScreen",
     "OptionError",
+    "Picture",
+    "Playback",
+    "Record",
+    "Screen",
+    "Sector",
+    "SoundCard",
+    "SpectrumScreen",
     "StorageError",
+    "Tape",
+    "Timing",
+    "as_tape",
+    "clock_time",
     "file_bytes",
+    "files_in",
+    "find_screen",
+    "format_of",
     "join",
     "listing",
+    "open_capture",
+    "open_playback",
     "pack_disk",
     "pack_tape",
     "pick",
     "read",
     "read_best",
     "read_file",
+    "render",
+    "schmitt_trigger",
     "screen",
+    "sound_cards",
     "to_bytes",
     "write",
 ]

@@ -1,19 +1,18 @@
 """What can be done with one file: bring it from the host, take it there, list it, look at it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loaders import limits
-from loaders.common.file import File, FileType, Machine, is_text
-from loaders.common.picture import Picture
+from loaders.common.file import File, FileType, Machine, is_text, machine_named
+from loaders.common.report import naming
 from loaders.errors import FormatError, OptionError
 from loaders.host.names import printable
-from loaders.host.storage import PathLike, explained
+from loaders.host.storage import PathLike, storage_errors
 from loaders.machines.firmware import Firmware
-from loaders.machines.table import FIRMWARE, machine_named
-from loaders.reading import naming
+from loaders.machines.table import FIRMWARE
 
 if TYPE_CHECKING:
     import PIL.Image
@@ -33,7 +32,7 @@ def read_file(
     `load` and `exec` replace those addresses, and make code of a file that has no header.
     """
     told, name = machine_named(machine), Path(path).name
-    with explained(path, "read"), naming(str(path)), Path(path).open("rb") as stream:
+    with storage_errors(path, "read"), naming(str(path)), Path(path).open("rb") as stream:
         stored = stream.read(limits.IMAGE_BYTES + 1)
         limits.check(len(stored), limits.IMAGE_BYTES, "bytes in a file")
     if any(address is not None and not 0 <= address <= 0xFFFF for address in (load, exec)):
@@ -66,24 +65,15 @@ def file_bytes(file: File, header: bool | None = None) -> bytes:
     return made if file.stored is None else file.stored[: len(made)]
 
 
-def is_program(file: File) -> bool:
-    numbered = file.type is FileType.ASCII and file.data.lstrip()[:1].isdigit()
-    return numbered or file.type in (FileType.BASIC, FileType.PROTECTED)
-
-
 def listing(file: File) -> str:
     """A BASIC program as text, in any of the three dialects. The text has no control characters but line ends."""
     if file.type is FileType.ASCII:
         lines = [_firmware(file).decode(line).expandtabs() for line in file.data.splitlines()]
-    elif is_program(file):
+    elif file.is_program:
         lines = list(_firmware(file).listing(file))
     else:
         raise FormatError(printable(f"{file.name or 'the file'} is {file.type}, not a BASIC program"))
     return "".join(f"{printable(line)}\n" for line in lines)
-
-
-def picture_of(file: File, mode: int | None = None, inks: Sequence[int] | None = None) -> Picture | None:
-    return _firmware(file).picture(file, mode, inks)
 
 
 def screen(file: File, *, mode: int | None = None, inks: Sequence[int] | None = None) -> "PIL.Image.Image | None":
@@ -91,5 +81,23 @@ def screen(file: File, *, mode: int | None = None, inks: Sequence[int] | None = 
 
     `mode` (0 to 2) and `inks` (0 to 26) are for the CPC, whose screens seldom say.
     """
-    picture = picture_of(file, mode, inks)
-    return picture.to_pillow() if picture else None
+    kind = _firmware(file).screen
+    found = kind.from_file(file)
+    (found or kind()).adjust(mode, inks)
+    return found.picture().to_pillow() if found else None
+
+
+def find_screen(files: Iterable[File]) -> File | None:
+    """The file most likely to be a screen, or None. One of no machine counts if it has just the size of a screen.
+
+    A file that loads where the screen is, or is named like one, comes before any that only has the right size.
+    """
+    found = []
+    for file in files:
+        sized = (machine for machine, firmware in reversed(FIRMWARE.items()) if len(file.data) == firmware.screen.SIZE)
+        if machine := file.machine or next(sized, None):
+            kind, own = FIRMWARE[machine].screen, replace(file, machine=machine)
+            found += (
+                [(file.load not in (0, kind.ADDRESS) and ".SC" not in file.name, own)] if kind.from_file(own) else []
+            )
+    return min(found, key=lambda pair: pair[0])[1] if found else None

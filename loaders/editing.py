@@ -2,26 +2,27 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain, islice, takewhile
 
-from loaders.common.file import File, FileType, Machine
+from loaders.common.file import File, FileType, Machine, machine_named
+from loaders.common.report import clock_time, naming
 from loaders.errors import LossError, OptionError
 from loaders.host.names import short_name
-from loaders.images.tape import Disk, Image, Tape, clock_time, verdict
-from loaders.machines.table import FIRMWARE, READERS, machine_named
-from loaders.reading import naming, read
-from loaders.tape.decoder import SILENCE, Record, decode
+from loaders.images.disk import Disk, open_disk
+from loaders.images.image import Image
+from loaders.images.tape import Tape
+from loaders.machines.table import FIRMWARE
 from loaders.tape.model import BlockList, joined
-from loaders.tape.signal import CLOCK, MILLISECOND, Pause, Segment, pulses
+from loaders.tape.signal import CLOCK
+
+_LONGEST_PAUSE = 65.535
+"""Seconds, which is the most that a TZX block can end with."""
 
 
 def _check_baud(machine: Machine | None, baud: int | None) -> None:
     bauds = FIRMWARE[machine].bauds if machine else ()
     if baud is not None and baud not in bauds:
         speeds = f"its speeds are {bauds[0]} and {bauds[1]} baud" if bauds else "it has no choice of speed"
-        raise OptionError(
-            f"{f'the {FIRMWARE[machine].title}' if machine else 'this tape'} has no {baud} baud: {speeds}"
-        )
+        raise OptionError(f"{f'the {machine.full_name}' if machine else 'this tape'} has no {baud} baud: {speeds}")
 
 
 def _same_machine(files: Sequence[File], machine: Machine | None) -> Machine:
@@ -34,20 +35,15 @@ def _same_machine(files: Sequence[File], machine: Machine | None) -> Machine:
     return machine
 
 
-def pack_tape(files: Iterable[File], machine: Machine | str | None = None, *, baud: int | None = None) -> Image:
+def pack_tape(files: Iterable[File], machine: Machine | str | None = None, *, baud: int | None = None) -> Tape:
     """A new tape with these files, as the machine would have saved them, with any lead-in that it needs."""
     listed = list(files)
     firmware = FIRMWARE[_same_machine(listed, machine_named(machine))]
     _check_baud(firmware.machine, baud)
-    block_list = BlockList(machine=firmware.machine)
-    for file in listed:
-        for block in firmware.tape_blocks(file, baud):
-            block_list.add(block)
-    block_list.check_length()
-    return Tape("<new tape>", "tzx", block_list)
+    return Tape.from_blocks((block for file in listed for block in firmware.tape_blocks(file, baud)), firmware.machine)
 
 
-def pack_disk(files: Iterable[File], machine: Machine | str | None = None) -> Image:
+def pack_disk(files: Iterable[File], machine: Machine | str | None = None) -> Disk:
     """A new disk with these files. Names become 8.3, and a file that came from a disk is stored as it was there."""
     listed, taken = list(files), set[str]()
     firmware = FIRMWARE[_same_machine(listed, machine_named(machine))]
@@ -62,71 +58,38 @@ def pack_disk(files: Iterable[File], machine: Machine | str | None = None) -> Im
         stored.append(
             (name, file.stored if as_it_was and file.stored is not None else firmware.to_disk(replace(file, name=name)))
         )
-    return read(firmware.make_disk(stored), machine=firmware.machine)
+    return open_disk("<new disk>", firmware.make_disk(stored), firmware.machine)
 
 
-def whole_records(tape: Tape, loss: str) -> list[Record]:
-    """The tape's records, provided that they are all of its signal."""
-    for index, block in enumerate(tape.block_list.blocks):
-        if block.unplayable:
-            raise LossError(f"{tape.block_list.place_of(index)} is {block.kind}, {loss}")
-    if tape.unknown_signal:
-        index = tape.block_at(tape.unknown_signal[0] + 1)
-        where = f"{tape.block_list.place_of(index)}, at {clock_time(tape.unknown_signal[0] / CLOCK)},"
-        raise LossError(f"{where} has a signal of its own kind, {loss}")
-    return tape.records
-
-
-def as_tape(image: Image, baud: int | None = None) -> Tape:
+def as_tape(image: Image, *, baud: int | None = None) -> Tape:
     """A disk's files on a tape, or a tape as it is. With `baud`, its standard blocks are written anew at that speed."""
-    if isinstance(image, Disk):
-        with naming(image.name):
+    with naming(image.name):
+        if not isinstance(image, Tape):
             if not image.files:
                 raise LossError("the disk has no files, and its sectors cannot go on a tape")
-            tape = pack_tape(image.files, image.machine, baud=baud)
-    else:
-        tape = image
-    assert isinstance(tape, Tape)
-    if baud is None or tape is not image:
-        return tape
+            return pack_tape(image.files, image.machine, baud=baud)
+        return image if baud is None else _at_speed(image, baud)
+
+
+def _at_speed(tape: Tape, baud: int) -> Tape:
     _check_baud(tape.machine, baud)
-    block_list = BlockList(machine=tape.machine, notes=tape.block_list.notes, report=tape.block_list.report)
-    with naming(image.name):
-        records = whole_records(tape, "which would be lost at another speed")
-        for record, start in zip(
-            records, [*(record.start for record in records[1:]), tape.block_list.duration], strict=False
-        ):
-            own = record.machine is tape.machine and (verdict(record) is not None or record.machine is Machine.MSX)
-            if record.machine is None or not own:
-                raise LossError(
-                    f"the block at {clock_time(record.start / CLOCK)} is for a loader with a speed of its own"
-                )
-            pause = min(max(round((start - record.end) / MILLISECOND), 0), 0xFFFF)
-            block_list.add(FIRMWARE[record.machine].record_block(record, pause, baud))
-    return Tape(image.name, "tzx", block_list)
-
-
-def with_lead_in(tape: Tape, segments: Iterable[Segment] | None = None) -> list[Segment]:
-    """The tape's segments, or these of them, after enough silence for its machine to hear the first block.
-
-    The silence that they start with counts. A signal of no known machine is left as it is.
-    """
-    listed = list(tape.block_list.segments() if segments is None else segments)
-    opening = list(islice(pulses(listed), 1))  # `Tape.machine` would decode the whole tape.
-    machines = {tape.block_list.machine, tape.hint}
-    if not tape.block_list.machine:
-        machines.add(next((item.machine for item in decode(opening, READERS) if isinstance(item, Record)), None))
-    wanted = max((FIRMWARE[machine].hearing.lead_in for machine in machines if machine), default=0) * CLOCK
-    silence = sum(takewhile(lambda length: length > SILENCE, chain.from_iterable(opening)))
-    missing = round((wanted - silence) / MILLISECOND)
-    return [Pause(missing * MILLISECOND), *listed] if missing > 0 else listed
+    assert tape.machine
+    firmware, old = FIRMWARE[tape.machine], tape.block_list
+    block_list = BlockList(machine=tape.machine, notes=old.notes, report=old.report)
+    records = tape.all_records("which would be lost at another speed")
+    for record, following in zip(records, [*(record.start for record in records[1:]), old.duration], strict=False):
+        if record.machine is not tape.machine or not firmware.is_standard(record):
+            raise LossError(f"the block at {clock_time(record.start / CLOCK)} is for a loader with a speed of its own")
+        pause = min(max((following - record.end) / CLOCK, 0), _LONGEST_PAUSE)
+        block_list.add(firmware.record_block(record, pause, baud))
+    return Tape(tape.name, "tzx", block_list)
 
 
 def as_disk(image: Image) -> Disk:
     """A tape's files on a disk, or a disk as it is."""
     if isinstance(image, Tape):
         with naming(image.name):
-            whole_records(image, "which a disk cannot hold")
+            image.all_records("which a disk cannot hold")
             image = pack_disk(image.files, image.machine)
     assert isinstance(image, Disk)
     return image
@@ -151,12 +114,18 @@ def join(images: Iterable[Image]) -> Image:
 
 
 def pick(image: Image, blocks: Iterable[int]) -> Image:
-    """Only these blocks of a tape, numbered from 1 as in `Image.blocks`."""
+    """The tape without its other blocks. They are numbered from 1, as in `Image.blocks`.
+
+    What is kept plays as often, and in the order, that it did: `[4, 3, 3]` is the same as `[3, 4]`, and `warnings`
+    then says so. `Tape.from_blocks` reorders and repeats.
+    """
     if not isinstance(image, Tape):
         raise OptionError(f"{image.name}: blocks can be picked from a tape, and this is a disk")
-    indexes = set()
+    numbers = []
     for number in blocks:
-        if not 1 <= number <= len(image.block_list.blocks):
-            raise OptionError(f"{image.name}: there is no block {number}; the tape has {len(image.block_list.blocks)}")
-        indexes.add(number - 1)
-    return Tape(image.name, image.format, image.block_list.pick(indexes), hint=image.machine)
+        image.block(number)  # It refuses the first that is not there, so an endless range ends.
+        numbers.append(number)
+    block_list = image.block_list.pick({number - 1 for number in numbers})
+    if numbers != sorted(set(numbers)):
+        block_list.report.warnings.append("the blocks were picked once each, in the tape's own order")
+    return Tape(image.name, image.format, block_list, hint=image.machine)

@@ -22,7 +22,11 @@ class OptionError(LoaderError, ValueError):
 
 
 class StorageError(LoaderError):
-    """A file could not be read or written, or is already there."""
+    """A file could not be read or written."""
+
+
+class ExistsError(StorageError):
+    """The file is already there, and was not to be overwritten."""
 
 
 class DeviceError(LoaderError):

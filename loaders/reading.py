@@ -2,98 +2,59 @@
 
 import io
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
 from loaders import limits
-from loaders.audio.render.pcm import Progress
-from loaders.common.file import Machine
-from loaders.disk.filesystems import cpm, fat
-from loaders.disk.formats import dsk
-from loaders.errors import FormatError, LimitError, LoaderError, LossError
-from loaders.host.names import printable
-from loaders.host.storage import PathLike, explained, holder_of
-from loaders.images.tape import Disk, Image, Tape
-from loaders.machines.msx.tape import read_cas
-from loaders.machines.table import machine_named
-from loaders.tape.formats import cas, csw, pzx, tap
-from loaders.tape.formats.tzx import reader as tzx
-from loaders.tape.model import BlockList
+from loaders.audio.source import Progress, is_audio
+from loaders.common.file import Machine, machine_named
+from loaders.common.match import Match
+from loaders.common.report import naming
+from loaders.disk.formats import DISK_FORMATS, DiskFormat
+from loaders.errors import FormatError, LoaderError, OptionError
+from loaders.host import archive, holder_of, printable, storage_errors
+from loaders.host.storage import PathLike
+from loaders.images.disk import open_disk
+from loaders.images.image import Image
+from loaders.images.tape import Tape
+from loaders.tape.formats import BY_EXTENSION, OTHER_MACHINES, TAPE_FORMATS, TapeFormat
 
-HINTS = {"cdt": Machine.CPC, "tsx": Machine.MSX, "cas": Machine.MSX} | dict.fromkeys(
-    ("tzx", "tap", "pzx"), Machine.SPECTRUM
-)
-"""The machine that an extension suggests, for when the signal does not say."""
-
-_TAPES: tuple[tuple[bytes, str, Callable[[bytes], BlockList]], ...] = (
-    (tzx.SIGNATURE, "tzx", tzx.read),
-    (pzx.SIGNATURE, "pzx", pzx.read),
-    (csw.SIGNATURE, "csw", csw.read),
-    (cas.MARKER, "cas", read_cas),
-)
-_OTHER_MACHINES = {
-    b"C64-TAPE-RAW": "a Commodore 64 tape",
-    b"C16-TAPE-RAW": "a Commodore 16 tape",
-    b"\x16\x16\x16": "an Oric tape",
-    b"FUJI": "an Atari 8-bit tape",
-    b"U" * 16 + b"\x7f": "a Spectravideo SVI tape",
-    b"U" * 8: "a Tandy CoCo or Dragon tape",
-    b"U\x3c": "a Tandy CoCo or Dragon tape",
-    b"\xc3KC-TAPE": "a KC 85 tape",
-    b"UEF File!": "an Acorn tape",
-}
 _UNKNOWN = "its first bytes, at offset 0, are not those of any tape, disk or recording of the MSX, Spectrum or CPC"
 _HEAD = 64
+"""Bytes that are enough to tell a recording or a ZIP."""
+_MEMBERS_TRIED = 32
+"""Of a ZIP's files, with the likeliest first."""
 
 
-@contextmanager
-def naming(name: str) -> Iterator[None]:
-    """Put the file's name before any message about its content."""
-    try:
-        yield
-    except (FormatError, LimitError, LossError) as error:
-        raise type(error)(printable(f"{name}: {error}")) from error
-
-
-def _is_recording(head: bytes) -> bool:
-    mpeg = len(head) > 2 and head[0] == 0xFF and head[1] & 0xE6 == 0xE2 and head[2] < 0xF0
-    return mpeg or head.startswith(
-        (b"RIFF", b"RIFX", b"RF64", b"riff", b"FORM", b"fLaC", b"OggS", b"ID3", b"Creative V")
-    )
+def _tape(name: str, content: bytes, machine: Machine | None, format: TapeFormat) -> Tape:
+    block_list, extension = format.read(content), name.rpartition(".")[2].lower()
+    block_list.check_length()
+    block_list.machine = block_list.machine or machine
+    hint = BY_EXTENSION[extension].extensions[extension] if extension in BY_EXTENSION else None
+    return Tape(name, format.name, block_list, hint)
 
 
 def _image(name: str, content: bytes, machine: Machine | None) -> Image:
-    def tape(format: str, block_list: BlockList) -> Tape:
-        block_list.check_length()
-        block_list.machine = block_list.machine or machine
-        return Tape(name, format, block_list, hint=HINTS.get(name.rpartition(".")[2].lower()))
-
+    """The tape or disk in these bytes, by the format that is surest of them."""
     if not content:
         raise FormatError("the file is empty")
-    for signature, format, reader in _TAPES:
-        if content.startswith(signature):
-            return tape(format, reader(content))
-    if content.startswith(dsk.SIGNATURES):
-        volume = dsk.read(content)
-        cpm.read(volume)
-        return Disk(name, volume, content, machine)
-    for signature, what in _OTHER_MACHINES.items():
+    for signature, what in OTHER_MACHINES.items():
         if content.startswith(signature):
             raise FormatError(f"it is {what}, not one for the MSX, Spectrum or CPC")
-    is_tap = tap.looks_like(content)
-    if (not is_tap or not len(content) % fat.SECTOR) and (disk := fat.read(content)):
-        return Disk(name, disk, content)
-    if is_tap:
-        return tape("tap", tap.read(content))
-    if cas.MARKER in content[:4096]:
-        return tape("cas", read_cas(content))
+    formats: list[TapeFormat | DiskFormat] = [*TAPE_FORMATS, *DISK_FORMATS]
+    for match, format in sorted(((format.match(content), format) for format in formats), key=lambda pair: -pair[0]):
+        if match and isinstance(format, TapeFormat):
+            return _tape(name, content, machine, format)
+        if match and isinstance(format, DiskFormat):
+            with nullcontext() if match is Match.SIGNATURE else suppress(FormatError):
+                return open_disk(name, content, machine, format)
     raise FormatError(_UNKNOWN)
 
 
 def _recording(name: str, stream: BinaryIO, machine: Machine | None, progress: Progress | None) -> Image:
-    from loaders.images.recording import read_recording  # Only recordings pay for soundfile and the filters.
+    from loaders.images.recording import read_recording  # Only recordings pay for importing the demodulator.
 
     return read_recording(name, stream, machine, progress)
 
@@ -102,16 +63,14 @@ def _unzipped(name: str, stream: BinaryIO, wanted: str, machine: Machine | None,
     import shutil
     import tempfile
 
-    from loaders.host import archive
-
     with archive.opened(stream) as zipped:
         members = [info for info in archive.members(zipped) if wanted in ("", info.filename)]
         failure, total = None, 0
-        for index, info in enumerate(members[:32]):
+        for index, info in enumerate(members[:_MEMBERS_TRIED]):
             try:
                 with naming(info.filename), archive.open_member(zipped, info) as member:
                     head = member.read(_HEAD)
-                    if _is_recording(head):
+                    if is_audio(head):
                         limits.check(info.file_size, limits.ZIPPED_RECORDING_BYTES, "bytes of zipped audio")
                         with tempfile.TemporaryFile() as copy:
                             copy.write(head)
@@ -125,20 +84,21 @@ def _unzipped(name: str, stream: BinaryIO, wanted: str, machine: Machine | None,
                 continue
             image.name = name
             others = [other.filename for other in members[index + 1 :] if archive.is_likely(other)]
-            report = image.block_list.report if isinstance(image, Tape) else cast(Disk, image).volume.report
             if others:
-                report.warnings.append(f"this is {info.filename}; to open another, write it as {name}/{others[0]}")
+                image.report.warnings.append(
+                    f"this is {info.filename}; to open another, write it as {name}/{others[0]}"
+                )
             return image
     raise failure or FormatError(f"the ZIP holds no {wanted or 'tape, disk or recording'}")
 
 
 def _opened(name: str, stream: BinaryIO, wanted: str, machine: Machine | None, progress: Progress | None) -> Image:
     head = stream.read(_HEAD)
-    if head.startswith((b"PK\3\4", b"PK\5\6")):
+    if head.startswith(archive.SIGNATURES):
         return _unzipped(name, stream, wanted, machine, progress)
     if wanted:
         raise FormatError("there is no such file")
-    if _is_recording(head) and not tap.looks_like(head):
+    if is_audio(head) and not any(format.match(head) for format in TAPE_FORMATS):
         return _recording(name, stream, machine, progress)
     content = head + stream.read(limits.IMAGE_BYTES + 1 - len(head))
     limits.check(len(content), limits.IMAGE_BYTES, "bytes in an image")
@@ -158,7 +118,7 @@ def read(source: PathLike | bytes, *, machine: Machine | str | None = None, prog
     name, path = os.fspath(source), Path(source)
     if "\0" in name:
         raise LoaderError(printable(f"{name}: a path cannot hold a zero byte"))
-    with explained(name, "read"), naming(name):
+    with storage_errors(name, "read"), naming(name):
         holder = holder_of(path)
         with holder.open("rb") as stream:
             seekable: BinaryIO = stream if stream.seekable() else io.BytesIO(stream.read(limits.IMAGE_BYTES + 1))
@@ -167,3 +127,22 @@ def read(source: PathLike | bytes, *, machine: Machine | str | None = None, prog
             return _opened(
                 name, seekable, "" if holder == path else path.relative_to(holder).as_posix(), told, progress
             )
+
+
+def read_best(
+    sources: Iterable[PathLike | bytes], *, machine: Machine | str | None = None, progress: Progress | None = None
+) -> Image:
+    """One tape from several damaged recordings or images of it.
+
+    Each block comes from a copy where it is whole. Where none is, the copies vote.
+    """
+    from loaders.images.copies import best_of
+
+    tapes = []
+    for source in sources:
+        if not isinstance(tape := read(source, machine=machine, progress=progress), Tape):
+            raise OptionError(f"{tape.name}: only tapes can be taken as copies, and this is a disk")
+        tapes.append(tape)
+    if not tapes:
+        raise OptionError("there is no copy to read")
+    return best_of(tapes)

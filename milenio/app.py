@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from loaders.common.file import Machine
+from loaders import Machine
 from milenio.errors import MilenioError
 from milenio.machines import new_computer
 from milenio.release import RELEASES

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from random import Random
 from typing import NamedTuple
 
-from loaders.errors import StorageError
+from loaders import StorageError
 from milenio.assets.model import Assets
 from milenio.players import KINDS, decide
 from milenio.rules.choices import Choice

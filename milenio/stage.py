@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Generator
 from typing import NamedTuple, Protocol, TypeVar
 
-from loaders.common.picture import Picture
+from loaders import Picture
 from milenio.assets.model import Assets, Tune
 from milenio.machines.computer import Computer
 from milenio.storage.settings import Settings

@@ -1,16 +1,18 @@
 """What is released keeps working. Lines may be added to fixtures/surface.txt, and the other fixtures never change."""
 
 import argparse
-import dataclasses
+import ast
 import enum
 import inspect
 import json
 import re
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 import loaders
+import loaders.host
 from milenio.cli.parser import make_parser
 from milenio.frontends.bindings import Bindings
 from milenio.keys import Key
@@ -22,19 +24,47 @@ from tests.milenio.driver import SETUP, Player
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
+PAGE = (FIXTURES.parent.parent / "docs" / "library.md").read_text("utf-8")
+BUILT_BY_USERS = ("Audio", "BlockInfo", "Decoder", "EdgeDetector", "File", "Picture", "Screen", "Timing")
+
+
+def parameters(name, function):
+    found = [parameter for parameter in inspect.signature(function).parameters.values() if parameter.name != "self"]
+    yield from [] if found else [f"{name}()"]
+    for place, parameter in enumerate(found):
+        where = "keyword" if parameter.kind is parameter.KEYWORD_ONLY else place
+        yield f"{name}({where}: {parameter.replace(annotation=parameter.empty)})"
+
+
+def members(name, kind):
+    """Those that the library's page lists for a class. Each must exist: as a field, or on the class, or once made."""
+    row = re.search(rf"^\| `{name}`[^|]*\|(.*)\|$", PAGE, re.MULTILINE)
+    sources = "".join(inspect.getsource(base) for base in kind.__mro__ if base.__module__.startswith("loaders"))
+    for member in re.findall(r"`(\w+)[`(]", re.sub(r" \([^)]*\)", "", row[1])) if row else ():
+        assert hasattr(kind, member) or re.search(rf"self\.{member}\b[^(\n]* = |^    {member}: ", sources, re.MULTILINE)
+        if callable(value := getattr(kind, member, None)):
+            yield from parameters(f"{name}.{member}", value)
+        else:
+            yield f"{name}.{member}"
+
+
 def library():
+    for name in loaders.host.__all__:
+        yield from parameters(f"host.{name}", getattr(loaders.host, name))
     for name in loaders.__all__:
         value = getattr(loaders, name)
+        if inspect.isfunction(value) or name in BUILT_BY_USERS:
+            yield from parameters(name, value)
         if isinstance(value, enum.EnumMeta):
             yield from (f"{name}.{member.name} = {member.value}" for member in value)
-        elif inspect.isfunction(value) or dataclasses.is_dataclass(value):
-            for place, parameter in enumerate(inspect.signature(value).parameters.values()):
-                where = "keyword" if parameter.kind is parameter.KEYWORD_ONLY else place
-                yield f"{name}({where}: {parameter.replace(annotation=parameter.empty)})"
-        elif issubclass(value, Exception):
-            yield from (f"{name} is a {base.__name__}" for base in value.__bases__)
-        else:
-            yield from (f"{name}.{member}" for member in (*vars(value), "name", "format") if member[0] != "_")
+        if inspect.isclass(value):
+            bases = (base.__name__ for base in value.__bases__)
+            yield from (
+                f"{name} is a {base}" for base in bases if base in loaders.__all__ or issubclass(value, Exception)
+            )
+            yield from () if issubclass(value, Exception) else members(name, value)
+        elif not callable(value):
+            yield name
 
 
 def command_line(parser):
@@ -61,8 +91,24 @@ def test_the_public_surface(cli):
 
 
 def test_everything_public_is_documented():
-    page = (FIXTURES.parent.parent / "docs" / "library.md").read_text("utf-8")
-    assert [name for name in loaders.__all__ if not re.search(rf"\b{name}\b", page)] == []
+    names = *loaders.__all__, *loaders.host.__all__
+    assert [name for name in names if not re.search(rf"\b{name}\b", PAGE)] == []
+
+
+def test_type_checkers_see_the_same_names_as_python():
+    tree = ast.parse(inspect.getsource(loaders))
+    imports = (
+        node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom) and node.module.startswith("loaders")
+    )
+    seen = {name.name: getattr(import_module(node.module), name.name) for node in imports for name in node.names}
+    assert seen == {name: getattr(loaders, name) for name in loaders.__all__}
+
+
+def test_the_game_keeps_out_of_the_librarys_objects_too():
+    """import-linter sees only imports."""
+    inner = re.compile(r"\.(block_list|segments|scheme|unknown_signal|report\.|volume\.)")
+    sources = (FIXTURES.parent.parent / "milenio").rglob("*.py")
+    assert [path.name for path in sources if inner.search(path.read_text("utf-8"))] == []
 
 
 def test_a_saved_game_of_format_1_plays_on():

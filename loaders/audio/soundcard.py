@@ -22,7 +22,9 @@ _INPUT_UNDERFLOW, _INPUT_OVERFLOW, _OUTPUT_UNDERFLOW = 1, 2, 4
 """PortAudio's callback results, and its status flags."""
 
 
-class Card(NamedTuple):
+class SoundCard(NamedTuple):
+    """A card, with how many channels it records and plays."""
+
     number: int
     name: str
     inputs: int
@@ -54,12 +56,15 @@ def _portaudio() -> Iterator[Any]:
             system.terminate()
 
 
-def _cards(system: Any) -> list[Card]:
+def _cards(system: Any) -> list[SoundCard]:
     infos = map(system.get_device_info_by_index, range(system.get_device_count()))
-    return [Card(info["index"], info["name"], info["maxInputChannels"], info["maxOutputChannels"]) for info in infos]
+    return [
+        SoundCard(info["index"], info["name"], info["maxInputChannels"], info["maxOutputChannels"]) for info in infos
+    ]
 
 
-def cards() -> list[Card]:
+def sound_cards() -> list[SoundCard]:
+    """Those of this computer. Raises `DeviceError`, with the command that installs it, if PyAudio is missing."""
     with _portaudio() as system:
         return _cards(system)
 
@@ -187,7 +192,7 @@ class Capture(_Stream):
         return b"".join(self._waiting.get() for _ in range(self._waiting.qsize()))
 
 
-def _chosen(system: Any, device: str | None, *, recording: bool) -> Card:
+def _chosen(system: Any, device: str | None, *, recording: bool) -> SoundCard:
     """`device` is a card's number or part of its name; None is the system's choice."""
     able = [card for card in _cards(system) if (card.inputs if recording else card.outputs)]
     wanted = device
@@ -203,7 +208,9 @@ def _chosen(system: Any, device: str | None, *, recording: bool) -> Card:
 
 
 @contextmanager
-def playing(source: BinaryIO, device: str | None, rate: int, bits: int) -> Iterator[Playback]:
+def open_playback(
+    source: BinaryIO, *, device: str | None = None, rate: int = 44_100, bits: int = 16
+) -> Iterator[Playback]:
     """Start to play mono samples, which are read from `source` as the card needs them."""
     with _portaudio() as system:
         card, playback = _chosen(system, device, recording=False), Playback(source, rate, bits)
@@ -212,7 +219,7 @@ def playing(source: BinaryIO, device: str | None, rate: int, bits: int) -> Itera
 
 
 @contextmanager
-def capturing(device: str | None, rate: int) -> Iterator[Capture]:
+def open_capture(*, device: str | None = None, rate: int = 44_100) -> Iterator[Capture]:
     """Start to record, on two channels where the card has them: a worn tape is often clearer on one."""
     with _portaudio() as system:
         card = _chosen(system, device, recording=True)

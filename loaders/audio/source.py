@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from typing import Any, BinaryIO
 
@@ -15,8 +15,17 @@ from loaders.errors import FormatError, LoaderError
 from loaders.host.stderr import muted_stderr
 
 Wave = NDArray[np.float32]
+Progress = Callable[[float, float], None]
+"""Told now and then how many seconds of tape are done, and of how many."""
+_SIGNATURES = b"RIFF", b"RIFX", b"RF64", b"riff", b"FORM", b"fLaC", b"OggS", b"ID3", b"Creative V"
 _RATES, _MOST_CHANNELS = range(8000, 384_001), 8
 _CHUNK_NAME = re.compile(rb"[ -~]{4}")
+
+
+def is_audio(head: bytes) -> bool:
+    """Whether a file that starts with these bytes is in a format of audio."""
+    is_mpeg_frame = len(head) > 2 and head[0] == 0xFF and head[1] & 0xE6 == 0xE2 and head[2] < 0xF0
+    return is_mpeg_frame or head.startswith(_SIGNATURES)
 
 
 class _Feed:
@@ -158,6 +167,6 @@ def open_source(stream: BinaryIO) -> Iterator[Source]:
         if source.rate not in _RATES or source.channels > _MOST_CHANNELS:
             raise FormatError(f"{source.channels} channels at {source.rate} Hz are no recording of a tape")
         if source.frames < 1 << 62:  # Which stands for a length that is not known.
-            limits.check(source.frames / source.rate, limits.SECONDS, "seconds of playing time")
-        source.frames = min(source.frames, limits.SECONDS * source.rate)
+            limits.check(source.frames / source.rate, limits.LONGEST_TAPE, "seconds of playing time")
+        source.frames = min(source.frames, limits.LONGEST_TAPE * source.rate)
         yield source

@@ -4,6 +4,11 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Self
 
+from loaders.errors import OptionError
+
+_MOST_NON_ASCII = 0.25
+"""Of a text's bytes. Accents and graphics stay well under this, and machine code is about half."""
+
 
 class Machine(StrEnum):
     """The three machines. `Machine("Amstrad")` and `Machine("ZX")` work too."""
@@ -12,10 +17,23 @@ class Machine(StrEnum):
     SPECTRUM = "spectrum"
     CPC = "cpc"
 
+    @property
+    def full_name(self) -> str:
+        """Such as "ZX Spectrum"."""
+        return {"msx": "MSX", "spectrum": "ZX Spectrum", "cpc": "Amstrad CPC"}[self]
+
     @classmethod
     def _missing_(cls, value: object) -> Self | None:
         name = str(value).lower()
         return cls.__members__.get({"amstrad": "cpc", "zx": "spectrum"}.get(name, name).upper())
+
+
+def machine_named(name: Machine | str | None) -> Machine | None:
+    """The machine of that name, or None for None. Raises `OptionError` for any other name."""
+    try:
+        return None if name is None else Machine(name)
+    except ValueError:
+        raise OptionError(f"the machines are msx, spectrum and cpc, not {name!r}") from None
 
 
 class FileType(StrEnum):
@@ -53,17 +71,19 @@ class File:
     variables: int | None = field(default=None, kw_only=True)
     """In a Spectrum program, the offset where its variables begin; in an array, the byte that names it."""
 
+    @property
+    def is_program(self) -> bool:
+        """Whether it is BASIC: tokenised, or as text that starts with a line number."""
+        numbered = self.type is FileType.ASCII and self.data.lstrip()[:1].isdigit()
+        return numbered or self.type in (FileType.BASIC, FileType.PROTECTED)
+
 
 def is_text(data: bytes) -> bool:
     """Whether these bytes, up to any end-of-file mark, are lines that BASIC could read."""
     text = data.partition(b"\x1a")[0]
     controls = set(range(32)) - set(b"\t\n\f\r")
-    return bool(text) and controls.isdisjoint(text) and sum(map(text.count, range(128, 256))) * 4 <= len(text)
-
-
-class Report:
-    """What a reader found wrong. Faults mean damage; warnings are only oddities."""
-
-    def __init__(self) -> None:
-        self.faults: list[str] = []
-        self.warnings: list[str] = []
+    return (
+        bool(text)
+        and controls.isdisjoint(text)
+        and sum(map(text.count, range(128, 256))) <= _MOST_NON_ASCII * len(text)
+    )

@@ -1,1 +1,1 @@
-"""Sector images (`dsk`, and raw ones) and the file systems on them (`fat`, `cpm`)."""
+"""Disks. Formats give sectors, file systems find files in them, and they meet at `model`."""

@@ -1,20 +1,29 @@
-"""What every disk image is read into."""
+"""What every disk format is read into."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from loaders.common.file import Machine, Report
+from loaders.common.file import Machine
+from loaders.common.report import Report
+
+SECTOR = 512
+"""The bytes in a sector, in every file system here."""
 
 
-class Sector(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Sector:
+    """One sector of a disk."""
+
+    track: int
+    side: int
     id: int
-    data: bytes
+    data: bytes = field(repr=False)
     offset: int
-    size_code: int = 2
+    """Of its data, in the image file."""
     flaw: str = ""
     """Why a drive would fail to read it."""
     copies: int = 1
-    """A weak sector is stored several times. `data` is the first."""
+    """A weak sector is stored several times, one after another. `data` is the first."""
 
 
 class Track(NamedTuple):
@@ -35,10 +44,25 @@ class Entry(NamedTuple):
 
 @dataclass
 class Volume:
+    """A format fills in the tracks, and then a file system the entries."""
+
     format: str
     machine: Machine
+    """The one that the format or the layout suggests."""
+    content: bytes
     tracks: list[Track] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     report: Report = field(default_factory=Report)
     has_file_system: bool = False
+
+    def cut_into_tracks(self, track_sectors: int, sides: int) -> None:
+        """For a raw image, which has nothing but its file system to tell its shape."""
+        size = track_sectors * SECTOR
+        for index, start in enumerate(range(0, len(self.content), size)):
+            track, side = divmod(index, sides)
+            sectors = tuple(
+                Sector(track=track, side=side, id=id, data=self.content[at : at + SECTOR], offset=at)
+                for id, at in enumerate(range(start, min(start + size, len(self.content)), SECTOR), 1)
+            )
+            self.tracks.append(Track(track, side, start, sectors))

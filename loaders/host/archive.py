@@ -1,27 +1,35 @@
 """Images inside ZIP files."""
 
 import os
-import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, BinaryIO
+from typing import IO, TYPE_CHECKING, BinaryIO
 
 from loaders import limits
 from loaders.errors import FormatError
 
+if TYPE_CHECKING:
+    import zipfile  # Only a ZIP pays for importing it.
+
 SIGNATURES = b"PK\3\4", b"PK\5\6"
 _LIKELY = (".tzx", ".cdt", ".tsx", ".tap", ".cas", ".csw", ".pzx", ".dsk", ".wav", ".flac", ".ogg", ".mp3")
+_END_RECORD_REACH = 0x10100
+"""How far from its end a ZIP's closing record can be, behind the longest comment."""
 
 
 @contextmanager
-def opened(stream: BinaryIO) -> Iterator[zipfile.ZipFile]:
+def opened(stream: BinaryIO) -> "Iterator[zipfile.ZipFile]":
     """The archive. Whatever goes wrong with it inside the block becomes our error."""
-    stream.seek(max(stream.seek(0, os.SEEK_END) - 0x10100, 0))
+    import zipfile
+
+    stream.seek(max(stream.seek(0, os.SEEK_END) - _END_RECORD_REACH, 0))
     end = stream.read().rpartition(SIGNATURES[1])[2]
     # Before zipfile reads the directory, which it does whole and at a cost for each entry.
     limits.check(
-        int.from_bytes(end[8:12], "little") * (len(end) < 0x10100), limits.ZIP_DIRECTORY_BYTES, "bytes of ZIP directory"
+        int.from_bytes(end[8:12], "little") * (len(end) < _END_RECORD_REACH),
+        limits.ZIP_DIRECTORY_BYTES,
+        "bytes of ZIP directory",
     )
     try:
         with zipfile.ZipFile(stream) as archive:
@@ -38,18 +46,20 @@ def opened(stream: BinaryIO) -> Iterator[zipfile.ZipFile]:
         raise FormatError(f"the ZIP is damaged: {error or 'it ends early'}") from error
 
 
-def members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+def members(archive: "zipfile.ZipFile") -> "list[zipfile.ZipInfo]":
     """The files, with those first whose names suggest an image."""
     files = (info for info in archive.infolist() if info.file_size and not info.filename.startswith("__MACOSX/"))
     return sorted(files, key=lambda info: not is_likely(info))
 
 
-def is_likely(info: zipfile.ZipInfo) -> bool:
+def is_likely(info: "zipfile.ZipInfo") -> bool:
     return info.filename.lower().endswith(_LIKELY)
 
 
-def open_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
+def open_member(archive: "zipfile.ZipFile", info: "zipfile.ZipInfo") -> IO[bytes]:
     """Only stored and deflated files: for the other methods, zipfile cannot bound what one read expands to."""
+    import zipfile
+
     if info.flag_bits & 1:
         raise FormatError("it needs a password")
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):

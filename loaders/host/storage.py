@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from loaders.errors import StorageError
+from loaders.errors import ExistsError, StorageError
 
 PathLike = str | os.PathLike[str]
 
@@ -31,7 +31,7 @@ def _cause(error: OSError, name: str, verb: str) -> str:
 
 
 @contextmanager
-def explained(path: PathLike, verb: str) -> Iterator[None]:
+def storage_errors(path: PathLike, verb: str) -> Iterator[None]:
     """Turn the system's errors into ours, naming the file."""
     try:
         yield
@@ -72,7 +72,7 @@ def _is_device(path: PathLike) -> bool:
 
 def refuse_existing(path: PathLike, overwrite: bool) -> None:
     if not overwrite and not _is_device(path) and os.path.lexists(path):
-        raise StorageError(f"{os.fspath(path)}: already exists (--force overwrites it)")
+        raise ExistsError(f"{os.fspath(path)}: already exists")
 
 
 def _destination(path: PathLike) -> tuple[Path, os.stat_result | None]:
@@ -112,7 +112,7 @@ def new_file(path: PathLike, overwrite: bool = False, *, durable: bool = True) -
 
     Overwriting a link replaces the file that it leads to, and a file that is replaced keeps its mode.
     """
-    with explained(path, "write"):
+    with storage_errors(path, "write"):
         if _is_device(path):
             with Path(path).open("wb") as stream:
                 yield stream
@@ -142,7 +142,7 @@ def write_bytes(path: PathLike, data: bytes, overwrite: bool = False) -> None:
 
 def move_file(source: PathLike, path: PathLike, overwrite: bool = False) -> None:
     """Give a finished file another name, by the rules of `new_file`. If that fails, it stays where it was."""
-    with explained(path, "write"):
+    with storage_errors(path, "write"):
         if _is_device(path) or is_link(path):  # A link may lead to another disk.
             import shutil
 
@@ -158,5 +158,5 @@ def move_file(source: PathLike, path: PathLike, overwrite: bool = False) -> None
 
 
 def make_folder(path: PathLike) -> None:
-    with explained(path, "make the folder"):
+    with storage_errors(path, "make the folder"):
         Path(path).mkdir(parents=True, exist_ok=True)

@@ -1,97 +1,92 @@
-"""An opened tape or disk: its blocks, its files and what is wrong with it."""
+"""A tape: its blocks and pulses, and the records and files that they make."""
 
-from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import chain, islice, takewhile
 
-from loaders.common.file import File, FileType, Machine
-from loaders.disk.model import Track, Volume
+from numpy.typing import ArrayLike
+
+from loaders.common.file import File, FileType, Machine, machine_named
+from loaders.common.report import clock_time
+from loaders.errors import LossError, OptionError
+from loaders.images.image import BlockInfo, Image
 from loaders.machines.firmware import TapeFile
-from loaders.machines.spectrum.tape import parity
-from loaders.machines.table import FIRMWARE, READERS
+from loaders.machines.table import FIRMWARE, SCHEMES
 from loaders.tape import signal
-from loaders.tape.decoder import SILENCE, Pilot, Record, Undecoded, decode
-from loaders.tape.model import BlockList
-from loaders.tape.signal import CLOCK
+from loaders.tape.decoder import Undecoded, decode
+from loaders.tape.model import Block, BlockList
+from loaders.tape.record import SILENCE, Pilot, Record
+from loaders.tape.signal import CLOCK, MILLISECOND, Lengths
 
-_SMALLEST_CUSTOM_BLOCK, _TINY_BLOCK = 16, 64
-
-
-@dataclass(frozen=True, kw_only=True)
-class BlockInfo:
-    """One block of a tape, or one track of a disk."""
-
-    number: int
-    """From 1."""
-    kind: str
-    offset: int | None = None
-    """In the image file."""
-    size: int | None = None
-    start: float | None = None
-    """When it first plays, in seconds."""
-    seconds: float | None = None
-    ok: bool | None = None
-    note: str = ""
-    sectors: tuple[int, ...] = ()
-    """A track's sector IDs, in the order in which they pass the head."""
-
-
-class Image(ABC):
-    """A tape, a recording or a disk. `read`, `pack_tape` and `pack_disk` make them."""
-
-    def __init__(self, name: str, format: str) -> None:
-        self.name = name
-        self.format = format
-
-    def __repr__(self) -> str:
-        return f"<{self.format} image {self.name!r}>"
-
-    @property
-    @abstractmethod
-    def machine(self) -> Machine | None: ...
-
-    @property
-    @abstractmethod
-    def files(self) -> Sequence[File]: ...
-
-    @property
-    @abstractmethod
-    def blocks(self) -> Sequence[BlockInfo]: ...
-
-    @property
-    @abstractmethod
-    def seconds(self) -> float | None:
-        """The playing time; None for a disk."""
-
-    @property
-    @abstractmethod
-    def notes(self) -> Sequence[str]: ...
-
-    @property
-    @abstractmethod
-    def faults(self) -> Sequence[str]:
-        """The damage, each with its place and cause. Whatever could be read is still there."""
-
-    @property
-    @abstractmethod
-    def warnings(self) -> Sequence[str]:
-        """Oddities that lose nothing."""
-
-
-def clock_time(seconds: float) -> str:
-    tenths = round(seconds * 10)
-    return f"{tenths // 600}:{tenths % 600 / 10:04.1f}"
+_SMALLEST_CUSTOM_BLOCK = 16
+"""Bytes. Fewer, with no pilot, are a loader's sync pattern and no file."""
+_TINY_BLOCK, _TINY_GAP = 64, 20 * MILLISECOND
+"""A block of fewer bytes, this soon after the last, goes on with its data."""
+_OVERLAP = 10 * MILLISECOND
+"""A record may end this far into the next block, as its last edge is there."""
+_LEAST_SIGNAL = 16
+"""Pulses in a row. Any silence is surrounded by a few edges."""
 
 
 class Tape(Image):
+    """A tape image or a recording. `read`, `pack_tape`, `from_blocks` and `from_pulses` make them."""
+
     is_recording = False
 
     def __init__(self, name: str, format: str, block_list: BlockList, hint: Machine | None = None) -> None:
         """`hint` counts if the signal names no machine."""
-        super().__init__(name, format)
+        super().__init__(name, format, block_list.report)
         self.block_list, self.hint = block_list, hint
+
+    @staticmethod
+    def from_blocks(blocks: Iterable[Block], machine: Machine | str | None = None) -> "Tape":
+        """A new tape that plays these blocks in this order. Jumps and loops are left out: `order` has played them."""
+        block_list = BlockList(machine=machine_named(machine))
+        for block in blocks:
+            if block.cut:
+                block_list.report.faults.append(f"block {len(block_list.blocks) + 1}: its end is missing")
+            if not block.is_flow_control:
+                block_list.add(block)
+        block_list.check_length()
+        return Tape("<new tape>", "tzx", block_list)
+
+    @staticmethod
+    def from_pulses(pulses: ArrayLike, machine: Machine | str | None = None) -> "Tape":
+        """A new tape of one block with these pulses, as `pulses` gives them."""
+        return Tape.from_blocks([Block.from_pulses(pulses)], machine)
+
+    def block(self, number: int) -> Block:
+        """The block that `blocks` lists under this number, which counts from 1."""
+        if not 1 <= number <= len(self.block_list.blocks):
+            raise OptionError(f"{self.name}: there is no block {number}; the tape has {len(self.block_list.blocks)}")
+        return self.block_list.blocks[number - 1]
+
+    @property
+    def order(self) -> Sequence[int]:
+        """The blocks' numbers in the order in which they play, through any jumps, loops and calls."""
+        return [index + 1 for index in self.block_list.playing]
+
+    def pulses(self) -> Lengths:
+        """The time from each edge to the next, in T-states. Levels alternate from low, so only the first can be 0."""
+        return signal.joined_pulses(self.block_list.segments())
+
+    @cached_property
+    def lead_in(self) -> float:
+        """The seconds of silence that its audio gains at the start, for its machine to hear the first block."""
+        opening = list(islice(signal.pulses(self.block_list.segments()), 1))  # `machine` would decode the whole tape.
+        machines = {self.block_list.machine, self.hint}
+        if not self.block_list.machine:
+            machines.add(next((item.machine for item in decode(opening, SCHEMES) if isinstance(item, Record)), None))
+        wanted = max((FIRMWARE[machine].lead_in for machine in machines if machine), default=0)
+        silence = sum(takewhile(lambda length: length > SILENCE, chain.from_iterable(opening)))
+        return max(round(wanted - float(silence) / CLOCK, 3), 0)
+
+    @property
+    def signal_faults(self) -> Sequence[str]:
+        """Those of `faults` that cost it signal. A checksum that fails in an image is not one: it plays as it was."""
+        return self.faults if self.is_recording else self.report.faults
 
     @cached_property
     def _timeline(self) -> list[tuple[float, int]]:
@@ -103,24 +98,24 @@ class Tape(Image):
 
     @cached_property
     def _decoded(self) -> tuple[list[Record], list[float]]:
-        records, strays = [], []
-        for item in decode(signal.pulses(self.block_list.segments()), READERS):
-            if isinstance(item, Record) and item.is_garbled and verdict(item) is None:
-                strays.append(item.start)
+        records, unknown = [], []
+        for item in decode(signal.pulses(self.block_list.segments()), SCHEMES):
+            if isinstance(item, Record) and item.is_garbled and item.ok is None:
+                unknown.append(item.start)
             elif isinstance(item, Record):
                 records.append(item)
             elif (time := _first_signal(item)) is not None:
-                strays.append(time)
-        return records, strays
+                unknown.append(time)
+        return records, unknown
 
     @property
     def unknown_signal(self) -> list[float]:
-        """When the tape has signal that is part of no record."""
+        """The times at which signal starts that is part of no record."""
         return self._decoded[1]
 
     @cached_property
     def records(self) -> list[Record]:
-        """From the signal; and where that follows no known scheme, the bytes that the container spells out."""
+        """Those found in its signal; and where that follows no known scheme, the bytes that its blocks spell out."""
         return sorted([*self._decoded[0], *self._spelled_out()], key=lambda record: record.data_start)
 
     def _spelled_out(self) -> Iterator[Record]:
@@ -129,38 +124,52 @@ class Tape(Image):
         ends = [record.end for record in records]
         runs: list[tuple[float, float, bytearray]] = []
         for start, index in self._timeline:
-            block, after = self.block_list.blocks[index], bisect_left(ends, start + 10 * signal.MILLISECOND)
+            block, after = self.block_list.blocks[index], bisect_left(ends, start + _OVERLAP)
             end = start + block.duration
             if block.data and index not in seen and (after == len(records) or records[after].data_start >= end - 1):
                 seen.add(index)
-                goes_on = runs and start - runs[-1][1] < 20 * signal.MILLISECOND and len(block.data) < _TINY_BLOCK
+                goes_on = runs and start - runs[-1][1] < _TINY_GAP and len(block.data) < _TINY_BLOCK
                 first, _, data = runs.pop() if goes_on else (start, end, bytearray())
                 data += block.data
                 runs.append((first, end, data))
         for start, end, data in runs:
             if len(data) >= _SMALLEST_CUSTOM_BLOCK:
-                yield Record(
-                    None if parity(data) else Machine.SPECTRUM, bytes(data), Pilot(start, 1, 0), start, end, 1, 1
+                scheme = next((known.scheme for known in FIRMWARE.values() if known.vouches_for(bytes(data))), None)
+                yield Record(scheme, bytes(data), Pilot(start, 1, 0), start, end, 1, 1)
+
+    def all_records(self, loss: str) -> list[Record]:
+        """Its records. Raises `LossError`, ending in `loss`, unless they are all of its signal."""
+        for index, block in enumerate(self.block_list.blocks):
+            if block.unplayable:
+                raise LossError(f"{self.block_list.place_of(index)} is {block.kind}, {loss}")
+        if self.unknown_signal:
+            time = self.unknown_signal[0]
+            where = f"{self.block_list.place_of(self.block_at(time + 1))}, at {clock_time(time / CLOCK)},"
+            raise LossError(f"{where} has a signal of its own kind, {loss}")
+        return self.records
+
+    def records_for(self, format: str, holds: str, fits: Callable[[Record], bool]) -> list[Record]:
+        """Its records. Raises `LossError` unless they are all of its signal, and each fits what the format holds."""
+        for record in self.all_records(f"which {format} cannot hold"):
+            if not fits(record):
+                place = self.block_list.place_of(self.block_at(record.data_start))
+                raise LossError(
+                    f"{place}, at {clock_time(record.start / CLOCK)}, would be lost: {format} holds only {holds}"
                 )
+        return self.records
 
     @cached_property
     def machine(self) -> Machine | None:
-        """Tapes for the MSX and the CPC may go on in the Spectrum's way, but they never start in it."""
+        """By its format; else by the first record that only one machine would have; else by its extension."""
         if self.block_list.machine:
             return self.block_list.machine
         for record in self.records:
-            if record.machine and (
-                verdict(record) is not None or (record.machine is Machine.MSX and len(record.data) > 15)
-            ):
-                named = any(
-                    found.file.type is not FileType.BLOCK for found in FIRMWARE[record.machine].tape_files([record])
-                )
-                if named or record.machine is not Machine.SPECTRUM:
-                    return record.machine
+            if record.machine and FIRMWARE[record.machine].identifies(record):
+                return record.machine
         return self.hint or next((record.machine for record in self.records if record.machine), None)
 
     @cached_property
-    def found(self) -> list[TapeFile]:
+    def _tape_files(self) -> list[TapeFile]:
         found = [
             TapeFile(File("", record.data, FileType.BLOCK, machine=self.machine), [record])
             for record in self.records
@@ -171,10 +180,10 @@ class Tape(Image):
                 borrowed = machine is not self.machine and item.file.type is FileType.BLOCK and not self.is_recording
                 if borrowed and item.file.ok is False:  # A custom loader that borrows a scheme, but not its checksum.
                     item = TapeFile(replace(item.file, data=item.records[0].data, ok=None), item.records)
-                found.append(self._minding_cuts(item))
+                found.append(self._marked_if_cut(item))
         return sorted(found, key=lambda item: item.records[0].data_start)
 
-    def _minding_cuts(self, item: TapeFile) -> TapeFile:
+    def _marked_if_cut(self, item: TapeFile) -> TapeFile:
         """Data is missing from a file in a cut block, even where it has no checksum to say so."""
         if item.file.ok is None and self.block_list.blocks[self.block_at(item.records[-1].data_start)].cut:
             return item._replace(file=replace(item.file, ok=False), problem="its end is missing")
@@ -182,11 +191,11 @@ class Tape(Image):
 
     @property
     def files(self) -> Sequence[File]:
-        return [item.file for item in self.found]
+        return [item.file for item in self._tape_files]
 
     def _problems(self, damage: bool) -> list[str]:
         problems = []
-        for file, records, problem, bad_record in self.found:
+        for file, records, problem, bad_record in self._tape_files:
             if problem and (file.ok is False) == damage:
                 record = bad_record or records[-1]
                 where = self.block_list.place_of(self.block_at(record.data_start))
@@ -216,13 +225,13 @@ class Tape(Image):
         starts = {index: time / CLOCK for time, index in reversed(self._timeline)}
         verdicts: dict[int, bool | None] = {}
         names: dict[int, str] = {}
-        for item in self.found:
+        for item in self._tape_files:
             for record in item.records:
                 index = self.block_at(record.data_start)
                 if item.file.ok is not False:
-                    ok: bool | None = verdict(record) or item.file.ok
+                    ok: bool | None = record.ok or item.file.ok
                 else:
-                    ok = record is not (item.bad_record or item.records[-1]) and verdict(record)
+                    ok = record is not (item.bad_record or item.records[-1]) and record.ok
                 verdicts[index] = verdicts.get(index) is not False and ok
                 names.setdefault(index, item.file.name)
         return [
@@ -240,82 +249,8 @@ class Tape(Image):
         ]
 
 
-def verdict(record: Record) -> bool | None:
-    return FIRMWARE[record.machine].check(record) if record.machine else None
-
-
-def _first_signal(stray: Undecoded) -> float | None:
-    """When stray pulses begin, if they are more than the few edges that surround any silence."""
-    short = stray.lengths < SILENCE
-    in_a_row = short.tobytes().find(b"\1" * 16)
-    return None if in_a_row < 0 else stray.start + float(stray.lengths[:in_a_row].sum())
-
-
-class Disk(Image):
-    def __init__(self, name: str, volume: Volume, content: bytes, machine: Machine | None = None) -> None:
-        super().__init__(name, volume.format)
-        self.volume, self.content, self._told = volume, content, machine
-
-    @cached_property
-    def machine(self) -> Machine:
-        """The CPC and the +3 read each other's formats, so the files' headers say more than the layout."""
-        if self.volume.machine is Machine.MSX:
-            return Machine.MSX
-        votes = {
-            machine: sum(_has_header(FIRMWARE[machine].from_disk("", entry.data)) for entry in self.volume.entries)
-            + (machine is self.volume.machine) / 2
-            for machine in (Machine.CPC, Machine.SPECTRUM)
-        }
-        return self._told if self._told in votes else max(votes, key=votes.__getitem__)
-
-    @cached_property
-    def files(self) -> Sequence[File]:
-        firmware = FIRMWARE[self.machine]
-        files = (firmware.from_disk(firmware.decode(entry.name), entry.data) for entry in self.volume.entries)
-        return [
-            file if entry.whole else replace(file, ok=False)
-            for file, entry in zip(files, self.volume.entries, strict=True)
-        ]
-
-    @property
-    def faults(self) -> Sequence[str]:
-        pairs = zip(self.files, self.volume.entries, strict=True)
-        short = [
-            f"{file.name}: it is shorter than its header says"
-            for file, entry in pairs
-            if entry.whole and file.ok is False
-        ]
-        return self.volume.report.faults + short
-
-    @property
-    def warnings(self) -> Sequence[str]:
-        return self.volume.report.warnings
-
-    @property
-    def notes(self) -> Sequence[str]:
-        return self.volume.notes
-
-    @property
-    def seconds(self) -> None:
-        return None
-
-    @property
-    def blocks(self) -> Sequence[BlockInfo]:
-        return [_track_info(number, track) for number, track in enumerate(self.volume.tracks, 1)]
-
-
-def _has_header(file: File) -> bool:
-    return file.type not in (FileType.ASCII, FileType.DATA)
-
-
-def _track_info(number: int, track: Track) -> BlockInfo:
-    oddities = [f"{sector.id:02X}h is weak" for sector in track.sectors if sector.copies > 1]
-    oddities += [f"{sector.id:02X}h: {sector.flaw}" for sector in track.sectors if sector.flaw]
-    return BlockInfo(
-        number=number,
-        kind=f"track {track.number}, side {track.side}",
-        offset=track.offset,
-        size=sum(len(sector.data) for sector in track.sectors),
-        note="; ".join(oddities) if track.sectors else "unformatted",
-        sectors=tuple(sector.id for sector in track.sectors),
-    )
+def _first_signal(undecoded: Undecoded) -> float | None:
+    """When the signal among these pulses begins, or None if they are only silence."""
+    short = undecoded.lengths < SILENCE
+    in_a_row = short.tobytes().find(b"\1" * _LEAST_SIGNAL)
+    return None if in_a_row < 0 else undecoded.start + float(undecoded.lengths[:in_a_row].sum())

@@ -1,1 +1,1 @@
-"""Tape containers. They all meet at blocks (`block`) and pulses (`signal`), and `decoder` finds bytes in those."""
+"""Tapes. Formats meet at `model` and `signal`; `decoder` finds records in pulses, with the help of `encodings`."""

@@ -1,83 +1,36 @@
-"""Pulses to records: find a pilot tone, let a machine's reader lock on to what follows, and read to the end.
+"""Pulses to records: find a pilot tone, let a scheme's reader lock on to what follows, and read to the end.
 
 The decoder is fed as the pulses come, so the same one serves a whole image, a long recording, the sound card and
 the emulated machines. It measures cycles (two pulses), which an off-centre threshold does not disturb.
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from loaders.common.file import Machine
-from loaders.tape.signal import MILLISECOND, Code, Lengths
+from loaders.tape.record import SILENCE, Pilot, Reader, Record, Scheme
+from loaders.tape.signal import MILLISECOND, Lengths
 
-LOOKAHEAD = 272
-"""The pulses that a reader is shown to decide whether a record is its own."""
-SILENCE = 5 * MILLISECOND
-"""Anything longer between two edges is a gap, not a pulse."""
-
-_ROW = 48
+_LOOKAHEAD = 272
+"""Pulses that a reader is shown to decide whether a record is its own: the sync and over 16 bytes."""
+_ROW, _ROW_SPREAD = 48, 1.45
+"""A pilot is suspected where 48 cycles lie within this ratio. Those of a 0 and a 1 differ by about 2."""
+_PILOT_TOLERANCE = 0.2
+"""How far off the row's mean a cycle before it may be, and still be the pilot's start."""
+_PILOT_LIMITS = 0.72, 1.38
+"""A cycle outside these multiples of the pilot's ends it. They are about halfway to half and to double."""
 _SHORTEST_PILOT = 160
-_WINDOW = 1 << 14
+"""Pulses. Fewer than this come by chance, as ten equal bytes."""
+_LONGEST_FLAW, _SAME_PILOT = 100 * MILLISECOND, 0.08
+"""A tone that comes back within this time, and this near its pitch, is still the same pilot."""
+_INERTIA = 256
+"""The weight of the pilot's pulse so far, in pulses, against new ones."""
+_WINDOW, _PILOT_WINDOW = 1 << 14, 1 << 11
+"""Pulses looked at in one step. They bound the work that a break wastes."""
+_MOST_HELD = 2000
+"""Runs of undecoded pulses that are held back, in case they turn out to be a pilot."""
 _LONGEST_RECORD = 1 << 20
-
-
-class Pilot(NamedTuple):
-    start: float
-    pulse: float
-    pulses: int
-    flaws: int = 0
-
-
-class Fragment(NamedTuple):
-    """Bits that were heard clearly, between two flaws of a recording."""
-
-    start: float
-    end: float
-    bits: NDArray[np.uint8]
-
-
-@dataclass(frozen=True)
-class Record:
-    """The bytes after one pilot. Times are in ticks from the start of the tape."""
-
-    machine: Machine | None
-    """Whose way of writing it is; None for bytes that only the container vouches for."""
-    data: bytes
-    pilot: Pilot
-    data_start: float
-    end: float
-    zero: float = 0
-    """The length of a 0's pulses, and below of a 1's."""
-    one: float = 0
-    sync: tuple[float, ...] = ()
-    spare: tuple[int, ...] = ()
-    """Bits after the last whole byte."""
-    broken: bool = False
-    """The signal did not end where a record can, or too many of its bits were guesses."""
-    weak_bits: int = 0
-    """How many bits were far from what a 0 or a 1 should be."""
-    fragments: tuple[Fragment, ...] = field(default=(), compare=False, repr=False)
-    """From a worn recording: all that was heard of it, also past where its reading ended."""
-
-    @property
-    def is_garbled(self) -> bool:
-        """Too much of it fits the scheme badly. Unless a check speaks for it, it was written in some other way."""
-        heard = sum(len(fragment.bits) for fragment in self.fragments)
-        return self.weak_bits > 8 + len(self.data) // 100 or len(self.fragments) > 4 + heard // 400
-
-    @property
-    def reach(self) -> float:
-        """Where its signal ends, past any drop-out that ended its reading."""
-        return max(self.end, self.fragments[-1].end) if self.fragments else self.end
-
-    @property
-    def start(self) -> float:
-        return self.pilot.start
 
 
 class Undecoded(NamedTuple):
@@ -87,66 +40,9 @@ class Undecoded(NamedTuple):
     lengths: Lengths
 
 
-class Reader(ABC):
-    """Reads one record in one machine's way."""
-
-    machine: ClassVar[Machine]
-    ratios: ClassVar[tuple[float, float]]
-    """A 0's and a 1's pulses against the pilot's, as the machine's ROM writes them."""
-
-    # What the patient ear needs to know.
-    pilots: ClassVar[tuple[float, float]]
-    """The shortest and the longest pilot pulse that could be this machine's."""
-    pilot_pulses: ClassVar[int | None] = None
-    """The usual length of a pilot, where data can pass for more of it."""
-    opening: ClassVar[tuple[float, float]]
-    """The two pulses that end the pilot, against its own."""
-    opening_is_data: ClassVar[bool] = False
-    next_pilot: ClassVar[bytes] = b""
-    """Where a pilot is made of the same cycles as data, a pattern that finds it among `s`hort, `L`ong and `-`."""
-    bearable_risk: ClassVar[float] = 1
-    """How many wrong bits may be expected in a record that passes its check, for it still to count as good."""
-    proves_its_end: ClassVar[bool] = False
-    """Its check is strong enough to settle all doubt."""
-
-    def __init__(self, pilot: Pilot, skip: int) -> None:
-        self.pilot = pilot
-        self.skip = skip
-        """How many pulses, of those shown to `lock`, come before the first bit."""
-        self.data = bytearray()
-        self.finished = False
-        self.data_start = 0.0
-
-    @staticmethod
-    @abstractmethod
-    def code(zero: float, one: float) -> Code: ...
-
-    @staticmethod
-    def bits_of(long: NDArray[np.bool_]) -> tuple[int, NDArray[np.uint8]]:
-        """Cycles from anywhere in a record as bits, and how many came before the first whole bit."""
-        return 0, long.astype(np.uint8)
-
-    @classmethod
-    @abstractmethod
-    def lock(cls, pilot: Pilot, pulses: Lengths) -> Self | None:
-        """A reader, if these pulses start one of its records. The first two of them broke the pilot."""
-
-    @abstractmethod
-    def read(self, pulses: Lengths, last: bool) -> int:
-        """Add to `data` what is certain, and return how many pulses that used. If these are the last, finish."""
-
-    @abstractmethod
-    def record(self, end: float) -> Record: ...
-
-
-def cycles(pulses: Lengths) -> Lengths:
-    """Pulses taken two by two."""
-    return pulses[: len(pulses) - 1 : 2] + pulses[1::2]
-
-
-class Decoder:
-    def __init__(self, readers: Sequence[type[Reader]], start: float = 0) -> None:
-        self._readers = readers
+class RecordDecoder:
+    def __init__(self, schemes: Sequence[Scheme], start: float = 0) -> None:
+        self._schemes = schemes
         self._pulses: Lengths = np.empty(0)
         self._passed: list[Lengths] = []
         self._passed_since = self.time = start
@@ -170,16 +66,16 @@ class Decoder:
             if self.reader:
                 moved = self._read(self.reader, window, ends, found)
             elif self.pilot:
-                moved = self._follow(self.pilot, window, ends, found)
+                moved = self._follow_pilot(self.pilot, window, ends, found)
             else:
-                moved = self._hunt(window[: _WINDOW // 4])
+                moved = self._find_pilot(window[: _WINDOW // 4])
             if not moved:
                 break
         if last:
             self._pass(len(self._pulses))
             self.pilot = None
-        if last or (not self.pilot and not self._lost) or len(self._passed) > 2000:
-            found += self._strays(np.inf)
+        if last or (not self.pilot and not self._lost) or len(self._passed) > _MOST_HELD:
+            found += self._undecoded(np.inf)
         return found
 
     def _use(self, count: int) -> Lengths:
@@ -192,52 +88,58 @@ class Decoder:
             self._passed_since = self.time
         self._passed.append(self._use(count).copy())
 
-    def _strays(self, until: float) -> list[Undecoded]:
-        """Give up the pulses passed over. Those from `until` on were a pilot."""
+    def _undecoded(self, until: float) -> list[Undecoded]:
+        """The pulses passed over, which are then forgotten. Those from `until` on were a pilot, and are left out."""
         lengths = np.concatenate(self._passed) if self._passed else np.empty(0)
         self._passed = []
         lengths = lengths[self._passed_since + np.cumsum(lengths) - lengths / 2 < until]
         return [Undecoded(self._passed_since, lengths)] if len(lengths) else []
 
-    def _hunt(self, pulses: Lengths) -> bool:
-        """Look for a row of cycles that are all alike."""
+    def _find_pilot(self, pulses: Lengths) -> bool:
+        """Look for a row of cycles that are all alike. True if any pulses were used."""
         both = pulses[:-1] + pulses[1:]
         rows = both[: len(both) // _ROW * _ROW].reshape(-1, _ROW)
         longest = rows.max(axis=1, initial=0)
-        steady = np.flatnonzero((longest < 1.45 * rows.min(axis=1, initial=np.inf)) & (longest < SILENCE))
-        if self._lost and self.time > self._lost[1] + 100 * MILLISECOND:
+        steady = np.flatnonzero((longest < _ROW_SPREAD * rows.min(axis=1, initial=np.inf)) & (longest < SILENCE))
+        if self._lost and self.time > self._lost[1] + _LONGEST_FLAW:
             self._lost = None
         if not len(steady):
             if len(rows) > 1:
                 self._pass((len(rows) - 1) * _ROW)
             return len(rows) > 1
         pulse = float(rows[steady[0]].mean()) / 2
-        odd = np.flatnonzero(abs(both[: steady[0] * _ROW] / (2 * pulse) - 1) > 0.2)
+        odd = np.flatnonzero(abs(both[: steady[0] * _ROW] / (2 * pulse) - 1) > _PILOT_TOLERANCE)
         self._pass(int(odd[-1]) + 1 if len(odd) else 0)
         self.pilot = Pilot(self.time, pulse, 0)
-        if self._lost and abs(self._lost[0].pulse / pulse - 1) < 0.08 and self.time < self._lost[1] + 100 * MILLISECOND:
+        if (
+            self._lost
+            and abs(self._lost[0].pulse / pulse - 1) < _SAME_PILOT
+            and self.time < self._lost[1] + _LONGEST_FLAW
+        ):
             self.pilot = self._lost[0]._replace(pulse=pulse, flaws=self._lost[0].flaws + 1)
         self._lost = None
         return True
 
-    def _follow(self, pilot: Pilot, pulses: Lengths, last: bool, found: list[Record | Undecoded]) -> bool:
-        """Follow the tone to where it breaks, and offer what comes there to the readers."""
-        pulses = pulses[:2048]
+    def _follow_pilot(self, pilot: Pilot, pulses: Lengths, last: bool, found: list[Record | Undecoded]) -> bool:
+        """Follow the tone to where it breaks, and offer what follows to each scheme. False if it needs more pulses."""
+        pulses = pulses[:_PILOT_WINDOW]
         ratios = (pulses[:-1] + pulses[1:]) / (2 * pilot.pulse)
-        breaks = np.flatnonzero((ratios < 0.72) | (ratios > 1.38))
+        breaks = np.flatnonzero((ratios < _PILOT_LIMITS[0]) | (ratios > _PILOT_LIMITS[1]))
         steady = int(breaks[0]) if len(breaks) else len(ratios)
         if steady:
-            pulse = float(pulses[:steady].sum() + 256 * pilot.pulse) / (steady + 256)
+            pulse = float(pulses[:steady].sum() + _INERTIA * pilot.pulse) / (steady + _INERTIA)
             self.pilot = pilot._replace(pulse=pulse, pulses=pilot.pulses + steady)
             self._pass(steady)
             return True
-        ahead = pulses[:LOOKAHEAD]
-        if not len(breaks) or (len(ahead) < LOOKAHEAD and not last and ahead.max() < SILENCE):
+        ahead = pulses[:_LOOKAHEAD]
+        if not len(breaks) or (len(ahead) < _LOOKAHEAD and not last and ahead.max() < SILENCE):
             return False
         if self.hears_pilot:
-            self.reader = next(filter(None, (kind.lock(pilot, ahead) for kind in self._readers)), None)
+            self.reader = next(
+                filter(None, (scheme.reader.lock(scheme, pilot, ahead) for scheme in self._schemes)), None
+            )
         if self.reader:
-            found += self._strays(pilot.start)
+            found += self._undecoded(pilot.start)
             self._use(self.reader.skip)
             self.reader.data_start = self.time
         else:
@@ -255,10 +157,9 @@ class Decoder:
         return reader.finished or used > 0
 
 
-def decode(
-    chunks: Iterable[Lengths], readers: Sequence[type[Reader]], start: float = 0
-) -> Iterator[Record | Undecoded]:
-    decoder = Decoder(readers, start)
+def decode(chunks: Iterable[Lengths], schemes: Sequence[Scheme], start: float = 0) -> Iterator[Record | Undecoded]:
+    """All the records in these pulses, and what lies between them."""
+    decoder = RecordDecoder(schemes, start)
     for chunk in chunks:
         yield from decoder.feed(chunk)
     yield from decoder.feed(np.empty(0), last=True)

@@ -1,37 +1,116 @@
-"""What every tape container is read into, and written from."""
+"""What every tape format is read into, and written from."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from loaders import limits
-from loaders.common.file import Machine, Report
-from loaders.tape.signal import CLOCK, Pause, Segment
+from loaders.common.file import Machine
+from loaders.common.report import Report
+from loaders.errors import LossError, OptionError
+from loaders.tape import signal
+from loaders.tape.record import Record
+from loaders.tape.signal import CLOCK, MILLISECOND, Lengths, Pause, Pulses, Segment, Stop
+from loaders.tape.timing import Timing, rom_timing
+
+_MOST_PILOT_PULSES = 0xFFFF
+"""No format holds more in one block, and no loader needs them."""
+
+
+def _pause(seconds: float) -> tuple[Pause, ...]:
+    if not 0 <= seconds < math.inf:
+        raise OptionError(f"a pause is a number of seconds from 0 up, not {seconds}")
+    return (Pause(round(seconds * 1000) * MILLISECOND),) if round(seconds * 1000) else ()
 
 
 @dataclass(frozen=True, eq=False)
 class Block:
+    """One block of a tape. `from_data` and `from_pulses` make them."""
+
     kind: str
-    segments: tuple[Segment, ...] = ()
-    data: bytes | None = None
+    segments: tuple[Segment, ...] = field(default=(), repr=False)
+    data: bytes | None = field(default=None, repr=False)
     """The bytes that it spells out, if it holds bytes."""
     note: str = ""
     offset: int | None = None
-    tzx: bytes | None = None
-    """The block as TZX has it, where TZX has a block for just this."""
+    timing: Timing | None = None
+    """How its bytes are played, where that is one of the encodings."""
+    stored: object = field(default=None, repr=False)
+    """How its format had it, for that format to write back. Nothing else looks inside."""
     cut: bool = False
     is_flow_control: bool = False
     """It is a jump, loop, call or the like, which means nothing away from its neighbours."""
     unplayable: bool = False
     """It may hold signal that the library cannot make."""
 
+    @classmethod
+    def from_data(cls, data: bytes, timing: Timing | None = None, *, pause: float = 1, used_bits: int = 8) -> "Block":
+        """A block that plays these bytes, and then is silent for `pause` seconds.
+
+        With no timing it has the Spectrum ROM's. Nothing is added: flags and checksums are part of `data`.
+        """
+        data = bytes(data)
+        timing = timing or rom_timing(data)
+        if used_bits not in range(1 if timing.encoding == "two-pulse" else 8, 9):
+            raise OptionError(f"the last byte of a {timing.encoding} block cannot have {used_bits} bits")
+        two_pulse = "standard speed" if timing == rom_timing(data) and used_bits == 8 else "turbo speed"
+        kind = f"{two_pulse if timing.encoding == 'two-pulse' else timing.encoding} data"
+        return cls(kind, (*timing.segments(data, 8 - used_bits), *_pause(pause)), data, timing=timing)
+
+    @classmethod
+    def from_pulses(cls, pulses: ArrayLike, *, pause: float = 0) -> "Block":
+        """A block of these pulses, in T-states, and then `pause` seconds of silence."""
+        lengths = np.array(pulses, np.float64)
+        if lengths.ndim != 1 or not (np.isfinite(lengths) & (lengths >= 0)).all():
+            raise OptionError("pulses are a row of lengths, each a number from 0 up")
+        return cls("pulses" if len(lengths) else "pause", (*[Pulses(lengths)][: len(lengths)], *_pause(pause)))
+
+    @classmethod
+    def from_record(cls, record: Record, pause: float) -> "Block":
+        """A two-pulse record as a block, with the timing that it was found with."""
+        timing = Timing(
+            pilot=round(record.pilot.pulse),
+            pilot_pulses=min(record.pilot.pulses, _MOST_PILOT_PULSES),
+            sync=tuple(map(round, record.sync)),
+            zero=round(record.zero),
+            one=round(record.one),
+        )
+        data = record.data + np.packbits(np.array(record.spare, np.uint8)).tobytes()
+        return cls.from_data(data, timing, pause=pause, used_bits=len(record.spare) or 8)
+
     @cached_property
     def duration(self) -> float:
+        """In T-states."""
         return sum(segment.duration for segment in self.segments)
 
     @cached_property
     def count(self) -> int:
+        """Of its pulses."""
         return sum(segment.count for segment in self.segments)
+
+    @property
+    def seconds(self) -> float:
+        """Its playing time, with its pause."""
+        return self.duration / CLOCK
+
+    @property
+    def pause(self) -> float:
+        """The seconds of silence that it ends with."""
+        return self.segments[-1].duration / CLOCK if self.segments and isinstance(self.segments[-1], Pause) else 0
+
+    def stops(self, *, is_48k: bool = False) -> bool:
+        """Whether it asks for the deck to be stopped. Some blocks ask that only of a 48K Spectrum."""
+        return any(isinstance(segment, Stop) and (is_48k or not segment.only_48k) for segment in self.segments)
+
+    def pulses(self) -> Lengths:
+        """The time from each of its edges to the next, in T-states, without its closing pause."""
+        lengths = signal.joined_pulses(self.segments[: -1 if self.pause else None])
+        return lengths[1:] if len(lengths) and not lengths[0] else lengths
 
 
 def place(number: int, offset: int | None) -> str:
@@ -49,9 +128,9 @@ class BlockList:
     report: Report = field(default_factory=Report)
     notes: list[str] = field(default_factory=list)
     machine: Machine | None = None
-    """The machine that the container speaks of, if it does."""
-    tzx_version: tuple[int, int] = (1, 20)
-    trailer: bytes = b""
+    """The machine that the format speaks of, if it does."""
+    stored: object = None
+    """Whatever else its format had, for that format to write back."""
 
     def add(self, block: Block) -> None:
         limits.check(len(self.blocks) + 1, limits.BLOCKS, "blocks")
@@ -93,19 +172,35 @@ class BlockList:
             block = self.blocks[index]
             time += block.duration
             count += block.count
-            if time > limits.SECONDS * CLOCK or count > limits.PULSES:
+            if time > limits.LONGEST_TAPE * CLOCK or count > limits.PULSES:
                 where = f"by {self.place_of(index)}"
-                limits.check(time / CLOCK, limits.SECONDS, f"seconds of playing time {where}")
+                limits.check(time / CLOCK, limits.LONGEST_TAPE, f"seconds of playing time {where}")
                 limits.check(count, limits.PULSES, f"pulses {where}")
 
+    def check_playable(self) -> None:
+        """Raises `LossError` if a block has signal that cannot be played."""
+        for index, block in enumerate(self.blocks):
+            if block.unplayable and not block.kind.startswith("unknown"):
+                raise LossError(f"{self.place_of(index)} is {block.kind}, which only TZX can hold")
+
     def pick(self, indexes: set[int]) -> "BlockList":
-        """Only these blocks, with loops and jumps played out."""
+        """A list of only these blocks, in the order in which they play, with loops and jumps played out."""
         blocks = [
             self.blocks[index] for index in self.playing if index in indexes and not self.blocks[index].is_flow_control
         ]
         block_list = BlockList(blocks, machine=self.machine)
         block_list.report.faults += self.report.faults if any(block.cut for block in blocks) else []
         return block_list
+
+
+class DecodedTape(Protocol):
+    """What a format is given to write."""
+
+    block_list: BlockList
+    is_recording: bool
+
+    def records_for(self, format: str, holds: str, fits: Callable[[Record], bool]) -> list[Record]:
+        """Its records. Raises `LossError` unless they are all of its signal, and each fits what the format holds."""
 
 
 def joined(block_lists: Sequence[BlockList]) -> BlockList:

@@ -1,7 +1,7 @@
-"""A tape's signal, as segments that every container can express, and the pulses that they make.
+"""A tape's signal, as segments that every format can express, and the pulses that they make.
 
 A pulse holds the current level for its length and then flips it; a pulse of no length only flips it. A tape starts
-low. Lengths are in ticks of 3.5 MHz, as floats, so that nothing is rounded before it becomes a sample.
+low. Lengths are in T-states of a 3.5 MHz clock, as floats, so that nothing is rounded before it becomes a sample.
 """
 
 from collections.abc import Iterable, Iterator
@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 CLOCK = 3_500_000
+"""T-states a second, on every machine, as in TZX."""
 MILLISECOND = CLOCK // 1000
 CHUNK = 1 << 16
 """About how many pulses are handled at a time."""
@@ -48,12 +49,21 @@ class Code(NamedTuple):
     after: tuple[int, ...] = ()
 
     def bits(self, data: bytes) -> NDArray[np.uint8]:
+        """The bits that are played for these bytes, framing included."""
         column = np.frombuffer(data, np.uint8)[:, np.newaxis]
         bits = np.unpackbits(column, axis=1, bitorder="little" if self.low_bit_first else "big")
         if self.before or self.after:
             before, after = (np.tile(np.array(frame, np.uint8), (len(bits), 1)) for frame in (self.before, self.after))
             bits = np.hstack([before, bits, after])
         return bits.ravel()
+
+    def data(self, bits: NDArray[np.uint8]) -> bytes:
+        """The bytes that these bits spell, up to the first that is badly framed."""
+        width, first = 8 + len(self.before + self.after), len(self.before)
+        rows = bits[: len(bits) // width * width].reshape(-1, width)
+        framed = (np.delete(rows, np.s_[first : first + 8], axis=1) == self.before + self.after).all(axis=1)
+        whole = rows[: np.argmin(np.append(framed, False)), first : first + 8]
+        return np.packbits(whole, axis=1, bitorder="little" if self.low_bit_first else "big").tobytes()
 
     def lengths(self, bits: NDArray[np.uint8]) -> Lengths:
         return gather(*_bit_table(self.zero, self.one), bits)
@@ -262,3 +272,8 @@ def rounded(chunks: Iterable[Lengths], unit: float) -> Iterator[NDArray[np.int64
             whole = np.rint(ends / unit).astype(np.int64)
             yield np.diff(whole, prepend=done)
             time, done = ends[-1], whole[-1]
+
+
+def joined_pulses(segments: Iterable[Segment]) -> Lengths:
+    """What `pulses` gives, as one array."""
+    return np.concatenate([np.empty(0), *pulses(segments)])

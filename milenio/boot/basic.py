@@ -8,9 +8,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import ClassVar, NamedTuple
 
-from loaders.common.file import File
-from loaders.machines.table import FIRMWARE
-from loaders.tape.decoder import Record
+from loaders import File, Record
 from milenio.assets import sources
 from milenio.assets.model import Tune
 from milenio.boot.console import Console
@@ -57,6 +55,10 @@ class TapeEnd(Exception):
 class Basic(ABC):
     has_remote: ClassVar[bool]
     """Whether the machine switches the deck's motor."""
+    motor_wait: ClassVar[float] = 0
+    """Seconds for which the firmware hears nothing after it starts the motor."""
+    least_pilot: ClassVar[int]
+    """Pulses of a pilot that it must hear, or it lets the block go by."""
     click: ClassVar[Tune | None]
     read_error: ClassVar[str]
     disk_error: ClassVar[str]
@@ -68,8 +70,7 @@ class Basic(ABC):
     def __init__(self, stage: Stage, computer: Computer, deck: Deck, drive: Drive | None) -> None:
         self.stage, self.computer, self.deck, self.drive = stage, computer, deck, drive
         self.font = sources.font("prompt")
-        self.ear = Ear(deck, FIRMWARE[computer.machine].reader)
-        self.hearing = FIRMWARE[computer.machine].hearing
+        self.ear = Ear(deck, computer.machine)
         self._deaf = 0
         """Ticks left of the wait for the motor."""
         self._heard: deque[Record] = deque()
@@ -162,7 +163,7 @@ class Basic(ABC):
         """Raises `TapeEnd` if the tape plays to its end first."""
         deck = self.deck
         if not deck.motor:
-            self._deaf = round(self.hearing.motor_wait * TICKS_A_SECOND)
+            self._deaf = round(self.motor_wait * TICKS_A_SECOND)
         deck.set_motor(True)
         while not self._heard:
             if self._ran_out:
@@ -187,7 +188,7 @@ class Basic(ABC):
 
     def _caught(self, record: Record) -> bool:
         """Whether enough of its leader was heard. Someone else's loader may need less than the firmware does."""
-        return record.pilot.pulses >= self.hearing.least_pilot or not self.fussy
+        return record.pilot_pulses >= self.least_pilot or not self.fussy
 
     def stop_motor(self) -> None:
         """Where the last record ended. In a hurry the tape has run further, so that part is wound back."""
@@ -199,7 +200,7 @@ class Basic(ABC):
         self.deck.set_motor(False)
 
     def start_listening(self) -> None:
-        self.ear = Ear(self.deck, FIRMWARE[self.computer.machine].reader)
+        self.ear = Ear(self.deck, self.computer.machine)
         self._heard.clear()
         self._last, self._ran_out = None, False
 

@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from loaders.common.file import Machine
-from loaders.common.picture import Picture
+from loaders import Machine, Picture
 from milenio.assets import sources
 from milenio.keys import Key
 from milenio.machines import new_computer

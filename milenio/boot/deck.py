@@ -5,10 +5,7 @@ from pathlib import PurePath
 import numpy as np
 from numpy.typing import NDArray
 
-from loaders.audio.render import pcm as output
-from loaders.audio.render import square
-from loaders.editing import with_lead_in
-from loaders.images.tape import Tape
+from loaders import Audio, Tape, render
 from milenio.keys import Key
 from milenio.machines.sound import RATE
 from milenio.stage import TICKS_A_SECOND
@@ -18,6 +15,11 @@ KNOB_STEPS, USUAL_VOLUME, USUAL_TONE = 10, 6, 7
 _WINDING_SPEED = 60
 _KNOBS = {Key.VOLUME_UP: (1, 0), Key.VOLUME_DOWN: (-1, 0), Key.TONE_UP: (0, 1), Key.TONE_DOWN: (0, -1)}
 BUTTONS = (Key.PLAY, Key.STOP, Key.REWIND, Key.FORWARD)
+
+
+def _packed(samples: bytes) -> NDArray[np.uint8]:
+    """8-bit samples as a bit each."""
+    return np.packbits(np.frombuffer(samples, np.uint8) > 128)
 
 
 class Deck:
@@ -34,13 +36,13 @@ class Deck:
         self.jumps = 0
         """Goes up whenever the tape moves other than by playing."""
         packed, spare = [], b""
-        for chunk in square.render(output.closed(with_lead_in(tape)), RATE, [b"\0", b"\1"]) if tape else ():
+        for chunk in render(tape, Audio(rate=RATE, bits=8)) if tape else ():
             self.length += len(chunk)
             levels = spare + chunk
             whole = len(levels) // 8 * 8
-            packed.append(np.packbits(np.frombuffer(levels, np.uint8, whole)))
+            packed.append(_packed(levels[:whole]))
             spare = levels[whole:]
-        self._levels = np.concatenate([*packed, np.packbits(np.frombuffer(spare, np.uint8))])
+        self._levels = np.concatenate([*packed, _packed(spare)])
 
     def levels(self, start: int, end: int) -> NDArray[np.uint8]:
         """The tape's samples, as 0 and 1."""

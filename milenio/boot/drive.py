@@ -5,8 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from loaders.common.file import File
-from loaders.images.tape import Disk
+from loaders import Disk, File
 from milenio.machines.sound import RATE
 from milenio.stage import TICKS_A_SECOND
 

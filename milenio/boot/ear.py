@@ -9,9 +9,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from loaders.audio.demodulate.schmitt import schmitt_trigger
-from loaders.tape.decoder import Decoder, Reader, Record
-from loaders.tape.signal import CLOCK
+from loaders import CLOCK, Decoder, Machine, Record, schmitt_trigger
 from milenio.boot.deck import TICK, Deck
 from milenio.machines.sound import RATE
 
@@ -51,15 +49,15 @@ def amplified(deck: Deck, start: int, end: int) -> NDArray[np.float32]:
 
 
 class Ear:
-    def __init__(self, deck: Deck, reader: type[Reader]) -> None:
-        self.deck, self._reader = deck, reader
+    def __init__(self, deck: Deck, machine: Machine) -> None:
+        self.deck, self._machine = deck, machine
         self.restart()
 
     def restart(self) -> None:
         """Forget all that was heard, and listen from where the tape is now."""
         self._heard = self._last_edge = self.deck.position
         self._jumps, self.high = self.deck.jumps, False
-        self.decoder = Decoder([self._reader], self._heard * _TICKS_A_SAMPLE)
+        self.decoder = Decoder(self._machine, start=self._heard * _TICKS_A_SAMPLE)
         self._quiet = True
         self.edges: NDArray[np.intp] = np.empty(0, np.intp)
         """Those of the last call, as places on the tape."""
@@ -81,7 +79,7 @@ class Ear:
         self._quiet = quiet
         if jumped:
             self.restart()
-        return [item for item in found if isinstance(item, Record)]
+        return found
 
     def level_at(self, places: NDArray[np.intp]) -> NDArray[np.intp]:
         """The trigger's output at these places, which the last call took in."""

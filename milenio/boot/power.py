@@ -2,8 +2,7 @@
 
 from functools import cached_property
 
-from loaders.common.file import File, FileType, Machine
-from loaders.images.tape import Disk, Image, Tape
+from loaders import Disk, File, FileType, Image, Machine, Tape
 from milenio.assets import languages
 from milenio.assets.model import Assets
 from milenio.assets.sources import packaged

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 
-from loaders.errors import LoaderError, OptionError
+from loaders import ExistsError, LoaderError, OptionError
 from milenio.cli import paths, streams
 from milenio.cli.console import complain
 from milenio.cli.parser import make_parser
@@ -52,7 +52,7 @@ def _run(argv: Sequence[str] | None) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except (LoaderError, MilenioError) as error:
-        complain(str(error))
+        complain(f"{error} (--force overwrites it)" if isinstance(error, ExistsError) else str(error))
         streams.settle(sys.stdout)
         return 2 if isinstance(error, OptionError) else 1
     except OSError as error:

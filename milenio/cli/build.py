@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from loaders.host.names import printable
-from loaders.host.storage import make_folder, refuse_existing, write_bytes
+from loaders.host import make_folder, printable, refuse_existing, write_bytes
 from milenio.assets import ORIGINAL_LANGUAGE
 from milenio.assets.sources import packaged
 from milenio.cli.parser import Options

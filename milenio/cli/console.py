@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any
 
-from loaders.host.names import printable
-from loaders.host.storage import new_file
+from loaders.host import new_file, printable
 
 if TYPE_CHECKING:
-    from loaders.common.picture import Picture
+    import PIL.Image
 
 _PATIENCE = 0.5
 
@@ -42,9 +41,9 @@ def report(name: str, faults: Iterable[str]) -> int:
     return int(bool(listed))
 
 
-def save_png(picture: "Picture", path: str, overwrite: bool) -> None:
+def save_png(picture: "PIL.Image.Image", path: str, overwrite: bool) -> None:
     with new_file(path, overwrite) as stream:
-        picture.to_pillow().save(stream, "PNG")
+        picture.save(stream, "PNG")
 
 
 @contextmanager

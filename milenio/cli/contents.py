@@ -5,11 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import loaders
-from loaders import File, FileType, FormatError, Machine
-from loaders.contents import is_program, picture_of
-from loaders.host.names import host_name, printable
-from loaders.host.storage import is_link, make_folder, refuse_existing, write_bytes
-from loaders.images.tape import Disk
+from loaders import Disk, File, FileType, FormatError
+from loaders.host import host_name, is_link, make_folder, printable, refuse_existing, write_bytes
 from milenio.cli.console import report, save_png
 from milenio.cli.parser import Options
 from milenio.cli.paths import spare_inputs
@@ -72,10 +69,8 @@ def _candidates(options: Options) -> tuple[list[File], Sequence[str]]:
         image = open_source(options.source, options.machine)
     except FormatError:
         file = loaders.read_file(options.source, options.machine)
-        if file.machine:
-            return [file], []
-        if len(file.data) in (6912, 16384):
-            return [loaders.read_file(options.source, Machine.SPECTRUM if len(file.data) == 6912 else Machine.CPC)], []
+        if found := file if file.machine else loaders.find_screen([file]):
+            return [found], []
         raise
     files = list(image.files)
     if options.name:
@@ -85,7 +80,7 @@ def _candidates(options: Options) -> tuple[list[File], Sequence[str]]:
 
 def list_program(options: Options) -> int:
     files, faults = _candidates(options)
-    program = next(filter(is_program, files), None)
+    program = next((file for file in files if file.is_program), None)
     if program is None and options.name:
         program = next((file for file in files if file.type is FileType.ASCII), None)
     if program is None:
@@ -100,16 +95,10 @@ def screen(options: Options) -> int:
 
     spare_inputs([options.output], options)
     files, faults = _candidates(options)
-    # A file that loads where the screen is, or is named like one, comes before any that only has the right size.
-    files.sort(
-        key=lambda file: (
-            file.load not in (0, 0x4000 if file.machine is Machine.SPECTRUM else 0xC000) and ".SC" not in file.name
-        )
-    )
-    for file in files:
-        if picture := picture_of(unpacked(file), options.mode, options.inks):
-            save_png(picture, options.output, options.force)
-            return report(options.source, faults if file.ok is False else [])
-    raise MilenioError(
-        f"{options.source}: {f'{options.name} is not a screen' if options.name else 'it holds no screen'}"
-    )
+    file = loaders.find_screen(map(unpacked, files))
+    picture = loaders.screen(file, mode=options.mode, inks=options.inks) if file else None
+    if file is None or picture is None:
+        cause = f"{options.name} is not a screen" if options.name else "it holds no screen"
+        raise MilenioError(f"{options.source}: {cause}")
+    save_png(picture, options.output, options.force)
+    return report(options.source, faults if file.ok is False else [])

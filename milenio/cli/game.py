@@ -4,9 +4,8 @@ import locale
 import os
 import sys
 
-from loaders.common.file import Machine
-from loaders.errors import OptionError
-from loaders.host.storage import refuse_existing
+from loaders import Machine, OptionError
+from loaders.host import refuse_existing
 from milenio import app
 from milenio.assets import ORIGINAL_LANGUAGE, languages
 from milenio.assets.sources import packaged
@@ -55,7 +54,7 @@ def _run(stage: Stage, script: Script[None], session: Session, options: Options)
     if options.screenshot:
         Runner(stage, script).settle()
         assert stage.screen
-        save_png(stage.screen.picture(), options.screenshot, options.force)
+        save_png(stage.screen.picture().to_pillow(), options.screenshot, options.force)
         return
     from milenio.frontends.window import Window
 

@@ -6,10 +6,8 @@ from dataclasses import asdict
 from hashlib import sha1, sha256
 
 import loaders
-from loaders import BlockInfo, File, Image, LoaderError
-from loaders.host.names import printable
-from loaders.images.tape import Disk, clock_time
-from loaders.machines.table import FIRMWARE
+from loaders import BlockInfo, Disk, File, Image, LoaderError, clock_time
+from loaders.host import printable
 from milenio.cli.console import complain, report
 from milenio.cli.parser import Options
 from milenio.cli.sources import open_source
@@ -95,7 +93,7 @@ def _address(file: File, value: int | None) -> str | None:
 
 
 def _as_text(source: str, image: Image, whole: bool) -> Iterator[str]:
-    what = [image.format.upper(), FIRMWARE[image.machine].title if image.machine else "machine unknown"]
+    what = [image.format.upper(), image.machine.full_name if image.machine else "machine unknown"]
     yield printable(f"{source}: {', '.join(what + ([] if image.seconds is None else [clock_time(image.seconds)]))}")
     yield from (f"  {printable(note)}" for note in _notes(image))
     if isinstance(image, Disk):

@@ -2,20 +2,18 @@
 
 import sys
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 
 import loaders
-from loaders import Audio, FileType, Image, Machine, OptionError
-from loaders.host.storage import explained, refuse_existing, write_bytes
-from loaders.images.tape import Tape
-from loaders.reading import HINTS
-from loaders.tape.formats.tzx import reader as tzx
-from loaders.writing import format_of, write_to
-from milenio.cli.console import is_terminal, progress_bar, report
+from loaders import FORMATS, Audio, FileType, Image, Machine, OptionError, Tape, format_of
+from loaders.host import refuse_existing, storage_errors, write_bytes
+from milenio.cli.console import complain, is_terminal, progress_bar, report
 from milenio.cli.parser import Options
 from milenio.cli.paths import inputs_at, replacing_input, spare_inputs
 from milenio.cli.sources import open_source
+
+_TZX_SIGNATURE = b"ZXTape!\x1a"
 
 
 def audio_of(options: Options) -> Audio:
@@ -41,10 +39,10 @@ def _checked_format(options: Options, format: str | None = None, in_place: bool 
 def _write_in_place(image: Image, options: Options, format: str, audio: Audio, name: str) -> None:
     """Over the input `name`, and only if all its bytes are still there, as when another tape is joined to it."""
     new = loaders.to_bytes(image, format, audio=audio, baud=options.baud)
-    with explained(options.output, "read"), Path(options.output).open("rb") as stream:
+    with storage_errors(options.output, "read"), Path(options.output).open("rb") as stream:
         old = stream.read(len(new) + 1)
-    if old.startswith(tzx.SIGNATURE) and new.startswith(tzx.SIGNATURE) and len(old) <= len(new):
-        old = old[tzx.Header.sizeof() :]  # The header holds only the format's version.
+    if old.startswith(_TZX_SIGNATURE) and new.startswith(_TZX_SIGNATURE) and len(old) <= len(new):
+        old = old[len(_TZX_SIGNATURE) + 2 :]  # Only the format's version follows it.
     if old not in new:
         raise replacing_input(options.output, name)
     write_bytes(options.output, new, options.force)
@@ -56,7 +54,7 @@ def wav(options: Options) -> int:
         if is_terminal(sys.stdout):
             raise OptionError("standard output is a terminal: send the audio to a file or a pipe")
         image = open_source(options.source)
-        write_to(image, sys.stdout.buffer, "wav", audio, options.baud)
+        loaders.write(image, sys.stdout.buffer, format="wav", audio=audio, baud=options.baud)
     else:
         if name.endswith((".mp3", ".ogg")):
             raise OptionError(f"{options.output}: tape audio is written as WAV or FLAC, which lose nothing")
@@ -64,9 +62,7 @@ def wav(options: Options) -> int:
         image = open_source(options.source)
         _write(image, options, format, audio, options.baud)
     # A tape's signal is copied, not read, so its checksums are for `info` to judge.
-    if isinstance(image, Tape) and not image.is_recording:
-        return report(image.name, image.block_list.report.faults)
-    return report(image.name, image.faults)
+    return report(image.name, image.signal_faults if isinstance(image, Tape) else image.faults)
 
 
 def convert(options: Options) -> int:
@@ -80,6 +76,8 @@ def convert(options: Options) -> int:
     if options.blocks:
         spans = (range(first, (last or max(len(image.blocks), first)) + 1) for first, last in options.blocks)
         image = loaders.pick(image, chain.from_iterable(spans))
+        if any(last is None or first <= last for (_, last), (first, _) in pairwise(options.blocks)):
+            complain("--blocks takes each block once, in the tape's own order; name the tape twice to repeat it")
     if options.machine and image.machine not in (None, options.machine):
         raise loaders.LossError(f"{image.name} is for the {image.machine}, and would not load on the {options.machine}")
     if replaced := inputs_at(options.output, options):
@@ -94,7 +92,7 @@ def convert(options: Options) -> int:
 
 def pack(options: Options) -> int:
     format = _checked_format(options)
-    machine: Machine | None = options.machine or HINTS.get(format)
+    machine: Machine | None = options.machine or FORMATS[format]
     files = [loaders.read_file(path, machine, load=options.load, exec=options.exec) for path in options.files]
     if format == "dsk":
         _write(loaders.pack_disk(files, machine), options, format)

@@ -4,8 +4,8 @@ import re
 from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from typing import Any, NoReturn
 
-from loaders.common.file import Machine
-from loaders.host.names import printable
+from loaders import Machine
+from loaders.host import printable
 from milenio.assets import languages
 from milenio.release import RELEASES
 

@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from loaders.errors import OptionError
-from loaders.host.storage import PathLike, holder_of
+from loaders import OptionError
+from loaders.host import holder_of
 from milenio.cli.parser import Options
 from milenio.release import RELEASES
+
+PathLike = str | os.PathLike[str]
 
 
 def _matches(pattern: str) -> list[str]:

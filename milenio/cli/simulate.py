@@ -4,8 +4,8 @@ import json
 from contextlib import nullcontext
 from statistics import median
 
-from loaders.errors import OptionError
-from loaders.host.storage import new_file
+from loaders import OptionError
+from loaders.host import new_file
 from milenio.cli.console import progress_bar
 from milenio.cli.parser import Options
 from milenio.players import KINDS

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from loaders.common.file import Machine
+from loaders import Machine
 from milenio.assets import FOLDER
 from milenio.errors import MilenioError
 from milenio.keys import Key

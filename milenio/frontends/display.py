@@ -6,7 +6,7 @@ from itertools import pairwise, product
 
 import pygame
 
-from loaders.common.picture import Picture
+from loaders import Picture
 from milenio.frontends import lettering
 from milenio.machines.computer import HEIGHT
 from milenio.scenes.canvas import wrap

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import pygame
 
-from loaders.host.stderr import muted_stderr
+from loaders.host import muted_stderr
 from milenio.machines.sound import RATE
 
 if TYPE_CHECKING:

@@ -2,8 +2,7 @@
 
 import re
 
-from loaders.common.file import Machine
-from loaders.errors import OptionError
+from loaders import Machine, OptionError
 from milenio.frontends.bindings import Bindings, Chord
 from milenio.keys import Key
 from milenio.machines import new_computer

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from loaders.audio.render.pcm import Audio, pcm
 from milenio.boot.deck import Deck
 from milenio.frontends.mixer import Channel
 from milenio.machines.sound import RATE
@@ -20,7 +19,8 @@ _SOUND_SAMPLES = _RESTART_SAMPLES + RATE
 """A second longer, so that a late frame leaves no gap."""
 _STALL_SECONDS = 0.1
 """A frame this late may mean that the whole process was stopped, the mixer too."""
-_LEVELS = np.frombuffer(pcm(np.array([-1.0, 1.0]), Audio()), "<i2")
+_LEVELS = np.array([-24_576, 24_576], np.int16)
+"""As in the tape's WAV."""
 
 
 class _Start(NamedTuple):

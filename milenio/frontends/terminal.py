@@ -8,7 +8,7 @@ from random import Random
 from typing import TypeVar
 from unicodedata import normalize
 
-from loaders.errors import StorageError
+from loaders import StorageError
 from milenio.assets.model import Assets
 from milenio.match import STRENGTHS, Match, Seat, computer_seat, name_letter
 from milenio.narration import MODES, story

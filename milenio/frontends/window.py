@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pygame
 
-from loaders.errors import LoaderError
-from loaders.host.stderr import muted_stderr
+from loaders import LoaderError
+from loaders.host import muted_stderr
 from milenio.errors import MilenioError
 from milenio.frontends.bindings import Bindings, Chord
 from milenio.frontends.display import ADVICE_HEIGHT, PANEL_WIDTH, Display

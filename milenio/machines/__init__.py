@@ -6,7 +6,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from loaders.common.file import Machine
+from loaders import Machine
 
 if TYPE_CHECKING:
     from milenio.boot.basic import Basic

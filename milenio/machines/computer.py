@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from loaders.common.file import Machine
-from loaders.common.picture import Picture
+from loaders import Machine, Picture, Screen
 from milenio.machines.sound import Chip
 
 if TYPE_CHECKING:
@@ -33,8 +32,8 @@ class Computer(ABC):
     """The paper, the ink and the words on the chooser's television."""
     width: ClassVar[int] = 320
 
-    def __init__(self, memory: int) -> None:
-        self.memory = bytearray(memory)
+    def __init__(self, video: Screen) -> None:
+        self.video, self.memory = video, video.memory
         self.border: int | NDArray[np.uint8] = 0
         """A colour, or one for each pixel."""
         self.changed = True

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from enum import IntEnum
 
-from loaders.common.file import Machine
+from loaders import Machine
 from milenio.assets import ORIGINAL_LANGUAGE, model, sources
 from milenio.machines import new_computer, recipe_of, sound
 from milenio.narration import MODES

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from loaders.common.file import Machine
+from loaders import Machine
 
 
 class Release(NamedTuple):

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 import loaders
 from loaders import File, Image, Machine
-from loaders.common.picture import Colour
 from milenio import native
 from milenio.assets import FOLDER, ORIGINAL_LANGUAGE
 from milenio.assets.model import Assets
@@ -20,7 +19,7 @@ from milenio.machines import recipe_of
 from milenio.release import RELEASES, Release, layout, pack
 
 
-def screen_pixels(machine: Machine, palette: Sequence[Colour]) -> NDArray[np.uint8]:
+def screen_pixels(machine: Machine, palette: Sequence[tuple[int, int, int]]) -> NDArray[np.uint8]:
     """The loading screen, as numbers in the machine's palette."""
     path = FOLDER / "screens" / f"{machine}.png"
     with PIL.Image.open(path) as source:

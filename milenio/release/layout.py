@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from construct import Byte, Const, ConstructError, Int16ul, Int32ul, Struct
 
-from loaders.common.file import File
-from loaders.common.picture import Colour
+from loaders import File
 from milenio.assets.model import Assets
 from milenio.release import pack
 from milenio.release.squeeze import expand
@@ -45,7 +44,7 @@ class Cargo(NamedTuple):
 class Recipe(NamedTuple):
     """How one machine's files are made."""
 
-    palette: Sequence[Colour]
+    palette: Sequence[tuple[int, int, int]]
     loader: Callable[[bool, Cargo], File]
     """For a disk, or not."""
     picture: Callable[["NDArray[np.uint8]"], File]

@@ -8,7 +8,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from loaders.host.storage import make_folder, write_bytes
+from loaders.host import make_folder, write_bytes
 from milenio.players import KINDS
 from milenio.rules import values
 from milenio.rules.choices import legal_choices

@@ -4,9 +4,8 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from loaders.common.file import Machine
-from loaders.errors import StorageError
-from loaders.host.storage import make_folder, write_bytes
+from loaders import Machine, StorageError
+from loaders.host import make_folder, write_bytes
 from milenio.storage import set_aside
 
 FORMAT = 1

@@ -13,7 +13,6 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 import loaders
-from loaders.machines.table import FIRMWARE
 from milenio.assets import ORIGINAL_LANGUAGE, languages
 from milenio.assets.sources import packaged
 from milenio.release import RELEASES
@@ -23,6 +22,9 @@ from . import emulators, roms
 from .emulators import TrialError
 from .trials import TRIALS
 from .verdict import judged
+
+_FASTEST = {"msx": 2400, "cpc": 2000}
+"""In baud."""
 
 
 def attempt(name: str, found: Mapping[str, bytes], options: argparse.Namespace) -> tuple[bool, str]:
@@ -36,7 +38,7 @@ def attempt(name: str, found: Mapping[str, bytes], options: argparse.Namespace) 
         (path := home / release.file_name).write_bytes(release_bytes(release, assets))
         files = release_files(release, assets)
         if trial.packed:
-            packed = loaders.pack_tape(files[-1:], release.machine, baud=max(FIRMWARE[release.machine].bauds))
+            packed = loaders.pack_tape(files[-1:], release.machine, baud=_FASTEST[release.machine])
             path.write_bytes(loaders.to_bytes(packed, "tzx"))
         image = loaders.read(path)
         if trial.as_audio and not release.on_disk:

@@ -27,7 +27,7 @@ _SPARE_SECONDS, _GAME_SECONDS = 40, 6000
 _PATIENCE = 3600
 """Seconds of our own time."""
 _HERE = Path(__file__).parent
-_INTERFACE = """<?xml version="1.0" ?><!DOCTYPE msxconfig FIRMWARE 'msxconfig2.dtd'>
+_INTERFACE = """<?xml version="1.0" ?><!DOCTYPE msxconfig SYSTEM 'msxconfig2.dtd'>
 <msxconfig><info><name>interface</name></info><devices><primary slot="any"><secondary slot="any">
 <WD2793 id="Disk interface"><connectionstyle>Philips</connectionstyle><drives>1</drives>
 <rom><filename>disk.rom</filename></rom><mem base="0x4000" size="0x8000"/></WD2793>

@@ -10,7 +10,7 @@ import soundfile
 
 import loaders
 from loaders import Audio, File
-from loaders.audio.render import pcm as output
+from loaders.audio.render import pcm
 from loaders.tape import signal
 from tests.loaders import build as b
 from tests.loaders.test_tzx import PLAYED
@@ -61,7 +61,7 @@ def test_the_end_of_a_90_minute_tape_has_not_drifted(machine):
         block = Fraction(3223 * 2168 + 667 + 735 + 1710 * (8 * 30_001 + ones), 3_500_000) + 1
         last, tail = Fraction(855 << (data[-1] & 1), 3_500_000), 1
     total, end = 0, b""
-    for chunk in output.samples(output.closed(image.block_list.segments()), Audio(bits=8)):
+    for chunk in pcm.samples(pcm.closed(image.block_list.segments()), Audio(bits=8)):
         total, end = total + len(chunk), (end + chunk)[-100_000:]
     found = total - len(end) + edges(np.frombuffer(end, np.uint8) - 128.0)
     assert count * block > 5400 and abs(found - float((count * block - tail - last) * 44100)).min() < 0.63

@@ -7,7 +7,6 @@ import pytest
 
 import loaders
 from loaders import File, FileType, LossError, OptionError
-from loaders.tape import signal
 from tests.loaders import build as b
 from tests.loaders.test_tzx import PLAYED
 from tests.tools import noise
@@ -28,7 +27,7 @@ def through(image, *formats, **options):
 
 
 def edges(image):
-    return np.cumsum(np.concatenate(list(signal.pulses(image.block_list.segments()))))
+    return np.cumsum(image.pulses())
 
 
 @pytest.mark.parametrize(("machine", "first", "second"), ROUTES)

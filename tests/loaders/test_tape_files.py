@@ -7,7 +7,6 @@ import pytest
 
 import loaders
 from loaders import File, FileType
-from loaders.tape import signal
 from tests.loaders import build as b
 from tests.tools import noise
 
@@ -22,7 +21,7 @@ def summary(content, **options):
 
 
 def lengths(content):
-    return np.concatenate(list(signal.pulses(loaders.read(content).block_list.segments())))
+    return loaders.read(content).pulses()
 
 
 def carriers(data):

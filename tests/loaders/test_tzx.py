@@ -90,12 +90,12 @@ def test_a_pause_ends_where_tape2pulses_ends_it(block):
 def test_every_block_is_written_back_as_it_was():
     content = b.tzx(*PLAYED.values(), *OTHERS)
     image = loaders.read(content)
-    assert {block.tzx[0] for block in image.block_list.blocks} == {*tzx_blocks.KINDS, 0x77}
+    assert {block.stored.raw[0] for block in image.block_list.blocks} == {*tzx_blocks.KINDS, 0x77}
     assert not image.block_list.report.faults
     assert loaders.to_bytes(image, "tzx") == content
     for block in image.block_list.blocks:
-        kind = tzx_blocks.KINDS.get(block.tzx[0], tzx_blocks.UNKNOWN)
-        assert kind.layout.build(kind.layout.parse(block.tzx[1:])) == block.tzx[1:]
+        kind = tzx_blocks.KINDS.get(block.stored.raw[0], tzx_blocks.UNKNOWN)
+        assert kind.layout.build(kind.layout.parse(block.stored.raw[1:])) == block.stored.raw[1:]
 
 
 def test_durations_are_known_without_playing():
@@ -196,7 +196,7 @@ def test_pzx_blocks():
     image = loaders.read(
         b.pzx((b"PULS", puls), (b"DATA", data), (b"PAUS", pack("<I", 50)), (b"STOP", b"\0\0"), (b"ODD?", b""))
     )
-    assert np.concatenate(list(signal.pulses(image.block_list.segments()))).tolist() == [
+    assert image.pulses().tolist() == [
         0,
         100,
         100,

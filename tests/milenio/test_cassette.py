@@ -225,4 +225,4 @@ def playing(stdin=subprocess.DEVNULL):
 def test_without_pyaudio_it_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyaudio", None)
     with pytest.raises(DeviceError, match="-m pip install pyaudio"):
-        soundcard.cards()
+        loaders.sound_cards()

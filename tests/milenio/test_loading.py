@@ -8,7 +8,6 @@ import pytest
 
 import loaders
 from loaders import File, FileType
-from loaders.machines.spectrum import video
 from milenio.assets.sources import packaged
 from milenio.boot.deck import TICK
 from milenio.release import RELEASES, layout
@@ -197,7 +196,7 @@ def test_the_spectrum_shows_stripes_and_then_its_screen_in_thirds():
     assert set(pilot) == {2, 5} and np.count_nonzero(np.diff(pilot)) in (24, 25)  # 240 lines of 224 states, over 2168.
     assert set(at(30)) == {1, 6}
     assert computer.memory[:2048] == picture[:2048] and not any(computer.memory[4096:6144])
-    assert set(computer.memory[video.PIXEL_BYTES :]) == {7}
+    assert set(computer.memory[0x1800:]) == {7}
     player.stage.settings.calm = True
     assert len(set(at(31))) == 1
     at(56)

@@ -15,7 +15,7 @@ import pytest
 
 import loaders
 from loaders import FormatError, OptionError, StorageError
-from loaders.audio.render import pcm as output
+from loaders.audio.render import files
 from loaders.audio.source import open_source
 from milenio.cli import paths
 from milenio.cli.console import is_terminal
@@ -122,7 +122,7 @@ def ctrl_c():
 @pytest.mark.parametrize("after", [1, 5, 30])
 def test_ctrl_c_gets_out_of_writing_flac(monkeypatch, ctrl_c, after):
     monkeypatch.setattr(Interrupting, "left", after)
-    monkeypatch.setattr(output, "io", Namespace(BytesIO=Interrupting))
+    monkeypatch.setattr(files, "io", Namespace(BytesIO=Interrupting))
     with pytest.raises(KeyboardInterrupt):
         loaders.write(loaders.read(TAP), "a.flac")
     assert not tree(".")

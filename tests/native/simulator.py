@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from loaders.machines.cpc import video as cpc_video
-from loaders.machines.msx import video as msx_video
+from loaders import CpcScreen, MsxScreen
 from milenio import native
 from milenio.assets.sources import packaged
 from milenio.machines import new_computer
@@ -111,7 +110,7 @@ class Msx(Simulator):
         return "af bc de hl"
 
     def at_0072(self):  # INIGRP
-        self.computer.memory[:] = bytes(msx_video.VRAM_BYTES)
+        self.computer.memory[:] = bytes(MsxScreen.SIZE)
         self.computer.as_bitmap()
         return "af bc de hl"
 
@@ -140,7 +139,7 @@ class Cpc(Simulator):
 
     def __init__(self, *arguments):
         super().__init__(*arguments)
-        self.computer.inks, self.clock, self.printed, self.pen = list(cpc_video.DEFAULT_INKS), 0, "", 1
+        self.computer.inks, self.clock, self.printed, self.pen = list(CpcScreen.inks), 0, "", 1
 
     def at_BB09(self):  # KM READ CHAR
         self.cpu.a, self.cpu.f = (self.keys.pop(0), CARRY) if self.keys else (0x55, 0)

@@ -173,7 +173,7 @@ def test_the_cpc_loads_and_plays_to_the_winner(name):
     cpc = LoadingCpc(image).run()
     cpc.run_to(image.files[2].exec)
     assert (
-        cpc.picture().pixels[20:-20, 16:-16:2] == loaders.contents.picture_of(image.files[1]).pixels
+        cpc.picture().pixels[20:-20, 16:-16:2] == loaders.CpcScreen.from_file(image.files[1]).picture().pixels
     ).all() and not cpc.motor
     cpc.cpu.alt_bc = 0x7F8D
     for key in chain(SET_UP, islice(cycle(PLAY), 20_000)):

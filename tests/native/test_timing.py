@@ -9,7 +9,6 @@ import soundfile
 
 import loaders
 from loaders import File, FileType
-from milenio.boot import deck
 from milenio.keys import Key
 from milenio.release import layout
 from tests.loaders import build as b
@@ -67,7 +66,7 @@ def test_with_no_remote_lead_basic_has_a_second_between_blocks(machine, baud):
 @pytest.mark.parametrize("format", ["wav", "flac"])
 @pytest.mark.parametrize(("own", "total"), [(0, 3), (1200, 3), (5000, 5)])
 def test_audio_tops_up_the_silence_of_someone_elses_tape(own, total, format):
-    blocks = [block.tzx for block in loaders.read(NO_LEAD_IN).block_list.blocks[:2]]
+    blocks = [block.stored.raw for block in loaders.read(NO_LEAD_IN).block_list.blocks[:2]]
     image = loaders.read(b.tzx(*[b.pause(own)] * bool(own), *blocks))
     assert silence(image, format) == pytest.approx(total, abs=0.003)
     assert silence(through(image, "csw"), format) == pytest.approx(total, abs=0.003)
@@ -89,7 +88,7 @@ def ticking(player, until):
 
 @pytest.mark.parametrize("hurry", [True, False])
 def test_the_windows_cpc_misses_a_loader_with_no_lead_in(hurry, monkeypatch):
-    monkeypatch.setattr(deck, "with_lead_in", lambda tape: list(tape.block_list.segments()))
+    monkeypatch.setattr(loaders.Tape, "lead_in", 0)
     player = Player(loaders.read(NO_LEAD_IN), auto=True)
     if hurry:
         assert player.type().game is None

@@ -1,89 +1,39 @@
 """A whole recording to records and stray signal: the quick ear through all of it, the patient one where needed."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import filterfalse
-from typing import NamedTuple
 
 import numpy as np
 
-from loaders.audio.demodulate.edge_detector import BLOCK, Calibration, EdgeDetector, calibrate, regular
+from loaders.audio.demodulate.edge_detector import BLOCK, Calibration, EdgeDetector, calibrate
+from loaders.audio.demodulate.noise_gate import CHUNK, WINDOW, NoiseGate, RawSignal
 from loaders.audio.demodulate.pilot_tones import Tone, ToneFinder
 from loaders.audio.demodulate.second_pass import rescue
-from loaders.audio.render.pcm import Progress
-from loaders.audio.source import Source, Wave
-from loaders.tape.decoder import SILENCE, Decoder, Pilot, Reader, Record, Undecoded
+from loaders.audio.source import Progress, Source
+from loaders.tape.decoder import RecordDecoder
+from loaders.tape.record import Pilot, Record, Scheme
 from loaders.tape.signal import CLOCK, Pulses
 
-Check = Callable[[Record], bool | None]
-_CHUNK = 1 << 17
-_WINDOW = 64
 _NEAR = 0.15 * CLOCK
 
 
-class RawSignal(NamedTuple):
-    """Signal that is no record, and no hiss either."""
-
-    start: float
-    pulses: Pulses
-
-    @property
-    def end(self) -> float:
-        return self.start + self.pulses.duration
-
-
-class _Sifter:
-    """Tells signal from hiss among stray pulses: it is regular, or it stands well above the quietest moments."""
-
-    def __init__(self, source: Source, calibration: Calibration) -> None:
-        self.unit = CLOCK / source.rate
-        self.levels = np.zeros(source.frames // BLOCK + 2 * _CHUNK // BLOCK, np.float16)
-        self.filled, self.calibration, self.quietest = 0, calibration, calibration.quietest
-
-    def note(self, levels: Wave) -> None:
-        self.levels[self.filled :][: len(levels)] = np.minimum(levels / max(self.calibration.loudest, 1e-9), 100)
-        self.filled += len(levels)
-        moments = levels[: len(levels) // 8 * 8].reshape(-1, 8).mean(axis=1)
-        self.quietest = min(self.quietest, float(np.percentile(moments, 10))) if len(moments) else self.quietest
-
-    def sift(self, stray: Undecoded) -> Iterator[RawSignal]:
-        lengths, calibration = stray.lengths, self.calibration
-        starts = stray.start + np.cumsum(lengths) - lengths
-        windows = np.arange(0, len(lengths), _WINDOW)
-        sizes = np.diff(windows, append=len(lengths))
-        levels = self.levels[(starts / self.unit / BLOCK).astype(np.intp).clip(0, len(self.levels) - 1)]
-        hiss = np.add.reduceat(lengths < self.unit * (1.5 * calibration.smoothing + 1), windows) > 0.25 * sizes
-        # Where the recording has its quiet moments, they say how loud hiss can be.
-        has_pauses = self.quietest < 0.45 * calibration.loudest
-        stands_out = levels > max(0.2, has_pauses * 2.5 * self.quietest / max(calibration.loudest, 1e-9))
-        loud = (np.add.reduceat(stands_out, windows) > 0.8 * sizes) & (has_pauses | ~hiss)
-        even = (np.add.reduceat(regular(lengths), windows) > 0.36 * _WINDOW) & ~hiss
-        even &= np.append(even[1:], False) | np.append(False, even[:-1])
-        signal = loud | even
-        beside = np.append(signal[1:], False) | np.append(False, signal[:-1])
-        kept = (np.repeat(signal, sizes) | (np.repeat(beside, sizes) & stands_out)) & (lengths < SILENCE)
-        bounds = np.flatnonzero(np.diff(kept, prepend=False, append=False)).reshape(-1, 2)
-        for first, last in bounds[bounds[:, 1] - bounds[:, 0] >= 4]:
-            edges = np.rint(np.append(starts[first:last], starts[last - 1] + lengths[last - 1]) / self.unit)
-            yield RawSignal(float(edges[0]) * self.unit, Pulses(np.diff(edges).astype(np.uint16), self.unit))
-
-
 def _quick_pass(
-    source: Source, calibration: Calibration, readers: Sequence[type[Reader]], progress: Progress
+    source: Source, calibration: Calibration, schemes: Sequence[Scheme], progress: Progress
 ) -> tuple[list[Record], list[RawSignal], list[Tone]]:
     detector, finder = EdgeDetector(source.rate, calibration.smoothing), ToneFinder(source.rate)
     decoder, sifter, records, unknown = (
-        Decoder(readers),
-        _Sifter(source, calibration),
+        RecordDecoder(schemes),
+        NoiseGate(source, calibration),
         list[Record](),
         list[RawSignal](),
     )
     start, last = 0, False
     while not last:
-        samples = source.read(start, start + _CHUNK)
+        samples = source.read(start, start + CHUNK)
         wave = samples[:, 0] if source.channels == 1 else samples @ calibration.mixes[0]
-        start += _CHUNK
+        start += CHUNK
         last = start >= source.frames + source.rate // 50
         finder.feed(wave)
         pulses = detector.feed(wave)
@@ -101,9 +51,7 @@ def _as_pulses(source: Source, calibration: Calibration, record: Record) -> RawS
     """The pulses themselves, of what the quick ear took for a record."""
     unit, detector = CLOCK / source.rate, EdgeDetector(source.rate, calibration.smoothing)
     first, last = int(record.start / unit) - BLOCK, int(record.end / unit) + BLOCK
-    waves = (
-        source.read(at, at + _CHUNK) @ calibration.mixes[0] for at in range(first, last + source.rate // 50, _CHUNK)
-    )
+    waves = (source.read(at, at + CHUNK) @ calibration.mixes[0] for at in range(first, last + source.rate // 50, CHUNK))
     edges = first + np.rint(np.cumsum(np.concatenate([detector.feed(wave) for wave in waves])) / unit)
     edges = edges[(edges >= record.start / unit - 2) & (edges <= record.end / unit + 2)]
     return RawSignal(float(edges.min(initial=last)) * unit, Pulses(np.diff(edges).astype(np.uint32), unit))
@@ -147,26 +95,25 @@ def _with_whole_pilot(record: Record, tones: Sequence[Tone], earliest: float) ->
 class _Judge:
     """Which readings to trust."""
 
-    def __init__(self, readers: Sequence[type[Reader]], check: Check, unknown: Sequence[RawSignal]) -> None:
-        self.readers, self.check = dict[object, type[Reader]]((r.machine, r) for r in readers), check
-        self.signal_starts = [item.start for item in unknown if item.pulses.count >= _WINDOW]
+    def __init__(self, unknown: Sequence[RawSignal]) -> None:
+        self.signal_starts = [item.start for item in unknown if item.pulses.count >= WINDOW]
 
     def is_good(self, record: Record) -> bool:
         """Its check holds, or its machine has none and nothing speaks against it."""
-        verdict = self.check(record)
-        return self.readers[record.machine].bearable_risk < 1 if verdict is None else verdict
+        verdict = record.ok
+        return bool(record.scheme and not record.scheme.has_checksum) if verdict is None else verdict
 
     def is_sure(self, record: Record) -> bool:
         """A record that a drop-out cut short can look good, but its signal goes on."""
         after = bisect_left(self.signal_starts, record.end - _NEAR)
         goes_on = after < len(self.signal_starts) and self.signal_starts[after] < record.end + 5 * _NEAR
-        is_clear = self.check(record) is not False and not (record.weak_bits or goes_on)
-        return is_clear or (self.is_good(record) and self.readers[record.machine].proves_its_end)
+        is_clear = record.ok is not False and not (record.weak_bits or goes_on)
+        return is_clear or (self.is_good(record) and bool(record.scheme and record.scheme.has_strong_check))
 
     def is_foreign(self, record: Record) -> bool:
         """A signal that only starts like a record. Writing it anew from its bits would spoil it."""
-        has_a_check = self.check(replace(record, broken=False)) is not None
-        is_plain = self.readers[record.machine].bearable_risk < 1 and record.broken
+        has_a_check = replace(record, broken=False).ok is not None
+        is_plain = bool(record.scheme and not record.scheme.has_checksum) and record.broken
         return record.is_garbled and not has_a_check and not is_plain
 
     def better(self, first: Record | None, second: Record | None) -> Record | None:
@@ -175,21 +122,19 @@ class _Judge:
             return first or second
         if self.is_good(second):
             return second
-        if self.is_good(first) and second.reach < first.end + _NEAR / 3:
-            agreed = second.data == first.data and (self.check(first) or not first.weak_bits)
-            return first if agreed or (self.check(first) and not first.weak_bits) else second
-        is_custom = self.check(first) is None and (second.machine is not first.machine or len(second.fragments) < 2)
+        if self.is_good(first) and second.signal_end < first.end + _NEAR / 3:
+            agreed = second.data == first.data and (first.ok or not first.weak_bits)
+            return first if agreed or (first.ok and not first.weak_bits) else second
+        is_custom = first.ok is None and (second.machine is not first.machine or len(second.fragments) < 2)
         return first if is_custom and not first.weak_bits else second
 
 
-def listen(
-    source: Source, readers: Sequence[type[Reader]], check: Check, progress: Progress
-) -> tuple[list[Record], list[RawSignal]]:
+def demodulate(source: Source, schemes: Sequence[Scheme], progress: Progress) -> tuple[list[Record], list[RawSignal]]:
     calibration = calibrate(source)
-    quick, unknown, tones = _quick_pass(source, calibration, readers, progress)
+    quick, unknown, tones = _quick_pass(source, calibration, schemes, progress)
     ends = [0, *(record.end for record in quick)]
     quick = [_with_whole_pilot(record, tones, end) for record, end in zip(quick, ends, strict=False)]
-    judge = _Judge(readers, check, unknown)
+    judge = _Judge(unknown)
     records, unsure = list(filter(judge.is_sure, quick)), list(filterfalse(judge.is_sure, quick))
     # The quick ear knows to the pulse where a pilot ends, and it also finds those too short to show as a tone.
     leads: list[tuple[Tone, Record | None]] = [(Tone(r.start, r.data_start, r.pilot.pulse), r) for r in unsure]
@@ -197,17 +142,17 @@ def listen(
     foreign: list[Record] = []
     for tone, first in sorted(leads, key=lambda lead: lead[0].end):
         progress(tone.end / CLOCK, source.frames / source.rate)
-        if any(record.start < tone.end - _NEAR / 2 < record.reach for record in records + foreign):
+        if any(record.start < tone.end - _NEAR / 2 < record.signal_end for record in records + foreign):
             continue
         alike = (other.start for other in tones if abs(other.pulse / tone.pulse - 1) < 0.1)
         limit = next((start for start in alike if start > tone.end + _NEAR / 2), np.inf)
         tone = tone._replace(start=max([tone.start, *(record.end for record in records if record.end < tone.end)]))
-        chosen = judge.better(first, rescue(source, calibration.mixes, tone, limit, readers, first, judge.is_good))
+        chosen = judge.better(first, rescue(source, calibration.mixes, tone, limit, schemes, first, judge.is_good))
         if chosen and any(map(judge.is_foreign, [chosen, first] if first and not judge.is_good(chosen) else [chosen])):
             foreign += [first] if first else []
         # A short tone that leads to nothing good is more likely a run of equal bits in some custom loader's data.
         elif chosen and (first or judge.is_good(chosen) or tone.end - tone.start > 0.6 * CLOCK):
-            records = [record for record in records if not chosen.start < record.data_start < chosen.reach]
+            records = [record for record in records if not chosen.start < record.data_start < chosen.signal_end]
             records.append(chosen)
     records.sort(key=lambda record: record.data_start)
     unknown += (_as_pulses(source, calibration, record) for record in foreign)

@@ -18,9 +18,9 @@ _PROBES, _PROBE_BLOCKS = 32, 48
 
 
 class EdgeDetector:
-    def __init__(self, rate: int, smoothing: int) -> None:
-        """`smoothing` is how many samples are averaged, to take the hiss off."""
-        self.rate, self.smoothing = rate, smoothing
+    def __init__(self, rate: int, smoothing: int | None = None) -> None:
+        """`smoothing` is how many samples are averaged, to take the hiss off. By default it suits the ROMs' speeds."""
+        self.rate, self.smoothing = rate, smoothing or max(round(rate * 70e-6), 1)
         self._reach = round(rate * _MEAN_SECONDS / 2)
         self._held: Wave | None = None
         self._done, self._last_edge, self._high = 0, 0.0, False

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from loaders.audio.demodulate.clock_recovery import Clock, Cycles, Edges, Shape, follow, pilot_breaks, track
 from loaders.audio.demodulate.pilot_tones import Tone
 from loaders.audio.source import Source, Wave
-from loaders.tape.decoder import Fragment, Pilot, Reader, Record, decode
+from loaders.tape.decoder import decode
+from loaders.tape.record import Fragment, Pilot, Record, Scheme
 from loaders.tape.signal import CLOCK, Lengths
 
 _PHASES = range(0, 360, 30)
@@ -32,7 +33,7 @@ class _Start(NamedTuple):
     """One way of hearing how a record starts."""
 
     score: float
-    reader: type[Reader]
+    scheme: Scheme
     shape: Shape
     mix: Wave
     degrees: int
@@ -57,51 +58,47 @@ def _heard(strengths: Lengths) -> NDArray[np.bool_]:
     return heard
 
 
-def _shapes(
-    pulse: float, readers: Sequence[type[Reader]], first: Record | None
-) -> Iterator[tuple[type[Reader], Shape]]:
+def _shapes(pulse: float, schemes: Sequence[Scheme], first: Record | None) -> Iterator[tuple[Scheme, Shape]]:
     """Each machine's own timing, if the pilot could be its; and the timing that the quick ear measured."""
-    for reader in readers:
-        short, long = sorted(pulse * ratio for ratio in reader.ratios)
-        usual = Shape(pulse, tuple(pulse * ratio for ratio in reader.opening), short, long)
-        if reader.pilots[0] <= pulse <= reader.pilots[1]:
-            yield reader, usual
-        if first and first.machine is reader.machine and first.sync:
+    for scheme in schemes:
+        short, long = sorted(pulse * ratio for ratio in scheme.ratios)
+        usual = Shape(pulse, tuple(pulse * ratio for ratio in scheme.opening), short, long)
+        if scheme.pilot_range[0] <= pulse <= scheme.pilot_range[1]:
+            yield scheme, usual
+        if first and first.machine is scheme.machine and first.sync:
             scale = pulse / first.pilot.pulse
             if (
                 abs(scale * (first.zero + first.one) / (usual.short + usual.long) - 1) > 0.05
-                or pulse < reader.pilots[0]
+                or pulse < scheme.pilot_range[0]
             ):
-                yield reader, Shape(pulse, tuple(scale * n for n in first.sync), scale * first.zero, scale * first.one)
+                yield scheme, Shape(pulse, tuple(scale * n for n in first.sync), scale * first.zero, scale * first.one)
 
 
-def _starts(source: Source, mix: Wave, tone: Tone, reader: type[Reader], shape: Shape) -> Iterator[_Start]:
-    usual_end = tone.start + (reader.pilot_pulses or np.inf) * tone.pulse
+def _starts(source: Source, mix: Wave, tone: Tone, scheme: Scheme, shape: Shape) -> Iterator[_Start]:
+    usual_end = tone.start + (scheme.pilot_pulses or np.inf) * tone.pulse
     for end in (tone.end, *[usual_end] * bool(usual_end < tone.end - _RUN_UP / 2)):
         begin = max(end - _RUN_UP, tone.start)
         edges = Edges(source, mix, shape, begin, 0.68)
         for degrees in _PHASES:
             wave = edges.at_phase(degrees)
             for clock, clearness in islice(pilot_breaks(edges, wave, shape, begin), _FALSE_STARTS):
-                clock = clock._replace(
-                    time=clock.time + sum(shape.opening) * clock.stretch * (not reader.opening_is_data)
-                )
+                clock = clock._replace(time=clock.time + sum(shape.opening) * clock.stretch * (scheme.reader.has_sync))
                 cycles = follow(edges, wave, shape, clock, _GAINS[0], _TRIAL_CYCLES)[0]
                 kinds = np.bincount(cycles.soft_bits[:16] > 0, minlength=2)
-                goes_on = bool(reader.next_pilot) and kinds.min() < 2
+                goes_on = bool(scheme.next_pilot) and kinds.min() < 2
                 if len(cycles.soft_bits) >= 16 and cycles.strengths[:16].mean() > _AUDIBLE and not goes_on:
                     # Like the eye of an eye diagram: the mean response, less its scatter.
                     responses = np.concatenate([abs(cycles.soft_bits), cycles.strengths])
                     score = float(responses.mean() - responses.std() + clearness / 10)
-                    yield _Start(score + (end < tone.end) / 10, reader, shape, mix, degrees, clock)
+                    yield _Start(score + (end < tone.end) / 10, scheme, shape, mix, degrees, clock)
                     break
 
 
 def _whole_run(source: Source, start: _Start, gain: float, limit: float) -> tuple[Cycles, NDArray[np.bool_]]:
     """The cycles up to a long silence or the next pilot, through any drop-outs, and which of them were heard."""
     parts: list[Cycles] = []
-    letters, reader = b"", start.reader
-    ending = re.compile(rb"-{%d}" % _SILENCE_CYCLES + (b"|" + reader.next_pilot if reader.next_pilot else b""))
+    letters, scheme = b"", start.scheme
+    ending = re.compile(rb"-{%d}" % _SILENCE_CYCLES + (b"|" + scheme.next_pilot if scheme.next_pilot else b""))
     end = None
     for cycles in track(source, start.mix, start.shape, start.clock, start.degrees, gain):
         parts.append(cycles)
@@ -131,31 +128,31 @@ def _expected_errors(soft_bits: Lengths, strengths: Lengths) -> float:
     return float((1 / (1 + np.exp(np.minimum(2 * mean * sizes / scatter, 50)))).sum() + missing)
 
 
-def _fragments(reader: type[Reader], cycles: Cycles, sure: NDArray[np.bool_]) -> Iterator[Fragment]:
+def _fragments(scheme: Scheme, cycles: Cycles, sure: NDArray[np.bool_]) -> Iterator[Fragment]:
     for run in re.finditer(rb"\x01{%d,}" % _SHORTEST_FRAGMENT, sure.tobytes()):
         first, last = run.span()
         # The cycles next to a flaw may be of its making.
         first, last = first + 4 * (first > 0), last - 4 * (last < len(sure) - _SHORTEST_FRAGMENT)
-        skipped, bits = reader.bits_of(cycles.soft_bits[first:last] > 0)
+        skipped, bits = scheme.reader.bits_of(cycles.soft_bits[first:last] > 0)
         yield Fragment(float(cycles.starts[first + skipped]), float(cycles.starts[last - 1]), bits)
 
 
-def record_from(reader: type[Reader], shape: Shape, pulses: Lengths) -> Record | None:
+def record_from(scheme: Scheme, shape: Shape, pulses: Lengths) -> Record | None:
     """Clean pulses through the machine's one decoder."""
-    opening = () if reader.opening_is_data else shape.opening
+    opening = shape.opening if scheme.reader.has_sync else ()
     whole = np.concatenate([np.full(2000, shape.pilot), opening, pulses, [CLOCK] * 2])
-    return next((item for item in decode([whole], [reader]) if isinstance(item, Record)), None)
+    return next((item for item in decode([whole], [scheme]) if isinstance(item, Record)), None)
 
 
 def _attempt(source: Source, tone: Tone, start: _Start, gain: float, limit: float) -> Record | None:
-    reader, shape = start.reader, start.shape
+    scheme, shape = start.scheme, start.shape
     cycles, heard = _whole_run(source, start, gain, limit)
     if not len(heard):
         return None
     unbroken = int(np.argmin(np.append(heard, False)))
     sure = heard & (abs(cycles.soft_bits) > _WEAK_BIT) & (cycles.strengths > _WEAK_BIT)
     long = cycles.soft_bits[:unbroken] > 0
-    record = record_from(reader, shape, np.where(long, shape.long, shape.short).repeat(2))
+    record = record_from(scheme, shape, np.where(long, shape.long, shape.short).repeat(2))
     if record is None:
         return None
     pilot = Pilot(tone.start, shape.pilot, round((start.clock.time - tone.start) / shape.pilot))
@@ -172,9 +169,9 @@ def _attempt(source: Source, tone: Tone, start: _Start, gain: float, limit: floa
         pilot=pilot,
         data_start=start.clock.time,
         end=float(cycles.starts[used]) + 2 * shape.long,
-        broken=record.broken or risk > reader.bearable_risk or (goes_on and not reader.proves_its_end),
+        broken=record.broken or risk > scheme.tolerated_errors or (goes_on and not scheme.has_strong_check),
         weak_bits=int(np.count_nonzero(~sure[:used])),
-        fragments=tuple(_fragments(reader, cycles, sure)),
+        fragments=tuple(_fragments(scheme, cycles, sure)),
     )
 
 
@@ -192,21 +189,21 @@ def rescue(
     mixes: Sequence[Wave],
     tone: Tone,
     limit: float,
-    readers: Sequence[type[Reader]],
+    schemes: Sequence[Scheme],
     first: Record | None,
     is_good: Callable[[Record], bool],
 ) -> Record | None:
     """The first good reading of the record after this tone, or else the fullest. `first` is the quick ear's."""
 
     def starts(muffled: bool) -> list[_Start]:
-        ways = product(mixes, _shapes(tone.pulse, readers, first))
-        found = (_starts(source, mix, tone, reader, shape._replace(muffled=muffled)) for mix, (reader, shape) in ways)
+        ways = product(mixes, _shapes(tone.pulse, schemes, first))
+        found = (_starts(source, mix, tone, scheme, shape._replace(muffled=muffled)) for mix, (scheme, shape) in ways)
         hopeful = (start for start in chain.from_iterable(found) if start.score > _HOPELESS)
         return sorted(hopeful, key=lambda start: -start.score)
 
     readings: list[Record] = []
     for start, gain in _plans(starts):
-        record = _attempt(source, tone, start, gain, np.inf if start.reader.next_pilot else limit)
+        record = _attempt(source, tone, start, gain, np.inf if start.scheme.next_pilot else limit)
         if record and is_good(record):
             return replace(record, fragments=tuple(part for part in record.fragments if part.start < record.end))
         if record and first and record.data == first.data and not (record.weak_bits or record.broken):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from loaders.audio.demodulate.clock_recovery import Shape
 from loaders.audio.demodulate.second_pass import record_from
-from loaders.tape.decoder import Fragment, Reader, Record
+from loaders.tape.record import Fragment, Record, Scheme
 
 _LEAST_OVERLAP, _MOST_OVERLAP, _MISFIT = 20, 1 << 15, 0.04
 
@@ -45,9 +45,9 @@ class _Ballot:
         return int(np.searchsorted(np.cumsum((zero + one) / 2 + ahead * (one - zero) / 2), ticks))
 
 
-def vote(copies: Sequence[Record], reader: type[Reader]) -> Record | None:
+def vote(copies: Sequence[Record], scheme: Scheme) -> Record | None:
     """It is `broken` if some bit had no majority."""
-    codes = [reader.code(copy.zero, copy.one) for copy in copies]
+    codes = [scheme.reader.code(copy.zero, copy.one) for copy in copies]
     rows = [
         list(copy.fragments) or [Fragment(copy.data_start, copy.end, code.bits(copy.data))]
         for copy, code in zip(copies, codes, strict=True)
@@ -78,13 +78,13 @@ def vote(copies: Sequence[Record], reader: type[Reader]) -> Record | None:
         if not any([place(index, force=False) for index in waiting]):  # noqa: C419
             place(min(waiting, key=lambda index: rows[index][0].start - copies[index].data_start), force=True)
     model, sums = max(copies, key=lambda copy: len(copy.data)), ballot.sums[: ballot.length]
-    code = reader.code(model.zero, model.one)
-    opening = model.sync or tuple(model.pilot.pulse * ratio for ratio in reader.opening)
+    code = scheme.reader.code(model.zero, model.one)
+    opening = model.sync or tuple(model.pilot.pulse * ratio for ratio in scheme.opening)
     shape = Shape(model.pilot.pulse, opening, min(model.zero, model.one), max(model.zero, model.one))
-    record = record_from(reader, shape, code.lengths((sums > 0).astype(np.uint8)))
+    record = record_from(scheme, shape, code.lengths((sums > 0).astype(np.uint8)))
     if record is None:
         return None
     ties = int(np.count_nonzero(sums[: len(code.bits(record.data))] == 0))
     end = model.data_start + record.end - record.data_start
-    broken = record.broken or (ties > 0 and not reader.proves_its_end)
+    broken = record.broken or (ties > 0 and not scheme.has_strong_check)
     return replace(record, pilot=model.pilot, data_start=model.data_start, end=end, broken=broken, weak_bits=ties)

@@ -9,12 +9,15 @@ from construct import Byte, Bytes, Struct
 from loaders import limits
 from loaders.common.fields import Fields
 from loaders.common.file import Machine
-from loaders.disk.formats import dsk
-from loaders.disk.model import Entry, Sector, Volume
+from loaders.disk.model import SECTOR, Entry, Sector, Volume
 from loaders.errors import LossError
 from loaders.host.names import join_short, split_short
 
-SECTOR, RECORD, EXTENT, EMPTY = 512, 128, 16384, 0xE5
+RECORD, EXTENT, EMPTY = 128, 16384, 0xE5
+_SPARE_TRACKS = 1.1
+"""Tracks past the fortieth are often used, so block numbers may go a tenth past the layout's."""
+_INTERLEAVE = 5
+"""Sector IDs step by this round a track of nine, which puts each two places after the one before."""
 
 
 class Layout(NamedTuple):
@@ -95,7 +98,9 @@ class _Blocks:
         for index in range(-(-size // SECTOR)):
             track, number = divmod(block * layout.block // SECTOR + index, layout.sectors)
             track, id = track + layout.reserved, layout.first_id + number
-            sector = self.sectors.get((track, id)) or Sector(id, b"", -1, flaw="it is not in the image")
+            sector = self.sectors.get((track, id)) or Sector(
+                track=track, side=0, id=id, data=b"", offset=-1, flaw="it is not in the image"
+            )
             flaw = sector.flaw or ("it is too short" if len(sector.data) < SECTOR else "")
             if flaw and not problem:
                 problem = (
@@ -111,8 +116,9 @@ def _numbers(extent: Fields, layout: Layout) -> list[int]:
 
 
 def _is_sane(extent: Fields, layout: Layout) -> bool:
-    """Tracks past the fortieth are often used, so block numbers get some slack."""
-    inside = all(n == 0 or layout.directory_blocks <= n < layout.blocks * 1.1 for n in _numbers(extent, layout))
+    inside = all(
+        n == 0 or layout.directory_blocks <= n < layout.blocks * _SPARE_TRACKS for n in _numbers(extent, layout)
+    )
     return bool(inside and extent.records <= 128 and extent.number_low < 32 and extent.number_high < 2)
 
 
@@ -133,12 +139,11 @@ def _content(extents: Sequence[Fields], blocks: _Blocks) -> tuple[bytes, str]:
     return b"".join(data for data, _ in parts), next((problem for _, problem in parts if problem), "")
 
 
-def read(volume: Volume) -> None:
-    """Add the files to a volume that has its tracks."""
+def mount(volume: Volume) -> bool:
     layout = _layout(volume)
     if layout is None:
         volume.report.warnings.append("there is no file system: the sectors' IDs are of no known format")
-        return
+        return True
     blocks = _Blocks(volume, layout)
     directory, problem = blocks.read(0, layout.directory_blocks * layout.block)
     slots = [directory[at : at + Extent.sizeof()] for at in range(0, len(directory), Extent.sizeof())]
@@ -149,7 +154,7 @@ def read(volume: Volume) -> None:
             files[extent.user, (extent.stem + extent.suffix).translate(_NO_ATTRIBUTES)].append(extent)
     if not files and (problem or not any(slot[0] == EMPTY for slot in slots)):
         volume.report.warnings.append(f"there is no file system: {problem or 'the directory holds other data'}")
-        return
+        return True
     volume.machine, volume.has_file_system = layout.machine, True
     volume.notes.append(f"Layout: {layout.name}")
     if problem:
@@ -167,6 +172,7 @@ def read(volume: Volume) -> None:
             volume.report.faults.append(f"{name}: {problem}")
     if odd:
         volume.report.warnings.append(f"{odd} directory entries are no files, and may draw a picture in the catalogue")
+    return True
 
 
 def _extents(name: str, size: int, first_block: int, layout: Layout) -> Iterator[bytes]:
@@ -179,8 +185,8 @@ def _extents(name: str, size: int, first_block: int, layout: Layout) -> Iterator
         yield Extent.build({"user": 0, "stem": stem, "suffix": suffix, "number_low": number, "number_high": 0} | sizes)
 
 
-def make(files: Sequence[tuple[str, bytes]], layout: Layout) -> bytes:
-    """A new disk with these files, which have 8.3 names."""
+def make(files: Sequence[tuple[str, bytes]], layout: Layout) -> list[list[tuple[int, bytes]]]:
+    """The tracks of a new disk with these files, which have 8.3 names. Each is its sectors, with their IDs."""
     needed, room = sum(-(-len(data) // layout.block) for _, data in files), layout.blocks - layout.directory_blocks
     if needed > room:
         raise LossError(f"the files take {needed} KB, and a disk in {layout.name} holds {room} KB")
@@ -195,10 +201,8 @@ def make(files: Sequence[tuple[str, bytes]], layout: Layout) -> bytes:
     blank, track_bytes = bytes([EMPTY]), layout.sectors * SECTOR
     flat = blank * layout.reserved * track_bytes + directory.ljust(room, blank) + area
     flat = flat.ljust(layout.tracks * track_bytes, blank)
-    interleaved = [index * 5 % layout.sectors for index in range(layout.sectors)]
-    return dsk.write(
-        [
-            [(layout.first_id + n, flat[start + n * SECTOR : start + (n + 1) * SECTOR]) for n in interleaved]
-            for start in range(0, len(flat), track_bytes)
-        ]
-    )
+    interleaved = [index * _INTERLEAVE % layout.sectors for index in range(layout.sectors)]
+    return [
+        [(layout.first_id + n, flat[start + n * SECTOR : start + (n + 1) * SECTOR]) for n in interleaved]
+        for start in range(0, len(flat), track_bytes)
+    ]

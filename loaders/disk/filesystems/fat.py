@@ -1,4 +1,4 @@
-"""MSX disks: raw 512-byte sectors with a FAT12 file system.
+"""FAT12, as on the MSX's disks.
 
 The boot sector, the FAT's first byte and the image's size can each be wrong, so every known layout is tried,
 and the one under which the directory makes most sense wins.
@@ -11,13 +11,12 @@ from construct import Byte, Bytes, Default, Int16ul, Int32ul, Padding, Struct
 
 from loaders import limits
 from loaders.common.fields import Fields
-from loaders.common.file import Machine
-from loaders.disk.model import Entry, Sector, Track, Volume
+from loaders.disk.model import SECTOR, Entry, Volume
 from loaders.errors import LossError
 from loaders.host.names import join_short, split_short
 
-SECTOR = 512
-LARGEST_IMAGE = 3 << 20
+_MOST_SECTORS = 6144
+"""Over twice the largest floppy's."""
 
 
 class Layout(NamedTuple):
@@ -86,7 +85,12 @@ Slot = Struct(
     "size" / Int32ul,
 )
 _LABEL, _FOLDER, _DELETED, _LAST = 0x08, 0x10, 0xE5, 0xFF8
-_DEEPEST, _TELLING_CLUSTERS = 32, 64
+_DEEPEST = 32
+"""Folders inside folders. An MSX-DOS path has room for no more."""
+_TELLING_CLUSTERS = 64
+"""How far each chain is followed to judge a layout. A wrong one shows well before."""
+_ENOUGH_SENSE = 2
+"""The score of an empty disk: the marks that open its two FATs."""
 
 
 def _told(content: bytes) -> Layout | None:
@@ -100,7 +104,7 @@ def _told(content: bytes) -> Layout | None:
         and 1 <= layout.reserved <= 32
         and 1 <= layout.fat_sectors <= 12
         and 16 <= layout.root_entries <= 512
-        and layout.offset(3) < layout.sectors * SECTOR <= LARGEST_IMAGE
+        and layout.offset(3) < layout.sectors * SECTOR <= _MOST_SECTORS * SECTOR
     )
     in_shape = 8 <= layout.track_sectors <= 36 and layout.sides in (1, 2)
     return None if not possible else layout if in_shape else layout._replace(track_sectors=9, sides=1)
@@ -147,7 +151,7 @@ class _FileSystem:
         return bool(slot.attributes < 0x40 and min(slot.stem[1:] + slot.suffix) >= 32 and slot.stem[0] != 32)
 
     def sense(self) -> int:
-        """Whole files speak for a layout and nonsense against it. So do the marks that open each FAT."""
+        """A score for the layout: whole files and the marks that open each FAT add to it, and nonsense takes away."""
         score = sum(fat[1:3] == b"\xff\xff" and fat[0] >= 0xF0 for fat in self.fats)
         for slot in self.root:
             if not self.is_sane(slot):
@@ -187,10 +191,8 @@ class _FileSystem:
                     volume.report.faults.append(f"{name.decode('cp437')}: {problem}")
 
 
-def read(content: bytes) -> Volume | None:
-    """None if these bytes are no MSX disk."""
-    if not 4 * SECTOR <= len(content) <= LARGEST_IMAGE:
-        return None
+def mount(volume: Volume) -> bool:
+    content = volume.content
     told = _told(content)
 
     def merit(system: _FileSystem) -> tuple[int, int]:
@@ -200,11 +202,11 @@ def read(content: bytes) -> Volume | None:
 
     system = max((_FileSystem(content, layout) for layout in (told, *LAYOUTS) if layout), key=merit)
     sense, layout = system.sense(), system.layout
-    volume = Volume("msx-dsk", Machine.MSX, has_file_system=sense >= 2 or (sense >= 0 and layout == told))
+    volume.has_file_system = sense >= _ENOUGH_SENSE or (sense >= 0 and layout == told)
     if not volume.has_file_system:
         sized = [known for known in (told, *LAYOUTS[:4]) if known and known.sectors * SECTOR == len(content)]
         if not sized or not (told or content[0] in (0xEB, 0xE9)):
-            return None
+            return False
         layout = sized[0]
         volume.report.warnings.append("there is no file system: no known layout gives a directory")
     else:
@@ -215,12 +217,8 @@ def read(content: bytes) -> Volume | None:
     if len(content) < layout.sectors * SECTOR:
         cause = f"sector {len(content) // SECTOR} at offset {len(content)}: the image ends, of {layout.sectors} sectors"
         (volume.report.faults if len(content) % SECTOR else volume.report.warnings).append(cause)
-    size = layout.track_sectors * SECTOR
-    for index, start in enumerate(range(0, len(content), size)):
-        places = enumerate(range(start, min(start + size, len(content)), SECTOR), 1)
-        sectors = tuple(Sector(id, content[at : at + SECTOR], at) for id, at in places)
-        volume.tracks.append(Track(*divmod(index, layout.sides), start, sectors))
-    return volume
+    volume.cut_into_tracks(layout.track_sectors, layout.sides)
+    return True
 
 
 def make(files: Sequence[tuple[str, bytes]]) -> bytes:

@@ -44,13 +44,17 @@ SectorHeader = Struct(
 _PAGE = 256
 _DATA_ERROR = 0x20
 _MOST_SECTORS = 20_000
+"""Several times what any real disk has."""
+_LARGEST_STORED = 0x1800
+"""A standard image keeps this much of a sector that is larger than a track."""
+_USUAL_TRACKS = 40
 
 
 def _size(code: int) -> int:
     return 128 << min(code, 8)
 
 
-def _sectors(content: bytes, offset: int, end: int, extended: bool) -> tuple[Sector, ...]:
+def _sectors(content: bytes, number: int, side: int, offset: int, end: int, extended: bool) -> tuple[Sector, ...]:
     track = TrackHeader.parse(content[offset : offset + TrackHeader.sizeof()])
     table = offset + TrackHeader.sizeof()
     count = min(track.sectors, (min(end, len(content)) - table) // SectorHeader.sizeof())
@@ -59,12 +63,12 @@ def _sectors(content: bytes, offset: int, end: int, extended: bool) -> tuple[Sec
     sectors = []
     for header in Array(count, SectorHeader).parse(content[table : table + table_bytes]):
         size = _size(header.size_code)
-        stored = header.stored if extended else min(_size(track.size_code), 0x1800)
+        stored = header.stored if extended else min(_size(track.size_code), _LARGEST_STORED)
         data = content[at : min(at + min(stored, size), end)]
         flaw = "the image ends inside it" if at + min(stored, size) > len(content) else ""
         flaw = flaw or ("it has a CRC error" if (header.status1 | header.status2) & _DATA_ERROR else "")
         copies = stored // size if extended and stored > size and stored % size == 0 else 1
-        sectors.append(Sector(header.id, data, at, header.size_code, flaw, copies))
+        sectors.append(Sector(track=number, side=side, id=header.id, data=data, offset=at, flaw=flaw, copies=copies))
         at += stored
     return tuple(sectors)
 
@@ -73,7 +77,7 @@ def read(content: bytes) -> Volume:
     if len(content) < DiskHeader.sizeof():
         raise FormatError(f"the file ends inside the DSK header, at offset {len(content)}")
     header, extended = DiskHeader.parse(content), content.startswith(SIGNATURES[1])
-    volume = Volume("edsk" if extended else "dsk", Machine.CPC)
+    volume = Volume("edsk" if extended else "dsk", Machine.CPC, content)
     sides, offset, sectors = 2 if header.sides & 3 == 2 else 1, DiskHeader.sizeof(), 0
     count = header.tracks * sides
     sizes = [pages * _PAGE for pages in header.track_pages[:count]] if extended else [header.track_bytes] * count
@@ -83,7 +87,7 @@ def read(content: bytes) -> Volume:
         found: tuple[Sector, ...] = ()
         if size and offset + TrackHeader.sizeof() <= len(content):
             if content.startswith(TRACK_TAG[:10], offset) and sectors < _MOST_SECTORS:
-                found = _sectors(content, offset, offset + size, extended)
+                found = _sectors(content, number, side, offset, offset + size, extended)
             elif len(set(content[offset : offset + _PAGE])) > 1:
                 volume.report.faults.append(f"{where}: it does not start with a track header")
         sectors += len(found)
@@ -91,7 +95,9 @@ def read(content: bytes) -> Volume:
         offset += size
         if offset > len(content):
             # Some tools declare the 42 tracks that a drive can reach, and store the 40 that are used.
-            harmless = (number >= 40 and not found) or (found and index == len(sizes) - 1 and not found[-1].flaw)
+            harmless = (number >= _USUAL_TRACKS and not found) or (
+                found and index == len(sizes) - 1 and not found[-1].flaw
+            )
             cause = f"{where}: the file ends {offset - len(content):,} bytes before the track does"
             (volume.report.warnings if harmless else volume.report.faults).append(cause)
             break

@@ -6,6 +6,7 @@ from construct import Byte, Bytes, Default, Int24ul, Padding, Struct
 
 from loaders.common.file import File, FileType, Machine, is_text
 from loaders.disk.filesystems import cpm
+from loaders.disk.formats import dsk
 from loaders.host.names import short_name, split_short
 from loaders.machines.cpc import header
 
@@ -47,4 +48,4 @@ def to_disk(file: File) -> bytes:
 
 
 def make_disk(files: Sequence[tuple[str, bytes]]) -> bytes:
-    return cpm.make(files, cpm.CPC_DATA)
+    return dsk.write(cpm.make(files, cpm.CPC_DATA))

@@ -14,25 +14,31 @@ from loaders.common.file import File, FileType, Machine
 from loaders.errors import LossError
 from loaders.host.names import plain_ascii
 from loaders.machines.cpc import charset, header
-from loaders.machines.firmware import Hearing, TapeFile
-from loaders.tape.decoder import Pilot, Record, cycles
-from loaders.tape.encodings.two_pulse import PairReader, turbo_block
+from loaders.machines.firmware import TapeFile
+from loaders.tape.encodings.two_pulse import TwoPulseReader
 from loaders.tape.model import Block
+from loaders.tape.record import Header, Pilot, Record, Scheme, cycles
 from loaders.tape.signal import CLOCK, Lengths
 
 BAUDS = (1000, 2000)
 HEADER_SYNC, DATA_SYNC = 0x2C, 0x16
 BLOCK_BYTES = 2048
-Header = Struct("name" / Bytes(16), *header.FIELDS)
-HEARING = Hearing(motor_wait=2.6, least_pilot=2 * 256, lead_in=3)
-"""The firmware starts the motor for each block, and then takes the speed from 256 cycles."""
+HeaderFields = Struct("name" / Bytes(16), *header.FIELDS)
+LEAD_IN = 3
+"""Seconds. The firmware hears nothing for up to 2.6 after it starts the motor."""
 
 _SEGMENT = 256
 _STORED = _SEGMENT + 2
 _TRAILER = b"\xff" * 4
 _PILOT_PULSES = 4096
-_HEADER_PAUSE, _DATA_PAUSE = 15, 2600
-"""In milliseconds. The firmware stops the motor between blocks, and the pause covers its wait for it to start."""
+_ONE_TOLERANCE = 0.15
+"""How far a 1 may be from the pilot's cycle, as a fraction. The pilot is made of 1s."""
+_RUN_ON = b"\xff" * 64
+"""A segment that starts so, and fails its CRC, is a trailer and the next pilot."""
+_MOST_TRAILER = 8
+"""Bytes after the last segment that are only a trailer, with any noise."""
+_HEADER_PAUSE, _DATA_PAUSE = 0.015, 2.6
+"""In seconds. The firmware stops the motor between blocks, and the pause covers its wait for it to start."""
 
 
 def _crc(segment: bytes) -> bytes:
@@ -43,31 +49,21 @@ def _holds(stored: bytes) -> bool:
     return _crc(stored[:_SEGMENT]) == stored[_SEGMENT:]
 
 
-class CpcReader(PairReader):
-    machine = Machine.CPC
-    ratios = 0.5, 1.0
-    pilots = 550, 3600
-    pilot_pulses = _PILOT_PULSES
-    opening = 0.5, 0.5
-    next_pilot = rb"-[sL]{0,16}L{1700}|(?P<kept>L{48})L{2026}"
-    """After a gap, or longer than a segment of 1s can be."""
-    bearable_risk = 100
-    proves_its_end = True
-
+class _Reader(TwoPulseReader):
     @classmethod
-    def lock(cls, pilot: Pilot, pulses: Lengths) -> Self | None:
+    def lock(cls, scheme: Scheme, pilot: Pilot, pulses: Lengths) -> Self | None:
         """The pilot is a run of 1s, and a 0 ends it. Then comes one of the two sync bytes."""
-        reader = super().lock(pilot, pulses)
-        if reader is None or abs(reader.one / (2 * pilot.pulse) - 1) > 0.15:
+        reader = super().lock(scheme, pilot, pulses)
+        if reader is None or abs(reader.one / (2 * pilot.pulse) - 1) > _ONE_TOLERANCE:
             return None
         first = np.packbits(cycles(pulses[reader.skip :])[:8] > (reader.zero + reader.one) / 2)[0]
         return reader if first in (HEADER_SYNC, DATA_SYNC) else None
 
-    def settle(self, bits: NDArray[np.bool_], ended: bool) -> tuple[int, bool]:
+    def certain_bits(self, bits: NDArray[np.bool_], ended: bool) -> tuple[int, bool]:
         """With no pause, the trailer runs on into the next pilot. That shows as a segment of 1s with a wrong CRC."""
         data, at = np.packbits(bits[: len(bits) // 8 * 8]).tobytes(), 0 if self.data else 1
         while len(stored := data[at : at + _STORED]) == _STORED:
-            if (self.data or at > 1) and stored.startswith(b"\xff" * 64) and not _holds(stored):
+            if (self.data or at > 1) and stored.startswith(_RUN_ON) and not _holds(stored):
                 return 8 * (at + len(_TRAILER)), True
             at += _STORED
         return (len(bits), True) if ended else (8 * at if at > 1 else 0, False)
@@ -76,18 +72,13 @@ class CpcReader(PairReader):
 def segments(record: Record) -> list[bytes]:
     """The segments after the sync byte, with their CRCs. The last may be cut; the trailer is left out."""
     stored = [record.data[at : at + _STORED] for at in range(1, len(record.data), _STORED)]
-    if stored and len(stored[-1]) < _STORED and (len(stored[-1]) <= 8 or stored[-1].startswith(_TRAILER)):
+    if stored and len(stored[-1]) < _STORED and (len(stored[-1]) <= _MOST_TRAILER or stored[-1].startswith(_TRAILER)):
         stored.pop()
     return stored
 
 
 def _content(stored: Sequence[bytes]) -> bytes:
     return b"".join(segment[:_SEGMENT] for segment in stored)
-
-
-def content_so_far(data: bytes | bytearray) -> bytes:
-    """The start of a record, without its sync byte and its CRCs."""
-    return b"".join(data[at : at + _SEGMENT] for at in range(1, len(data), _STORED))
 
 
 def is_in_shape(record: Record) -> bool:
@@ -106,7 +97,7 @@ def check(record: Record) -> bool | None:
     return False if is_in_shape(record) else None
 
 
-def mend(voted: Record, copies: Sequence[Record]) -> Record:
+def repair(voted: Record, copies: Sequence[Record]) -> Record:
     """Any segment that fails in the vote's result, but holds in some copy, is taken from there."""
     data = bytearray(voted.data)
     for at in range(1, len(data), _STORED):
@@ -118,13 +109,46 @@ def mend(voted: Record, copies: Sequence[Record]) -> Record:
 def header_of(record: Record) -> Fields | None:
     """The header in a record, sound or not."""
     stored = segments(record)
-    if record.data[0] == HEADER_SYNC and len(stored) == 1 and len(stored[0]) == _STORED and check(record) is not None:
-        return Header.parse(stored[0])
+    if (
+        record.data[:1] == bytes([HEADER_SYNC])
+        and len(stored) == 1
+        and len(stored[0]) == _STORED
+        and check(record) is not None
+    ):
+        return HeaderFields.parse(stored[0])
     return None
 
 
 def name_of(fields: Fields) -> str:
     return charset.decode(fields.name.rstrip(b"\0 "))
+
+
+def _header(record: Record) -> Header | None:
+    if fields := header_of(record):
+        file = header.to_file(name_of(fields), fields, fields.load, b"")
+        place = {"block": fields.block, "is_first": bool(fields.is_first), "is_last": bool(fields.is_last)}
+        return Header(name=file.name, type=file.type, load=fields.load, length=fields.block_length, **place)
+    return None
+
+
+SCHEME = Scheme(
+    machine=Machine.CPC,
+    reader=_Reader,
+    ratios=(0.5, 1.0),
+    opening=(0.5, 0.5),
+    pilot_range=(550, 3600),  # From about 4000 baud down to 650, which is what the firmware can write.
+    check=check,
+    header=_header,
+    payload=lambda record: _content(segments(record)),
+    pilot_pulses=_PILOT_PULSES,
+    next_pilot=rb"-[sL]{0,16}L{1700}|(?P<kept>L{48})L{2026}",  # After a gap, or longer than a segment of 1s can be.
+    tolerated_errors=100,  # A CRC that holds outweighs any weak bits.
+    has_strong_check=True,
+)
+
+
+def identifies(record: Record) -> bool:
+    return check(record) is not None
 
 
 def block_content(fields: Fields, record: Record | None) -> tuple[bytes, str]:
@@ -211,7 +235,7 @@ def _with_lead_in(record: Record) -> Record:
     Silence would do as well, but in a CDT it is a block of its own: it would shift every block's number, and be left
     behind when a file is picked.
     """
-    pulses = _PILOT_PULSES + 2 * round(HEARING.lead_in * CLOCK / record.pilot.pulse / 2)
+    pulses = _PILOT_PULSES + 2 * round(LEAD_IN * CLOCK / record.pilot.pulse / 2)
     return replace(record, pilot=record.pilot._replace(pulses=max(pulses, record.pilot.pulses)))
 
 
@@ -220,15 +244,15 @@ def _opens_file(record: Record) -> bool:
     return bool(fields and fields.is_first and check(record))
 
 
-def _timed(data: bytes, baud: int, pause: int, alone: bool = False) -> Block:
+def _timed(data: bytes, baud: int, pause: float, alone: bool = False) -> Block:
     """`alone` is for a record that is a file by itself, with no header."""
     zero = round(CLOCK / 3 / baud)  # The speed is that of as many 1s as 0s, and a 1 is twice as long.
     pilot = Pilot(0, 2 * zero, _PILOT_PULSES)
-    record = Record(Machine.CPC, data, pilot, 0, 0, zero, 2 * zero, (zero, zero))
-    return turbo_block(_with_lead_in(record) if alone or _opens_file(record) else record, pause)
+    record = Record(SCHEME, data, pilot, 0, 0, zero, 2 * zero, (zero, zero))
+    return Block.from_record(_with_lead_in(record) if alone or _opens_file(record) else record, pause)
 
 
-def _record(sync: int, data: bytes, baud: int, pause: int, alone: bool = False) -> Block:
+def _record(sync: int, data: bytes, baud: int, pause: float, alone: bool = False) -> Block:
     parts = (data[at : at + _SEGMENT].ljust(_SEGMENT, b"\0") for at in range(0, len(data) or 1, _SEGMENT))
     return _timed(bytes([sync]) + b"".join(part + _crc(part) for part in parts) + _TRAILER, baud, pause, alone)
 
@@ -246,14 +270,16 @@ def blocks(file: File, baud: int | None = None) -> list[Block]:
         data = content[at : at + BLOCK_BYTES]
         place = {"block": number, "is_first": 255 * (at == 0), "is_last": 255 * (at == starts[-1])}
         extent = {"block_length": len(data), "load": (fields["load"] + at) % 0x10000}
-        result.append(_record(HEADER_SYNC, Header.build({"name": name} | fields | place | extent), baud, _HEADER_PAUSE))
+        result.append(
+            _record(HEADER_SYNC, HeaderFields.build({"name": name} | fields | place | extent), baud, _HEADER_PAUSE)
+        )
         result.append(_record(DATA_SYNC, data, baud, _DATA_PAUSE))
     return result
 
 
-def record_block(record: Record, pause: int, baud: int | None = None) -> Block:
+def record_block(record: Record, pause: float, baud: int | None = None) -> Block:
     if check(record):  # A recording can lose the end of the trailer, or add noise to it.
         record = replace(record, data=record.data[: 1 + _STORED * len(segments(record))] + _TRAILER, spare=())
     if baud:
         return _timed(record.data, baud, pause)
-    return turbo_block(_with_lead_in(record) if _opens_file(record) else record, pause)
+    return Block.from_record(_with_lead_in(record) if _opens_file(record) else record, pause)

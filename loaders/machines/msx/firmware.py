@@ -2,22 +2,23 @@
 
 from loaders.common.file import Machine
 from loaders.machines.firmware import Firmware
-from loaders.machines.msx import basic, charset, disk, reader, tape, video
+from loaders.machines.msx import basic, charset, disk, tape, video
 
 FIRMWARE = Firmware(
     machine=Machine.MSX,
-    title="MSX",
+    scheme=tape.SCHEME,
     bauds=tape.BAUDS,
-    reader=reader.MsxReader,
-    hearing=tape.HEARING,
-    check=tape.check,
+    lead_in=0,
+    identifies=tape.identifies,
+    is_standard=lambda _: True,
     tape_files=tape.files,
     tape_blocks=tape.blocks,
     record_block=tape.record_block,
+    disk_formats=("msx-dsk",),
     from_disk=disk.from_disk,
     to_disk=disk.to_disk,
     make_disk=disk.make_disk,
     decode=charset.decode,
     listing=basic.lines,
-    picture=video.picture,
+    screen=video.MsxScreen,
 )

@@ -6,42 +6,67 @@ from dataclasses import replace
 from loaders.common.file import File, FileType, Machine
 from loaders.errors import LossError
 from loaders.host.names import plain_ascii
-from loaders.machines.firmware import Hearing, TapeFile
+from loaders.machines.firmware import TapeFile
 from loaders.machines.msx import basic, charset, header
-from loaders.machines.msx.reader import MsxReader
-from loaders.tape.decoder import Record
+from loaders.tape.encodings.kansas_city import KansasCityReader
 from loaders.tape.formats import cas
-from loaders.tape.formats.tzx import blocks as tzx_blocks
-from loaders.tape.formats.tzx import reader as tzx
-from loaders.tape.model import Block, BlockList
-from loaders.tape.signal import CLOCK, MILLISECOND, Bits, Pause, Tone
+from loaders.tape.model import Block
+from loaders.tape.record import Header, Record, Scheme
+from loaders.tape.signal import CLOCK
 
-BAUDS = (1200, 2400)
-HEARING = Hearing(motor_wait=0, least_pilot=2 * (1111 + 256), lead_in=0)
-"""The BIOS waits for 1111 even cycles, and takes the speed from 256 more."""
-_LONG_PILOT, _SHORT_PILOT = 16000, 4000
-"""In cycles at 1200 baud."""
-_PAUSE, _LAST_PAUSE = 1000, 1500
-"""In milliseconds: within a file, and after it."""
+BAUDS = (cas.BAUD, 2400)
+_SPEED_TOLERANCE = 0.125
+"""A record this near a standard speed was saved at it, on a deck that is fast or slow."""
+_TYPES = {cas.BINARY: FileType.CODE, cas.BASIC: FileType.BASIC, cas.ASCII: FileType.ASCII}
+_MOST_PADDING = 8
+"""Bytes that CAS may leave after a block."""
 _END_OF_TEXT = b"\x1a"
 _BASIC_TAIL = bytes(7)
-_SHAPE = {"zero_pulses": 2, "one_pulses": 4, "start_bits": 1, "start_value": 0, "stop_bits": 2, "stop_value": 1}
 
 
 def header_of(data: bytes) -> tuple[int, str] | None:
-    """The type and name. A long block that only starts like a header belongs to a custom loader."""
+    """The type and name, or None if these bytes are no header."""
     kind = cas.header_type(data)
-    return (kind, charset.decode(data[10:16]).rstrip(" \0")) if kind and len(data) < 2 * cas.HEADER_BYTES else None
+    return (kind, charset.decode(data[10:16]).rstrip(" \0")) if kind and cas.is_header(data) else None
 
 
 def check(record: Record) -> bool | None:
     return False if record.broken else None
 
 
+def _header(record: Record) -> Header | None:
+    opened = header_of(record.data)
+    return Header(name=opened[1], type=_TYPES[opened[0]]) if opened else None
+
+
+SCHEME = Scheme(
+    machine=Machine.MSX,
+    reader=KansasCityReader,
+    ratios=(2, 1),
+    opening=(2, 2),
+    pilot_range=(230, 950),  # 2400 and 1200 baud, on a deck up to a third off.
+    check=check,
+    header=_header,
+    payload=lambda record: record.data,
+    next_pilot=rb"(?P<kept>s{4})s{200}",
+    tolerated_errors=0.03,  # A wrong bit leaves the framing whole, so nothing else would show it.
+    has_checksum=False,
+)
+
+
+def identifies(record: Record) -> bool:
+    """No other machine uses this encoding, so any record does that is damaged or too long to have come by chance."""
+    return record.broken or len(record.data) >= cas.HEADER_BYTES
+
+
 def _content(kind: int, name: str, records: Sequence[Record]) -> tuple[File, str]:
     data = records[0].data if records else b""
     if kind == cas.ASCII:
-        parts = [record.data[: cas.ASCII_BYTES] for record in records if len(record.data) > 8 or 0x1A in record.data]
+        parts = [
+            record.data[: cas.ASCII_BYTES]
+            for record in records
+            if len(record.data) > _MOST_PADDING or 0x1A in record.data
+        ]
         text, mark, _ = b"".join(parts).partition(_END_OF_TEXT)
         short = any(len(part) < cas.ASCII_BYTES for part in (parts[:-1] if mark else parts)) or not parts
         problem = "part of it is missing" if short else "" if mark else "it has no end-of-file mark"
@@ -50,7 +75,7 @@ def _content(kind: int, name: str, records: Sequence[Record]) -> tuple[File, str
         length = basic.length(data)
         file = File(name, data[:length], FileType.BASIC, ok=None if length else False)
         # Some programs carry machine code after their last line, and CLOAD reads on to a run of zeros.
-        return replace(file, data=data) if length and len(data.rstrip(b"\0")) > length + 8 else file, (
+        return replace(file, data=data) if length and len(data.rstrip(b"\0")) > length + _MOST_PADDING else file, (
             "" if length else "its last line is missing"
         )
     if len(data) < header.Addresses.sizeof():
@@ -86,31 +111,10 @@ def files(records: Sequence[Record]) -> list[TapeFile]:
     return found
 
 
-def block(data: bytes, baud: float | None, pause: int) -> Block:
-    """The pulses are exact. The TZX form has to round them to whole ticks."""
-    baud = baud or BAUDS[0]
-    short = CLOCK / baud / 4
-    pilot = min(round(2 * (_LONG_PILOT if header_of(data) else _SHORT_PILOT) * baud / BAUDS[0]), 0xFFFE)
-    code = MsxReader.code(2 * short, short)
-    timing = {"pilot": round(short), "pilot_pulses": pilot, "zero": round(2 * short), "one": round(short)}
-    body = tzx_blocks.KansasBody.build(
-        timing | {"pause": pause, "shape": _SHAPE | {"high_bit_first": False}, "data": data}
-    )
-    segments = Tone(short, pilot), Bits(data, code), *([Pause(pause * MILLISECOND)] if pause else [])
-    return replace(
-        tzx.block(tzx_blocks.KANSAS, data=body), kind="header" if header_of(data) else "data", segments=segments
-    )
-
-
-def _blocks(contents: Sequence[bytes], baud: int | None) -> list[Block]:
-    ends_file = [bool(header_of(following)) for following in contents[1:]] + [True]
-    return [block(data, baud, _LAST_PAUSE if last else _PAUSE) for data, last in zip(contents, ends_file, strict=False)]
-
-
 def blocks(file: File, baud: int | None = None) -> list[Block]:
     contents: Iterable[bytes]
     if file.type is FileType.BLOCK:
-        return _blocks([file.data], baud)
+        return cas.blocks([file.data], baud)
     if file.type is FileType.BASIC:
         kind, contents = cas.BASIC, [file.data + _BASIC_TAIL]
     elif file.type is FileType.CODE:
@@ -124,18 +128,11 @@ def blocks(file: File, baud: int | None = None) -> list[Block]:
             (text[at : at + size].ljust(size, _END_OF_TEXT) for at in range(0, len(text) + 1, size)),
         )
     name = plain_ascii(file.name.partition(".")[0] or file.name).encode("ascii")[:6].ljust(6)
-    return _blocks([bytes([kind]) * 10 + name, *contents], baud)
+    return cas.blocks([bytes([kind]) * 10 + name, *contents], baud)
 
 
-def record_block(record: Record, pause: int, baud: int | None = None) -> Block:
+def record_block(record: Record, pause: float, baud: int | None = None) -> Block:
     own = CLOCK / 4 / record.one
-    return block(record.data, baud or next((usual for usual in BAUDS if abs(own / usual - 1) < 0.125), own), pause)
-
-
-def read_cas(content: bytes) -> BlockList:
-    block_list, found = BlockList(machine=Machine.MSX), list(cas.split(content))
-    if found[0][0]:
-        block_list.report.warnings.append(f"{found[0][0]} bytes come before the first block")
-    for (offset, _), made in zip(found, _blocks([data for _, data in found], None), strict=True):
-        block_list.add(replace(made, offset=offset))
-    return block_list
+    return cas.block(
+        record.data, baud or next((usual for usual in BAUDS if abs(own / usual - 1) < _SPEED_TOLERANCE), own), pause
+    )

@@ -6,6 +6,7 @@ from construct import Byte, Const, Default, Int16ul, Int32ul, Padded, Struct
 
 from loaders.common.file import File, FileType, Machine, is_text
 from loaders.disk.filesystems import cpm
+from loaders.disk.formats import dsk
 from loaders.machines.spectrum import header
 
 SIGNATURE = b"PLUS3DOS\x1a"
@@ -45,4 +46,4 @@ def to_disk(file: File) -> bytes:
 
 
 def make_disk(files: Sequence[tuple[str, bytes]]) -> bytes:
-    return cpm.make(files, cpm.PLUS3)
+    return dsk.write(cpm.make(files, cpm.PLUS3))

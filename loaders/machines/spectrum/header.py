@@ -5,7 +5,7 @@ from typing import Any
 from loaders.common.fields import Fields
 from loaders.common.file import File, FileType, Machine
 from loaders.errors import LossError
-from loaders.machines.spectrum.video import SCREEN, SCREEN_BYTES
+from loaders.machines.spectrum.video import SpectrumScreen
 
 TYPES = (FileType.BASIC, FileType.NUMBERS, FileType.STRINGS, FileType.CODE)
 _NONE = 0x8000
@@ -31,7 +31,7 @@ def from_file(file: File) -> dict[str, int]:
     if kind is FileType.BASIC:
         first, second = _NONE if file.exec is None else file.exec, size if file.variables is None else file.variables
     elif kind is FileType.CODE:
-        usual = SCREEN if size == SCREEN_BYTES else min(0x8000, 0x10000 - size)
+        usual = SpectrumScreen.ADDRESS if size == SpectrumScreen.SIZE else min(0x8000, 0x10000 - size)
         first, second = usual if file.load is None else file.load, _NONE
     else:
         first, second = (file.variables or (0x81 if kind is FileType.NUMBERS else 0xC1)) << 8, _NONE

@@ -10,55 +10,47 @@ from loaders.common.fields import Fields
 from loaders.common.file import File, FileType, Machine
 from loaders.errors import LossError
 from loaders.host.names import plain_ascii
-from loaders.machines.firmware import Hearing, TapeFile
+from loaders.machines.firmware import TapeFile
 from loaders.machines.spectrum import charset, header
-from loaders.tape.decoder import SILENCE, Pilot, Record, cycles
-from loaders.tape.encodings.two_pulse import PairReader, turbo_block
-from loaders.tape.formats import tap
-from loaders.tape.formats.tzx.blocks import RomTiming
+from loaders.tape.encodings.two_pulse import TwoPulseReader
 from loaders.tape.model import Block
+from loaders.tape.record import SILENCE, Header, Pilot, Record, Scheme, cycles
 from loaders.tape.signal import Lengths
+from loaders.tape.timing import ROM_DATA, has_rom_timing
 
 HEADER_FLAG, DATA_FLAG = 0x00, 0xFF
-Header = Struct("type" / Byte, "name" / Bytes(10), "length" / Int16ul, "first" / Int16ul, "second" / Int16ul)
-HEARING = Hearing(motor_wait=0, least_pilot=1615 + 2 * 256, lead_in=0)
-"""The ROM lets a second of pilot go by, and then counts 256 cycles."""
-_HEADER_BLOCK = Header.sizeof() + 2
+HeaderFields = Struct("type" / Byte, "name" / Bytes(10), "length" / Int16ul, "first" / Int16ul, "second" / Int16ul)
+_HEADER_BLOCK = HeaderFields.sizeof() + 2
 _SURE_PILOT = 1500
+"""Pulses. The ROM's shortest pilot has twice as many, and a run of equal bytes seldom has."""
+_LIKE_PILOT = 0.12
+"""A cycle within this fraction of the pilot's is more of it."""
+_MOST_LIKE_LONG_PILOT, _MOST_LIKE_SHORT_PILOT = 0.75, 0.1
+"""The share of the first bits that may be like the pilot, after a sure one and after a short one."""
 
 
-class SpectrumReader(PairReader):
-    machine = Machine.SPECTRUM
-    ratios = RomTiming.ZERO / RomTiming.PILOT, RomTiming.ONE / RomTiming.PILOT
-    pilots = 1600, 2900
-    opening = RomTiming.SYNC[0] / RomTiming.PILOT, RomTiming.SYNC[1] / RomTiming.PILOT
-
+class _Reader(TwoPulseReader):
     @classmethod
-    def lock(cls, pilot: Pilot, pulses: Lengths) -> Self | None:
+    def lock(cls, scheme: Scheme, pilot: Pilot, pulses: Lengths) -> Self | None:
         """A short tone that goes on among the bits is no pilot: it is a run of 1s, or a custom loader's clicks."""
         both = cycles(pulses)
         unbroken = both[: max(int(np.argmax(np.append(both, np.inf) > SILENCE)), 1)]
-        goes_on = np.mean(abs(unbroken / (2 * pilot.pulse) - 1) < 0.12)
+        like_pilot = np.mean(abs(unbroken / (2 * pilot.pulse) - 1) < _LIKE_PILOT)
         is_long = pilot.pulses >= _SURE_PILOT * (1 + pilot.flaws)
-        return None if goes_on > (0.75 if is_long else 0.1) else super().lock(pilot, pulses)
+        most = _MOST_LIKE_LONG_PILOT if is_long else _MOST_LIKE_SHORT_PILOT
+        return None if like_pilot > most else super().lock(scheme, pilot, pulses)
 
 
 def parity(data: bytes | bytearray) -> int:
+    """The XOR of the bytes, which is 0 if they end with their checksum."""
     return int(np.bitwise_xor.reduce(np.frombuffer(data, np.uint8)))
-
-
-def has_rom_timing(record: Record) -> bool:
-    """Whether this is the ROM's own timing, on a deck that may be up to an eighth fast or slow."""
-    speed = record.pilot.pulse / RomTiming.PILOT
-    bits = (record.zero + record.one) / (RomTiming.ZERO + RomTiming.ONE)
-    return abs(speed - 1) < 0.125 and abs(bits / speed - 1) < 0.07 and 1.7 < record.one / record.zero < 2.3
 
 
 def header_of(record: Record) -> Fields | None:
     """The header in a record, sound or not. The ROM reads 19 bytes and never sees a stray one after them."""
     data = record.data
     if _HEADER_BLOCK <= len(data) <= _HEADER_BLOCK + 2 and data[0] == HEADER_FLAG and data[1] < len(header.TYPES):
-        return Header.parse(data[1:])
+        return HeaderFields.parse(data[1:])
     return None
 
 
@@ -72,6 +64,30 @@ def check(record: Record) -> bool | None:
     if not parity(data):
         return True
     return False if has_rom_timing(record) and data[0] in (HEADER_FLAG, DATA_FLAG) else None
+
+
+def _header(record: Record) -> Header | None:
+    if fields := header_of(record):
+        file = header.to_file(charset.decode(fields.name).rstrip(" "), fields, b"")
+        return Header(name=file.name, type=file.type, load=file.load, length=fields.length)
+    return None
+
+
+SCHEME = Scheme(
+    machine=Machine.SPECTRUM,
+    reader=_Reader,
+    ratios=(ROM_DATA.zero / ROM_DATA.pilot, ROM_DATA.one / ROM_DATA.pilot),
+    opening=(ROM_DATA.sync[0] / ROM_DATA.pilot, ROM_DATA.sync[1] / ROM_DATA.pilot),
+    pilot_range=(1600, 2900),  # On a deck up to a third off.
+    check=check,
+    header=_header,
+    payload=lambda record: record.data[1:-1],
+)
+
+
+def identifies(record: Record) -> bool:
+    """Only a header does: tapes for the MSX and the CPC may go on in this scheme, but have none of its headers."""
+    return check(record) is not None and header_of(record) is not None
 
 
 def _headerless(record: Record) -> TapeFile:
@@ -129,17 +145,20 @@ def _block(flag: int, data: bytes) -> Block:
     if len(data) > 0xFFFD:
         raise LossError(f"a Spectrum tape block holds 65,533 bytes, not {len(data):,}")
     flagged = bytes([flag]) + data
-    return tap.block(flagged + bytes([parity(flagged)]))
+    return Block.from_data(flagged + bytes([parity(flagged)]))
 
 
 def blocks(file: File, baud: int | None = None) -> list[Block]:
     if file.type is FileType.BLOCK:
         return [_block(DATA_FLAG, file.data)]
     name = plain_ascii(file.name).encode("ascii")[:10].ljust(10)
-    return [_block(HEADER_FLAG, Header.build({"name": name, **header.from_file(file)})), _block(DATA_FLAG, file.data)]
+    return [
+        _block(HEADER_FLAG, HeaderFields.build({"name": name, **header.from_file(file)})),
+        _block(DATA_FLAG, file.data),
+    ]
 
 
-def record_block(record: Record, pause: int, baud: int | None = None) -> Block:
+def record_block(record: Record, pause: float, baud: int | None = None) -> Block:
     if has_rom_timing(record) and len(record.data) <= 0xFFFF and (not record.spare or check(record)):
-        return tap.block(record.data, pause)
-    return turbo_block(record, pause)
+        return Block.from_data(record.data, pause=pause)
+    return Block.from_record(record, pause)

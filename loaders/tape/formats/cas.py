@@ -1,13 +1,27 @@
 """CAS: the bytes of an MSX tape, with a marker wherever there was a pilot. Markers belong at multiples of 8."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from loaders import limits
-from loaders.tape.model import place
+from loaders.common.file import Machine
+from loaders.common.match import Match, by_signature
+from loaders.errors import LossError
+from loaders.tape.model import Block, BlockList, DecodedTape, place
+from loaders.tape.signal import CLOCK
+from loaders.tape.timing import Timing
 
 MARKER = bytes.fromhex("1FA6DEBACC137D74")
 BINARY, BASIC, ASCII = 0xD0, 0xD3, 0xEA
 HEADER_BYTES, ASCII_BYTES = 16, 256
+BAUD = 1200
+_LONG_PILOT, _SHORT_PILOT = 16000, 4000
+"""In cycles at 1200 baud, as the BIOS writes them: before a header, and before data."""
+_PAUSE, _LAST_PAUSE = 1, 1.5
+"""In seconds: within a file, and after it."""
+_BYTES_A_SECOND = 110
+_LONGEST_JUNK = 4096
+"""Bytes before the first marker, in a file that is still taken for CAS."""
 
 
 def header_type(data: bytes) -> int | None:
@@ -17,6 +31,26 @@ def header_type(data: bytes) -> int | None:
         if len(data) >= HEADER_BYTES and data[:10] == data[:1] * 10 and data[0] in (BINARY, BASIC, ASCII)
         else None
     )
+
+
+def is_header(data: bytes) -> bool:
+    """A long block that only starts like a header belongs to a custom loader."""
+    return header_type(data) is not None and len(data) < 2 * HEADER_BYTES
+
+
+def block(data: bytes, baud: float | None, pause: float) -> Block:
+    """A block as the BIOS would save it, which is what CAS implies."""
+    baud = baud or BAUD
+    short = CLOCK / baud / 4
+    pulses = min(round(2 * (_LONG_PILOT if is_header(data) else _SHORT_PILOT) * baud / BAUD), 0xFFFE)
+    timing = Timing(encoding="kansas-city", pilot=short, pilot_pulses=pulses, zero=2 * short, one=short)
+    return replace(Block.from_data(data, timing, pause=pause), kind="header" if is_header(data) else "data")
+
+
+def blocks(contents: Sequence[bytes], baud: int | None = None) -> list[Block]:
+    """Such blocks, with a longer pause after each file."""
+    ends_file = [*map(is_header, contents[1:]), True]
+    return [block(data, baud, _LAST_PAUSE if last else _PAUSE) for data, last in zip(contents, ends_file, strict=False)]
 
 
 def binary_length(data: bytes) -> int:
@@ -44,7 +78,11 @@ def split(content: bytes) -> Iterator[tuple[int, bytes]]:
     offset, aligned, opened, count = content.find(MARKER), True, None, 0
     while offset < len(content):
         count += 1
-        limits.check(2 * count + offset / 110, limits.SECONDS, f"seconds of playing time by {place(count, offset)}")
+        limits.check(
+            2 * count + offset / _BYTES_A_SECOND,
+            limits.LONGEST_TAPE,
+            f"seconds of playing time by {place(count, offset)}",
+        )
         start = offset + len(MARKER)
         aligned &= offset % 8 == 0
         head = content[start : start + HEADER_BYTES]
@@ -56,15 +94,31 @@ def split(content: bytes) -> Iterator[tuple[int, bytes]]:
         data = content[start:end]
         padded = expected and 0 < len(data) - expected < 8 and not any(data[expected:]) and end < len(content)
         yield offset, data[:expected] if padded else data
-        if header_type(data) and len(data) < 2 * HEADER_BYTES:
+        if is_header(data):
             opened = data[0]
         elif opened != ASCII or 0x1A in data:
             opened = None
         offset = end
 
 
-def write(blocks: Iterable[bytes]) -> bytes:
+def match(content: bytes) -> Match:
+    return by_signature(content, MARKER) or (Match.TRACE if MARKER in content[:_LONGEST_JUNK] else Match.NO)
+
+
+def read(content: bytes) -> BlockList:
+    block_list, found = BlockList(machine=Machine.MSX), list(split(content))
+    if found[0][0]:
+        block_list.report.warnings.append(f"{found[0][0]} bytes come before the first block")
+    for (offset, _), made in zip(found, blocks([data for _, data in found]), strict=True):
+        block_list.add(replace(made, offset=offset))
+    return block_list
+
+
+def write(tape: DecodedTape) -> bytes:
+    records = tape.records_for("CAS", "the MSX's own blocks", lambda record: record.machine is Machine.MSX)
     content = bytearray()
-    for data in blocks:
-        content += bytes(-len(content) % 8) + MARKER + data
+    for record in records:
+        content += bytes(-len(content) % 8) + MARKER + record.data
+    if content and sum(bool(data) for _, data in split(bytes(content))) != len(records):
+        raise LossError("a block holds the very bytes that CAS uses to mark the start of one")
     return bytes(content)

@@ -15,6 +15,7 @@ from loaders.tape.signal import CLOCK, Level, Pulses
 
 SIGNATURE = b"Compressed Square Wave\x1a"
 PLAIN, ZLIB = 1, 2
+_USUAL_RATE = 44_100
 
 Version1 = Struct(
     Const(SIGNATURE + b"\1"),
@@ -39,7 +40,7 @@ Version2 = Struct(
 )
 
 
-class Room:
+class Budget:
     """How much of the limits one file has used, as it may hold many compressed parts."""
 
     def __init__(self) -> None:
@@ -50,18 +51,18 @@ class Room:
         limits.check(self.bytes, limits.EXPANDED_BYTES, "bytes once expanded")
 
 
-def runs(fields: Fields, room: Room) -> tuple[NDArray[np.uint32], bool]:
+def runs(fields: Fields, budget: Budget) -> tuple[NDArray[np.uint32], bool]:
     """The pulses, and whether they were whole. Each is a byte, or a zero byte and then 32 bits."""
     if not fields.rate or fields.compression not in (PLAIN, ZLIB):
         raise FormatError(f"a CSW rate of {fields.rate} with compression {fields.compression} means nothing")
-    data, whole = limits.inflate(fields.data, room.bytes) if fields.compression == ZLIB else (fields.data, True)
-    room.take(len(data))
+    data, whole = limits.inflate(fields.data, budget.bytes) if fields.compression == ZLIB else (fields.data, True)
+    budget.take(len(data))
     marks, at = list[int](), data.find(0)
-    while 0 <= at <= len(data) - 5 and room.long_pulses + len(marks) <= limits.LONG_CSW_PULSES:
+    while 0 <= at <= len(data) - 5 and budget.long_pulses + len(marks) <= limits.LONG_CSW_PULSES:
         marks.append(at)
         at = data.find(0, at + 5)
-    room.long_pulses += len(marks)
-    limits.check(room.long_pulses, limits.LONG_CSW_PULSES, "pulses of over 255 samples")
+    budget.long_pulses += len(marks)
+    limits.check(budget.long_pulses, limits.LONG_CSW_PULSES, "pulses of over 255 samples")
     raw = np.frombuffer(data, np.uint8, len(data) if at < 0 else at)
     starts = np.array(marks, np.intp)
     tails = starts[:, np.newaxis] + np.arange(1, 5)
@@ -76,7 +77,7 @@ def read(content: bytes) -> BlockList:
     except ConstructError as error:
         raise FormatError(f"the CSW header is cut, or of an unknown version, at offset {len(SIGNATURE)}") from error
     block_list, offset = BlockList(), len(content) - len(fields.data)
-    lengths, whole = runs(fields, Room())
+    lengths, whole = runs(fields, Budget())
     # Some writers count one pulse more than they store.
     if not whole or len(lengths) + 1 < fields.get("pulses", 0):
         block_list.fault(offset, f"the pulses end early, after {len(lengths):,}")
@@ -85,8 +86,12 @@ def read(content: bytes) -> BlockList:
     return block_list
 
 
-def write(block_list: BlockList, rate: int) -> bytes:
-    """CSW 2, compressed."""
+def write(block_list: BlockList, rate: int | None) -> bytes:
+    """CSW 2, compressed. With no rate, it has that of the tape's own samples, if they are all that it has."""
+    block_list.check_playable()
+    timed = [segment for segment in block_list.segments() if segment.duration]
+    own = timed[0].unit if len(timed) == 1 and isinstance(timed[0], Pulses) else 0
+    rate = rate or (round(CLOCK / own) if own > 1 else _USUAL_RATE)
     whole = (Pulses(lengths) for lengths in signal.rounded(signal.pulses(block_list.segments()), CLOCK / rate))
     packer, parts, count, high = zlib.compressobj(), [], 0, False
     for chunk in signal.pulses(whole):  # Again, because rounding can leave pulses of no length.

@@ -31,6 +31,9 @@ _HIGH = 1 << 31
 _MORE = 0x8000
 """In PULS, marks a word as a repeat count, or as the upper half of a length."""
 _TONE = 256
+"""So many equal pulses are kept as a tone, and not one by one."""
+_TONE_COST = 20
+"""A tone takes about as long to read as this many repeat counts."""
 _KINDS = {b"PZXT": "header", b"PULS": "pulses", b"DATA": "data", b"PAUS": "pause", b"BRWS": "mark", b"STOP": "stop"}
 
 
@@ -65,7 +68,7 @@ def _pulses(body: bytes) -> Iterator[Segment]:
         start = tone + 1
 
 
-class _Room:
+class _Budget:
     """Counts, before anything is expanded, what the PULS blocks of one file will come to."""
 
     def __init__(self) -> None:
@@ -74,7 +77,7 @@ class _Room:
     def take(self, body: bytes) -> None:
         raw = np.frombuffer(body, "<u2", len(body) // 2)
         marked = raw[raw >= _MORE] - _MORE
-        self.marked += len(marked) + 20 * int(np.count_nonzero(marked >= _TONE))
+        self.marked += len(marked) + _TONE_COST * int(np.count_nonzero(marked >= _TONE))
         self.pulses += len(raw) + int(marked[marked < _TONE].sum())
         limits.check(self.marked, limits.PZX_REPEATS, "repeated or long pulses")
         limits.check(4 * self.pulses, limits.EXPANDED_BYTES, "bytes once expanded")
@@ -119,7 +122,7 @@ def _check_count(content: bytes) -> None:
 
 def read(content: bytes) -> BlockList:
     _check_count(content)
-    block_list, stream, room = BlockList(), io.BytesIO(content), _Room()
+    block_list, stream, budget = BlockList(), io.BytesIO(content), _Budget()
     while (offset := stream.tell()) < len(content):
         if len(content) - offset < 8:
             block_list.fault(offset, "the file ends inside the block's tag and length")
@@ -127,7 +130,7 @@ def read(content: bytes) -> BlockList:
         chunk = Chunk.parse_stream(stream)
         block_list.cut_short(offset, chunk.missing)
         try:
-            room.take(chunk.data if chunk.tag == b"PULS" else b"")
+            budget.take(chunk.data if chunk.tag == b"PULS" else b"")
             block = _block(chunk.tag, chunk.data, bool(chunk.missing), offset)
         except LimitError as error:
             raise LimitError(f"{place(len(block_list.blocks) + 1, offset)}: {error}") from error
@@ -202,4 +205,5 @@ def _within_31_bits(ticks: NDArray[np.int64]) -> NDArray[np.int64]:
 
 
 def write(block_list: BlockList) -> bytes:
+    block_list.check_playable()
     return b"".join(Chunk.build({"tag": tag, "data": body}) for tag, body in _chunks(block_list))

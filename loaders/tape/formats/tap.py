@@ -1,7 +1,6 @@
 """TAP: the Spectrum ROM's blocks, each after its length. It has no signature, so it is told by its structure."""
 
 import io
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import reduce
 from operator import xor
@@ -11,19 +10,23 @@ from construct import Int16ul
 from loaders import limits
 from loaders.common.fields import sized
 from loaders.common.file import Machine
-from loaders.tape.formats.tzx import blocks as tzx_blocks
-from loaders.tape.formats.tzx import reader as tzx
-from loaders.tape.model import Block, BlockList, place
+from loaders.common.match import Match
+from loaders.tape.model import Block, BlockList, DecodedTape, place
+from loaders.tape.record import Record
+from loaders.tape.timing import ROM_DATA, ROM_HEADER, has_rom_timing
 
 Entry = sized(Int16ul)
-PAUSE = 1000
-"""Milliseconds after each block. The file does not say."""
+_PAUSE = 1
+"""Seconds after each block. The file does not say."""
+_STANDARD = ("data", "standard speed data")
+_TELLING_BLOCKS = 16
+"""How many are looked at. Other data seldom has lengths that add up for so long."""
 
 
 def looks_like(content: bytes) -> bool:
     """Whether it opens with a header, has a block whose checksum holds, or is just a few blocks from end to end."""
     offset = 0
-    for _ in range(16):
+    for _ in range(_TELLING_BLOCKS):
         length = int.from_bytes(content[offset : offset + 2], "little")
         data = content[offset + 2 : offset + 2 + length]
         offset += 2 + length
@@ -38,16 +41,12 @@ def looks_like(content: bytes) -> bool:
     return False
 
 
-def block(data: bytes, pause: int = PAUSE) -> Block:
-    return tzx.block(tzx_blocks.STANDARD, data=data, pause=pause)
-
-
 def _check_count(content: bytes) -> None:
     """Every block takes over two seconds to play, so too many of them can be refused before any is parsed."""
     offset = count = 0
     while offset < len(content):
         count += 1
-        limits.check(2 * count, limits.SECONDS, f"seconds of playing time by {place(count, offset)}")
+        limits.check(2 * count, limits.LONGEST_TAPE, f"seconds of playing time by {place(count, offset)}")
         offset += 2 + int.from_bytes(content[offset : offset + 2], "little")
 
 
@@ -60,9 +59,29 @@ def read(content: bytes) -> BlockList:
             break
         entry = Entry.parse_stream(stream)
         block_list.cut_short(offset, entry.missing)
-        block_list.add(replace(block(entry.data), kind="data", offset=offset, cut=bool(entry.missing)))
+        block_list.add(
+            replace(Block.from_data(entry.data, pause=_PAUSE), kind="data", offset=offset, cut=bool(entry.missing))
+        )
     return block_list
 
 
-def write(blocks: Iterable[bytes]) -> bytes:
-    return b"".join(Entry.build({"data": data}) for data in blocks)
+def match(content: bytes) -> Match:
+    return Match.STRUCTURE if looks_like(content) else Match.NO
+
+
+def write(tape: DecodedTape) -> bytes:
+    def fits(record: Record) -> bool:
+        whole = len(record.data) <= 0xFFFF and (not record.spare or tape.is_recording or bool(record.ok))
+        return record.machine is Machine.SPECTRUM and has_rom_timing(record) and whole
+
+    played = (tape.block_list.blocks[index] for index in tape.block_list.playing)
+    blocks = [block for block in played if block.count > 1 or block.unplayable]
+    if all(
+        block.kind in _STANDARD and block.timing in (ROM_HEADER, ROM_DATA) and len(block.data or b"") <= 0xFFFF
+        for block in blocks
+    ):
+        contents = [block.data or b"" for block in blocks]  # Empty blocks too, which the signal cannot show.
+    else:
+        holds = "whole bytes at the speed of the Spectrum's ROM"
+        contents = [record.data for record in tape.records_for("TAP", holds, fits)]
+    return b"".join(Entry.build({"data": data}) for data in contents)

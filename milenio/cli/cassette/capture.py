@@ -1,6 +1,7 @@
 """`milenio cassette record`."""
 
 import math
+import os
 import wave
 from itertools import count
 from pathlib import Path
@@ -8,16 +9,21 @@ from pathlib import Path
 import numpy as np
 
 import loaders
-from loaders import Audio, DeviceError, FileType, LoaderError, limits
-from loaders.audio.demodulate.edge_detector import EdgeDetector
-from loaders.audio.render import pcm as output
-from loaders.audio.soundcard import capturing
-from loaders.host.storage import explained, move_file, new_file, refuse_existing
-from loaders.images.tape import clock_time, verdict
-from loaders.machines.table import FIRMWARE, READERS
-from loaders.tape.decoder import Decoder, Record
-from loaders.tape.signal import CLOCK
-from loaders.writing import format_of
+from loaders import (
+    CLOCK,
+    LONGEST_TAPE,
+    Audio,
+    Decoder,
+    DeviceError,
+    EdgeDetector,
+    LoaderError,
+    Record,
+    StorageError,
+    clock_time,
+    format_of,
+    open_capture,
+)
+from loaders.host import move_file, refuse_existing, storage_errors
 from milenio.cli.cassette.terminal import status_line
 from milenio.cli.console import complain, progress_bar, report
 from milenio.cli.parser import Options
@@ -25,7 +31,9 @@ from milenio.cli.signals import Ended
 
 _LARGEST_WAV = (1 << 32) - 64
 """Bytes of samples: a WAV file's lengths have 32 bits."""
-_CLIPPING = 32_500
+_CLIPPING, _WARNING_SECONDS = 32_500, 30
+"""A 16-bit sample this large is at the card's limit. That is said at most so often."""
+_FLAC_FRAMES = 1 << 18
 
 
 class _Monitor:
@@ -34,15 +42,14 @@ class _Monitor:
     def __init__(self, rate: int, channels: int) -> None:
         self.rate, self.frames, self.warned = rate, 0, -math.inf
         self.energies = np.zeros(channels)
-        self.slicer, self.decoder = EdgeDetector(rate, round(rate * 70e-6)), Decoder(READERS)
+        self.detector, self.decoder = EdgeDetector(rate), Decoder()
 
     def _name(self, record: Record) -> None:
-        system = FIRMWARE[record.machine] if record.machine else None
-        file = system.tape_files([record])[0].file if system else None
-        what = f"header of {file.name}" if file and file.type is not FileType.BLOCK else f"{len(record.data):,} bytes"
-        check = {True: ", checksum holds", False: ", DAMAGED as first heard", None: ""}[verdict(record)]
+        what = f"header of {record.header.name}" if record.header else f"{len(record.data):,} bytes"
+        check = {True: ", checksum holds", False: ", DAMAGED as first heard", None: ""}[record.ok]
         status_line(
-            f"{clock_time(record.start / CLOCK)}  {system.title if system else ''}: {what}{check}", lasting=True
+            f"{clock_time(record.start / CLOCK)}  {record.machine.full_name if record.machine else ''}: {what}{check}",
+            lasting=True,
         )
 
     def hear(self, raw: bytes) -> None:
@@ -51,31 +58,30 @@ class _Monitor:
         samples = frames[:, self.energies.argmax()]  # The channel that has been louder so far.
         self.frames += len(samples)
         seconds, peak = self.frames / self.rate, float(abs(frames).max())
-        if peak >= _CLIPPING and seconds > self.warned + 30:
+        if peak >= _CLIPPING and seconds > self.warned + _WARNING_SECONDS:
             self.warned = seconds
             status_line(f"{clock_time(seconds)}  The signal is clipping: turn the volume down.", lasting=True)
         decibels = 20 * math.log10(max(peak, 1) / 32768)
         bar = "#" * max(round(30 + decibels / 2), 0)
         level = "CLIPPING" if peak >= _CLIPPING else f"{decibels:.0f} dB"
         status_line(f"{clock_time(seconds)[:-2]} [{bar:30}] {level:8} Ctrl+C stops.")
-        pulses = self.slicer.feed(samples / np.float32(32768))
-        for item in self.decoder.feed(pulses, last=not len(pulses)):
-            if isinstance(item, Record):
-                self._name(item)
+        pulses = self.detector.feed(samples / np.float32(32768))
+        for record in self.decoder.feed(pulses, last=not len(pulses)):
+            self._name(record)
 
 
 def _capture(path: Path, options: Options) -> list[str]:
     """Record, and return what went wrong. The file is a whole WAV after every buffer, so even a kill loses nothing."""
     rate, faults = options.rate, []
     with (
-        capturing(options.device, rate) as line,
-        explained(path, "write"),
+        open_capture(device=options.device, rate=rate) as line,
+        storage_errors(path, "write"),
         path.open("xb") as stream,
         wave.open(stream, "wb") as file,
     ):
         file.setparams((line.channels, 2, rate, 0, "NONE", ""))
         monitor, width = _Monitor(rate, line.channels), 2 * line.channels
-        longest = min(limits.SECONDS * rate, _LARGEST_WAV // width)
+        longest = min(LONGEST_TAPE * rate, _LARGEST_WAV // width)
         total = min(options.seconds * rate, longest) if options.seconds else longest
 
         def keep(samples: bytes) -> bytes:
@@ -101,9 +107,22 @@ def _capture(path: Path, options: Options) -> list[str]:
 
 
 def _as_flac(source: Path, target: str, overwrite: bool) -> None:
-    with wave.open(str(source)) as file, new_file(target, overwrite) as stream:
-        chunks = iter(lambda: file.readframes(1 << 18), b"")
-        output.encode_flac(chunks, stream, Audio(rate=file.getframerate()), file.getnchannels())
+    """By path: through a stream, libsndfile would swallow a Ctrl+C."""
+    import soundfile
+
+    draft = source.with_name(f".{source.stem}.{os.getpid()}.part")
+    try:
+        with (
+            soundfile.SoundFile(source) as wav,
+            soundfile.SoundFile(draft, "x", wav.samplerate, wav.channels, "PCM_16", format="FLAC") as flac,
+        ):
+            for frames in wav.blocks(_FLAC_FRAMES, dtype="int16"):
+                flac.write(frames)
+        move_file(draft, target, overwrite)
+    except soundfile.SoundFileError as error:
+        raise StorageError(f"{target}: cannot write: {str(error).rpartition(': ')[2]}") from error
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def record(options: Options) -> int:

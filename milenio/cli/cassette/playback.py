@@ -3,14 +3,10 @@
 import io
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
-from loaders import BlockInfo, OptionError
-from loaders.audio.render import pcm as output
-from loaders.audio.soundcard import playing
-from loaders.editing import as_tape, with_lead_in
-from loaders.images.tape import Tape, clock_time
-from loaders.tape.signal import CLOCK, Segment, Stop
+from loaders import BlockInfo, OptionError, Tape, as_tape, clock_time, open_playback, render
 from milenio.cli.cassette.terminal import keyboard, status_line, wait_for_key
 from milenio.cli.console import report
 from milenio.cli.media import audio_of
@@ -21,40 +17,29 @@ from milenio.cli.sources import open_source
 class _Run(NamedTuple):
     """A stretch of tape that plays with no stop."""
 
-    segments: list[Segment]
+    tape: Tape
     starts: list[tuple[float, int]]
-    """The second at which each block starts, and its index."""
+    """The second at which each block starts, and its index in the whole tape. The first takes in any lead-in."""
+    seconds: float
 
-    @property
-    def seconds(self) -> float:
-        return sum(piece.duration for piece in self.segments) / CLOCK
+    @classmethod
+    def of(cls, whole: Tape, numbers: Sequence[int]) -> "_Run":
+        blocks = [whole.block(number) for number in numbers]
+        tape = Tape.from_blocks(blocks, whole.machine)
+        _, *ends = accumulate((block.seconds for block in blocks), initial=tape.lead_in)
+        return cls(tape, [(start, number - 1) for start, number in zip([0, *ends], numbers, strict=False)], ends[-1])
 
 
 def _runs(tape: Tape, first: int, is_48k: bool) -> list[_Run]:
-    """The tape from a block on, split wherever it asks to be stopped."""
-    order = list(tape.block_list.playing)
+    """The tape from the block of that number on, split wherever it asks to be stopped."""
+    order = tape.order
     if first not in order:
-        raise OptionError(
-            f"{tape.name}: there is no block {first + 1} to play; the tape has {len(tape.block_list.blocks)}"
-        )
-    runs, seconds = [_Run([], [])], 0.0
-    for index in order[order.index(first) :]:
-        block = tape.block_list.blocks[index]
-        runs[-1].segments.extend(block.segments)
-        runs[-1].starts.append((seconds, index))
-        seconds += block.duration / CLOCK
-        if any(isinstance(piece, Stop) and (is_48k or not piece.only_48k) for piece in block.segments):
-            runs.append(_Run([], []))
-            seconds = 0
-    return [_led_in(tape, run) for run in runs if run.seconds]
-
-
-def _led_in(tape: Tape, run: _Run) -> _Run:
-    """The run after the silence that the machine needs. Its first block takes that in."""
-    longer = _Run(with_lead_in(tape, run.segments), run.starts[:1])
-    lead_in = longer.seconds - run.seconds
-    longer.starts.extend((time + lead_in, index) for time, index in run.starts[1:])
-    return longer
+        raise OptionError(f"{tape.name}: there is no block {first} to play; the tape has {len(tape.blocks)}")
+    runs: list[list[int]] = [[]]
+    for number in order[order.index(first) :]:
+        runs[-1].append(number)
+        runs += [[]] if tape.block(number).stops(is_48k=is_48k) else []
+    return [_Run.of(tape, numbers) for numbers in runs if any(tape.block(number).seconds for number in numbers)]
 
 
 class _Chunks(io.RawIOBase):
@@ -78,7 +63,7 @@ def _play_run(
 ) -> int:
     """Play up to a stop, with `later` seconds still to come after it. Returns how many gaps the card left."""
     audio = audio_of(options)
-    source = io.BufferedReader(_Chunks(output.samples(output.closed(run.segments), audio)))
+    source = io.BufferedReader(_Chunks(render(run.tape, audio)))
     times = [time for time, _ in run.starts]
     played, named, gaps = 0.0, 0, 0
 
@@ -86,7 +71,7 @@ def _play_run(
         return blocks[run.starts[max(bisect_right(times, seconds) - 1, 0)][1]]
 
     while source.peek(1):
-        with playing(source, options.device, audio.rate, audio.bits) as line:
+        with open_playback(source, device=options.device, rate=audio.rate, bits=audio.bits) as line:
             goes_on, paused = True, False
             while goes_on:
                 goes_on, now = line.wait(), played + line.seconds
@@ -113,8 +98,8 @@ def _play_run(
 
 
 def play(options: Options) -> int:
-    tape = as_tape(open_source(options.source), options.baud)
-    runs, gaps = _runs(tape, options.start - 1, options.is_48k), 0
+    tape = as_tape(open_source(options.source), baud=options.baud)
+    runs, gaps = _runs(tape, options.start, options.is_48k), 0
     with keyboard() as pressed:
         for number, run in enumerate(runs):
             if number:

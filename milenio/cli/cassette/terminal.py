@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from loaders.host.names import printable
+from loaders.host import printable
 from milenio.cli.console import is_terminal
 
 

@@ -5,9 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from loaders.common.file import File, FileType
-from loaders.machines.cpc import header, tape, video
-from loaders.tape.decoder import Record
+from loaders import CpcScreen, File, FileType, Record, files_in
 from milenio.boot.basic import FLASH_TICKS, Basic, Refusal, Request, TapeEnd
 from milenio.boot.console import Console
 from milenio.keys import Key
@@ -23,11 +21,16 @@ _GREETINGS = {
 }
 _MARKS = {FileType.BASIC: "$", FileType.PROTECTED: "%", FileType.ASCII: "*"}
 _BLUE = 1
+_DATA_SYNC, _BLOCK_BYTES = b"\x16", 2048
+_SEGMENT, _TRAILERS = 258, (4, 5, 6)
+"""A whole record is segments with their CRCs, and so many more bytes for its sync and its trailer."""
 _PEN_1, _PEN_0 = "w", "k"
 
 
 class LocomotiveBasic(Basic):
     has_remote = True
+    motor_wait = 2.6
+    least_pilot = 2 * 256  # The firmware takes the speed from 256 cycles.
     click = None
     read_error = "Read error b\nRewind tape"
     disk_error = "Drive A: read fail"
@@ -44,8 +47,8 @@ class LocomotiveBasic(Basic):
 
     def _text_screen(self) -> None:
         computer = self.computer
-        computer.memory[:] = bytes(video.SCREEN_BYTES)
-        computer.mode, computer.inks, computer.border, self.quiet = 1, video.DEFAULT_INKS, _BLUE, False
+        computer.memory[:] = bytes(CpcScreen.SIZE)
+        computer.mode, computer.inks, computer.border, self.quiet = 1, CpcScreen.inks, _BLUE, False
         self._holds_motor = self._draws = False
         self.console = Console(40, 25, self._put)
 
@@ -138,50 +141,51 @@ class LocomotiveBasic(Basic):
 
     def _checked(self, record: Record) -> None:
         """Error a is a pulse that is no bit, which cuts the record short. Error b is a CRC."""
-        if not tape.check(record):
-            self.misread(self.read_error if tape.is_in_shape(record) else self.read_error.replace("error b", "error a"))
+        if not record.ok:
+            is_whole = len(record.data) > _SEGMENT and len(record.data) % _SEGMENT in _TRAILERS
+            self.misread(self.read_error if is_whole else self.read_error.replace("error b", "error a"))
 
     def begin_loader(self, loader: File) -> None:
         """A loader that carries the picture's inks shows its signature, and then the picture as it comes."""
         self._holds_motor, inks = True, layout.orders_in(loader)
-        if len(inks) != len(video.DEFAULT_INKS) or max(inks) >= len(video.PALETTE):
+        if len(inks) != len(CpcScreen.inks) or max(inks) >= len(CpcScreen.PALETTE):
             return
         computer, pens = self.computer, np.zeros((200, 160), np.uint8)
         for column, letter in enumerate(layout.SIGNATURE.decode(), TITLE_COLUMN):
             lines = np.array([[line >> 1 | line >> 2] for line in self.glyph(letter)], np.uint8)
             pens[8 * TITLE_ROW :, 8 * column :][:8, :8] = np.unpackbits(lines, axis=1) * (len(inks) - 1)
-        computer.memory[:] = bytes(video.SCREEN_BYTES)
-        np.frombuffer(computer.memory, np.uint8)[video.OFFSETS] = video.encode(pens, 0)
+        computer.memory[:] = bytes(CpcScreen.SIZE)
+        np.frombuffer(computer.memory, np.uint8)[CpcScreen.OFFSETS] = CpcScreen.encode(pens, 0)
         computer.mode, computer.inks, computer.border = 0, inks, inks[0]
         computer.changed = self.quiet = self._draws = True
 
     def _draw(self, address: int, data: bytes | bytearray) -> None:
         """Bytes that are loaded into the screen."""
-        if self._draws and address >= video.SCREEN:
-            at, shown = address - video.SCREEN, data[: 0x10000 - address]
+        if self._draws and address >= CpcScreen.ADDRESS:
+            at, shown = address - CpcScreen.ADDRESS, data[: 0x10000 - address]
             self.computer.memory[at : at + len(shown)], self.computer.changed = shown, True
 
     def arriving(self, file: File, done: int) -> None:
         self._draw(file.load or 0, file.data[:done])
 
     def watch(self) -> None:
-        reader = self.ear.decoder.reader
-        if reader and self._address is not None and reader.data[:1] == bytes([tape.DATA_SYNC]):
-            self._draw(self._address, tape.content_so_far(reader.data)[: tape.BLOCK_BYTES])
+        record = self.ear.decoder.current
+        if record and self._address is not None and record.data[:1] == _DATA_SYNC:
+            self._draw(self._address, record.payload[:_BLOCK_BYTES])
 
     def find_on_tape(self, wants: Callable[[File], bool]) -> Script[File]:
         taken: list[Record] = []
         while True:
             record = yield from self.next_record()
             self._checked(record)
-            fields = tape.header_of(record) if tape.check(record) else None
+            fields = record.header if record.ok else None
             if fields is None:
                 if self.fussy and taken:
                     self.misread()
                 if not self.fussy and not taken and not self.cataloguing:
-                    return tape.files([record])[0].file
+                    return files_in([record])[0]
                 continue
-            named = header.to_file(tape.name_of(fields), fields, fields.load, b"")
+            named = File(fields.name, b"", fields.type, fields.load)
             name, number = named.name or "Unnamed file", fields.block
             loading = not self.cataloguing and (bool(taken) or (fields.is_first and (wants(named) or not self.fussy)))
             if taken and number != len(taken) // 2 + 1:
@@ -196,13 +200,13 @@ class LocomotiveBasic(Basic):
                 self.stop_motor()
             if loading:
                 self._checked(content)
-                self._draw(fields.load, tape.block_content(fields, content)[0])
+                self._draw(fields.load or 0, content.payload[: fields.length])
                 taken += record, content
             if not self.quiet and (fields.is_last or not loading):
-                self._say(self.console.lines[self.console.row] + "  Ok" * bool(heading and tape.check(content)))
+                self._say(self.console.lines[self.console.row] + "  Ok" * bool(heading and content.ok))
                 self.console.new_line()
             if loading and fields.is_last:
-                return tape.files(taken)[0].file
+                return files_in(taken)[0]
 
     def rest(self) -> None:
         self.deck.block = self._address = None
@@ -210,11 +214,10 @@ class LocomotiveBasic(Basic):
 
     def show(self, file: File) -> bool:
         computer = self.computer
-        if memory := video.memory_of(file):
-            computer.memory[:] = memory
-            computer.mode, computer.inks = video.settings_of(memory)
+        if screen := CpcScreen.from_file(file):
+            computer.memory[:], computer.mode, computer.inks = screen.memory, screen.mode, screen.inks
             computer.border, computer.changed = computer.inks[0], True
-        return memory is not None
+        return screen is not None
 
 
 BASIC = LocomotiveBasic

@@ -6,9 +6,7 @@ from types import MappingProxyType
 
 import numpy as np
 
-from loaders.common.file import Machine
-from loaders.common.picture import Picture
-from loaders.machines.cpc import video
+from loaders import CpcScreen, Machine, Picture
 from milenio.machines.computer import Computer
 from milenio.machines.sound import ay
 
@@ -54,7 +52,7 @@ LEFT, TOP = 4, 4
 
 
 def _screen_bytes(rows: Sequence[str]) -> bytes:
-    return video.encode(np.array([[int(pen) for pen in row] for row in rows], np.uint8), 1).tobytes()
+    return CpcScreen.encode(np.array([[int(pen) for pen in row] for row in rows], np.uint8), 1).tobytes()
 
 
 PILLAR = _screen_bytes(_PILLAR)
@@ -97,22 +95,22 @@ dddddddddddkkkkkkkkkkkkkkkkkkdggdddddddddddbbddddddddddddddddddddddd
 dddddddddddddddddddddddddddddddddddddddddddddddddddddddddddddddddddd
 kkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkk
 """
+    video: CpcScreen
     chip = ay(1_000_000)
     colours = MappingProxyType(_COLOURS)
     palettes = MappingProxyType({name: bytes(inks) for name, inks in _INKS.items()})
     width = 352
 
     def __init__(self) -> None:
-        super().__init__(video.SCREEN_BYTES)
-        self.mode = 1
-        self.inks: Sequence[int] = video.DEFAULT_INKS
+        super().__init__(CpcScreen())
+        self.mode, self.inks = self.video.mode, self.video.inks
 
     def set_palette(self, name: str) -> None:
         self.border, *self.inks = self.palettes[name]
         self.mode, self.changed = 1, True
         memory, pillar = np.frombuffer(self.memory, np.uint8), np.frombuffer(PILLAR, np.uint8).reshape(8, 8)
-        memory[video.OFFSETS[:TOP]] = memory[video.OFFSETS[-TOP:]] = 0
-        memory[video.OFFSETS[:, :8]] = memory[video.OFFSETS[:, -8:]] = np.tile(pillar, (25, 1))
+        memory[CpcScreen.OFFSETS[:TOP]] = memory[CpcScreen.OFFSETS[-TOP:]] = 0
+        memory[CpcScreen.OFFSETS[:, :8]] = memory[CpcScreen.OFFSETS[:, -8:]] = np.tile(pillar, (25, 1))
 
     def put_cell(self, column: int, line: int, pixels: bytes, ink: str, paper: str) -> None:
         """At any line, so a cell may straddle two rows of characters."""
@@ -127,7 +125,8 @@ kkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkk
 
     def decode(self) -> Picture:
         """Mode 0's pixels are twice as wide. Mode 2's are half as wide, and the lighter of each two is shown."""
-        pixels, palette = video.decode(self.memory, self.mode, self.inks)
+        self.video.mode, self.video.inks = self.mode, self.inks
+        pixels, palette = self.video.picture()
         if self.mode != 1:
             pixels = pixels.repeat(2, axis=1) if self.mode == 0 else np.maximum(pixels[:, ::2], pixels[:, 1::2])
         return Picture(pixels, palette)

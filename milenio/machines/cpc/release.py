@@ -1,12 +1,10 @@
 """The CPC's tape and disk: a binary loader, a mode 0 screen that carries its inks, and the game."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from loaders.common.file import File
-from loaders.machines.cpc import video
+from loaders import CpcScreen, File
 from milenio import native
-from milenio.errors import MilenioError
-from milenio.machines.cells import Bytes
 from milenio.machines.cpc.computer import LEFT, PILLAR, TOP
 from milenio.release.layout import SIGNATURE, Cargo, Recipe
 
@@ -18,23 +16,19 @@ TITLE_COLUMN, TITLE_ROW = 2, 12
 
 def loader(on_disk: bool, cargo: Cargo) -> File:
     """It ends with the picture's 16 inks, so that the picture can be seen as it comes. The last is the lightest."""
-    inks = np.maximum.accumulate(np.array(list(video.settings_of(cargo.picture.data)[1]), np.uint8)).tobytes()
+    screen = CpcScreen.from_file(cargo.picture)
+    assert screen
+    inks = np.maximum.accumulate(np.array(list(screen.inks), np.uint8)).tobytes()
     program = native.program("cpc-disk" if on_disk else "cpc-tape")
     return File("MILENIO", program + SIGNATURE + inks, load=LOADER, exec=LOADER)
 
 
-def picture(pixels: Bytes) -> File:
-    inks, pens = np.unique(pixels, return_inverse=True)
-    if len(inks) > 16:
-        raise MilenioError(f"the loading screen has {len(inks)} colours, and mode 0 has 16")
-    memory = np.zeros(video.SCREEN_BYTES, np.uint8)
-    memory[video.OFFSETS] = video.encode(pens.reshape(pixels.shape).astype(np.uint8), 0)
-    memory[video.SETTINGS + 1 :][: len(inks)] = inks
-    return File("MILENIO.SCR", memory.tobytes(), load=video.SCREEN)
+def picture(pixels: NDArray[np.uint8]) -> File:
+    return File("MILENIO.SCR", bytes(CpcScreen.from_pixels(pixels).memory), load=CpcScreen.ADDRESS)
 
 
 RECIPE = Recipe(
-    video.PALETTE,
+    CpcScreen.PALETTE,
     loader,
     picture,
     File("MILENIO.DAT", b"", load=GAME, exec=GAME),

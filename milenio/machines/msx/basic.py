@@ -6,20 +6,18 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
-from loaders.common.file import File, FileType
-from loaders.machines.msx import tape, video
-from loaders.tape.formats import cas
+from loaders import File, FileType, MsxScreen, files_in
 from milenio.assets.model import NOISE, Tune
 from milenio.boot.basic import Basic, Refusal, Request
 from milenio.boot.console import Console
-from milenio.machines.msx.computer import Msx
+from milenio.machines.msx.computer import COLOURS, END, Msx
 from milenio.machines.msx.release import DOTS_AT, TITLE_AT
 from milenio.release import layout
 from milenio.stage import Script
 
 _COMMAND = re.compile(r'(BLOAD|CLOAD|LOAD|RUN|FILES) *(?:"([^"]*)"? *(?:, *([RS]))?)?', re.IGNORECASE)
 _FUNCTION_KEYS = "color  auto   goto   list   run"
-_TYPES = {cas.BINARY: FileType.CODE, cas.BASIC: FileType.BASIC, cas.ASCII: FileType.ASCII}
+_TEXT_BLOCK = 256
 _WHITE_ON_BLUE, _BLUE, _BLACK = 0xF4, 4, 1
 _COLUMNS, _MARGIN = 37, 20
 """The screen's 40 columns of 6 pixels, of which a European MSX uses 37."""
@@ -27,6 +25,7 @@ _COLUMNS, _MARGIN = 37, 20
 
 class MsxBasic(Basic):
     has_remote = True
+    least_pilot = 2 * (1111 + 256)  # The BIOS waits for 1111 even cycles, and takes the speed from 256 more.
     click = Tune(1, (bytes([NOISE]),))
     read_error = "Device I/O error"
     disk_error = "Disk I/O error"
@@ -46,7 +45,7 @@ class MsxBasic(Basic):
         self.computer.changed = True
 
     def _text_screen(self) -> None:
-        self.computer.memory[:] = bytes(video.COLOURS).ljust(video.VRAM_BYTES, bytes([_WHITE_ON_BLUE]))
+        self.computer.memory[:] = bytes(COLOURS).ljust(MsxScreen.SIZE, bytes([_WHITE_ON_BLUE]))
         self.computer.as_bitmap()
         self.computer.border, self.quiet = _BLUE, False
         self.console = Console(_COLUMNS, 23, self._put)
@@ -128,9 +127,9 @@ class MsxBasic(Basic):
         self.quiet = True
 
     def watch(self) -> None:
-        reader = self.ear.decoder.reader
-        if reader and self._dots is not None and len(reader.data) // 256 > self._dots:
-            self._dots = len(reader.data) // 256
+        record = self.ear.decoder.current
+        if record and self._dots is not None and len(record.data) // 256 > self._dots:
+            self._dots = len(record.data) // 256
             self._write(DOTS_AT, "." * self._dots)
 
     def rest(self) -> None:
@@ -139,32 +138,34 @@ class MsxBasic(Basic):
     def find_on_tape(self, wants: Callable[[File], bool]) -> Script[File]:
         while True:
             records = [(yield from self.next_record())]
-            opened = tape.header_of(records[0].data)
-            if records[0].broken:
+            header = records[0].header
+            if records[0].ok is False:
                 self.misread()
-            if opened is None:
+            if header is None:
                 if not self.fussy:
-                    return tape.files(records)[0].file
+                    return files_in(records)[0]
                 continue
-            wanted = wants(File(opened[1], b"", _TYPES[opened[0]]))
+            wanted = wants(File(header.name, b"", header.type))
             if not self.quiet:
-                self.console.print(("Found:" if wanted else "Skip :") + "".join(filter(str.isprintable, opened[1])))
+                self.console.print(("Found:" if wanted else "Skip :") + "".join(filter(str.isprintable, header.name)))
             if not wanted and self.fussy:
                 continue
             records.append((yield from self.next_record()))
-            while opened[0] == cas.ASCII and 0x1A not in records[-1].data and len(records[-1].data) >= cas.ASCII_BYTES:
+            while (
+                header.type is FileType.ASCII and 0x1A not in records[-1].data and len(records[-1].data) >= _TEXT_BLOCK
+            ):
                 records.append((yield from self.next_record()))
-            file = tape.files(records)[0].file
+            file = files_in(records)[0]
             if file.ok is False:
                 self.misread()
             return file
 
     def show(self, file: File) -> bool:
-        if vram := video.vram_of(file):
+        if screen := MsxScreen.from_file(file):
             self._dots = None
-            self.computer.memory[: len(vram)] = vram
+            self.computer.memory[:END] = screen.memory[:END]
             self.computer.border, self.computer.changed = _BLACK, True
-        return vram is not None
+        return screen is not None
 
 
 BASIC = MsxBasic

@@ -3,12 +3,12 @@
 from functools import cache
 from types import MappingProxyType
 
-from loaders.common.file import Machine
-from loaders.common.picture import Picture
-from loaders.machines.msx import video
+from loaders import Machine, MsxScreen, Picture
 from milenio.machines.computer import Computer
 from milenio.machines.sound import ay
 
+PATTERNS, NAMES, COLOURS, END = 0x0000, 0x1800, 0x2000, 0x3800
+"""The tables of SCREEN 2, in video memory."""
 _LINES = {
     "k": "11111111",
     "w": "FFFFFFFF",
@@ -56,16 +56,17 @@ llllllllllllllllllllllllllllllllllllllllllllllllllllll
 lllllllllllddddddddddddddddddddddlllllllllllllllllllll
 eeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeee
 """
+    video: MsxScreen
     chip = ay(1_789_773)
     colours = MappingProxyType({role: bytes(int(line, 16) for line in lines) for role, lines in _LINES.items()})
     palettes = MappingProxyType({name: bytes([border]) for name, border in _BORDERS.items()})
 
     def __init__(self) -> None:
-        super().__init__(video.VRAM_BYTES)
+        super().__init__(MsxScreen())
         self.as_bitmap()
 
     def as_bitmap(self) -> None:
-        self.memory[video.NAMES : video.NAMES + len(video.IN_ORDER)] = video.IN_ORDER
+        self.memory[NAMES : NAMES + 768] = bytes(range(256)) * 3
         self.changed = True
 
     def set_palette(self, name: str) -> None:
@@ -74,12 +75,13 @@ eeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeee
 
     def put(self, x: int, y: int, pixels: bytes, ink: str, paper: str) -> None:
         at = (y * 32 + x) * 8
-        self.memory[video.PATTERNS + at : video.PATTERNS + at + 8] = pixels
-        self.memory[video.COLOURS + at : video.COLOURS + at + 8] = _colour_bytes(ink, paper)
+        self.memory[PATTERNS + at : PATTERNS + at + 8] = pixels
+        self.memory[COLOURS + at : COLOURS + at + 8] = _colour_bytes(ink, paper)
         self.changed = True
 
     def decode(self) -> Picture:
-        return video.decode(self.memory, int(self.border))
+        self.video.backdrop = int(self.border)
+        return self.video.picture()
 
 
 COMPUTER = Msx

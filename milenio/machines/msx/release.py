@@ -3,12 +3,12 @@
 import struct
 
 import numpy as np
+from numpy.typing import NDArray
 
-from loaders.common.file import File
-from loaders.machines.msx import video
+from loaders import File, MsxScreen
 from milenio import native
 from milenio.errors import MilenioError
-from milenio.machines.cells import Bytes, two_colours
+from milenio.machines.msx.computer import END
 from milenio.release.layout import SIGNATURE, SQUEEZED, Cargo, Recipe
 from milenio.release.squeeze import squeeze
 
@@ -19,7 +19,6 @@ TOP = 0xDB00
 """Just under BASIC's stack, on a machine with one disk interface."""
 TITLE_AT, DOTS_AT = 10 * 40 + 12, 12 * 40 + 10
 """Where on the text screen the loader shows its signature, and a dot for each 256 bytes of the picture on a tape."""
-_BLACK = 1
 
 
 def loader(on_disk: bool, cargo: Cargo) -> File:
@@ -31,18 +30,13 @@ def loader(on_disk: bool, cargo: Cargo) -> File:
     return File("MILENIO", data, load=LOADER, exec=LOADER)
 
 
-def picture(pixels: Bytes) -> File:
-    bits, ink, paper = two_colours(pixels, 1, _BLACK)
-    colours = np.maximum(ink, _BLACK) << 4 | np.maximum(paper, _BLACK)
-    patterns, colours_in_order = (table.reshape(24, 8, 32).swapaxes(1, 2).tobytes() for table in (bits, colours))
-    vram = (
-        patterns + video.IN_ORDER.ljust(video.COLOURS - video.NAMES, b"\xd0") + colours_in_order
-    )  # D0h hides the sprites.
+def picture(pixels: NDArray[np.uint8]) -> File:
+    vram = bytes(MsxScreen.from_pixels(pixels).memory[:END])
     return File("MILENIO.PIC", SQUEEZED + squeeze(vram), load=PICTURE, exec=PICTURE)
 
 
 RECIPE = Recipe(
-    video.PALETTE,
+    MsxScreen.PALETTE,
     loader,
     picture,
     File("MILENIO.DAT", b"", load=GAME, exec=GAME),

@@ -7,15 +7,14 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from loaders.common.file import File, FileType
-from loaders.machines.spectrum import charset, header, tape, video
+from loaders import File, FileType, SpectrumScreen, files_in
 from milenio.assets.model import Tune
 from milenio.boot.basic import FLASH_TICKS, Basic, Refusal, Request
 from milenio.boot.console import Console
 from milenio.boot.deck import TICK
 from milenio.keys import Key
 from milenio.machines.computer import HEIGHT
-from milenio.machines.spectrum.computer import BLACK, BLUE, CYAN, FLASH, RED, WHITE, YELLOW, Spectrum
+from milenio.machines.spectrum.computer import ATTRIBUTES, BLACK, BLUE, CYAN, FLASH, RED, WHITE, YELLOW, Spectrum
 from milenio.stage import Script
 
 _LOAD = re.compile(r'LOAD *"([^"]*)" *(CODE *\d*|SCREEN\$)?', re.IGNORECASE)
@@ -33,6 +32,7 @@ def _beam() -> NDArray[np.intp]:
 
 class SinclairBasic(Basic):
     has_remote = False
+    least_pilot = 1615 + 2 * 256  # The ROM lets a second of pilot go by, and then counts 256 cycles.
     click = Tune(1, (bytes([84]),))
     read_error = disk_error = "R Tape loading error, 0:1"
     break_message = "D BREAK - CONT repeats, 0:1"
@@ -44,9 +44,7 @@ class SinclairBasic(Basic):
 
     def _clear(self, paper: int) -> None:
         self.paper = self.computer.border = paper
-        self.computer.memory[:] = bytes(video.PIXEL_BYTES).ljust(
-            video.SCREEN_BYTES, bytes([paper << 3 | WHITE - paper])
-        )
+        self.computer.memory[:] = bytes(ATTRIBUTES).ljust(SpectrumScreen.SIZE, bytes([paper << 3 | WHITE - paper]))
         self.console = Console(32, _BOTTOM - 1, self._put)
         self.edit_line = Console(32, 1, lambda column, _, letter, cursor: self._put(column, _BOTTOM, letter, cursor))
         self._screen_done: int | None = None
@@ -106,36 +104,36 @@ class SinclairBasic(Basic):
     def find_on_tape(self, wants: Callable[[File], bool]) -> Script[File]:
         record = yield from self.next_record()
         while True:
-            fields = tape.header_of(record)
-            if fields is None or not tape.check(record):
-                if not tape.check(record):
+            header = record.header
+            if header is None or not record.ok:
+                if not record.ok:
                     self.misread()
                 if not self.fussy:
-                    return tape.files([record])[0].file
+                    return files_in([record])[0]
                 record = yield from self.next_record()
                 continue
-            named = header.to_file(charset.decode(fields.name).rstrip(), fields, b"")
+            named = File(header.name, b"", header.type, header.load)
             if not self.quiet:
                 self.console.print(
                     f"\n{_HEADINGS.get(named.type, 'Bytes')}: {''.join(filter(str.isprintable, named.name))}"
                 )
-            on_screen = wants(named) and named.load == video.SCREEN
+            on_screen = wants(named) and named.load == SpectrumScreen.ADDRESS
             self._screen_done = 0 if on_screen else None
             first, record = record, (yield from self.next_record())
             if on_screen:
                 self._fill_screen(record.data)
             self._screen_done = None
-            found = tape.files([first, record])[0]
-            if wants(named) and not found.file.ok:
+            file = files_in([first, record])[0]
+            if wants(named) and not file.ok:
                 self.misread()
-            if len(found.records) == 2:
+            if file != files_in([first])[0]:  # The second record was its data, and not the next header.
                 if wants(named) or not self.fussy:
-                    return found.file
+                    return file
                 record = yield from self.next_record()
 
-    def _fill_screen(self, block: bytes | bytearray) -> None:
+    def _fill_screen(self, block: bytes) -> None:
         """The bytes go straight to video memory as they come: three thirds of pixels, then the colours."""
-        done, arrived = self._screen_done or 0, block[1 : 1 + video.SCREEN_BYTES]
+        done, arrived = self._screen_done or 0, block[1 : 1 + SpectrumScreen.SIZE]
         self.computer.memory[done : len(arrived)] = arrived[done:]
         self._screen_done = len(arrived)
 
@@ -143,10 +141,10 @@ class SinclairBasic(Basic):
         self.computer.flash, self.computer.changed = self.ticks // FLASH_TICKS % 2 == 1, True
 
     def watch(self) -> None:
-        decoder = self.ear.decoder
-        if decoder.reader and self._screen_done is not None:
-            self._fill_screen(decoder.reader.data)
-        colours = np.array([BLUE, YELLOW] if decoder.reader else [RED, CYAN], np.uint8)
+        record = self.ear.decoder.current
+        if record and self._screen_done is not None:
+            self._fill_screen(record.data)
+        colours = np.array([BLUE, YELLOW] if record else [RED, CYAN], np.uint8)
         if self.stage.settings.calm or not len(self.ear.edges):
             self.computer.border = int(colours[0 if self.stage.settings.calm else self.ticks // 50 % 2])
         else:
@@ -158,9 +156,9 @@ class SinclairBasic(Basic):
         self._flash()
 
     def show(self, file: File) -> bool:
-        if memory := video.memory_of(file):
-            self.computer.memory[:], self.computer.changed = memory, True
-        return memory is not None
+        if screen := SpectrumScreen.from_file(file):
+            self.computer.memory[:], self.computer.changed = screen.memory, True
+        return screen is not None
 
 
 BASIC = SinclairBasic

@@ -2,14 +2,14 @@
 
 from types import MappingProxyType
 
-from loaders.common.file import Machine
-from loaders.common.picture import Picture
-from loaders.machines.spectrum import video
+from loaders import Machine, Picture, SpectrumScreen
 from milenio.machines.computer import Computer
 from milenio.machines.sound import BEEPER
 
 BLACK, BLUE, RED, MAGENTA, GREEN, CYAN, YELLOW, WHITE = range(8)
 BRIGHT, FLASH = 0x40, 0x80
+ATTRIBUTES = 0x1800
+"""Where they start in video memory."""
 
 _BRIGHT_ROLES = {
     "w": WHITE,
@@ -49,6 +49,7 @@ kkkeeekeeekeeekeeekeeekeeekeeekeeekeeerygckk
 kkkeeekeeekeeekeeekeeekeeekeeekeeekeerygckkk
 """
     chip = BEEPER
+    video: SpectrumScreen
     colours = MappingProxyType(
         {role: bytes([colour | BRIGHT]) for role, colour in _BRIGHT_ROLES.items()}
         | {role: bytes([colour]) for role, colour in _PLAIN_ROLES.items()}
@@ -56,7 +57,7 @@ kkkeeekeeekeeekeeekeeekeeekeeekeeekeerygckkk
     palettes = MappingProxyType({name: bytes([border]) for name, border in _BORDERS.items()})
 
     def __init__(self) -> None:
-        super().__init__(video.SCREEN_BYTES)
+        super().__init__(SpectrumScreen())
         self.flash = False
 
     def set_palette(self, name: str) -> None:
@@ -65,7 +66,7 @@ kkkeeekeeekeeekeeekeeekeeekeeekeeekeerygckkk
     def put_cell(self, x: int, y: int, pixels: bytes, attribute: int) -> None:
         first = (y & 0x18) << 8 | (y & 7) << 5 | x
         self.memory[first : first + 0x800 : 0x100] = pixels
-        self.memory[video.PIXEL_BYTES + y * 32 + x] = attribute
+        self.memory[ATTRIBUTES + y * 32 + x] = attribute
         self.changed = True
 
     def put(self, x: int, y: int, pixels: bytes, ink: str, paper: str) -> None:
@@ -74,7 +75,8 @@ kkkeeekeeekeeekeeekeeekeeekeeekeeekeerygckkk
         self.put_cell(x, y, pixels, (back or fore) & BRIGHT | (back & 7) << 3 | fore & 7)
 
     def decode(self) -> Picture:
-        return video.decode(self.memory, self.flash)
+        self.video.flash = self.flash
+        return self.video.picture()
 
 
 COMPUTER = Spectrum

@@ -3,10 +3,9 @@
 import re
 
 import numpy as np
+from numpy.typing import NDArray
 
-from loaders.common.file import File, FileType
-from loaders.machines.spectrum import basic, video
-from milenio.machines.cells import Bytes, two_colours
+from loaders import File, FileType, SpectrumScreen
 from milenio.release.layout import SIGNATURE, Cargo, Recipe
 
 GAME, VARIABLES, STACK = 0x8000, 0xF000, 0xFF00
@@ -18,7 +17,20 @@ _LINES = {
     30: 'LOAD ""SCREEN$ :POKE 23739,111:LOAD ""CODE :POKE 23739,244',
     40: f"RANDOMIZE USR {GAME}",
 }
-_CODES = {word: code for code, word in basic.KEYWORDS.items()}
+_CODES = {
+    "SCREEN$": 0xAA,
+    "CODE": 0xAF,
+    "USR": 0xC0,
+    "INK": 0xD9,
+    "PAPER": 0xDA,
+    "BORDER": 0xE7,
+    "REM": 0xEA,
+    "LOAD": 0xEF,
+    "POKE": 0xF4,
+    "RANDOMIZE": 0xF9,
+    "CLEAR": 0xFD,
+}
+_NUMBER = 0x0E
 
 
 def _tokens(line: str) -> bytes:
@@ -26,26 +38,29 @@ def _tokens(line: str) -> bytes:
         return bytes([_CODES["REM"]]) + line[4:].encode()
     parts = []
     for word, number, other in re.findall(r"([A-Z$]+) |(\d+)|(.)", line):
-        value = bytes([basic.NUMBER, 0, 0, *int(number).to_bytes(2, "little"), 0]) if number else b""
+        value = bytes([_NUMBER, 0, 0, *int(number).to_bytes(2, "little"), 0]) if number else b""
         parts.append(bytes([_CODES[word]]) if word else (number + other).encode() + value)
     return b"".join(parts)
 
 
 def loader(on_disk: bool, cargo: Cargo) -> File:
-    lines = (
-        basic.Line.build({"number": n, "data": _tokens(text) + bytes([basic.ENTER])}) for n, text in _LINES.items()
-    )
+    bodies = {number: _tokens(text) + b"\r" for number, text in _LINES.items()}
+    lines = (number.to_bytes(2) + len(body).to_bytes(2, "little") + body for number, body in bodies.items())
     return File("MILENIO", b"".join(lines), FileType.BASIC, exec=min(_LINES))
 
 
-def picture(pixels: Bytes) -> File:
-    bits, ink, paper = two_colours(pixels, 8, black=8)
-    memory = np.zeros(video.SCREEN_BYTES, np.uint8)
-    memory[video.OFFSETS] = bits
-    memory[video.PIXEL_BYTES :] = ((ink & 8 | paper & 7) << 3 | ink & 7).ravel()
-    return File("MILENIO", memory.tobytes(), load=video.SCREEN)
+def picture(pixels: NDArray[np.uint8]) -> File:
+    return File("MILENIO", bytes(SpectrumScreen.from_pixels(pixels).memory), load=SpectrumScreen.ADDRESS)
 
 
 RECIPE = Recipe(
-    video.PALETTE, loader, picture, File("MILENIO", b"", load=GAME), VARIABLES, VARIABLES, STACK, ("spectrum",), {}
+    SpectrumScreen.PALETTE,
+    loader,
+    picture,
+    File("MILENIO", b"", load=GAME),
+    VARIABLES,
+    VARIABLES,
+    STACK,
+    ("spectrum",),
+    {},
 )

@@ -32,19 +32,29 @@ from loaders.common.fields import Fields, length_of, sized, words
 from loaders.errors import FormatError
 from loaders.tape.signal import CLOCK, MILLISECOND, Bits, Code, Level, Pause, Pulses, Samples, Segment, Stop, Tone
 from loaders.tape.symbols import Symbols
+from loaders.tape.timing import Timing, rom_timing
 
 
 class Meaning(NamedTuple):
+    """What a block plays and says."""
+
     segments: tuple[Segment, ...] = ()
     data: bytes | None = None
     note: str = ""
+    timing: Timing | None = None
 
 
 class Kind(NamedTuple):
+    """One of the specification's blocks."""
+
     id: int
     name: str
     layout: Any
     meaning: Callable[[Fields], Meaning]
+
+    def build(self, **fields: Any) -> bytes:
+        """A block of this kind, with its ID."""
+        return bytes([self.id]) + bytes(self.layout.build(fields))
 
 
 KINDS: dict[int, Kind] = {}
@@ -70,31 +80,20 @@ def _unused(block: Fields) -> int:
     return 0 if block.get("missing") else 8 - min(int(block.used_bits), 8)
 
 
-def _pairs(block: Fields) -> Bits:
-    return Bits(block.data, Code((block.zero, block.zero), (block.one, block.one)), _unused(block))
+def _data(block: Fields, timing: Timing, unused_bits: int = 0) -> Meaning:
+    return Meaning((*timing.segments(block.data, unused_bits), *_pause(block)), block.data, timing=timing)
 
 
 def _text(raw: bytes) -> str:
     return " / ".join(raw.decode("latin-1").splitlines()).strip()
 
 
-class RomTiming:
-    """The Spectrum ROM's timing, which block 10h implies."""
-
-    PILOT, SYNC, ZERO, ONE = 2168, (667, 735), 855, 1710
-    HEADER_PILOT_PULSES, DATA_PILOT_PULSES = 8063, 3223
-
-
-_ROM_SYNC = Pulses(np.array(RomTiming.SYNC))
-_ROM_CODE = Code((RomTiming.ZERO,) * 2, (RomTiming.ONE,) * 2)
 _UsedBits = Default(Byte, 8)
 
 
 @_kind(0x10, "standard speed data", sized(Int16ul, "pause" / Int16ul))
 def STANDARD(block: Fields) -> Meaning:
-    is_header = block.data[:1] < b"\x80"
-    pilot = Tone(RomTiming.PILOT, RomTiming.HEADER_PILOT_PULSES if is_header else RomTiming.DATA_PILOT_PULSES)
-    return Meaning((pilot, _ROM_SYNC, Bits(block.data, _ROM_CODE), *_pause(block)), block.data)
+    return _data(block, rom_timing(block.data))
 
 
 @_kind(
@@ -112,8 +111,9 @@ def STANDARD(block: Fields) -> Meaning:
     ),
 )
 def TURBO(block: Fields) -> Meaning:
-    segments = Tone(block.pilot, block.pilot_pulses), Pulses(block.sync), _pairs(block), *_pause(block)
-    return Meaning(segments, block.data)
+    sync = tuple(block.sync.tolist())
+    timing = Timing(pilot=block.pilot, pilot_pulses=block.pilot_pulses, sync=sync, zero=block.zero, one=block.one)
+    return _data(block, timing, _unused(block))
 
 
 @_kind(0x12, "pure tone", Struct("length" / Int16ul, "pulses" / Int16ul))
@@ -128,7 +128,7 @@ def SEQUENCE(block: Fields) -> Meaning:
 
 @_kind(0x14, "pure data", sized(Int24ul, "zero" / Int16ul, "one" / Int16ul, "used_bits" / _UsedBits, "pause" / Int16ul))
 def PURE_DATA(block: Fields) -> Meaning:
-    return Meaning((_pairs(block), *_pause(block)), block.data)
+    return _data(block, Timing(zero=block.zero, one=block.one), _unused(block))
 
 
 @_kind(0x15, "direct recording", sized(Int24ul, "ticks" / Int16ul, "pause" / Int16ul, "used_bits" / _UsedBits))
@@ -317,7 +317,11 @@ def KANSAS(block: Fields) -> Meaning:
         before=(shape.start_value,) * shape.start_bits,
         after=(shape.stop_value,) * shape.stop_bits,
     )
-    return Meaning((Tone(body.pilot, body.pilot_pulses), Bits(body.data, code), *_pause(body)), body.data)
+    timing = Timing(
+        encoding="kansas-city", pilot=body.pilot, pilot_pulses=body.pilot_pulses, zero=body.zero, one=body.one
+    )
+    segments = Tone(body.pilot, body.pilot_pulses), Bits(body.data, code), *_pause(body)
+    return Meaning(segments, body.data, timing=timing if timing.code == code else None)
 
 
 GLUE = _silent(0x5A, "glue", Struct("signature" / Bytes(7), "major" / Byte, "minor" / Byte))

@@ -1,10 +1,10 @@
-"""The TZX container, also named CDT and TSX. `tzx_blocks` has the blocks themselves."""
+"""A TZX file to blocks. Damage in one block is reported, and the rest are still read."""
 
 import io
 import re
-from typing import Any
+from typing import NamedTuple
 
-from construct import Byte, Const, ConstructError, Container, Struct
+from construct import Byte, Const, ConstructError, Struct
 
 from loaders import limits
 from loaders.common.fields import Fields
@@ -26,11 +26,17 @@ _LISTS_READ = 200
 """Lists of notes are slow to parse, and no real tape has more than a few."""
 
 
-def block(kind: Kind, **fields: Any) -> Block:
-    """A new block from its fields."""
-    raw = kind.layout.build(fields)
-    segments, data, note = kind.meaning(kind.layout.parse(raw))
-    return Block(kind.name, segments, data, note, tzx=bytes([kind.id]) + raw)
+class StoredBlock(NamedTuple):
+    """A block's bytes in the file, with its ID."""
+
+    raw: bytes
+
+
+class StoredFile(NamedTuple):
+    """What a file has besides its blocks."""
+
+    version: tuple[int, int] = (1, 20)
+    trailer: bytes = b""
 
 
 class _Reader:
@@ -39,7 +45,8 @@ class _Reader:
         self.stream = io.BytesIO(content)
         self.block_list = BlockList()
         self.flow_control: dict[int, tuple[Kind, Fields]] = {}
-        self.room = csw.Room()
+        self.trailer = b""
+        self.budget = csw.Budget()
         self.lists = self.complex = 0
 
     def meaning(self, kind: Kind, fields: Fields, offset: int) -> Meaning:
@@ -50,11 +57,11 @@ class _Reader:
         try:
             limits.check(self.complex, limits.COMPLEX_BLOCKS, "generalized, CSW or Kansas City blocks")
             if kind is kinds.CSW:
-                fields["runs"], whole = csw.runs(kinds.CswBody.parse(fields.data), self.room)
+                fields["runs"], whole = csw.runs(kinds.CswBody.parse(fields.data), self.budget)
                 if not whole and not fields.missing:
                     self.block_list.fault(offset, "its pulses end early")
             elif kind is kinds.GENERALIZED:
-                self.room.take(8 * len(fields.data))
+                self.budget.take(8 * len(fields.data))
             return kind.meaning(fields)
         except LimitError as error:
             raise LimitError(f"{place(len(self.block_list.blocks) + 1, offset)}: {error}") from error
@@ -75,10 +82,8 @@ class _Reader:
             self.stream.seek(0, io.SEEK_END)
         cut = fields is None or bool(fields.get("missing"))
         if (cut or kind is kinds.UNKNOWN) and _TRAILER.fullmatch(self.content, offset):
-            block_list.trailer = self.content[offset:]
-            block_list.report.warnings.append(
-                f"{len(block_list.trailer)} bytes of text or padding follow the last block"
-            )
+            self.trailer = self.content[offset:]
+            block_list.report.warnings.append(f"{len(self.trailer)} bytes of text or padding follow the last block")
             self.stream.seek(0, io.SEEK_END)
             return
         if fields is None:
@@ -97,9 +102,22 @@ class _Reader:
             )
         if kind in _NOTED:
             block_list.notes += meaning.note.splitlines()
-        raw = self.content[offset : self.stream.tell()]
+        stored = StoredBlock(self.content[offset : self.stream.tell()])
         note = meaning.note.partition("\n")[0]
-        block_list.add(Block(name, meaning.segments, meaning.data, note, offset, raw, cut, is_flow_control, unplayable))
+        block_list.add(
+            Block(
+                name,
+                meaning.segments,
+                meaning.data,
+                note,
+                offset,
+                meaning.timing,
+                stored,
+                cut,
+                is_flow_control,
+                unplayable,
+            )
+        )
 
 
 def read(content: bytes) -> BlockList:
@@ -107,16 +125,9 @@ def read(content: bytes) -> BlockList:
         raise FormatError("the file ends inside the TZX header, at offset 8")
     reader = _Reader(content)
     header = Header.parse_stream(reader.stream)
-    reader.block_list.tzx_version = header.major, header.minor
     while reader.stream.tell() < len(content):
         reader.next_block()
+    reader.block_list.stored = StoredFile((header.major, header.minor), reader.trailer)
     if reader.flow_control:
         reader.block_list.order = playing_order(reader.block_list, reader.flow_control)
     return reader.block_list
-
-
-def write(block_list: BlockList, blocks: list[bytes]) -> bytes:
-    """A file of these blocks, with the block_list's version and trailer."""
-    limits.check(len(blocks), limits.BLOCKS, "blocks")
-    major, minor = block_list.tzx_version
-    return bytes(Header.build(Container(major=major, minor=minor))) + b"".join(blocks) + block_list.trailer

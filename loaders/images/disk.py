@@ -1,0 +1,126 @@
+"""A disk: its sectors, and the files in them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from loaders.common.file import File, FileType, Machine
+from loaders.disk.filesystems import FILE_SYSTEMS
+from loaders.disk.formats import DISK_FORMATS, DiskFormat
+from loaders.disk.model import Sector, Track, Volume
+from loaders.errors import FormatError, LossError, OptionError
+from loaders.images.image import BlockInfo, Image
+from loaders.machines.table import FIRMWARE
+
+
+class Disk(Image):
+    """A disk image. `read` and `pack_disk` make them."""
+
+    def __init__(self, name: str, volume: Volume, machine: Machine | None = None) -> None:
+        super().__init__(name, volume.format, volume.report)
+        self.volume, self._told = volume, machine
+
+    @property
+    def content(self) -> bytes:
+        """The image file's bytes."""
+        return self.volume.content
+
+    @property
+    def sectors(self) -> Sequence[Sector]:
+        """Every sector, track by track, in the order in which they pass the head."""
+        return [sector for track in self.volume.tracks for sector in track.sectors]
+
+    def sector(self, track: int, id: int, *, side: int = 0) -> Sector:
+        """The first sector of that track with that ID. Raises `OptionError` if there is none."""
+        for sector in self.sectors:
+            if (sector.track, sector.side, sector.id) == (track, side, id):
+                return sector
+        raise OptionError(f"{self.name}: there is no sector {id:02X}h on track {track}, side {side}")
+
+    def patched(self, sector: Sector, data: bytes, *, at: int = 0) -> "Disk":
+        """A new disk with these bytes in a sector, from its byte `at`. Every other byte of the image stays."""
+        if sector not in self.sectors:
+            raise OptionError(f"{self.name}: that sector is not one of this disk's")
+        if at < 0 or at + len(data) > len(sector.data):
+            raise OptionError(
+                f"{self.name}: {len(data):,} bytes from {at} do not fit in a sector of {len(sector.data)}"
+            )
+        content = bytearray(self.content)
+        for copy in range(sector.copies):
+            start = sector.offset + copy * len(sector.data) + at
+            if start + len(data) > len(content):
+                raise LossError(f"{self.name}: the image ends inside that sector")
+            content[start : start + len(data)] = data
+        return open_disk(self.name, bytes(content), self._told)
+
+    @cached_property
+    def machine(self) -> Machine:
+        """Some machines read each other's formats, so the files' headers say more than the layout."""
+        able = [machine for machine, firmware in FIRMWARE.items() if self.format in firmware.disk_formats]
+
+        def evidence(machine: Machine) -> tuple[int, bool]:
+            files = (FIRMWARE[machine].from_disk("", entry.data) for entry in self.volume.entries)
+            return sum(map(_has_header, files)), machine is self.volume.machine
+
+        return self._told if self._told and self._told in able else max(able, key=evidence) if able[1:] else able[0]
+
+    @cached_property
+    def files(self) -> Sequence[File]:
+        firmware = FIRMWARE[self.machine]
+        files = (firmware.from_disk(firmware.decode(entry.name), entry.data) for entry in self.volume.entries)
+        return [
+            file if entry.whole else replace(file, ok=False)
+            for file, entry in zip(files, self.volume.entries, strict=True)
+        ]
+
+    @property
+    def faults(self) -> Sequence[str]:
+        pairs = zip(self.files, self.volume.entries, strict=True)
+        short = [
+            f"{file.name}: it is shorter than its header says"
+            for file, entry in pairs
+            if entry.whole and file.ok is False
+        ]
+        return self.volume.report.faults + short
+
+    @property
+    def warnings(self) -> Sequence[str]:
+        return self.volume.report.warnings
+
+    @property
+    def notes(self) -> Sequence[str]:
+        return self.volume.notes
+
+    @property
+    def seconds(self) -> None:
+        return None
+
+    @property
+    def blocks(self) -> Sequence[BlockInfo]:
+        return [_track_info(number, track) for number, track in enumerate(self.volume.tracks, 1)]
+
+
+def _has_header(file: File) -> bool:
+    return file.type not in (FileType.ASCII, FileType.DATA)
+
+
+def _track_info(number: int, track: Track) -> BlockInfo:
+    oddities = [f"{sector.id:02X}h is weak" for sector in track.sectors if sector.copies > 1]
+    oddities += [f"{sector.id:02X}h: {sector.flaw}" for sector in track.sectors if sector.flaw]
+    return BlockInfo(
+        number=number,
+        kind=f"track {track.number}, side {track.side}",
+        offset=track.offset,
+        size=sum(len(sector.data) for sector in track.sectors),
+        note="; ".join(oddities) if track.sectors else "unformatted",
+        sectors=tuple(sector.id for sector in track.sectors),
+    )
+
+
+def open_disk(name: str, content: bytes, machine: Machine | None, format: DiskFormat | None = None) -> Disk:
+    """The disk in these bytes, in this format or else the likeliest. Raises `FormatError` if they hold none."""
+    format = format or max(DISK_FORMATS, key=lambda format: format.match(content))
+    volume = format.read(content)
+    if not any(FILE_SYSTEMS[file_system](volume) for file_system in format.file_systems):
+        raise FormatError("it has neither a boot sector nor a directory, so it is no disk")
+    return Disk(name, volume, machine)

@@ -1,0 +1,71 @@
+"""What tapes, recordings and disks have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from loaders.common.file import File, Machine
+from loaders.common.report import Report
+
+
+@dataclass(frozen=True, kw_only=True)
+class BlockInfo:
+    """One block of a tape, or one track of a disk."""
+
+    number: int
+    """From 1."""
+    kind: str
+    offset: int | None = None
+    """In the image file."""
+    size: int | None = None
+    start: float | None = None
+    """When it first plays, in seconds."""
+    seconds: float | None = None
+    ok: bool | None = None
+    note: str = ""
+    sectors: tuple[int, ...] = ()
+    """A track's sector IDs, in the order in which they pass the head."""
+
+
+class Image(ABC):
+    """A tape, a recording or a disk. `read`, `pack_tape` and `pack_disk` make them."""
+
+    def __init__(self, name: str, format: str, report: Report) -> None:
+        self.name = name
+        self.format = format
+        self.report = report
+        """What its format found wrong."""
+
+    def __repr__(self) -> str:
+        return f"<{self.format} image {self.name!r}>"
+
+    @property
+    @abstractmethod
+    def machine(self) -> Machine | None: ...
+
+    @property
+    @abstractmethod
+    def files(self) -> Sequence[File]: ...
+
+    @property
+    @abstractmethod
+    def blocks(self) -> Sequence[BlockInfo]: ...
+
+    @property
+    @abstractmethod
+    def seconds(self) -> float | None:
+        """The playing time; None for a disk."""
+
+    @property
+    @abstractmethod
+    def notes(self) -> Sequence[str]: ...
+
+    @property
+    @abstractmethod
+    def faults(self) -> Sequence[str]:
+        """The damage, each with its place and cause. Whatever could be read is still there."""
+
+    @property
+    @abstractmethod
+    def warnings(self) -> Sequence[str]:
+        """Oddities that lose nothing."""
