@@ -24,9 +24,9 @@ def story(event: Event, assets: Assets) -> str | None:
 
     match event:
         case events.OddsShown(last_white=None):
-            return say("odds", word=say("counter", event.counter), n=event.white)
+            return say("odds", word=say("counter", event.counter), white=event.white)
         case events.OddsShown():
-            return say("odds_after", bool(event.last_white), word=say("counter", event.counter), n=event.white)
+            return say("odds_after", bool(event.last_white), word=say("counter", event.counter), white=event.white)
         case events.Declined():
             return say("declined")
         case events.BallDrawn(ends_run=False):
@@ -40,9 +40,9 @@ def story(event: Event, assets: Assets) -> str | None:
         case events.TollAsked():
             first, second = (say("counter", counter) for counter in toll_points(event))
             asked = say("toll_asked", first != second, word=first, rival=second)
-            return say("toll_paid" if event.paid else "toll_unpaid", text=asked, n=player.year)
+            return say("toll_paid" if event.paid else "toll_unpaid", text=asked, year=player.year)
         case events.Donated() if player.year < LAST_YEAR:
-            return say("donated", m=sum(event.given), n=player.year + 1)
+            return say("donated", gift=sum(event.given), year=player.year + 1)
         case events.WalkedAway():
             return say("walked_away")
         case events.HatWasEmpty():
@@ -53,9 +53,9 @@ def story(event: Event, assets: Assets) -> str | None:
             return say("tunnel_void", {Exit.STARS: 1, Exit.BACK: 2}.get(event.exit, 0))
         case events.TunnelStopped():
             return (
-                say("tunnel_stars", n=event.stars)
+                say("tunnel_stars", stars=event.stars)
                 if event.stars
-                else say("tunnel_years", event.years > 0, n=player.year)
+                else say("tunnel_years", event.years > 0, year=player.year)
             )
         case events.FinalDraws() if not event.star:
             return say(

@@ -17,7 +17,9 @@ from milenio.machines import recipe_of
 from milenio.native import FOLDER, generate
 from milenio.release import RELEASES
 
-CORE = ("rules", "draw", "sound", "ui", "scenes")
+SCENES = ("title", "setup", "toll", "chests", "talks", "tunnel", "board", "winner", "robot", "common", "ui")
+CORE = ("main", "rules", *(f"scenes/{name}" for name in SCENES), "state", "sound", "draw")
+"""From the top layer down: a file may use only those after it."""
 OPTIONS = ("-mz80", "--sdcccall", "1", "--reserve-regs-iy", "--opt-code-size", "--max-allocs-per-node", "10000")
 
 
@@ -38,14 +40,27 @@ def assemble(folder: Path, name: str, machine: Machine, from_disk: bool = False)
     return f"{name}.rel"
 
 
+def check_layers(objects: list[Path]) -> None:
+    """Exit if a compiled file uses a function or a variable of one before it."""
+    above: dict[str, str] = {}
+    for path in objects:
+        symbols = re.findall(r"^S _(\w+) (Def|Ref)", path.read_text(), re.MULTILINE)
+        for name, role in symbols:
+            if role == "Ref" and name in above:
+                sys.exit(f"{path.stem}.c uses {name} of {above[name]}.c, which is in a layer above it")
+        above |= {name: path.stem for name, role in symbols if role == "Def"}
+
+
 def build(machine: Machine, out: Path) -> dict[str, int]:
     recipe = recipe_of(machine)
     with tempfile.TemporaryDirectory() as scratch:
-        folder, units = Path(scratch), (*CORE, *recipe.sources)
+        folder, units = Path(scratch), (*CORE, *sorted(recipe.sources, key=machine.__eq__), "machine")
         (folder / "generated.h").write_text(generate.header(machine))
         with ThreadPoolExecutor(2) as pool:
             list(pool.map(lambda unit: run(folder, "sdcc", *OPTIONS, "-I.", "-c", FOLDER / f"{unit}.c"), units))
-        objects = [assemble(folder, "start", machine), *(f"{unit}.rel" for unit in units)]
+        compiled = [f"{Path(unit).name}.rel" for unit in units]
+        check_layers([folder / name for name in compiled])
+        objects = [assemble(folder, "start", machine), *compiled]
         program, symbols = link(folder, objects, recipe.game.load or 0, recipe.variables)
         if symbols["l__INITIALIZED"]:
             sys.exit("a variable has a starting value, which start.s does not give it")

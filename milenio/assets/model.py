@@ -15,6 +15,20 @@ PALETTES = ("title", "board", "toll", "chests", "talks", "tunnel")
 HOLD, SILENCE, NOISE, LOWEST_NOTE = 0, 1, 2, 24
 """The steps of a tune that are no note. Notes are MIDI numbers."""
 
+REGISTERS = {
+    "name": ("name",),
+    "rival": ("rival",),
+    "word": ("word",),
+    "text": ("text",),
+    "number": ("digit", "last", "left", "months", "points", "seat", "stars", "white", "year"),
+    "second": ("gift", "in_chest"),
+    "frame": ("chest",),
+}
+"""The Z80 game's seven variables for filling in a text, each with the {values} that it holds.
+
+A text on a tape names only the register, so it cannot have two values that share one. The order is the pack's.
+"""
+
 Font = Mapping[str, bytes]
 
 
@@ -42,7 +56,7 @@ class Item(NamedTuple):
     what: str
     """A picture's or a text's name, or a text itself in quotes."""
     by: str
-    """The number that picks the frame: i, k or none."""
+    """The value that picks the frame: "place", "frame" or none."""
     x: int
     y: int
     width: int = 1
@@ -83,6 +97,13 @@ class Assets(NamedTuple):
 
 
 def filled(template: str, values: Mapping[str, object]) -> str:
-    """Put values in place of their {names}. Not `str.format`: a text may come from anyone's tape."""
+    """The text with values in place of their {names}. A {register} takes whichever of its values is given.
+
+    Not `str.format`: a text may come from anyone's tape.
+    """
+
+    def value(key: str) -> object:
+        return next((values[name] for name in (*REGISTERS.get(key, ()), key) if name in values), "")
+
     first, *rest = template.split("{")
-    return first + "".join(f"{values.get(key, '')}{after}" for key, _, after in (part.partition("}") for part in rest))
+    return first + "".join(f"{value(key)}{after}" for key, _, after in (part.partition("}") for part in rest))

@@ -2,17 +2,18 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from milenio.assets import FOLDER
+from milenio.assets import FOLDER, ORIGINAL_LANGUAGE
 from milenio.assets.model import HOLD, NOISE, SILENCE, Assets, Cell, Font, Item, Layout, Sprite, Tune
+from milenio.errors import MilenioError
 
 _BITS = str.maketrans(".#", "01", " ")
 _NOTES = ("C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B")
-_ITEM = re.compile(r'(\w+) +("[^"]*"|[\w.]+)(?:\+([ik]))? +(-?\d+),(\d+)(?: +(\d+)x(\d+) *(\w?)(\w?)(.*))?')
+_ITEM = re.compile(r'(\w+) +("[^"]*"|[\w.]+)(?:\+(place|frame))? +(-?\d+),(\d+)(?: +(\d+)x(\d+) *(\w?)(\w?)(.*))?')
 
 
 def _lines(path: Path) -> list[str]:
@@ -94,13 +95,52 @@ def _step(word: str) -> int:
     )
 
 
+def _texts_in(path: Path) -> dict[str, tuple[str, ...]]:
+    try:
+        sections = _toml(path)
+    except ValueError as error:
+        raise MilenioError(f"{path}: {error}") from error
+    texts = {}
+    for section, entries in sections.items():
+        if not isinstance(entries, dict):
+            raise MilenioError(f"{path}: {section} is outside any [section]")
+        for key, value in entries.items():
+            name, listed = (
+                key if section == "game" else f"{section}.{key}",
+                value if isinstance(value, list) else [value],
+            )
+            if not all(isinstance(text, str) for text in listed):
+                raise MilenioError(f"{path}: {name} is neither a text nor a list of texts")
+            texts[name] = tuple(listed)
+    return texts
+
+
+@cache
+def _original_texts() -> dict[str, tuple[str, ...]]:
+    return _texts_in(FOLDER / "texts" / f"{ORIGINAL_LANGUAGE}.toml")
+
+
+def in_original_order(texts: Mapping[str, tuple[str, ...]], source: object) -> dict[str, tuple[str, ...]]:
+    """A language's texts in the original language's order, which is how the Z80 game numbers them.
+
+    Raises `MilenioError`, naming `source`, for a missing or unknown key or a list of another length.
+    """
+    original, model = _original_texts(), f"{ORIGINAL_LANGUAGE}.toml"
+    for name, listed in original.items():
+        if name not in texts:
+            raise MilenioError(f"{source}: the text {name} is missing")
+        if len(texts[name]) != len(listed):
+            raise MilenioError(f"{source}: {name} has {len(texts[name])} texts, and in {model} it has {len(listed)}")
+    if unknown := [name for name in texts if name not in original]:
+        raise MilenioError(f"{source}: there is no text {unknown[0]} in {model}")
+    return {name: texts[name] for name in original}
+
+
 @cache
 def packaged(language: str) -> Assets:
-    texts = {
-        name if section == "game" else f"{section}.{name}": (value,) if isinstance(value, str) else tuple(value)
-        for section, entries in _toml(FOLDER / "texts" / f"{language}.toml").items()
-        for name, value in entries.items()
-    }
+    """The package's assets in a language. Raises `MilenioError` if its file does not match the original's."""
+    path = FOLDER / "texts" / f"{language}.toml"
+    texts = _original_texts() if language == ORIGINAL_LANGUAGE else in_original_order(_texts_in(path), path)
     tunes = {
         name: Tune(tune["ticks"], tuple(bytes(map(_step, voice.split())) for voice in tune["voices"]))
         for name, tune in _toml(FOLDER / "tunes.toml").items()

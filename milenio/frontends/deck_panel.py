@@ -94,7 +94,7 @@ def _deck(deck: Deck, assets: Assets, labels: Mapping[str, object]) -> pygame.Su
     minutes, seconds = divmod(-(-(deck.length - deck.position) // RATE), 60)
     write(panel, 85, 110 if deck.block else 115, assets.text("window.time_left", time=f"{minutes}:{seconds:02}"), _TEXT)
     if deck.block:
-        write(panel, 85, 121, assets.text("window.block", n=deck.block), _LIT)
+        write(panel, 85, 121, assets.text("window.block", block=deck.block), _LIT)
     for key in BUTTONS:
         _button(panel, key, deck.button is key and key is not Key.STOP, labels[key])
     for name, x, _, _ in _KNOBS:

@@ -85,7 +85,7 @@ class Terminal:
         return self.pick(question, dict(enumerate(options, 1)), dict(enumerate(self.assets.texts[labels], 1)))
 
     def _seat(self, seats: list[Seat]) -> Seat:
-        while (typed := self.line(self.text("terminal.name", n=len(seats) + 1), commands=False)) not in STRENGTHS:
+        while (typed := self.line(self.text("terminal.name", seat=len(seats) + 1), commands=False)) not in STRENGTHS:
             name = "".join(map(name_letter, typed))
             if not 0 < len(name) == len(typed) <= values.NAME_LENGTH:
                 self.say("terminal.bad_name")
@@ -121,7 +121,7 @@ class Terminal:
             )
             self.say("terminal.known", months="; ".join(seen))
         question, to_toll = self.text("terminal.move", name=player.name), values.MONTHS + 1 - player.month
-        question += f" {self.text('terminal.toll_from', n=to_toll)}" * (to_toll <= values.LONGEST_MOVE)
+        question += f" {self.text('terminal.toll_from', months=to_toll)}" * (to_toll <= values.LONGEST_MOVE)
         return self.pick(question, {months: Move(months) for months in range(1, values.LONGEST_MOVE + 1)})
 
     def _gift(self, player: Player) -> Choice:
@@ -148,7 +148,7 @@ class Terminal:
     def _tunnel(self) -> Choice:
         self.say("tunnel")
         aim = self._menu(self.text("terminal.tunnel"), list(Exit), "terminal.ways")
-        self.line(self.text("terminal.ready", n=TUNNEL_SECONDS))
+        self.line(self.text("terminal.ready", seconds=TUNNEL_SECONDS))
         start = time.monotonic()
         self.line(self.text("terminal.go"))
         seconds = time.monotonic() - start
@@ -180,7 +180,7 @@ class Terminal:
             case events.Moved():
                 landed = event.origin + event.months <= values.MONTHS
                 month = self.text("terminal.landed", month=self.text("terminal.months", player.month - 1))
-                yield self.text("terminal.moved", name=player.name, n=event.months) + f" {month}" * landed
+                yield self.text("terminal.moved", name=player.name, months=event.months) + f" {month}" * landed
             case events.FinalDraws():
                 yield self.text("final", name=player.name)
                 names = [*self.assets.texts["scourge"], self.text("star")]

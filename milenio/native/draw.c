@@ -1,15 +1,13 @@
 /* Layouts, from the pack that follows the program. This does what milenio/scenes/canvas.py does.
  * Its variables are static because the Z80 reaches those much faster than ones on the stack. */
-#include "game.h"
+#include "draw.h"
 
 extern const u8 program_end[];
 #define PACK (program_end + PACK_HEADER)
 
-u8 cell_x, cell_y, cell_ink, cell_paper;
-const u8 *cell_pixels;
 const u8 *strings[4];
-u16 v_n;
-u8 v_m, v_k, scratch[LONGEST_TEXT];
+u16 v_number;
+u8 v_second, v_frame, scratch[LONGEST_TEXT];
 
 static struct {
     u8 how, what, x, y, width, height, colour;
@@ -53,10 +51,10 @@ static void expand(const u8 *source)
     while ((code = *source++)) {
         if (code >= FIRST_LETTER)
             emit(code);
-        else if (code <= 4)
+        else if (code < CODE_NUMBER)
             expand(strings[(u8)(code - 1)]);
         else
-            number(code == 5 ? v_n : code == 6 ? v_m : v_k);
+            number(code == CODE_NUMBER ? v_number : code == CODE_SECOND ? v_second : v_frame);
     }
 }
 
@@ -215,7 +213,7 @@ static void tally(void)
     static u8 first, count;
     for (first = left; item.height--; top += picture_height)
         for (left = first, count = item.width; count--; left += picture_width) {
-            frame = tallied < (u8)v_n ? 1 : tallied < (u8)((u8)v_n + v_m) ? 2 : 0;
+            frame = tallied < (u8)v_number ? 1 : tallied < (u8)((u8)v_number + v_second) ? 2 : 0;
             tallied++;
             fill(picture_width, picture_height);
         }
@@ -254,12 +252,12 @@ static void write(void)
 void draw_at(u8 layout, u8 index)
 {
     static const u8 *next;
-    static u8 i, count, origin_x, origin_y, kind;
-    i = index;
+    static u8 place, count, origin_x, origin_y, kind;
+    place = index;
     next = record(TABLE_LAYOUTS, layout);
     count = next[4];
-    origin_x = next[0] + (u8)(i % count) * next[2];
-    origin_y = next[1] + (u8)(i / count) * next[3];
+    origin_x = next[0] + (u8)(place % count) * next[2];
+    origin_y = next[1] + (u8)(place / count) * next[3];
     count = next[5];
     next += 6;
     tallied = 0;
@@ -268,7 +266,7 @@ void draw_at(u8 layout, u8 index)
         next += sizeof item;
         left = origin_x + item.x;
         top = origin_y + (item.y & 31);
-        frame = item.y & BY_I ? i : item.y & BY_K ? v_k : 0;
+        frame = item.y & BY_PLACE ? place : item.y & BY_FRAME ? v_frame : 0;
         kind = item.how & 7;
         if (kind == KIND_TEXT) {
             write();
@@ -284,10 +282,10 @@ void draw_at(u8 layout, u8 index)
             kept = (u8)(kept + 1) >> 1;
         }
         if (item.how & FLAG_NESTED) {
-            left += i;
-            top += i;
-            item.width -= i + i;
-            item.height -= i + i;
+            left += place;
+            top += place;
+            item.width -= place + place;
+            item.height -= place + place;
         }
         if (kind == KIND_PICTURE)
             fill(picture_width, picture_height);
@@ -305,8 +303,8 @@ void draw(u8 layout)
     draw_at(layout, 0);
 }
 
-void draw_k(u8 layout, u8 k)
+void draw_frame(u8 layout, u8 chosen)
 {
-    v_k = k;
+    v_frame = chosen;
     draw(layout);
 }

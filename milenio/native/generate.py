@@ -41,6 +41,7 @@ def _of_the_pack() -> Constants:
         **_numbered("table", pack.TABLES),
         **_numbered("kind", pack.KINDS),
         **_prefixed("flag", pack.FLAGS),
+        **_prefixed("code", pack.CODES),
         **_prefixed("by", pack.BY),
         **_numbered("l", sources.layouts()),
         **_numbered("s", assets.tunes),

@@ -1,10 +1,6 @@
 /* The rules. This follows milenio/rules/engine.py draw for draw, and the tests run the two in lockstep. */
-#include "game.h"
-
-Player players[MAX_PLAYERS], *me, *rival;
-Calendar *calendar;
-u8 player_count, turn, last_ball, white, square, mode, lifted[HATS], three[3];
-unsigned long luck;
+#include "rules.h"
+#include "scenes.h"
 
 enum { GOES_ON, TURN_ENDS, GAME_ENDS };
 
@@ -14,10 +10,10 @@ static u8 below(u8 limit)
 {
     u8 top;
     do {
-        luck ^= luck << 13;
-        luck ^= luck >> 17;
-        luck ^= luck << 5;
-        top = ((u8 *)&luck)[3];
+        random_state ^= random_state << 13;
+        random_state ^= random_state >> 17;
+        random_state ^= random_state << 5;
+        top = ((u8 *)&random_state)[3];
     } while ((u8)(top - top % limit) > (u8)-limit);
     return top % limit;
 }
@@ -65,7 +61,7 @@ static void shuffle(void)
 }
 
 /* Rules 10 to 12. */
-static u8 try_luck(void)
+static u8 offer_draw(void)
 {
     static u8 ball;
     white = FEWEST_WHITE + below(MOST_WHITE - FEWEST_WHITE + 1);
@@ -124,14 +120,6 @@ static u8 tunnel(void)
     start_year(year);
     on_tunnel(way, 1);
     return 1;
-}
-
-/* Rule 18. */
-u8 largest_gift(u8 chest)
-{
-    u8 room = BALLS - me->chests[chest];
-    u16 held = me->counters[chest];
-    return held < room ? held : room;
 }
 
 static void pay(void)
@@ -201,7 +189,7 @@ static u8 move(void)
         talks();
     else if (month == calendar->tunnel && tunnel())
         return GOES_ON;
-    return try_luck();
+    return offer_draw();
 }
 
 /* Rules 3 and 13. */

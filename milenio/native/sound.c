@@ -1,5 +1,6 @@
 /* Tunes, a tick at a time. This does what milenio/machines/sound.py does. */
-#include "game.h"
+#include "sound.h"
+#include "draw.h"
 
 static const u16 periods[] = NOTE_PERIODS;
 static const u8 *step;

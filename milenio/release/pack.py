@@ -1,6 +1,6 @@
 """The assets as they lie on a tape: tables that the Z80 reads in place, and a directory of their names for Python.
 
-docs/releases.md gives the format. Offsets count from the start of the pack.
+docs/formats.md gives the format. Offsets count from the start of the pack.
 """
 
 import re
@@ -10,7 +10,7 @@ from itertools import accumulate
 from construct import Array, Byte, ConstructError, Int8sl, Int16ul, Struct
 
 from milenio.assets import sources
-from milenio.assets.model import ROLES, Assets, Cell, Item, Layout, Sprite, Tune
+from milenio.assets.model import REGISTERS, ROLES, Assets, Cell, Item, Layout, Sprite, Tune
 from milenio.errors import MilenioError
 from milenio.release.squeeze import expand, squeeze
 
@@ -21,14 +21,19 @@ ItemFields = Struct(
     "how" / Byte, "what" / Byte, "x" / Int8sl, "y" / Byte, "width" / Byte, "height" / Byte, "colour" / Byte
 )
 
-VALUES = ("name", "rival", "word", "text", "n", "m", "k")
-"""In a text, codes 1 to 7 stand for these, and the font's characters follow."""
-FIRST_LETTER = 1 + len(VALUES)
+CODES = {register: code for code, register in enumerate(REGISTERS, 1)}
+"""In a text, codes 1 to 7 stand for the registers, and the font's characters follow."""
+FIRST_LETTER = 1 + len(CODES)
+_REGISTER_OF = {value: register for register, values in REGISTERS.items() for value in values}
 KINDS = ("picture", "fill", "box", "tally", "text")
 FLAGS = {"centre": 0x08, "right": 0x10, "nested": 0x20, "tall": 0x40, "double": 0xC0}
-BY = {"": 0, "i": 0x40, "k": 0x80}
+BY = {"": 0, "place": 0x40, "frame": 0x80}
 """Added to an item's row."""
 MIRRORED, FLIPPED, TILE_BITS = 0x80, 0x400, 10
+_MOST_COLOUR_PAIRS = 32
+"""A cell's 16 bits leave five for its colours."""
+_MOST_CELLS, _MOST_TUNE_TICKS, _MOST_ENTRIES, _LONGEST_TEXT = 32 * 24, 60 * 50, 1024, 256
+"""A screenful, a minute, and four times what a byte can number; then bytes. A damaged pack must not ask for more."""
 
 _REVERSED = bytes(int(f"{value:08b}"[::-1], 2) for value in range(256))
 
@@ -41,11 +46,19 @@ def _colour(ink: str, paper: str) -> int:
     return ROLES.index(ink) << 4 | ROLES.index(paper)
 
 
+def by_register(text: str) -> str:
+    """The text as a pack holds it, with each {value} named by its register."""
+    values = set(re.findall(r"\{(\w+)\}", text))
+    if len({_REGISTER_OF.get(value, value) for value in values}) < len(values):
+        raise MilenioError(f"the text {text!r} has two values that share a register of the Z80 game")
+    return re.sub(r"(?<=\{)\w+(?=\})", lambda value: _REGISTER_OF.get(value[0], value[0]), text)
+
+
 def tape_texts(assets: Assets) -> dict[str, tuple[str, ...]]:
     """The named texts that go on a tape, then those that the layouts quote, each named by itself."""
     quoted = (item.what for layout in sources.layouts().values() for item in layout.items if item.what[0] == '"')
     named = {name: texts for name, texts in assets.texts.items() if "." not in name}
-    return named | {what: (what.strip('"'),) for what in quoted}
+    return named | {what: (what.strip('"'),) for what in map(by_register, quoted)}
 
 
 def text_numbers(assets: Assets) -> dict[str, int]:
@@ -55,10 +68,10 @@ def text_numbers(assets: Assets) -> dict[str, int]:
 
 def encode_text(text: str, letters: Sequence[str]) -> bytes:
     codes = []
-    for value, letter in re.findall(r"\{(\w+)\}|(.)", text, re.DOTALL):
-        if value not in VALUES and letter not in letters:
+    for value, letter in re.findall(r"\{(\w+)\}|(.)", by_register(text), re.DOTALL):
+        if value not in CODES and letter not in letters:
             raise MilenioError(f"the text {text!r} has {value or letter!r}, which the game cannot show")
-        codes.append(1 + VALUES.index(value) if value else FIRST_LETTER + letters.index(letter))
+        codes.append(CODES[value] if value else FIRST_LETTER + letters.index(letter))
     return bytes([*codes, 0])
 
 
@@ -76,12 +89,12 @@ class _Tiles:
         else:
             tile = self.tiles.setdefault(cell.pixels, len(self.tiles))
         colour = self.colours.setdefault(_colour(cell.ink, cell.paper), len(self.colours))
-        if len(self.tiles) > 1 << TILE_BITS or colour >= 32:
+        if len(self.tiles) > 1 << TILE_BITS or colour >= _MOST_COLOUR_PAIRS:
             raise MilenioError("the pictures have more than 1024 tiles, or more than 32 pairs of colours")
         return (tile | colour << TILE_BITS + 1).to_bytes(2, "little")
 
     def picture(self, sprite: Sprite) -> bytes:
-        """Of a symmetrical picture, only the left half."""
+        """A picture's record. Of a symmetrical one, it holds only the left half."""
         width = sprite.width
         rows = [frame[at : at + width] for frame in sprite.frames for at in range(0, len(frame), width)]
         mirrored = all(row[-1 - x] == _flipped(row[x]) for row in rows for x in range(width // 2))
@@ -94,7 +107,7 @@ class _Tiles:
 def _layout(layout: Layout, pictures: list[str], texts: dict[str, int]) -> bytes:
     def fields(item: Item) -> dict[str, int]:
         how = KINDS.index(item.kind) | sum(FLAGS[flag] for flag in item.flags)
-        what = texts[item.what] if item.kind == "text" else pictures.index(item.what)
+        what = texts[by_register(item.what)] if item.kind == "text" else pictures.index(item.what)
         place = {"x": item.x, "y": item.y | BY[item.by], "width": item.width, "height": item.height}
         return place | {"how": how, "what": what, "colour": _colour(item.ink, item.paper)}
 
@@ -113,6 +126,8 @@ def _indexed(records: Iterable[bytes], start: int) -> bytes:
 
 
 def encode(assets: Assets) -> bytes:
+    """The pack. Raises `MilenioError` for assets that the Z80 game could not show."""
+    assets = assets._replace(texts=sources.in_original_order(assets.texts, f"the language {assets.language}"))
     tiles, letters, texts, numbers = _Tiles(), list(assets.font), tape_texts(assets), text_numbers(assets)
     pictures = [tiles.picture(sprite) for sprite in assets.pictures.values()]
     directory = (
@@ -147,8 +162,11 @@ class _Reader:
         self.pack, self.at = pack, Offsets.parse(pack)
 
     def record(self, table: str, index: int) -> bytes:
-        """From the record's start to the pack's end."""
+        """The bytes from the record's start to the pack's end."""
         return self.pack[Int16ul.parse(self.pack[self.at[table] + 2 * index :]) :]
+
+    def text(self, index: int) -> bytes:
+        return self.record("texts", index)[:_LONGEST_TEXT].partition(b"\0")[0]
 
     def tile(self, table: str, index: int) -> bytes:
         return self.pack[self.at[table] + 8 * index :][:8].ljust(8, b"\0")
@@ -162,7 +180,7 @@ class _Reader:
         record = self.record("pictures", index)
         width, (mirrored, height) = record[0], divmod(record[1], MIRRORED)
         kept = (width + 1) // 2 if mirrored else width
-        if not 0 < frames * width * height <= 768:
+        if not 0 < frames * width * height <= _MOST_CELLS:
             raise ValueError("a picture is empty, or larger than the screen")
         rows = [
             [self.cell(word) for word in row] for row in Array(frames * height, Array(kept, Int16ul)).parse(record[2:])
@@ -174,34 +192,31 @@ class _Reader:
 
     def tune(self, index: int) -> Tune:
         ticks, steps, voices = (record := self.record("tunes", index))[:3]
-        if not 0 < ticks * steps <= 3000 or not 0 < voices <= 3 or len(record) < 3 + steps * voices:
+        if not 0 < ticks * steps <= _MOST_TUNE_TICKS or not 0 < voices <= 3 or len(record) < 3 + steps * voices:
             raise ValueError("a tune is empty, or over a minute long")
         return Tune(ticks, tuple(record[3 + voice * steps :][:steps] for voice in range(voices)))
 
 
 def _counted(line: str) -> list[tuple[str, int]]:
     entries = [(name, int(count)) for name, _, count in (entry.partition(":") for entry in line.split())]
-    if sum(abs(count) for _, count in entries) > 1024 or any("." in name for name, _ in entries):
+    if sum(abs(count) for _, count in entries) > _MOST_ENTRIES or any("." in name for name, _ in entries):
         raise ValueError("the directory names more than a pack can hold")
     return entries
 
 
 def decode(pack: bytes) -> Assets:
-    """Raises ValueError if these bytes are no pack."""
+    """The assets in a pack, whose texts name registers. Raises ValueError if these bytes are no pack."""
     try:
         reader = _Reader(pack)
         language, letters, pictures, texts, tunes = expand(pack[reader.at.directory :]).decode().split("\n")
-        spelled = ["", *(f"{{{value}}}" for value in VALUES), *letters]
-        numbers = iter(range(1024))
+        spelled = ["", *(f"{{{value}}}" for value in CODES), *letters]
+        numbers = iter(range(_MOST_ENTRIES))
         return Assets(
             language,
             {letter: reader.tile("font", index) for index, letter in enumerate(letters)},
             {name: reader.sprite(index, frames) for index, (name, frames) in enumerate(_counted(pictures))},
             {
-                name: tuple(
-                    "".join(spelled[code] for code in reader.record("texts", next(numbers))[:256].partition(b"\0")[0])
-                    for _ in range(count)
-                )
+                name: tuple("".join(spelled[code] for code in reader.text(next(numbers))) for _ in range(count))
                 for name, count in _counted(texts)
             },
             {name: reader.tune(index) for index, name in enumerate(tunes.split())},

@@ -15,6 +15,9 @@ from milenio.stage import Script
 _BLANK = 3
 """The frame of the picture `page` that follows the three counters."""
 BALL_HOPS = 7
+"""How many balls the robot points at before the one that he takes."""
+MOST_SHOWN = 99
+"""Points. A counter has room for two digits."""
 
 
 def draw_bar(ui: Ui, players: Sequence[Player], seat: int) -> None:
@@ -27,19 +30,19 @@ def draw_bar(ui: Ui, players: Sequence[Player], seat: int) -> None:
 
 def draw_counters(ui: Ui, player: Player) -> None:
     for symbol, points in enumerate((*player.counters, player.star)):
-        ui.draw("counter", symbol, n=min(points, 99))
+        ui.draw("counter", symbol, points=min(points, MOST_SHOWN))
     for counter in Counter:
-        ui.draw("counter_chest", counter, n=player.chests[counter])
+        ui.draw("counter_chest", counter, white=player.chests[counter])
 
 
 def _place(ui: Ui, player: Player, month: int, here: bool) -> None:
     """Draw a month, or the place before January, with the pawn or without."""
     if not month:
-        ui.draw("start_pawn" if here else "no_start_pawn", k=player.profession)
+        ui.draw("start_pawn" if here else "no_start_pawn", frame=player.profession)
         return
-    ui.draw("month", month - 1, k=player.revealed.get(month, _BLANK))
+    ui.draw("month", month - 1, frame=player.revealed.get(month, _BLANK))
     if here:
-        ui.draw("month_pawn", month - 1, k=player.profession)
+        ui.draw("month_pawn", month - 1, frame=player.profession)
 
 
 def show(ui: Ui, players: Sequence[Player], seat: int) -> None:
@@ -47,14 +50,14 @@ def show(ui: Ui, players: Sequence[Player], seat: int) -> None:
     if ui.open(("board", seat, player.year), "board"):
         draw_bar(ui, players, seat)
         robot.draw(ui)
-        ui.draw("year", n=player.year)
+        ui.draw("year", year=player.year)
         for month in range(MONTHS + 1):
             _place(ui, player, month, month == player.month)
         draw_counters(ui, player)
 
 
 def _draw_run(ui: Ui, last_white: bool | None) -> None:
-    ui.draw("run", k=0 if last_white is None else 1 + last_white)
+    ui.draw("run", frame=0 if last_white is None else 1 + last_white)
 
 
 def ask_move(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
@@ -63,12 +66,12 @@ def ask_move(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
     month = state.player.month
     ui.prompt(
         ui.text("ask_move", name=state.player.name),
-        ui.text("desktop.skip" if planned else "digit_keys", n=LONGEST_MOVE),
+        ui.text("desktop.skip" if planned else "digit_keys", last=LONGEST_MOVE),
     )
 
     def mark(option: int, lit: bool) -> None:
         name = "step" if month + option < MONTHS else "leave"
-        ui.draw(f"{name}_on" if lit else name, month + option, n=option + 1)
+        ui.draw(f"{name}_on" if lit else name, month + option, months=option + 1)
 
     every = digits(LONGEST_MOVE)
     distinct, plan = every[: MONTHS + 1 - month], planned.months - 1 if isinstance(planned, Move) else None
@@ -94,8 +97,8 @@ def ask_draw(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
     player, odds = state.player, events.OddsShown.of(state)
     show(ui, state.players, state.turn)
     _draw_run(ui, state.last_white)
-    ui.draw("balls", n=state.white)
-    ui.draw("odds", k=odds.counter, n=odds.white)
+    ui.draw("balls", white=state.white)
+    ui.draw("odds", frame=odds.counter, white=odds.white)
     ui.tell(story(odds, ui.assets))
     ui.prompt(ui.text("ask_draw", name=player.name))
     declines = yield from ui.buttons(
@@ -109,17 +112,17 @@ def ball_drawn(ui: Ui, event: events.BallDrawn, white_balls: int) -> Script[None
     """The rules draw only a colour. Which ball of that colour he takes is for show."""
     month = event.player.month
     taken = month % white_balls if event.white else white_balls + month % (BALLS - white_balls)
-    ui.draw("face", k=Face.LOOKING)
-    ui.draw("arm", k=Arm.UP)
+    ui.draw("face", frame=Face.LOOKING)
+    ui.draw("arm", frame=Arm.UP)
     for hop in range(BALL_HOPS, -1, -1):
         ball = (taken - hop) % BALLS
-        ui.draw("ball", ball, k=Ball.POINTED_AT)
+        ui.draw("ball", ball, frame=Ball.POINTED_AT)
         ui.sound("click")
         yield from ui.pause(BLINK if hop else MOMENT)
-        ui.draw("ball", ball, k=Ball(ball < white_balls) if hop else Ball.TAKEN)
-    ui.draw("arm", k=Arm.HOLDING)
-    ui.draw("held_ball", k=Ball(event.white))
-    ui.draw("face", k=Face.HAPPY if event.white else Face.SAD)
+        ui.draw("ball", ball, frame=Ball(ball < white_balls) if hop else Ball.TAKEN)
+    ui.draw("arm", frame=Arm.HOLDING)
+    ui.draw("held_ball", frame=Ball(event.white))
+    ui.draw("face", frame=Face.HAPPY if event.white else Face.SAD)
     ui.sound("white" if event.white else "black")
     ui.tell(story(event, ui.assets))
     draw_counters(ui, event.player)
@@ -128,8 +131,8 @@ def ball_drawn(ui: Ui, event: events.BallDrawn, white_balls: int) -> Script[None
 
 def run_ended(ui: Ui, event: events.RunEnded) -> Script[None]:
     ui.tell(story(event, ui.assets))
-    ui.draw("no_odds", k=robot.STAR)
-    ui.draw("other_arm", k=Arm(event.white))
+    ui.draw("no_odds", frame=robot.STAR)
+    ui.draw("other_arm", frame=Arm(event.white))
     draw_counters(ui, event.player)
     ui.sound("star" if event.white else "loss")
     yield from ui.pause(READING // 2)

@@ -56,10 +56,11 @@ class Canvas:
             self.computer.put(x, y, *cell)
         self._shown = dict(self.cells)
 
-    def draw(self, layout: str, i: int = 0, **values: Any) -> None:
+    def draw(self, layout: str, place: int = 0, **values: Any) -> None:
+        """Draw a layout at one place of its grid. `values` fill its texts and tallies, and `frame` picks pictures."""
         items, at, step, (across,) = self.layouts[layout]
-        x, y = at[0] + i % across * step[0], at[1] + i // across * step[1]
-        values, tallied = {"k": 0, "m": 0, **values, "i": i, "": 0}, 0
+        x, y = at[0] + place % across * step[0], at[1] + place // across * step[1]
+        values, tallied = {"frame": 0, **values, "place": place, "": 0}, 0
         for item in items:
             content: str | int | tuple[int, int] = values[item.by]
             if item.kind == "text":
@@ -68,9 +69,9 @@ class Canvas:
                 )
                 content = filled(template, values)
             elif item.kind == "tally":
-                content = values["n"] - tallied, values["n"] + values["m"] - tallied
+                content = values["white"] - tallied, values["white"] + values.get("gift", 0) - tallied
                 tallied += item.width * item.height
-            inset = i * ("nested" in item.flags)
+            inset = place * ("nested" in item.flags)
             self.cells.update(self._cells_of(item, x + item.x + inset, y + item.y + inset, inset, content))
 
     def _lay_out(self, item: Item, left: int, top: int, inset: int, content: str | int | tuple[int, int]) -> Cells:

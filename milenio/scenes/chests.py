@@ -27,15 +27,15 @@ def _row(ui: Ui, heading: str, player: Player) -> None:
     ui.draw("heading", text=ui.text(heading))
     for chest in Counter:
         ui.draw("chest", chest)
-        ui.draw("lid", chest, k=Lid.SHUT)
-        ui.draw("chest_balls", chest, n=player.chests[chest])
+        ui.draw("lid", chest, frame=Lid.SHUT)
+        ui.draw("chest_balls", chest, white=player.chests[chest])
 
 
 def _swing(ui: Ui, chests: range, lids: tuple[Lid, ...]) -> Script[None]:
     for lid in lids:
         yield from ui.pause(BLINK + 1)
         for chest in chests:
-            ui.draw("lid", chest, k=lid)
+            ui.draw("lid", chest, frame=lid)
 
 
 def ask_gift(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
@@ -48,9 +48,9 @@ def ask_gift(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
     while True:
         for chest in Counter:
             ui.draw("chest_symbol", chest)
-            ui.draw("chest_balls", chest, n=player.chests[chest], m=gift[chest])
-            ui.draw("gift", chest, k=chest + 1, m=gift[chest], n=player.counters[chest] - gift[chest])
-        ui.draw("gift_on", at, k=at + 1)
+            ui.draw("chest_balls", chest, white=player.chests[chest], gift=gift[chest])
+            ui.draw("gift", chest, chest=chest + 1, gift=gift[chest], left=player.counters[chest] - gift[chest])
+        ui.draw("gift_on", at, chest=at + 1)
         if planned:
             yield from ui.pause(2 * GLANCE)
         key = Key.ENTER if planned else (yield from ui.key())
@@ -70,7 +70,7 @@ def donated(ui: Ui, event: events.Donated) -> Script[None]:
     ui.prompt("")
     ui.tell(story(event, ui.assets))
     for chest in Counter:
-        ui.draw("chest_balls", chest, n=event.player.chests[chest])
+        ui.draw("chest_balls", chest, white=event.player.chests[chest])
     ui.sound("coins" if any(event.given) else "click")
     yield from _swing(ui, range(3), (Lid.OPENING, Lid.SHUT))
     yield from ui.pause(MOMENT)
@@ -78,17 +78,17 @@ def donated(ui: Ui, event: events.Donated) -> Script[None]:
 
 def _suspense(ui: Ui, layout: str, place: int, white: bool) -> Script[None]:
     for shuffle in range(SHUFFLES):
-        ui.draw(layout, place, k=Ball.POINTED_AT if shuffle % 2 else Ball.TAKEN)
+        ui.draw(layout, place, frame=Ball.POINTED_AT if shuffle % 2 else Ball.TAKEN)
         ui.sound("click")
         yield from ui.pause(BLINK + shuffle // 2)
-    ui.draw(layout, place, k=Ball(white))
+    ui.draw(layout, place, frame=Ball(white))
     ui.sound("white" if white else "black")
     yield from ui.pause(GLANCE)
 
 
 def final_draws(ui: Ui, event: events.FinalDraws) -> Script[None]:
     _row(ui, "draws", event.player)
-    ui.draw("star_draw", k=robot.STAR, n=event.player.star)
+    ui.draw("star_draw", frame=robot.STAR, white=event.player.star)
     ui.tell(ui.text("final", name=event.player.name))
     yield from ui.pause(GLANCE)
     for chest, white in enumerate(event.chests):

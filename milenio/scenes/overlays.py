@@ -18,9 +18,9 @@ def help_pages(ui: Ui) -> Script[None]:
     ui.canvas.set_palette("board")
     for number, first in enumerate(pages, 1):
         ui.draw("clear")
-        ui.draw("help", text=ui.text("desktop.help", n=number, m=len(pages)))
+        ui.draw("help", text=ui.text("desktop.help", page=number, pages=len(pages)))
         for place, (symbol, title, text) in enumerate(entries[first : first + _ENTRIES_A_PAGE]):
-            ui.draw("help_entry", place, k=symbol, word=title, text=text)
+            ui.draw("help_entry", place, frame=symbol, word=title, text=text)
         ui.draw("keys", text=ui.text("desktop.help_keys" if number < len(pages) else "desktop.any_key"))
         if (yield from ui.any_key()) not in (" ", Key.ENTER, Key.RIGHT, Key.DOWN):
             return

@@ -31,11 +31,11 @@ class Ball(IntEnum):
 
 def draw(ui: Ui, face: Face = Face.CALM, white: int = 0, symbol: int = NOTHING, *, low: bool = False) -> None:
     ui.draw("robot", low)
-    ui.draw("face", low, k=face)
-    ui.draw("balls", low, n=white)
-    ui.draw("no_odds", low, k=symbol)
+    ui.draw("face", low, frame=face)
+    ui.draw("balls", low, white=white)
+    ui.draw("no_odds", low, frame=symbol)
 
 
 def cheer(ui: Ui, up: bool) -> None:
-    ui.draw("arm", k=Arm(up))
-    ui.draw("other_arm", k=Arm(up))
+    ui.draw("arm", frame=Arm(up))
+    ui.draw("other_arm", frame=Arm(up))

@@ -22,10 +22,12 @@ def _count(ui: Ui) -> Script[int]:
     ui.draw("count")
     counts = digits(MAX_PLAYERS, MIN_PLAYERS)
     for option, count in enumerate(counts):
-        ui.draw("count_choice", option, n=count)
+        ui.draw("count_choice", option, digit=count)
     ui.tell(ui.text("welcome"))
     ui.prompt(ui.text("count_keys"))
-    return MIN_PLAYERS + (yield from ui.choose(counts, lambda option, lit: ui.draw("count_pointer", option, k=not lit)))
+    return MIN_PLAYERS + (
+        yield from ui.choose(counts, lambda option, lit: ui.draw("count_pointer", option, frame=not lit))
+    )
 
 
 def _rolled(name: str, step: int) -> str:
@@ -37,9 +39,9 @@ def _rolled(name: str, step: int) -> str:
 def _name(ui: Ui, seats: Sequence[Seat]) -> Script[str]:
     """A name, or one of `STRENGTHS`."""
     _desk(ui, ("name", len(seats)), Face.CALM)
-    ui.draw("name", n=len(seats) + 1)
+    ui.draw("name", seat=len(seats) + 1)
     for index, seat in enumerate(seats):
-        ui.draw("entered", index, k=seat.profession, name=seat.name)
+        ui.draw("entered", index, frame=seat.profession, name=seat.name)
     ui.tell(ui.text("desktop.ask_name"))
     ui.prompt(ui.text("name_keys"), ui.text("desktop.computer_keys"))
     name = ""
@@ -67,12 +69,12 @@ def _profession(ui: Ui, name: str) -> Script[int]:
     for profession in range(PROFESSIONS):
         ui.draw("profession", profession)
     ui.tell(ui.text("ask_profession", name=name))
-    ui.prompt(ui.text("digit_keys", n=PROFESSIONS))
+    ui.prompt(ui.text("digit_keys", last=PROFESSIONS))
 
     def mark(option: int, lit: bool) -> None:
-        ui.draw("profession_key_on" if lit else "profession_key", option, n=option + 1)
+        ui.draw("profession_key_on" if lit else "profession_key", option, digit=option + 1)
         if lit:
-            ui.draw("profession_shown", k=option)
+            ui.draw("profession_shown", frame=option)
 
     return (yield from ui.choose(digits(PROFESSIONS), mark, across=2))
 

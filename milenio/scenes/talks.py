@@ -20,10 +20,11 @@ def draw_table(ui: Ui, players: Sequence[Player], heading: str) -> None:
     ui.draw("table")
     for seat, player in enumerate(players):
         month = ui.text("month", (player.month - 1) % (MONTHS + 1))
-        ui.draw("table_row", seat, k=player.profession, name=player.name, n=player.year, word=month)
+        ui.draw("table_row", seat, frame=player.profession, name=player.name, year=player.year, word=month)
         for counter in Counter:
-            ui.draw("table_points", 3 * seat + counter, n=min(player.counters[counter], 99), m=player.chests[counter])
-        ui.draw("table_star", seat, n=player.star)
+            points = min(player.counters[counter], board.MOST_SHOWN)
+            ui.draw("table_points", 3 * seat + counter, points=points, in_chest=player.chests[counter])
+        ui.draw("table_star", seat, stars=player.star)
     for seat in range(len(players), MAX_PLAYERS):
         ui.draw("table_gap", seat)
 
@@ -38,7 +39,7 @@ def ask_talks(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
     rivals, option = [seat for seat in range(len(state.players)) if seat != state.turn], 0
 
     def mark(option: int, lit: bool) -> None:
-        ui.draw("table_key_on" if lit else "table_key", rivals[option], n=rivals[option] + 1)
+        ui.draw("table_key_on" if lit else "table_key", rivals[option], digit=rivals[option] + 1)
 
     if len(rivals) > 1:
         ui.prompt(ui.text("ask_rival", name=state.player.name), ui.text("rival_keys"))
@@ -57,19 +58,19 @@ def ask_hat(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
     assert talks
     if ui.open("hats", "talks"):
         board.draw_bar(ui, state.players, state.turn)
-        ui.draw("talks", k=MODES.index(talks.mode))
+        ui.draw("talks", frame=MODES.index(talks.mode))
         ui.tell(ui.text("hats", MODES.index(talks.mode)))
         for hat in range(HATS):
-            ui.draw("hat_lifted" if hat in talks.lifted else "hat", hat, k=_EMPTY)
+            ui.draw("hat_lifted" if hat in talks.lifted else "hat", hat, frame=_EMPTY)
     for side, seat in enumerate((state.turn, talks.rival)):
-        ui.draw("talker", side, k=state.players[seat].profession, name=state.players[seat].name)
+        ui.draw("talker", side, frame=state.players[seat].profession, name=state.players[seat].name)
     name = state.players[state.chooser].name
     ui.draw("talker_on", state.chooser != state.turn, name=name)
-    ui.prompt(ui.text("ask_hat", name=name), ui.text("desktop.skip" if planned else "digit_keys", n=HATS))
+    ui.prompt(ui.text("ask_hat", name=name), ui.text("desktop.skip" if planned else "digit_keys", last=HATS))
     hats = [hat for hat in range(HATS) if hat not in talks.lifted]
 
     def mark(option: int, lit: bool) -> None:
-        ui.draw("hat_key_on" if lit else "hat_key", hats[option], n=hats[option] + 1)
+        ui.draw("hat_key_on" if lit else "hat_key", hats[option], digit=hats[option] + 1)
 
     plan = hats.index(planned.hat) if isinstance(planned, Lift) else None
     return Lift(hats[(yield from ui.choose([str(hat + 1) for hat in hats], mark, plan))])
@@ -81,9 +82,9 @@ def lifted(ui: Ui, event: events.HatWasEmpty | events.TalksEnded) -> Script[None
     yield from ui.pause(2 * BLINK)
     ui.tell(story(event, ui.assets))
     if isinstance(event, events.HatWasEmpty):
-        ui.draw("hat_lifted", event.hat, k=_EMPTY)
+        ui.draw("hat_lifted", event.hat, frame=_EMPTY)
         ui.sound("step")
     else:
-        ui.draw("hat_lifted", event.hat, k=MODES.index(event.mode))
+        ui.draw("hat_lifted", event.hat, frame=MODES.index(event.mode))
         ui.sound("missile" if event.mode is Mode.WAR else "star")
         yield from ui.pause(READING)

@@ -26,7 +26,7 @@ def show(ui: Ui, can_resume: bool, notice: str = "") -> Script[bool]:
         ui.draw("notice", text=notice)
     ui.sound("title")
     for face, ticks in cycle(_IDLING):
-        ui.draw("face", 1, k=face)
+        ui.draw("face", 1, frame=face)
         key = yield from ui.key(ticks)
         if key in (" ", Key.ENTER) or (can_resume and key in ("C", Key.DOWN)):
             break

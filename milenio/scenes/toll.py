@@ -15,20 +15,20 @@ def _walk(ui: Ui, profession: int, strides: range) -> Script[None]:
     for stride in strides:
         if stride:
             ui.draw("toll_trail", stride - 1)
-        ui.draw("toll_pawn", stride, k=profession)
+        ui.draw("toll_pawn", stride, frame=profession)
         yield from ui.pause(BLINK + 1)
 
 
 def asked(ui: Ui, event: events.TollAsked) -> Script[None]:
     player = event.player
     ui.open("toll", "toll")
-    ui.draw("toll", n=player.year + 1)
+    ui.draw("toll", year=player.year + 1)
     board.draw_counters(ui, player)
     for place, symbol in enumerate([robot.STAR] if event.starless else toll_points(event)):
-        ui.draw("toll_point", place, k=symbol)
+        ui.draw("toll_point", place, frame=symbol)
     ui.tell(story(event, ui.assets))
     yield from _walk(ui, player.profession, range(AT_BARRIER))
-    ui.draw("toll_face", k=Face.HAPPY if event.paid else Face.SAD)
+    ui.draw("toll_face", frame=Face.HAPPY if event.paid else Face.SAD)
     ui.sound("coins" if event.paid else "loss")
     yield from ui.pause(GLANCE if event.paid else READING)
     if event.paid:

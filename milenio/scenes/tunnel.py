@@ -28,7 +28,7 @@ def marker_at(tick: int) -> int:
 
 def _ring(ui: Ui, tick: int) -> None:
     """One ring a tick, each taking the colour of the one inside it, so that the walls fly past."""
-    ui.draw("ring", tick % RINGS, k=(tick % RINGS + tick // RINGS) % RING_COLOURS)
+    ui.draw("ring", tick % RINGS, frame=(tick % RINGS + tick // RINGS) % RING_COLOURS)
 
 
 def ask_stop(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
@@ -36,9 +36,9 @@ def ask_stop(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
     board.draw_bar(ui, state.players, state.turn)
     for tick in range(RINGS):
         _ring(ui, tick)
-    ui.draw("tunnel_pawn", k=state.player.profession)
+    ui.draw("tunnel_pawn", frame=state.player.profession)
     for place, way in enumerate(WAYS):
-        ui.draw(WAY_LAYOUTS[way], place, k=list(Exit).index(way))
+        ui.draw(WAY_LAYOUTS[way], place, frame=list(Exit).index(way))
     ui.tell(ui.text("tunnel"))
     ui.sound("warp")
     yield from ui.pause(GLANCE)
@@ -57,7 +57,7 @@ def ask_stop(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
             break
         else:
             yield from ui.pause(1)
-        ui.draw("marker", marker_at(tick), k=1)
+        ui.draw("marker", marker_at(tick), frame=1)
     return choice
 
 

@@ -128,7 +128,7 @@ class Ui:
         def mark(option: int, lit: bool) -> None:
             # Two buttons take the outer two of the three places.
             self.draw(
-                "button_on" if lit else "button", option * 2 // (len(texts) - 1), n=option + 1, text=texts[option]
+                "button_on" if lit else "button", option * 2 // (len(texts) - 1), digit=option + 1, text=texts[option]
             )
 
         return (yield from self.choose(digits(len(texts)), mark, planned, more=more))

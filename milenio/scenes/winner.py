@@ -17,7 +17,7 @@ _BURSTS = 4
 def show(ui: Ui, event: events.Won) -> Script[None]:
     player = event.player
     ui.open("winner", "board")
-    ui.draw("winner", k=player.profession, name=player.name)
+    ui.draw("winner", frame=player.profession, name=player.name)
     robot.draw(ui, Face.HAPPY, white=BALLS, symbol=robot.STAR)
     ui.tell(story(event, ui.assets))
     ui.prompt(ui.text("won", name=player.name), ui.text("again"))
@@ -27,6 +27,6 @@ def show(ui: Ui, event: events.Won) -> Script[None]:
     for beat in count(1):
         robot.cheer(ui, up=beat % _BURSTS in (1, 2))
         for side in range(2):
-            ui.draw("firework", side, k=(beat + side) % _BURSTS)
+            ui.draw("firework", side, frame=(beat + side) % _BURSTS)
         if (yield from ui.key(MOMENT)) in (" ", Key.ENTER):
             return

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 
 import loaders
-from milenio.assets import languages
+from milenio.assets import languages, sources
 from milenio.assets.sources import packaged
 from milenio.errors import MilenioError
 from milenio.release import RELEASES, layout, pack
@@ -16,6 +16,7 @@ from tests.loaders.test_bad_input import EDITS, mutated
 from tests.milenio.driver import SETUP, Player
 from tests.tools import MEDIA, minimodem, noise, tool
 
+FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
 COMMANDS = {
     "msx-tape": 'BLOAD"CAS:",R{ENTER}{PLAY}',
     "msx-disk": 'BLOAD"MILENIO",R{ENTER}',
@@ -87,8 +88,43 @@ def test_minimodem_reads_the_msx_tape(cli, baud):
 @pytest.mark.parametrize("language", languages())
 def test_the_pack_holds_the_assets_whole(language):
     assets = packaged(language)
-    texts = {name: texts for name, texts in assets.texts.items() if "." not in name}
+    texts = {name: tuple(map(pack.by_register, texts)) for name, texts in assets.texts.items() if "." not in name}
     assert pack.decode(pack.encode(assets)) == assets._replace(texts=texts)
+
+
+def test_a_format_1_pack_says_what_the_package_says():
+    old = layout.assets_in(loaders.read(FORMAT_1 / "releases.zip" / "milenio-cpc.dsk").files)
+    assert old.text("donated", name="ANA", gift=4, year=1991) == "ANA deja 4 en los cofres. ¡Feliz 1991!"
+    assert old.text("odds", word="Amor", white=7).startswith("Amor: 7 de 10")
+
+
+def test_the_order_of_a_languages_keys_does_not_change_its_release():
+    assets = packaged("en")
+    assert pack.encode(assets._replace(texts=dict(reversed(assets.texts.items())))) == pack.encode(assets)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('toll = "TOLL"\n', "", "the text toll is missing"),
+        ('"DRAW", "PASS"', '"DRAW"', "draw has 1 texts, and in es.toml it has 2"),
+        ('toll = "TOLL"', 'toll = "TOLL"\ntol = ""', "there is no text tol "),
+        ('toll = "TOLL"', "toll = 3", "toll is neither"),
+        ('toll = "TOLL"', "toll = TOLL", "line"),
+    ],
+)
+def test_a_language_that_does_not_match_the_original_is_refused(monkeypatch, old, new, cause):
+    packaged("es")
+    Path("texts").mkdir()
+    Path("texts/xx.toml").write_text((sources.FOLDER / "texts/en.toml").read_text("utf-8").replace(old, new), "utf-8")
+    monkeypatch.setattr(sources, "FOLDER", Path())
+    with pytest.raises(MilenioError, match=f"xx.toml: .*{cause}"):
+        packaged("xx")
+
+
+def test_two_values_in_one_register_are_refused():
+    with pytest.raises(MilenioError, match="share a register"):
+        pack.by_register("{white} in {year}")
 
 
 def test_what_an_older_tape_lacks_comes_from_the_package():

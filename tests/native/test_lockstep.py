@@ -33,7 +33,7 @@ GAMES = [
 
 
 def in_memory(player):
-    """A player as game.h lays one out."""
+    """A player as state.h lays one out."""
     letters = list(packaged("es").font)
     numbers = player.year - 1987, player.month, player.star, player.profession, *player.chests, *player.counters
     years = (
@@ -75,7 +75,7 @@ class Pair:
             assert z80.memory[players + seat * PLAYER_BYTES + 13 :][:7] == in_memory(player)[13:20]
             z80.cpu.set_memory_block(players + seat * PLAYER_BYTES, in_memory(player)[:3])
             z80.cpu.set_memory_block(players + seat * PLAYER_BYTES + 4, in_memory(player)[4:13])
-        z80.cpu.set_memory_block(z80.symbols["luck"], self.python.state.luck.to_bytes(4, "little"))
+        z80.cpu.set_memory_block(z80.symbols["random_state"], self.python.state.luck.to_bytes(4, "little"))
         z80.run_to("key")
 
     def press(self, key):
@@ -91,7 +91,10 @@ class Pair:
         assert bytes(z80.memory[z80.symbols["players"] :][: PLAYER_BYTES * len(state.players)]) == b"".join(
             map(in_memory, state.players)
         )
-        assert (z80.peek("turn"), z80.word(z80.symbols["luck"]) | z80.word(z80.symbols["luck"] + 2) << 16) == (
+        assert (
+            z80.peek("turn"),
+            z80.word(z80.symbols["random_state"]) | z80.word(z80.symbols["random_state"] + 2) << 16,
+        ) == (
             state.turn,
             state.luck,
         )

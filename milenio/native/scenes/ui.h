@@ -2,7 +2,8 @@
 #ifndef UI_H
 #define UI_H
 
-#include "game.h"
+#include "../draw.h"
+#include "../sound.h"
 
 extern u8 scene, skipping, elapsed;
 

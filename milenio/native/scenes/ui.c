@@ -1,4 +1,5 @@
 #include "ui.h"
+#include "../state.h"
 
 u8 scene, skipping, elapsed;
 static u8 told[LONGEST_TEXT];
@@ -42,8 +43,8 @@ u8 key_within(u8 ticks)
         }
         sound_tick();
         elapsed += machine_wait();
-        if (!me)
-            luck += elapsed + (luck << 8); /* Until the game begins, the time that people take makes its seed. */
+        if (!me) /* Until the game begins, the time that people take makes its seed. */
+            random_state += elapsed + (random_state << 8);
     }
     return 0;
 }

@@ -1,0 +1,113 @@
+/* The three chests: the gifts between years, and the four draws at the end. */
+#include "common.h"
+#include "../scenes.h"
+
+static void chest_balls(u8 gift)
+{
+    v_second = gift;
+    set_number(me->chests[place]);
+    draw_here(L_CHEST_BALLS);
+}
+
+static void lids(u8 lid)
+{
+    pause(BLINK + 1);
+    for (place = 0; place != 3; place++)
+        draw_frame_here(L_LID, lid);
+}
+
+static void chests(u8 words)
+{
+    open(PALETTE_CHESTS);
+    draw_heading(words);
+    for (place = 0; place != 3; place++) {
+        draw_here(L_CHEST);
+        draw_frame_here(L_LID, LID_SHUT);
+        chest_balls(0);
+    }
+}
+
+void ask_gift(void)
+{
+    static u8 kept, most, pressed;
+    chests(T_CHESTS);
+    lids(LID_OPENING);
+    lids(LID_OPEN);
+    prompt(T_ASK_GIFT, T_GIFT_KEYS);
+    kept = me->year == YEARS - 1 ? 0 : TOLL_POINTS;
+    for (place = 0; place != 3; place++) {
+        for (most = largest_gift(place); most && me->counters[place] < (u8)(most + kept);)
+            most--;
+        three[place] = most;
+        draw_here(L_CHEST_SYMBOL);
+    }
+    for (seat = 0;;) {
+        for (place = 0; place != 3; place++) {
+            chest_balls(three[place]);
+            v_number = me->counters[place] - v_second;
+            draw_frame_here(L_GIFT, place + 1);
+            if (place == seat)
+                draw_here(L_GIFT_ON);
+        }
+        if ((pressed = key()) == KEY_ENTER)
+            return;
+        pressed -= '1';
+        if (pressed < 3) {
+            seat = pressed;
+            most = three[seat];
+            three[seat] = most == largest_gift(seat) ? 0 : most + 1;
+            sound(S_CLICK);
+        } else if (pressed == (u8)('0' - '1'))
+            three[0] = three[1] = three[2] = 0;
+    }
+}
+
+void on_donated(void)
+{
+    no_prompt();
+    for (place = 0; place != 3; place++)
+        chest_balls(0);
+    v_second = three[0] + three[1] + three[2];
+    sound(v_second ? S_COINS : S_CLICK);
+    show_year();
+    if (v_number++ != LAST_YEAR)
+        tell(T_DONATED);
+    lids(LID_OPENING);
+    lids(LID_SHUT);
+    pause(MOMENT);
+}
+
+static void suspense(u8 layout, u8 ball)
+{
+    for (seat = 0; seat != SHUFFLES; seat++) {
+        draw_frame_here(layout, seat & 1 ? BALL_POINTED_AT : BALL_TAKEN);
+        sound(S_CLICK);
+        pause(BLINK + (seat >> 1));
+    }
+    draw_frame_here(layout, ball - BLACK_BALL);
+    sound(ball == WHITE_BALL ? S_WHITE : S_BLACK);
+    pause(GLANCE);
+}
+
+void on_final(u8 star_ball)
+{
+    chests(T_DRAWS);
+    set_number(me->star);
+    draw_frame(L_STAR_DRAW, SYMBOL_STAR);
+    tell(T_FINAL);
+    pause(GLANCE);
+    for (place = 0; place != 3; place++) {
+        draw_frame_here(L_LID, LID_OPEN);
+        suspense(L_DRAWN_BALL, three[place]);
+    }
+    if (star_ball)
+        suspense(L_STAR_BALL, star_ball);
+    if (star_ball == WHITE_BALL)
+        return;
+    for (place = 0; place != 3 && three[place] == WHITE_BALL;)
+        place++;
+    v_word = text(star_ball ? T_STAR : T_SCOURGE + place);
+    tell(T_FINAL_LOST);
+    sound(S_LOSS);
+    pause(READING);
+}

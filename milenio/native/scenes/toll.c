@@ -1,0 +1,45 @@
+/* The toll at the end of a year. */
+#include "common.h"
+#include "../scenes.h"
+
+static void walk(u8 to)
+{
+    for (about_me(); place != to; place++) {
+        if (place)
+            draw_at(L_TOLL_TRAIL, place - 1);
+        draw_here(L_TOLL_PAWN);
+        pause(BLINK + 1);
+    }
+}
+
+void on_toll(u8 paid, u8 starless)
+{
+    static u8 first, second;
+    first = three[0] ? 0 : three[1] ? 1 : 2;
+    second = three[2] ? 2 : three[1] ? 1 : 0;
+    open(PALETTE_TOLL);
+    show_year();
+    v_number++;
+    draw(L_TOLL);
+    draw_counters();
+    draw_frame(L_TOLL_POINT, starless ? SYMBOL_STAR : first);
+    place = 1;
+    if (!starless)
+        draw_frame_here(L_TOLL_POINT, second);
+    v_word = text(T_COUNTER + first);
+    v_rival = text(T_COUNTER + second);
+    fill_in(scratch, text(first == second ? T_TOLL_ASKED : T_TOLL_ASKED + 1));
+    v_text = scratch;
+    show_year();
+    tell(starless ? T_TOLL_STARLESS : paid ? T_TOLL_PAID : T_TOLL_UNPAID);
+    place = 0;
+    walk(AT_BARRIER);
+    draw_frame(L_TOLL_FACE, paid ? FACE_HAPPY : FACE_SAD);
+    sound(paid ? S_COINS : S_LOSS);
+    pause(paid ? GLANCE : READING);
+    if (paid) {
+        draw(L_TOLL_OPEN);
+        walk(PAST_BARRIER);
+        pause(GLANCE / 2);
+    }
+}
