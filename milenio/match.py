@@ -39,7 +39,7 @@ def name_letter(typed: str) -> str:
 
 
 def computer_seat(kind: str, seats: Sequence[Seat], assets: Assets) -> Seat:
-    """With a name and a profession that nobody has yet."""
+    """A computer player's seat, with a name and a profession that nobody has yet."""
     name = next(name for name in assets.texts["desktop.robots"] if all(name != seat.name for seat in seats))
     return Seat(name, min(set(range(PROFESSIONS)) - {seat.profession for seat in seats}), kind)
 
@@ -65,15 +65,19 @@ class Match:
             self.save_failure = str(error)
 
     def computer_choice(self) -> Choice | None:
-        """None if a person must choose. Whims hang on the state alone, so resuming changes none of them."""
+        """The choice of the computer player who must choose now, or None if a person must.
+
+        Its generator is seeded from the state alone, so a resumed game makes the same choices.
+        """
         kind, state = self.kinds[self.state.chooser], self.state
         return (
-            decide(kind, state, Random(f"{state.luck} {state.phase} {state.talks} {state.player[:7]}"))
+            decide(kind, state, Random(f"{state.random_state} {state.phase} {state.talks} {state.player[:7]}"))
             if kind
             else None
         )
 
     def advance(self, choice: Choice) -> list[Event]:
+        """Make the choice, save the game, and return the events."""
         self.state, events = step(self.state, choice)
         self._save()
         return events

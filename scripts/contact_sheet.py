@@ -26,7 +26,7 @@ def screens(machine: Machine, language: str) -> Iterator[tuple[str, PIL.Image.Im
     stage = Stage(packaged(language), Settings())
     stage.switch_on(computer := new_computer(machine))
     game = Game(stage, stage.assets, Session(SaveFile(), seed=3))
-    runner, whim = Runner(stage, game.run()), Random(1)
+    runner, rng = Runner(stage, game.run()), Random(1)
     keys: list[str] = [Key.HELP, " ", " ", *(Key.ENTER if key == "\n" else key for key in SETUP)]
     names = {tune: name for name, tune in stage.assets.tunes.items() if name in _BY_SOUND}
     while True:
@@ -39,7 +39,7 @@ def screens(machine: Machine, language: str) -> Iterator[tuple[str, PIL.Image.Im
         if scene == "winner" and runner.wait.for_key:
             return
         if runner.wait.for_key:
-            runner.press(keys.pop(0) if keys else whim.choice("123456") if phase in ("move", "talks") else Key.ENTER)
+            runner.press(keys.pop(0) if keys else rng.choice("123456") if phase in ("move", "talks") else Key.ENTER)
         else:
             runner.step()
 

@@ -111,8 +111,8 @@ add_up: ld      de, (sum)
         ld      (sum), de
         ret
 
-; Undoes release/squeeze.py. It stops before it would write over its own input.
-expand: ld      hl, #PICTURE + SQUEEZED_HEADER
+; Undoes release/compression.py. It stops before it would write over its own input.
+expand: ld      hl, #PICTURE + COMPRESSED_HEADER
         ld      de, #GAME
         ld      b, #0
 1$:     ld      a, d

@@ -19,9 +19,9 @@ AIM = 0.5
 """How often a computer player stops the tunnel's marker where it meant to."""
 
 
-def decide(kind: str, state: State, whim: Random) -> Choice:
-    """The choice of a computer player. `whim` is the players' own generator, apart from the game's."""
-    choice = KINDS[kind](view_of(state), whim)
-    if isinstance(choice, Stop) and whim.random() >= AIM:
-        return Stop(whim.choice([way for way in Exit if way is not choice.exit]))
+def decide(kind: str, state: State, rng: Random) -> Choice:
+    """The choice of a computer player. `rng` is the players' own generator, apart from the game's."""
+    choice = KINDS[kind](view_of(state), rng)
+    if isinstance(choice, Stop) and rng.random() >= AIM:
+        return Stop(rng.choice([way for way in Exit if way is not choice.exit]))
     return choice

@@ -15,7 +15,7 @@ RESERVE = 2 * TOLL_POINTS
 
 
 def _gift(me: Player) -> Triple:
-    """An early gift wins nothing that a late one would not, but it is safe from a war."""
+    """All above the reserve. An early gift wins nothing that a late one would not, but it is safe from a war."""
     return triple(min(max(held - RESERVE, 0), most) for held, most in zip(me.counters, largest_gift(me), strict=True))
 
 
@@ -28,7 +28,7 @@ def _turns(player: Player, found: Mode | None = None) -> float:
 
 
 def _talks(view: View) -> Choice:
-    """Whatever most widens the lead, on average. The nearer a rival is to winning, the more that rival counts."""
+    """The choice that most widens the lead, on average. The nearer a rival is to winning, the more it counts."""
     rivals = {seat: _turns(player) for seat, player in enumerate(view.players) if seat != view.seat}
     threats = {seat: 1 / (1 + turns) ** 2 for seat, turns in rivals.items()}
     gains: dict[Choice, float] = {WalkAway(): 0}
@@ -40,7 +40,7 @@ def _talks(view: View) -> Choice:
     return max(gains, key=gains.__getitem__)
 
 
-def expert(view: View, whim: Random) -> Choice:
+def expert(view: View, rng: Random) -> Choice:
     me = view.me
     match view.phase:
         case Phase.MOVE:
@@ -55,4 +55,4 @@ def expert(view: View, whim: Random) -> Choice:
         case Phase.TUNNEL:
             exits = Outlook(view).exits(me.month)
             return Stop(min(exits, key=exits.__getitem__))
-    return whim.choice(view.choices)
+    return rng.choice(view.choices)

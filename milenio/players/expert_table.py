@@ -16,6 +16,7 @@ from milenio.rules.values import BALLS, FIRST_YEAR, LAST_YEAR, MAX_STAR, MONTHS
 
 PATH = Path(__file__).with_name("expert_table.bin")
 RANK = 16
+"""Numbers in each vector. More would be closer to the solved table, and make the file larger in proportion."""
 SCALE = 2048
 """The factors are 16-bit integers, in units of 1 / SCALE."""
 VECTOR = Struct(f"<{RANK}h")
@@ -81,7 +82,7 @@ def _place_vector(year: int, month: int, run: bool | None, star: int, tunnel: fl
 def turns_left(
     year: int, month: int, run: bool | None, star: int, tunnel: float, counters: Triple, chests: Triple
 ) -> float:
-    """For a player about to move, not counting this turn. `tunnel` is the chance that the tunnel lies ahead."""
+    """The expected turns to win, after this one, of a player about to move. `tunnel` is the chance of one ahead."""
     place = _place_vector(year, month, run, star, tunnel)
     turns: float = sum(map(mul, place, _holding_vector(year, counters, chests)))
     return turns

@@ -12,11 +12,11 @@ from milenio.rules.state import Phase, Player
 
 def play_out(kinds: Sequence[str], seed: int, game: int = 0) -> Iterator[Event]:
     """The events of one game of a series, from the first turn to the win."""
-    whim = Random(f"{seed}/{game}")
-    state = new_game([(chr(ord("A") + seat), seat) for seat in range(len(kinds))], whim.getrandbits(32))
+    rng = Random(f"{seed}/{game}")
+    state = new_game([(chr(ord("A") + seat), seat) for seat in range(len(kinds))], rng.getrandbits(32))
     yield events.TurnBegan(state.turn, state.players)
     while state.phase is not Phase.OVER:
-        state, happened = step(state, decide(kinds[state.chooser], state, whim))
+        state, happened = step(state, decide(kinds[state.chooser], state, rng))
         yield from happened
 
 

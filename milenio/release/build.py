@@ -43,7 +43,7 @@ def release_files(release: Release, assets: Assets) -> list[File]:
     program = replace(recipe.game, data=native.program(f"{release.machine}-game"))
     end = (program.load or 0) + layout.sealed_size(program.data, packed)
     variables_end = recipe.variables + native.symbols(release.machine)["l__DATA"]
-    loader = recipe.loader(release.on_disk, layout.Cargo(picture, end, variables_end))
+    loader = recipe.loader(release.on_disk, layout.Payload(picture, end, variables_end))
     game = layout.sealed(loader, picture, program, packed)
     directory = len(packed) - pack.Offsets.parse(packed).directory
     if (excess := max(end - recipe.top, end - directory - recipe.variables)) > 0:

@@ -1,4 +1,4 @@
-"""A compression simple enough for a Z80 to undo in forty bytes, and the same on every host, which zlib's is not.
+"""An LZ77 compression simple enough for a Z80 to undo in forty bytes, and the same on every host, which zlib's is not.
 
 A byte from 1 to 127 is followed by that many plain bytes. A byte from 128 up copies 3 more than its low seven bits,
 from as far back as the next 16 bits say. A zero ends it.
@@ -8,9 +8,11 @@ from collections import defaultdict
 
 _LONGEST_RUN, _SHORTEST_COPY, _COPY = 127, 3, 128
 _CANDIDATES = 48
+"""How many earlier matches are tried at each byte. It bounds the time taken on long runs."""
 
 
-def squeeze(data: bytes) -> bytes:
+def compress(data: bytes) -> bytes:
+    """The data in the form above, taking the longest copy at each step."""
     packed, plain, at = bytearray(), bytearray(), 0
     seen: dict[bytes, list[int]] = defaultdict(list)
 
@@ -42,8 +44,8 @@ def squeeze(data: bytes) -> bytes:
     return bytes(packed) + b"\0"
 
 
-def expand(packed: bytes, most: int = 0x10000) -> bytes:
-    """Damaged input gives wrong bytes, as it would on the Z80, and never more than about `most`."""
+def decompress(packed: bytes, most: int = 0x10000) -> bytes:
+    """The original bytes. Damaged input gives wrong ones, as on the Z80, and never more than about `most`."""
     data, at = bytearray(), 0
     while at < len(packed) and packed[at] and len(data) < most:
         code = packed[at]

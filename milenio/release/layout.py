@@ -14,7 +14,7 @@ from construct import Byte, Const, ConstructError, Int16ul, Int32ul, Struct
 from loaders import File
 from milenio.assets.model import Assets
 from milenio.release import pack
-from milenio.release.squeeze import expand
+from milenio.release.compression import decompress
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -22,9 +22,13 @@ if TYPE_CHECKING:
 FORMAT = 1
 MAGIC = b"MILENIO\x1a"
 SIGNATURE = b"MILENIO 1987-2000"
-"""In each loader."""
-SQUEEZED = b"\xc9MLZ"
-"""Opens a picture that holds a squeezed copy of video memory. Its first byte is a return, in case it is run."""
+"""The text that each loader holds, by which it is recognised."""
+COMPRESSED = b"\xc9MLZ"
+"""Opens a picture that holds a compressed copy of video memory. Its first byte is a return, in case it is run."""
+_LARGEST_LOADER = 2048
+"""Bytes. The game's file may hold the signature too, and is far larger."""
+_PICTURE_BYTES = 0x3800
+"""The MSX's video memory, up to the end of its colour table."""
 Header = Struct(
     Const(MAGIC), "format" / Byte, "loader" / Int32ul, "picture" / Int32ul, "length" / Int16ul, "game" / Int32ul
 )
@@ -32,7 +36,7 @@ Header = Struct(
 _CRC_AT = Header.sizeof() - 4
 
 
-class Cargo(NamedTuple):
+class Payload(NamedTuple):
     """What a loader is told of the files that follow it."""
 
     picture: File
@@ -45,10 +49,10 @@ class Recipe(NamedTuple):
     """How one machine's files are made."""
 
     palette: Sequence[tuple[int, int, int]]
-    loader: Callable[[bool, Cargo], File]
-    """For a disk, or not."""
+    loader: Callable[[bool, Payload], File]
+    """Makes the loader's file; the flag asks for a disk's."""
     picture: Callable[["NDArray[np.uint8]"], File]
-    """From the loading screen's pixels."""
+    """Makes the picture's file from the loading screen's pixels."""
     game: File
     """The name and addresses of the game file."""
     top: int
@@ -59,7 +63,7 @@ class Recipe(NamedTuple):
     sources: tuple[str, ...]
     """The machine's own files in native/."""
     constants: Mapping[str, int | bytes]
-    """What else they need to know."""
+    """The constants that those files are compiled with."""
     baud: int | None = None
 
 
@@ -72,7 +76,7 @@ class TooNew(ValueError):
 
 
 def _crc(file: File, data: bytes | None = None) -> int:
-    """A program's place depends on the machine that loads it, so only code has addresses."""
+    """The CRC-32 of a file's bytes, and for code its addresses. Where BASIC loads depends on the machine."""
     addresses = f"{file.load or 0} {file.exec or 0} " if file.type == "code" else ""
     return zlib.crc32(addresses.encode() + (file.data if data is None else data))
 
@@ -94,10 +98,10 @@ def sealed_size(program: bytes, assets: bytes) -> int:
 
 
 def is_loader(file: File) -> bool:
-    return SIGNATURE in file.data and len(file.data) < 2048
+    return SIGNATURE in file.data and len(file.data) < _LARGEST_LOADER
 
 
-def orders_in(loader: File) -> bytes:
+def loader_parameters(loader: File) -> bytes:
     """What the build put after a loader's signature. The earliest loaders have nothing there."""
     return loader.data.partition(SIGNATURE)[2]
 
@@ -112,10 +116,12 @@ def is_ours(files: Sequence[File]) -> bool:
 
 
 def unpacked(file: File) -> File:
-    """A squeezed picture as the dump of video memory that it stands for. Any other file as it is."""
-    if not file.data.startswith(SQUEEZED):
+    """A compressed picture as the dump of video memory that it stands for. Any other file as it is."""
+    if not file.data.startswith(COMPRESSED):
         return file
-    return replace(file, data=expand(file.data[len(SQUEEZED) :]).ljust(0x3800, b"\0")[:0x3800], load=0)
+    return replace(
+        file, data=decompress(file.data[len(COMPRESSED) :]).ljust(_PICTURE_BYTES, b"\0")[:_PICTURE_BYTES], load=0
+    )
 
 
 def assets_in(files: Sequence[File]) -> Assets:

@@ -12,7 +12,7 @@ from construct import Array, Byte, ConstructError, Int8sl, Int16ul, Struct
 from milenio.assets import sources
 from milenio.assets.model import REGISTERS, ROLES, Assets, Cell, Item, Layout, Sprite, Tune
 from milenio.errors import MilenioError
-from milenio.release.squeeze import expand, squeeze
+from milenio.release.compression import compress, decompress
 
 TABLES = ("font", "tiles", "colours", "pictures", "texts", "layouts", "tunes", "directory")
 Offsets = Struct(*(name / Int16ul for name in TABLES))
@@ -148,7 +148,7 @@ def encode(assets: Assets) -> bytes:
             bytes([tune.ticks, len(tune.voices[0]), len(tune.voices)]) + b"".join(tune.voices)
             for tune in assets.tunes.values()
         ],
-        "directory": squeeze("\n".join(directory).encode()),
+        "directory": compress("\n".join(directory).encode()),
     }
     body, offsets = b"", {}
     for name, table in tables.items():
@@ -208,7 +208,7 @@ def decode(pack: bytes) -> Assets:
     """The assets in a pack, whose texts name registers. Raises ValueError if these bytes are no pack."""
     try:
         reader = _Reader(pack)
-        language, letters, pictures, texts, tunes = expand(pack[reader.at.directory :]).decode().split("\n")
+        language, letters, pictures, texts, tunes = decompress(pack[reader.at.directory :]).decode().split("\n")
         spelled = ["", *(f"{{{value}}}" for value in CODES), *letters]
         numbers = iter(range(_MOST_ENTRIES))
         return Assets(

@@ -6,7 +6,7 @@ from typing import Any
 from milenio.rules import events, values
 from milenio.rules.choices import Choice, Decline, Draw, Exit, Give, Lift, Move, Stop, Talk, WalkAway, legal_choices
 from milenio.rules.events import Event
-from milenio.rules.luck import Luck, scramble
+from milenio.rules.generator import RandomGenerator, seed_state
 from milenio.rules.state import Calendar, Counter, Mode, Phase, Player, State, Talks, Triple, triple
 
 TUNNEL_YEARS = {Exit.FORWARD1: 1, Exit.FORWARD2: 2, Exit.STARS: 0, Exit.BACK: -1}  # Rule 23
@@ -17,12 +17,12 @@ class RuleError(ValueError):
 
 
 def is_name(name: str) -> bool:
-    """Rules 1 and 2."""
+    """Whether a player may have this name: rules 1 and 2."""
     return 0 < len(name) <= values.NAME_LENGTH and all(letter in values.NAME_LETTERS for letter in name)
 
 
 def new_game(entries: Sequence[tuple[str, int]], seed: int) -> State:
-    """Rules 1 to 4. An entry is a name and a profession, counted from 0."""
+    """The state before the first move: rules 1 to 4. An entry is a name and a profession, counted from 0."""
     players = tuple(Player(name.upper(), profession) for name, profession in entries)
     if not values.MIN_PLAYERS <= len(players) <= values.MAX_PLAYERS:
         raise RuleError(f"a game takes {values.MIN_PLAYERS} to {values.MAX_PLAYERS} players, not {len(players)}")
@@ -33,11 +33,11 @@ def new_game(entries: Sequence[tuple[str, int]], seed: int) -> State:
             raise RuleError(f"two players are named {player.name}")
         if player.profession not in range(values.PROFESSIONS):
             raise RuleError(f"there is no profession {player.profession}")
-    return State(players, scramble(seed))
+    return State(players, seed_state(seed))
 
 
 def step(state: State, choice: Choice) -> tuple[State, list[Event]]:
-    """Make one choice."""
+    """The state after one choice, and the events on the way. Raises `RuleError` if the choice is not legal."""
     if choice not in legal_choices(state):
         raise RuleError(f"{choice} is not allowed in the {state.phase} phase")
     play = _Play(state)
@@ -60,23 +60,23 @@ def step(state: State, choice: Choice) -> tuple[State, list[Event]]:
             play.end_turn()
         case Give(points):
             play.give(points)
-    return play.state._replace(luck=play.luck.value), play.events
+    return play.state._replace(random_state=play.generator.state), play.events
 
 
-def _shuffled_calendar(luck: Luck) -> Calendar:
-    """Rules 5 to 7."""
+def _shuffled_calendar(generator: RandomGenerator) -> Calendar:
+    """A new year's calendar: rules 5 to 7."""
     symbols = [Counter(month % len(Counter)) for month in range(values.MONTHS)]
     for last in range(values.MONTHS - 1, 0, -1):
-        other = luck.below(last + 1)
+        other = generator.below(last + 1)
         symbols[last], symbols[other] = symbols[other], symbols[last]
-    talks = luck.below(values.MONTHS)
-    tunnel = (talks + 1 + luck.below(values.MONTHS - 1)) % values.MONTHS
+    talks = generator.below(values.MONTHS)
+    tunnel = (talks + 1 + generator.below(values.MONTHS - 1)) % values.MONTHS
     return Calendar(tuple(symbols), talks + 1, tunnel + 1)
 
 
-def _draw_toll(luck: Luck) -> Triple:
-    """Rule 15."""
-    points = [luck.below(len(Counter)) for _ in range(values.TOLL_POINTS)]
+def _draw_toll(generator: RandomGenerator) -> Triple:
+    """The points that a toll asks of each counter: rule 15."""
+    points = [generator.below(len(Counter)) for _ in range(values.TOLL_POINTS)]
     return triple(points.count(counter) for counter in Counter)
 
 
@@ -89,7 +89,7 @@ class _Play:
 
     def __init__(self, state: State) -> None:
         self.state = state
-        self.luck = Luck(state.luck)
+        self.generator = RandomGenerator(state.random_state)
         self.events: list[Event] = []
 
     def set(self, **changes: Any) -> None:
@@ -106,7 +106,7 @@ class _Play:
         self.events.append(event(self.state.turn, self.state.players, *details))
 
     def is_white(self, white_balls: int) -> bool:
-        return self.luck.below(values.BALLS) < white_balls
+        return self.generator.below(values.BALLS) < white_balls
 
     def add_stars(self, stars: int) -> int:
         """Rule 12. Returns the change that the limits allowed."""
@@ -127,7 +127,7 @@ class _Play:
             self.tell(events.Moved, months, player.month)
             self.ask_toll()
             return
-        calendar = player.calendar or _shuffled_calendar(self.luck)
+        calendar = player.calendar or _shuffled_calendar(self.generator)
         calendars = list(player.calendars)
         calendars[player.year - values.FIRST_YEAR] = calendar._replace(visited=calendar.visited | {month})
         self.change(month=month, calendars=tuple(calendars))
@@ -139,7 +139,7 @@ class _Play:
 
     def show_odds(self) -> None:
         """Rule 10."""
-        white = values.FEWEST_WHITE + self.luck.below(values.MOST_WHITE - values.FEWEST_WHITE + 1)
+        white = values.FEWEST_WHITE + self.generator.below(values.MOST_WHITE - values.FEWEST_WHITE + 1)
         self.set(phase=Phase.DRAW, white=white, talks=None)
         self.events.append(events.OddsShown.of(self.state))
 
@@ -159,7 +159,7 @@ class _Play:
 
     def ask_toll(self) -> None:
         """Rules 15 to 17."""
-        player, asked = self.state.player, _draw_toll(self.luck)
+        player, asked = self.state.player, _draw_toll(self.generator)
         left = _plus(player.counters, asked, -1)
         starless = player.year == values.LAST_YEAR and player.star < values.STAR_TO_LEAVE
         paid = min(left) >= 0 and not starless
@@ -183,7 +183,7 @@ class _Play:
 
     def begin_talks(self, rival: int, mode: Mode) -> None:
         """Rules 20 and 22."""
-        self.set(phase=Phase.HATS, talks=Talks(rival, mode, self.luck.below(values.HATS)))
+        self.set(phase=Phase.HATS, talks=Talks(rival, mode, self.generator.below(values.HATS)))
 
     def lift(self, hat: int) -> None:
         """Rules 20 and 22."""

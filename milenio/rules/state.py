@@ -80,7 +80,8 @@ class Talks(NamedTuple):
 
 class State(NamedTuple):
     players: tuple[Player, ...]
-    luck: int
+    random_state: int
+    """The state of the game's random generator."""
     turn: int = 0
     phase: Phase = Phase.MOVE
     last_white: bool | None = None

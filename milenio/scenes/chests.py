@@ -14,6 +14,7 @@ from milenio.scenes.ui import BLINK, GLANCE, MOMENT, READING, Ui, digits
 from milenio.stage import Script
 
 SHUFFLES = 8
+"""How often a ball flickers, ever slower, before its colour shows."""
 
 
 class Lid(IntEnum):

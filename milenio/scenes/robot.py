@@ -6,6 +6,8 @@ from milenio.scenes.ui import Ui
 
 STAR, NOTHING = 3, 4
 """The frames of the picture `symbol` that follow the three counters."""
+IDLE_WHITE = 5
+"""White balls that he shows outside a game: his top row."""
 
 
 class Face(IntEnum):

@@ -14,7 +14,7 @@ from milenio.stage import Script
 def _desk(ui: Ui, step: object, face: Face) -> None:
     ui.open(step, "board")
     ui.draw("setup")
-    robot.draw(ui, face, white=5, symbol=robot.STAR)
+    robot.draw(ui, face, white=robot.IDLE_WHITE, symbol=robot.STAR)
 
 
 def _count(ui: Ui) -> Script[int]:
@@ -31,7 +31,7 @@ def _count(ui: Ui) -> Script[int]:
 
 
 def _rolled(name: str, step: int) -> str:
-    """With no keyboard, up and down roll the last letter. As the first, they also offer the computer players."""
+    """The name with its last letter rolled on, for a gamepad. A first letter also rolls to the computer players."""
     wheel: list[str] = [*NAME_LETTERS, *(STRENGTHS if len(name) <= 1 else ())]
     return name[:-1] + wheel[(wheel.index(name[-1]) + step) % len(wheel) if name else min(step, 0)]
 

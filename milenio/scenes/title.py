@@ -9,14 +9,15 @@ from milenio.scenes.ui import Ui
 from milenio.stage import Script
 
 _IDLING = ((Face.CALM, 120), (Face.BLINKING, 6), (Face.CALM, 70), (Face.LOOKING, 40), (Face.HAPPY, 60))
+"""The robot's faces in turn, and for how many ticks."""
 
 
 def show(ui: Ui, can_resume: bool, notice: str = "") -> Script[bool]:
-    """True to go on with the saved game."""
+    """Returns True if the saved game is to go on, and False for a new one."""
     ui.scene = None
     ui.canvas.set_palette("title")
     ui.draw("title")
-    robot.draw(ui, white=5, symbol=robot.STAR, low=True)
+    robot.draw(ui, white=robot.IDLE_WHITE, symbol=robot.STAR, low=True)
     for symbol in range(4):
         ui.draw("title_symbol", symbol)
     ui.draw("title_keys")

@@ -15,13 +15,14 @@ ON, FAR, STARS, BACK = Exit
 WAYS = (ON, STARS, ON, BACK, FAR, BACK, ON, STARS, ON)
 """From left to right. The longest jump lies between the two steps back."""
 WAY_COLUMNS, COLUMN_TICKS = 3, 2
+"""Columns to a way, and ticks to a column: the marker is over each way for 0.12 s."""
 RINGS, RING_COLOURS = 6, 4
 COLUMNS = len(WAYS) * WAY_COLUMNS
 WAY_LAYOUTS = {ON: "way_on", FAR: "way_far", STARS: "way_stars", BACK: "way_back"}
 
 
 def marker_at(tick: int) -> int:
-    """It goes to and fro."""
+    """The marker's column at a tick. It goes to and fro."""
     step = tick // COLUMN_TICKS % (2 * COLUMNS - 2)
     return min(step, 2 * COLUMNS - 2 - step)
 
@@ -50,7 +51,7 @@ def ask_stop(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
         choice = Stop(WAYS[marker_at(tick) // WAY_COLUMNS])
         if planned is None:
             while (key := (yield from ui.key(1))) not in (None, " ", Key.ENTER):
-                pass  # Other keys must not hurry the marker.
+                pass  # Other keys must not speed up the marker.
             if key:
                 break
         elif choice == planned and tick > COLUMNS * COLUMN_TICKS and marker_at(tick) % WAY_COLUMNS == 1:

@@ -9,7 +9,7 @@ from milenio.stage import Script, Stage, Wait
 from milenio.storage.settings import PACES
 
 BLINK, MOMENT, GLANCE, READING = 3, 8, 30, 110
-"""Pauses, in ticks."""
+"""Pauses, in ticks: one step of an animation, a beat between two, time to see a picture, and to read a story."""
 
 
 class Restart(Exception):
@@ -30,7 +30,7 @@ class Ui:
         """Screens that a key brings up at any time."""
 
     def open(self, scene: object, palette: str) -> bool:
-        """Clear the way for a scene, unless it is up already. The story stays: it says how we got here."""
+        """Clear the screen for a scene, keeping the last story. Returns False, and does nothing, if it is up."""
         if scene == self.scene:
             return False
         if self.scene is None:
@@ -97,7 +97,7 @@ class Ui:
         more: Mapping[str, int] | None = None,
         across: int = 1,
     ) -> Script[int]:
-        """One of some options: by its key, by one of `more`, or with the cursor. `mark` draws one, lit or not.
+        """The index of the option chosen by its key, one of `more`, or the cursor. `mark` draws one, lit or not.
 
         `planned` is a computer player's choice, which is only shown.
         """
@@ -122,7 +122,7 @@ class Ui:
         return at
 
     def buttons(self, labels: str, planned: int | None, more: Mapping[str, int]) -> Script[int]:
-        """A choice among the texts of a list, on the bottom line."""
+        """The index of the text chosen from a list, which is shown as buttons on the bottom line."""
         texts = self.assets.texts[labels]
 
         def mark(option: int, lit: bool) -> None:

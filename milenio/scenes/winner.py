@@ -12,6 +12,7 @@ from milenio.scenes.ui import GLANCE, MOMENT, Ui
 from milenio.stage import Script
 
 _BURSTS = 4
+"""The frames of the picture `firework`."""
 
 
 def show(ui: Ui, event: events.Won) -> Script[None]:
@@ -23,7 +24,7 @@ def show(ui: Ui, event: events.Won) -> Script[None]:
     ui.prompt(ui.text("won", name=player.name), ui.text("again"))
     ui.sound("winner")
     ui.skipping = False
-    yield from ui.pause(GLANCE)  # So that a key meant to hurry the draws does not also close this.
+    yield from ui.pause(GLANCE)  # So that a key meant to skip the draws does not also close this.
     for beat in count(1):
         robot.cheer(ui, up=beat % _BURSTS in (1, 2))
         for side in range(2):

@@ -18,6 +18,9 @@ from milenio.storage import set_aside
 
 FORMAT = 1
 _LARGEST = 1 << 20
+"""Bytes that are read of a save. A real one is under 20 KB."""
+_JSON_NAMES = {"random_state": "luck"}
+"""The fields of `State` that format 1 calls something else."""
 
 
 class Saved(NamedTuple):
@@ -38,7 +41,8 @@ def encode(saved: Saved) -> bytes:
         player._asdict() | {"calendars": list(map(calendar, player.calendars)), "computer": kind}
         for player, kind in zip(saved.state.players, saved.kinds, strict=True)
     ]
-    game = saved.state._asdict() | {"players": players, "talks": saved.state.talks and saved.state.talks._asdict()}
+    game = {_JSON_NAMES.get(name, name): value for name, value in saved.state._asdict().items()}
+    game |= {"players": players, "talks": saved.state.talks and saved.state.talks._asdict()}
     return json.dumps({"format": FORMAT, "checksum": _checksum(game), "game": game}).encode() + b"\n"
 
 
@@ -81,7 +85,7 @@ def _state(game: Any) -> State:
         )
     state = State(
         players,
-        _number(game["luck"], 1, 0xFFFFFFFF),
+        _number(game[_JSON_NAMES["random_state"]], 1, 0xFFFFFFFF),
         _number(game["turn"], 0, len(players) - 1),
         Phase(game["phase"]),
         None if game["last_white"] is None else bool(game["last_white"]),
@@ -95,7 +99,7 @@ def _state(game: Any) -> State:
 
 
 def decode(content: bytes) -> Saved:
-    """Raises ValueError, with the cause."""
+    """The game in a save's bytes. Raises ValueError, with the cause."""
     try:
         document = json.loads(content)
         if document["format"] != FORMAT:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import given
+from milenio.release.squeeze import expand, squeeze
 
 import loaders
 from milenio.assets import languages, sources
@@ -11,7 +12,6 @@ from milenio.assets.sources import packaged
 from milenio.errors import MilenioError
 from milenio.release import RELEASES, layout, pack
 from milenio.release.build import release_files, release_image
-from milenio.release.squeeze import expand, squeeze
 from tests.loaders.test_bad_input import EDITS, mutated
 from tests.milenio.driver import SETUP, Player
 from tests.tools import MEDIA, minimodem, noise, tool

@@ -5,6 +5,7 @@ from random import Random
 from statistics import median
 
 import pytest
+from milenio.rules.luck import Luck
 
 from milenio.players import decide
 from milenio.players.simulation import play_out
@@ -12,7 +13,6 @@ from milenio.players.view import view_of
 from milenio.rules import events
 from milenio.rules.choices import Decline, Draw, Exit, Give, Lift, Move, Stop, Talk, WalkAway, legal_choices
 from milenio.rules.engine import RuleError, new_game, step
-from milenio.rules.luck import Luck
 from milenio.rules.state import Calendar, Counter, Mode, Phase
 
 SEEDS = range(600)

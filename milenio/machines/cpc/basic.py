@@ -147,7 +147,7 @@ class LocomotiveBasic(Basic):
 
     def begin_loader(self, loader: File) -> None:
         """A loader that carries the picture's inks shows its signature, and then the picture as it comes."""
-        self._holds_motor, inks = True, layout.orders_in(loader)
+        self._holds_motor, inks = True, layout.loader_parameters(loader)
         if len(inks) != len(CpcScreen.inks) or max(inks) >= len(CpcScreen.PALETTE):
             return
         computer, pens = self.computer, np.zeros((200, 160), np.uint8)

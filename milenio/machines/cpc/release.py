@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from loaders import CpcScreen, File
 from milenio import native
 from milenio.machines.cpc.computer import LEFT, PILLAR, TOP
-from milenio.release.layout import SIGNATURE, Cargo, Recipe
+from milenio.release.layout import SIGNATURE, Payload, Recipe
 
 GAME, BUFFER, LOADER, STACK = 0x4000, 0x9800, 0xA000, 0xA600
 """BUFFER is the 2 KB that the firmware reads files through, and then holds the variables. AMSDOS is above STACK."""
@@ -14,9 +14,9 @@ TITLE_COLUMN, TITLE_ROW = 2, 12
 """Where the loader shows its signature until the picture covers it, in mode 0's characters, from 0."""
 
 
-def loader(on_disk: bool, cargo: Cargo) -> File:
+def loader(on_disk: bool, payload: Payload) -> File:
     """It ends with the picture's 16 inks, so that the picture can be seen as it comes. The last is the lightest."""
-    screen = CpcScreen.from_file(cargo.picture)
+    screen = CpcScreen.from_file(payload.picture)
     assert screen
     inks = np.maximum.accumulate(np.array(list(screen.inks), np.uint8)).tobytes()
     program = native.program("cpc-disk" if on_disk else "cpc-tape")

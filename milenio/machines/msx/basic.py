@@ -120,7 +120,7 @@ class MsxBasic(Basic):
 
     def begin_loader(self, loader: File) -> None:
         """The earliest loaders leave the screen alone. None names the files that it reads."""
-        if layout.orders_in(loader):
+        if layout.loader_parameters(loader):
             self._text_screen()
             self._write(TITLE_AT, layout.SIGNATURE.decode())
             self._dots = 0

@@ -1,4 +1,4 @@
-"""The MSX's tape and disk: three binaries. The picture is squeezed, or the tape would take over five minutes."""
+"""The MSX's tape and disk: three binaries. The picture is compressed, or the tape would take over five minutes."""
 
 import struct
 
@@ -9,8 +9,8 @@ from loaders import File, MsxScreen
 from milenio import native
 from milenio.errors import MilenioError
 from milenio.machines.msx.computer import END
-from milenio.release.layout import SIGNATURE, SQUEEZED, Cargo, Recipe
-from milenio.release.squeeze import squeeze
+from milenio.release.compression import compress
+from milenio.release.layout import COMPRESSED, SIGNATURE, Payload, Recipe
 
 LOADER, GAME, PICTURE, VARIABLES = 0x8000, 0x8300, 0xBB00, 0xD500
 """The loader is lowest, where no disk system can be, so that it always lives to check the rest. Its place then becomes
@@ -21,9 +21,9 @@ TITLE_AT, DOTS_AT = 10 * 40 + 12, 12 * 40 + 10
 """Where on the text screen the loader shows its signature, and a dot for each 256 bytes of the picture on a tape."""
 
 
-def loader(on_disk: bool, cargo: Cargo) -> File:
+def loader(on_disk: bool, payload: Payload) -> File:
     """It ends with the first address that no file reaches, and the first that the variables do not."""
-    ends = struct.pack("<2H", max(cargo.game_end, PICTURE + len(cargo.picture.data)), cargo.variables_end)
+    ends = struct.pack("<2H", max(payload.game_end, PICTURE + len(payload.picture.data)), payload.variables_end)
     data = native.program("msx-disk" if on_disk else "msx-tape") + SIGNATURE + ends
     if (excess := LOADER + len(data) - GAME) > 0:
         raise MilenioError(f"the MSX's loader is {excess} bytes too large for its place")
@@ -32,7 +32,7 @@ def loader(on_disk: bool, cargo: Cargo) -> File:
 
 def picture(pixels: NDArray[np.uint8]) -> File:
     vram = bytes(MsxScreen.from_pixels(pixels).memory[:END])
-    return File("MILENIO.PIC", SQUEEZED + squeeze(vram), load=PICTURE, exec=PICTURE)
+    return File("MILENIO.PIC", COMPRESSED + compress(vram), load=PICTURE, exec=PICTURE)
 
 
 RECIPE = Recipe(
@@ -47,7 +47,7 @@ RECIPE = Recipe(
     {
         "PICTURE": PICTURE,
         "LOADER": LOADER,
-        "SQUEEZED_HEADER": len(SQUEEZED),
+        "COMPRESSED_HEADER": len(COMPRESSED),
         "SIGNATURE_LENGTH": len(SIGNATURE),
         "TITLE_AT": TITLE_AT,
         "DOTS_AT": DOTS_AT,

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loaders import File, FileType, SpectrumScreen
-from milenio.release.layout import SIGNATURE, Cargo, Recipe
+from milenio.release.layout import SIGNATURE, Payload, Recipe
 
 GAME, VARIABLES, STACK = 0x8000, 0xF000, 0xFF00
 """Above the memory that the Z80 shares with the screen, where the beeper's timing would waver."""
@@ -43,7 +43,7 @@ def _tokens(line: str) -> bytes:
     return b"".join(parts)
 
 
-def loader(on_disk: bool, cargo: Cargo) -> File:
+def loader(on_disk: bool, payload: Payload) -> File:
     bodies = {number: _tokens(text) + b"\r" for number, text in _LINES.items()}
     lines = (number.to_bytes(2) + len(body).to_bytes(2, "little") + body for number, body in bodies.items())
     return File("MILENIO", b"".join(lines), FileType.BASIC, exec=min(_LINES))
