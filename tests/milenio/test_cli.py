@@ -63,10 +63,21 @@ def test_nothing_is_overwritten_without_force(cli):
         ["wav", "a.tap", "-o", "b.wav"],
         ["extract", "a.tap", "-o", "."],
         ["build", "."],
+        ["pack", "a.tap", "-o", "b.dsk", "--machine", "msx"],
+        ["screen", "cpc-disk", "-o", "b.png"],
+        ["play", "--screenshot", "c.png"],
+        ["load", "cpc-disk", "--screenshot", "d.png"],
+        ["simulate", "--players", "random,random", "--games", "1", "--log", "b.log"],
     ):
+        before = tree(".")
         cli(*command)
-        assert "--force" in cli(*command, status=1).err
+        written = tree(".")
+        for name in written.keys() - before.keys():
+            saved(name, b"mine")
+        mine = tree(".")
+        assert "--force" in cli(*command, status=1).err and tree(".") == mine != written
         cli(*command, "--force")
+        assert tree(".") == written
 
 
 @pytest.mark.parametrize(

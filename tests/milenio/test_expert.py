@@ -44,6 +44,7 @@ def wins_against_sensible(games, seed):
 def test_it_is_the_strongest_kind():
     assert list(KINDS) == ["random", "sensible", "expert"]
     assert wins_against_sensible(60, seed=1) > 36
+    assert sum([*play_out(("random", "expert"), 1, game)][-1].seat for game in range(10)) > 7
 
 
 @pytest.mark.slow
@@ -73,7 +74,7 @@ def with_other_secrets(state, rng):
     talks = state.talks
     if talks:
         talks = talks._replace(hidden=rng.choice([hat for hat in range(HATS) if hat not in talks.lifted]))
-    return state._replace(players=players, talks=talks, luck=rng.getrandbits(32))
+    return state._replace(players=players, talks=talks, random_state=rng.getrandbits(32))
 
 
 def test_hidden_information_cannot_change_its_choice():
@@ -81,9 +82,9 @@ def test_hidden_information_cannot_change_its_choice():
     for seed in range(3):
         state = new_game([("A", 0), ("B", 1)], seed)
         while state.phase is not Phase.OVER:
-            whim = rng.random()
-            chosen = decide("expert", state, Random(whim))
-            assert decide("expert", with_other_secrets(state, rng), Random(whim)) == chosen
+            own_seed = rng.random()
+            chosen = decide("expert", state, Random(own_seed))
+            assert decide("expert", with_other_secrets(state, rng), Random(own_seed)) == chosen
             phases.add(state.phase)
             state, _ = step(state, chosen)
     assert phases == set(Phase) - {Phase.OVER}

@@ -1,13 +1,15 @@
 """The scenes, driven by keys."""
 
+import ast
 import re
+from pathlib import Path
 from random import Random
 
 import numpy as np
 import pytest
 
 from loaders import Machine
-from milenio.assets import languages, sources
+from milenio.assets import languages, model, sources
 from milenio.assets.model import ROLES, Tune
 from milenio.cli.game import system_language
 from milenio.frontends.bindings import Bindings
@@ -17,7 +19,7 @@ from milenio.machines import new_computer
 from milenio.rules import events
 from milenio.rules.choices import Exit
 from milenio.rules.state import Phase
-from milenio.scenes import tunnel
+from milenio.scenes import canvas, tunnel
 from milenio.scenes.canvas import wrap
 from tests.milenio.driver import SETUP, Player
 
@@ -69,11 +71,11 @@ def test_a_key_skips_an_animation_and_chooses_nothing():
     assert player.runner.wait.for_key and player.state == before
 
 
-@pytest.mark.parametrize("overlay", ["{HELP} x", "{TABLE}x"])
-def test_help_and_scores_leave_everything_as_it_was(overlay):
+@pytest.mark.parametrize(("overlay", "heading"), [("{HELP} x", "AYUDA 1/2"), ("{TABLE}x", "NOMBRE AÑO")])
+def test_help_and_scores_leave_everything_as_it_was(overlay, heading):
     player = started("cpc")
     before = bytes(player.stage.computer.memory), player.state
-    assert re.search("AYUDA 1/2|NOMBRE AÑO", player.type(overlay.split("}")[0] + "}").screen)
+    assert heading in player.type(overlay.split("}")[0] + "}").screen
     player.type(overlay.split("}")[1])
     assert (bytes(player.stage.computer.memory), player.state) == before
 
@@ -102,20 +104,32 @@ def test_the_tunnel_stops_where_the_ticks_put_it_at_any_speed(ticks, way, speed)
 
 
 @pytest.mark.parametrize("language", languages())
-def test_no_text_overflows_or_lacks_a_letter(language):
-    """Six players with the longest names play at random until every text has been shown."""
-    assets, shown, whim = sources.packaged(language), set(), Random(1)
+def test_in_two_whole_games_no_text_overflows_or_lacks_a_value(language, monkeypatch):
+    """Six players with the longest names play at random."""
+
+    def strictly(template, values, fill=model.filled):
+        assert set(re.findall(r"\{(\w+)\}", template)) <= set(values), template
+        return fill(template, values)
+
+    monkeypatch.setattr(model, "filled", strictly)
+    monkeypatch.setattr(canvas, "filled", strictly)
+    shown, rng = set(), Random(1)
     for seed in range(2):
         player = Player("spectrum", language=language, seed=seed).type("{HELP}   6")
         player.type("".join(f"{letter * 6}{{ENTER}}{seat + 1 + 3 * seed}" for seat, letter in enumerate("ABCDEÑ")))
         player.play_out(
             lambda keys, p=player: (
-                p.type(keys if whim.random() < 0.7 else whim.choice("0123456")),
+                p.type(keys if rng.random() < 0.7 else rng.choice("0123456")),
                 shown.add(p.game.ui.told),
             )
         )
         assert player.game.ui.canvas.overflowed == []
     assert len(shown) > 100
+
+
+@pytest.mark.parametrize("language", languages())
+def test_the_fonts_have_every_letter_of_every_text(language):
+    assets = sources.packaged(language)
     for name, texts in assets.texts.items():
         font = sources.font("prompt") if name.startswith("window.") else assets.font
         assert name.startswith("terminal.") or set(re.sub(r"\{\w+\}|\n", "", "".join(texts))) <= set(font), name
@@ -209,8 +223,23 @@ def test_the_ay_plays_chords_and_the_beeper_one_voice(machine, heard):
     assert (len(set(abs(samples)) - {0}) == 1) == (machine == "spectrum")
 
 
-def test_every_sound_that_a_scene_names_exists_and_voices_are_of_one_length():
+def strings_in(value):
+    """The strings that an argument can be: itself, or either side of a conditional."""
+    return strings_in(value.body) | strings_in(value.orelse) if isinstance(value, ast.IfExp) else {value.value}
+
+
+def test_the_scenes_name_every_tune_and_no_other():
+    trees = [ast.parse(path.read_bytes()) for path in Path(tunnel.__file__).parent.glob("*.py")]
+    calls = [node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Call)]
+    named = [strings_in(call.args[0]) for call in calls if getattr(call.func, "attr", "") == "sound"]
+    assert set().union(*named) == set(sources.packaged("es").tunes)
+
+
+def test_a_tunes_voices_are_of_one_length():
     assert all(len({len(voice) for voice in tune.voices}) == 1 for tune in sources.packaged("es").tunes.values())
+
+
+def test_the_title_plays_its_tune_and_a_key_clicks():
     player = Player("msx").type()
     assert player.stage.sounds[-1] == player.stage.assets.tunes["title"]
     player.runner.press(Key.ENTER)

@@ -74,13 +74,13 @@ def test_other_commands_get_the_machines_answers(name, keys, answer):
 @pytest.mark.parametrize("name", ERRORS)
 @pytest.mark.parametrize("part", range(6))
 def test_one_flipped_bit_ends_in_the_machines_error(name, part):
-    content, whim = bytearray(media(name).read_bytes()), Random(part)
+    content, rng = bytearray(media(name).read_bytes()), Random(part)
     blocks = [block for block in loaders.read(bytes(content)).block_list.blocks if part % 2 or len(block.data) > 16]
     block = blocks[part * len(blocks) // 6]
     content[
         content.index(block.data, block.offset)
-        + whim.randrange(min(len(block.data) - 6, 10 if len(block.data) == 16 else 9999))
-    ] ^= 1 << whim.randrange(8)
+        + rng.randrange(min(len(block.data) - 6, 10 if len(block.data) == 16 else 9999))
+    ] ^= 1 << rng.randrange(8)
     player = Player(loaders.read(bytes(content))).type(COMMANDS[name])
     assert ERRORS[name] in player.said and player.game is None and player.stage.hint[0] == "window.failed"
 
@@ -89,20 +89,23 @@ def test_one_flipped_bit_ends_in_the_machines_error(name, part):
 def test_a_damaged_disk_never_starts(cli, name, error):
     content = bytearray(media(name).read_bytes())
     content[content.index(layout.MAGIC[:7] + b"\x1a\1") + 30] ^= 1
-    assert error in Player(loaders.read(bytes(content))).type(COMMANDS[name]).said
+    player = Player(loaders.read(bytes(content))).type(COMMANDS[name])
+    assert error in player.said and player.game is None
     assert error in cli("load", saved("bad.dsk", content), "--fast", "--screenshot", "s.png", status=1).err
 
 
 @pytest.mark.parametrize("name", ERRORS)
 def test_a_cut_tape_never_starts(name):
-    assert ERRORS[name] in Player(loaders.read(media(name).read_bytes()[:-3000])).type(COMMANDS[name]).said
+    player = Player(loaders.read(media(name).read_bytes()[:-3000])).type(COMMANDS[name])
+    assert ERRORS[name] in player.said and player.game is None
 
 
 def test_a_newer_release_is_not_started(monkeypatch):
     monkeypatch.setattr(layout, "FORMAT", 2)
     image = release_image("msx-disk")
     monkeypatch.undo()
-    assert Player(image).type(COMMANDS["msx-disk"]).stage.hint[0] == "window.newer"
+    player = Player(image).type(COMMANDS["msx-disk"])
+    assert (player.stage.hint[0], player.game) == ("window.newer", None)
 
 
 @pytest.mark.parametrize("name", RELEASES)

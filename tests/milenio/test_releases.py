@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 from hypothesis import given
-from milenio.release.squeeze import expand, squeeze
 
 import loaders
 from milenio.assets import languages, sources
@@ -12,6 +11,7 @@ from milenio.assets.sources import packaged
 from milenio.errors import MilenioError
 from milenio.release import RELEASES, layout, pack
 from milenio.release.build import release_files, release_image
+from milenio.release.compression import compress, decompress
 from tests.loaders.test_bad_input import EDITS, mutated
 from tests.milenio.driver import SETUP, Player
 from tests.tools import MEDIA, minimodem, noise, tool
@@ -140,8 +140,8 @@ def test_a_text_that_the_font_cannot_show_is_refused():
 
 
 @pytest.mark.parametrize("data", [b"", b"a" * 1000, noise(1000), noise(50) * 40])
-def test_squeeze_and_expand(data):
-    assert expand(squeeze(data)) == data
+def test_decompress_undoes_compress(data):
+    assert decompress(compress(data)) == data
 
 
 PACK = pack.encode(packaged("es"))

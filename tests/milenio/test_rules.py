@@ -5,7 +5,6 @@ from random import Random
 from statistics import median
 
 import pytest
-from milenio.rules.luck import Luck
 
 from milenio.players import decide
 from milenio.players.simulation import play_out
@@ -13,6 +12,7 @@ from milenio.players.view import view_of
 from milenio.rules import events
 from milenio.rules.choices import Decline, Draw, Exit, Give, Lift, Move, Stop, Talk, WalkAway, legal_choices
 from milenio.rules.engine import RuleError, new_game, step
+from milenio.rules.generator import RandomGenerator
 from milenio.rules.state import Calendar, Counter, Mode, Phase
 
 SEEDS = range(600)
@@ -87,7 +87,10 @@ def test_rule_05_four_squares_of_each_shuffled_and_blank_until_landed_on():
 
 
 def test_rule_06_each_year_has_talks_and_a_tunnel():
-    assert [after(game(), Move(months)).phase for months in (4, 5, 6)] == [Phase.DRAW, Phase.TALKS, Phase.TUNNEL]
+    for year in range(1987, 2000):
+        starts = [game(seed=year, year=year, month=month, calendars=(None,) * 13) for month in range(12)]
+        phases = collections.Counter(after(start, Move(1)).phase for start in starts)
+        assert phases == {Phase.DRAW: 10, Phase.TALKS: 1, Phase.TUNNEL: 1}
 
 
 def test_rule_07_specials_lie_on_different_months_come_first_and_are_used_up():
@@ -193,7 +196,11 @@ def test_rule_20_the_missile_takes_all_and_the_dove_gives_one_of_each():
 
 def test_rule_21_everyone_is_in_view_at_the_table():
     view = view_of(after(game(counters=(1, 2, 3)), Move(5)))
-    assert [(p.name, p.month, p.counters) for p in view.players[:2]] == [("ANA", 5, (1, 2, 3)), ("LUIS", 0, (0, 0, 0))]
+    assert [(p.name, p.month, p.counters) for p in view.players] == [
+        ("ANA", 5, (1, 2, 3)),
+        ("LUIS", 0, (0, 0, 0)),
+        ("EVA", 0, (0, 0, 0)),
+    ]
     assert not any(player.calendars for player in view.players)
 
 
@@ -230,7 +237,7 @@ def test_rule_24_the_tunnel_is_free_and_keeps_within_limits(year, way, place, ch
     stopped = only(events.TunnelStopped, happened)
     assert ((state.player.year, state.player.month), (stopped.years, stopped.stars)) == (place, change)
     assert (state.turn, state.player.counters) == (0, (1, 1, 1))
-    assert state.phase is Phase.DRAW or state.luck == tunnel.luck
+    assert state.phase is Phase.DRAW or state.random_state == tunnel.random_state
 
 
 def last_gift(seed, points=(0, 0, 0), **first):
@@ -254,18 +261,18 @@ def test_rule_26_last_gifts_count_and_a_failure_keeps_everything():
 
 
 def test_the_generator_is_marsaglias():
-    luck = Luck(2463534242)
-    luck.below(2)
-    assert luck.value == 723471715  # The first value for the seed in his paper.
+    generator = RandomGenerator(2463534242)
+    generator.below(2)
+    assert generator.state == 723471715  # The first value for the seed in his paper.
 
 
 @pytest.mark.parametrize("seed", range(15))
 def test_whole_games_end_and_keep_their_bounds(seed):
-    whim = Random(seed)
-    kinds = whim.choices(["random", "sensible"], k=2 + seed % 5)
+    rng = Random(seed)
+    kinds = rng.choices(["random", "sensible"], k=2 + seed % 5)
     state = new_game([("ABCDEF"[seat], 0) for seat in range(len(kinds))], seed)
     for _ in range(50_000):
-        before, choice = state, decide(kinds[state.chooser], state, whim)
+        before, choice = state, decide(kinds[state.chooser], state, rng)
         state, _ = step(state, choice)
         assert step(before, choice)[0] == state
         for old, new in zip(before.players, state.players, strict=True):

@@ -19,11 +19,16 @@ SAVE = Path("año 2000/save.json")
 
 
 def test_every_state_of_a_game_comes_back():
-    state, whim = new_game([("IÑIGO", 1), ("B", 2), ("C", 3)], 2), Random(2)
+    state, rng = new_game([("IÑIGO", 1), ("B", 2), ("C", 3)], 2), Random(2)
     while state.phase != "over":
         saved = Saved(state, (None, "random", None))
         assert saves.decode(saves.encode(saved)) == saved
-        state, _ = step(state, decide("sensible", state, whim))
+        state, _ = step(state, decide("sensible", state, rng))
+
+
+def test_a_save_is_written_as_format_1_was():
+    content = (Path(__file__).parents[1] / "fixtures" / "format-1" / "save.json").read_bytes()
+    assert saves.encode(saves.decode(content)) == content
 
 
 def test_a_game_resumes_in_every_phase_on_another_machine():

@@ -50,16 +50,16 @@ def wav_samples(image):
 @pytest.mark.parametrize("name", TAPES)
 @pytest.mark.parametrize("speed", [0.997, 1.003])
 def test_what_is_heard_is_the_wav_within_50_ms_of_the_picture(name, speed):
-    image, whim = loaders.read(media(name)), Random(0)
+    image, rng = loaders.read(media(name)), Random(0)
     samples, deck, card = wav_samples(image), Deck(image, has_remote=False), Card()
     sound, near, now = TapeSound(card), 44100 * 50 // 1000, 0
     deck.press(Key.PLAY)
     while deck.position < deck.length - 44100:
         sound.follow(deck, now)
-        ticks = whim.choice([1] * 30 + [2, 4])  # Now and then the display is slow.
+        ticks = rng.choice([1] * 30 + [2, 4])  # Now and then the display is slow.
         heard = card.take(round(ticks * TICK * speed))[:800].tobytes()
         assert heard in samples[2 * max(deck.position - near, 0) : 2 * (deck.position + near) + len(heard)]
-        ticks += 15 * (whim.random() < 0.001)  # And now and then the process is stopped, with its mixer.
+        ticks += 15 * (rng.random() < 0.001)  # And now and then the process is stopped, with its mixer.
         deck.tick(ticks)
         now += ticks / 50
     assert card.restarts < 60
@@ -101,12 +101,12 @@ def test_the_real_mixer_outlives_any_run_of_restarts():
         from random import Random
         import time
         from tests.milenio.test_sound import Key, loading
-        player, whim = loading(), Random(1)
+        player, rng = loading(), Random(1)
         for _ in range(600):
-            player.window._press(whim.choice([Key.PLAY] * 6 + [Key.STOP, Key.MUTE, Key.VOLUME_UP, Key.VOLUME_DOWN]))
-            player.deck.seek(whim.choice([whim.randrange(player.deck.length), player.deck.length - 1000]))
+            player.window._press(rng.choice([Key.PLAY] * 6 + [Key.STOP, Key.MUTE, Key.VOLUME_UP, Key.VOLUME_DOWN]))
+            player.deck.seek(rng.choice([rng.randrange(player.deck.length), player.deck.length - 1000]))
             player.window.speaker.update(player.stage)
-            time.sleep(whim.random() / 200)
+            time.sleep(rng.random() / 200)
     """
     tool(sys.executable, "-c", script, cwd=Path(__file__).parents[2], env=os.environ | {"MALLOC_PERTURB_": "165"})
 
@@ -142,9 +142,9 @@ def test_every_release_loads_in_real_time_through_stalls_and_the_decks_keys(monk
             tool("xdotool", "sleep", 1, "type", "--delay", 60, commands[name] + "\r", env=environments[name])
             press(name, "F5", "space")
         assert len(tool("pactl", "list", "short", "sink-inputs").splitlines()) == len(RELEASES)
-        whim, start, waiting = Random(0), time.monotonic(), dict(games)
+        rng, start, waiting = Random(0), time.monotonic(), dict(games)
         for turn in count():
-            stall(whim.choice([0.05, 0.3, 0.8]), *games.values())
+            stall(rng.choice([0.05, 0.3, 0.8]), *games.values())
             for name, game in list(waiting.items()):
                 assert game.poll() is None, (name, game.poll())
                 # Knobs and mute while it loads; and at the title, the keys that seat two computer players.

@@ -55,12 +55,15 @@ def test_the_chooser_remembers():
     assert (window.stage.computer.machine, type(window.stage.device).__name__) == ("cpc", "Drive")
 
 
-def test_a_dropped_file_goes_into_the_right_machine():
+@pytest.mark.parametrize(
+    ("name", "command"), [("msx-tape", 'BLOAD"CAS:",R'), ("spectrum-tape", 'LOAD""'), ("cpc-disk", 'RUN"MILENIO')]
+)
+def test_a_dropped_file_goes_into_the_right_machine(name, command):
     window = chooser(None)
     send(window, pygame.DROPFILE, file=saved("junk.tap", b"hello"))
     assert "junk.tap" in window.advice and window.stage.computer is None
-    send(window, pygame.DROPFILE, file=str(media("msx-tape")))
-    assert window.stage.computer.machine == "msx" and 'BLOAD"CAS:",R' in window.stage.hint[1].values()
+    send(window, pygame.DROPFILE, file=str(media(name)))
+    assert window.stage.computer.machine == name.split("-")[0] and command in window.stage.hint[1].values()
 
 
 def test_the_chooser_and_the_deck_obey_the_mouse():

@@ -75,7 +75,7 @@ class Pair:
             assert z80.memory[players + seat * PLAYER_BYTES + 13 :][:7] == in_memory(player)[13:20]
             z80.cpu.set_memory_block(players + seat * PLAYER_BYTES, in_memory(player)[:3])
             z80.cpu.set_memory_block(players + seat * PLAYER_BYTES + 4, in_memory(player)[4:13])
-        z80.cpu.set_memory_block(z80.symbols["random_state"], self.python.state.luck.to_bytes(4, "little"))
+        z80.cpu.set_memory_block(z80.symbols["random_state"], self.python.state.random_state.to_bytes(4, "little"))
         z80.run_to("key")
 
     def press(self, key):
@@ -96,7 +96,7 @@ class Pair:
             z80.word(z80.symbols["random_state"]) | z80.word(z80.symbols["random_state"] + 2) << 16,
         ) == (
             state.turn,
-            state.luck,
+            state.random_state,
         )
         assert z80.peek("last_ball") == {None: 0, False: 1, True: 2}[state.last_white]
         assert state.phase is not Phase.DRAW or z80.peek("white") == state.white
@@ -109,20 +109,20 @@ class Pair:
         while self.z80.peek("marker") != column:
             self.z80.run_to("machine_key")
 
-    def play(self, whim):
+    def play(self, rng):
         """Mostly as the sensible player would, and now and then not."""
         while (state := self.python.state).phase is not Phase.OVER:
             keys = sensible_keys(state).replace("{enter}", "\r")
             if state.phase is Phase.TUNNEL:
-                self.stop_marker(1 if state.player.star == 10 else whim.randrange(len(tunnel.WAYS)))
-            elif whim.random() < (0.6 if state.phase is Phase.TALKS else 0.2):
+                self.stop_marker(1 if state.player.star == 10 else rng.randrange(len(tunnel.WAYS)))
+            elif rng.random() < (0.6 if state.phase is Phase.TALKS else 0.2):
                 odd = {
                     Phase.MOVE: "123456",
                     Phase.DRAW: "12",
                     Phase.TALKS: [keys[:-1] + "2", keys[:-1] + "3"],
                     Phase.GIFTS: ["0\r", "123\r"],
                 }
-                keys = whim.choice(odd.get(state.phase, [keys]))
+                keys = rng.choice(odd.get(state.phase, [keys]))
             for key in keys:
                 self.press(key)
                 self.z80.run_to("key", "ask_stop", "on_won")
@@ -186,7 +186,7 @@ def test_whole_games_agree_and_reach_every_rule(machine, monkeypatch):
 
 
 @pytest.mark.parametrize("machine", Machine)
-def test_the_restart_key(machine, monkeypatch):
+def test_the_restart_key_forgets_the_players(machine, monkeypatch):
     z80 = Pair(machine, 1, 2, "es", {}, monkeypatch).z80
     z80.press(RESTART)
     z80.run_to("main")

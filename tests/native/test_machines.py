@@ -14,6 +14,7 @@ from milenio import native
 from milenio.assets.sources import packaged
 from milenio.machines import recipe_of
 from milenio.release import RELEASES, build, layout
+from scripts import build_native
 from tests.milenio.test_releases import files, media
 from tests.native.cassette import Cassette
 from tests.native.simulator import CARRY, SYMBOLS, Cpc, has_won
@@ -36,6 +37,15 @@ def test_the_committed_programs_are_what_sdcc_makes(tmp_path):
     assert {p.name: p.read_bytes() for p in tmp_path.iterdir()} == {
         p.name: p.read_bytes() for p in (native.FOLDER / "bin").iterdir()
     }
+
+
+def test_the_build_refuses_a_call_up_the_layers():
+    rules, scene = Path(saved("rules.rel", b"S _play Def0\nS _ask Ref0\n")), Path("board.rel")
+    scene.write_text("S _ask Def0\n")
+    build_native.check_layers([rules, scene])
+    scene.write_text("S _ask Def0\nS _play Ref0\n")
+    with pytest.raises(SystemExit, match=r"board\.c uses play of rules\.c"):
+        build_native.check_layers([rules, scene])
 
 
 @pytest.mark.parametrize("name", RELEASES)
