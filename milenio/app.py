@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from loaders import Machine
 from milenio.errors import MilenioError
-from milenio.machines import new_computer
+from milenio.machines.table import new_computer
 from milenio.release import RELEASES
 from milenio.scenes.flow import Game, Session
 from milenio.stage import Script, Stage

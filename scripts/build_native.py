@@ -13,9 +13,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from loaders import Machine
-from milenio.machines import recipe_of
-from milenio.native import FOLDER, generate
+from milenio import native_constants
+from milenio.native import FOLDER
 from milenio.release import RELEASES
+from milenio.release.recipes.table import recipe_of
 
 SCENES = ("title", "setup", "toll", "chests", "talks", "tunnel", "board", "winner", "robot", "common", "ui")
 CORE = ("main", "rules", *(f"scenes/{name}" for name in SCENES), "state", "sound", "draw")
@@ -35,7 +36,7 @@ def link(folder: Path, objects: list[str], code: int, data: int) -> tuple[bytes,
 
 
 def assemble(folder: Path, name: str, machine: Machine, from_disk: bool = False) -> str:
-    (folder / "generated.inc").write_text(generate.include(machine, from_disk))
+    (folder / "generated.inc").write_text(native_constants.include(machine, from_disk))
     run(folder, "sdasz80", "-o", f"{name}.rel", FOLDER / f"{name}.s")
     return f"{name}.rel"
 
@@ -55,7 +56,7 @@ def build(machine: Machine, out: Path) -> dict[str, int]:
     recipe = recipe_of(machine)
     with tempfile.TemporaryDirectory() as scratch:
         folder, units = Path(scratch), (*CORE, *sorted(recipe.sources, key=machine.__eq__), "machine")
-        (folder / "generated.h").write_text(generate.header(machine))
+        (folder / "generated.h").write_text(native_constants.header(machine))
         with ThreadPoolExecutor(2) as pool:
             list(pool.map(lambda unit: run(folder, "sdcc", *OPTIONS, "-I.", "-c", FOLDER / f"{unit}.c"), units))
         compiled = [f"{Path(unit).name}.rel" for unit in units]

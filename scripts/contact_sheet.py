@@ -10,7 +10,7 @@ import PIL.Image
 from loaders import Machine
 from milenio.assets.sources import packaged
 from milenio.keys import Key
-from milenio.machines import new_computer
+from milenio.machines.table import new_computer
 from milenio.scenes.flow import Game, Session
 from milenio.stage import Runner, Stage
 from milenio.storage.saves import SaveFile

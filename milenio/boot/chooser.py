@@ -7,7 +7,7 @@ import numpy as np
 from loaders import Machine, Picture
 from milenio.assets import sources
 from milenio.keys import Key
-from milenio.machines import new_computer
+from milenio.machines.table import new_computer
 from milenio.release import RELEASES
 from milenio.stage import Script, Stage, Wait
 

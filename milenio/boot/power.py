@@ -6,11 +6,12 @@ from loaders import Disk, File, FileType, Image, Machine, Tape
 from milenio.assets import languages
 from milenio.assets.model import Assets
 from milenio.assets.sources import packaged
-from milenio.boot.basic import FLASH_TICKS, Break, Failure, Refusal, Request, TapeEnd
 from milenio.boot.deck import Deck
 from milenio.boot.drive import Drive
+from milenio.boot.prompts.basic import FLASH_TICKS, Break, Failure, Refusal, Request, TapeEnd
+from milenio.boot.prompts.table import basic_of
 from milenio.keys import Key
-from milenio.machines import basic_of, new_computer
+from milenio.machines.table import new_computer
 from milenio.release import layout
 from milenio.stage import Script, Stage
 

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from importlib import import_module
+from types import ModuleType
 
 from loaders import ExistsError, LoaderError, OptionError
 from milenio.cli import paths, streams
@@ -29,6 +29,40 @@ def _no_collecting() -> Iterator[None]:
         gc.enable()
 
 
+def _commands_in(name: str) -> ModuleType:
+    """The module of that name. Each is imported only here, so that a command loads only what it needs."""
+    match name:
+        case "build":
+            from milenio.cli import build
+
+            return build
+        case "cassette":
+            from milenio.cli import cassette
+
+            return cassette
+        case "contents":
+            from milenio.cli import contents
+
+            return contents
+        case "game":
+            from milenio.cli import game
+
+            return game
+        case "info":
+            from milenio.cli import info
+
+            return info
+        case "media":
+            from milenio.cli import media
+
+            return media
+        case "simulate":
+            from milenio.cli import simulate
+
+            return simulate
+    raise KeyError(name)
+
+
 def _dispatch(argv: Sequence[str] | None) -> int:
     try:
         options = make_parser().parse_args(argv)
@@ -38,9 +72,9 @@ def _dispatch(argv: Sequence[str] | None) -> int:
         paths.expand_wildcards(options)
     if options.screenshot:
         paths.spare_inputs([options.screenshot], options)
-    module, function = options.run.split(".")  # Each command imports only what it needs.
+    module, function = options.run.split(".")
     with _no_collecting():
-        command = getattr(import_module(f"milenio.cli.{module}"), function)
+        command = getattr(_commands_in(module), function)
     status: int = command(options)
     return status
 

@@ -5,7 +5,7 @@ import re
 from loaders import Machine, OptionError
 from milenio.frontends.bindings import Bindings, Chord
 from milenio.keys import Key
-from milenio.machines import new_computer
+from milenio.machines.table import new_computer
 
 
 def _names(machine: Machine) -> dict[str, str]:

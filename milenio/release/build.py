@@ -15,8 +15,8 @@ from milenio.assets import FOLDER, ORIGINAL_LANGUAGE
 from milenio.assets.model import Assets
 from milenio.assets.sources import packaged
 from milenio.errors import MilenioError
-from milenio.machines import recipe_of
 from milenio.release import RELEASES, Release, layout, pack
+from milenio.release.recipes.table import recipe_of
 
 
 def screen_pixels(machine: Machine, palette: Sequence[tuple[int, int, int]]) -> NDArray[np.uint8]:

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from loaders import Machine
 from milenio import native
-from milenio.machines import recipe_of
 from milenio.release import RELEASES
+from milenio.release.recipes.table import recipe_of
 from milenio.rules.values import FIRST_YEAR, LAST_YEAR
 
 from .trials import Trial

@@ -5,8 +5,8 @@ from itertools import groupby
 from pathlib import Path
 
 from loaders import File
-from milenio.machines import recipe_of
 from milenio.release import RELEASES, layout
+from milenio.release.recipes.table import recipe_of
 
 from .emulators import TrialError
 from .trials import Trial

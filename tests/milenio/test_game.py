@@ -15,7 +15,7 @@ from milenio.cli.game import system_language
 from milenio.frontends.bindings import Bindings
 from milenio.frontends.display import advice_lines
 from milenio.keys import Key
-from milenio.machines import new_computer
+from milenio.machines.table import new_computer
 from milenio.rules import events
 from milenio.rules.choices import Exit
 from milenio.rules.state import Phase

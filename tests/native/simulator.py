@@ -7,7 +7,7 @@ import pytest
 from loaders import CpcScreen, MsxScreen
 from milenio import native
 from milenio.assets.sources import packaged
-from milenio.machines import new_computer
+from milenio.machines.table import new_computer
 from milenio.release import RELEASES
 from milenio.release.build import release_files
 

@@ -9,8 +9,8 @@ from loaders import Machine
 from milenio import match
 from milenio.assets.sources import packaged
 from milenio.keys import Key
-from milenio.machines import recipe_of
 from milenio.release import pack
+from milenio.release.recipes.table import recipe_of
 from milenio.rules import events
 from milenio.rules.choices import Exit
 from milenio.rules.engine import new_game

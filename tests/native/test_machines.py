@@ -12,8 +12,8 @@ import loaders
 from loaders import Machine
 from milenio import native
 from milenio.assets.sources import packaged
-from milenio.machines import recipe_of
 from milenio.release import RELEASES, build, layout
+from milenio.release.recipes.table import recipe_of
 from scripts import build_native
 from tests.milenio.test_releases import files, media
 from tests.native.cassette import Cassette

@@ -6,12 +6,12 @@ from collections.abc import Callable
 import numpy as np
 
 from loaders import CpcScreen, File, FileType, Record, files_in
-from milenio.boot.basic import FLASH_TICKS, Basic, Refusal, Request, TapeEnd
-from milenio.boot.console import Console
+from milenio.boot.prompts.basic import FLASH_TICKS, Basic, Refusal, Request, TapeEnd
+from milenio.boot.prompts.console import Console
 from milenio.keys import Key
-from milenio.machines.cpc.computer import Cpc
-from milenio.machines.cpc.release import TITLE_COLUMN, TITLE_ROW
+from milenio.machines.cpc import Cpc
 from milenio.release import layout
+from milenio.release.recipes.cpc import TITLE_COLUMN, TITLE_ROW
 from milenio.stage import Script
 
 _COMMAND = re.compile(r'(RUN|LOAD) *"([^"]*)"? *(?:, *[&\w]+)?', re.IGNORECASE)
@@ -218,6 +218,3 @@ class LocomotiveBasic(Basic):
             computer.memory[:], computer.mode, computer.inks = screen.memory, screen.mode, screen.inks
             computer.border, computer.changed = computer.inks[0], True
         return screen is not None
-
-
-BASIC = LocomotiveBasic

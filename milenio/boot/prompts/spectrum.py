@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from loaders import File, FileType, SpectrumScreen, files_in
 from milenio.assets.model import Tune
-from milenio.boot.basic import FLASH_TICKS, Basic, Refusal, Request
-from milenio.boot.console import Console
 from milenio.boot.deck import TICK
+from milenio.boot.prompts.basic import FLASH_TICKS, Basic, Refusal, Request
+from milenio.boot.prompts.console import Console
 from milenio.keys import Key
 from milenio.machines.computer import HEIGHT
-from milenio.machines.spectrum.computer import ATTRIBUTES, BLACK, BLUE, CYAN, FLASH, RED, WHITE, YELLOW, Spectrum
+from milenio.machines.spectrum import ATTRIBUTES, BLACK, BLUE, CYAN, FLASH, RED, WHITE, YELLOW, Spectrum
 from milenio.stage import Script
 
 _LOAD = re.compile(r'LOAD *"([^"]*)" *(CODE *\d*|SCREEN\$)?', re.IGNORECASE)
@@ -159,6 +159,3 @@ class SinclairBasic(Basic):
         if screen := SpectrumScreen.from_file(file):
             self.computer.memory[:], self.computer.changed = screen.memory, True
         return screen is not None
-
-
-BASIC = SinclairBasic

@@ -77,6 +77,3 @@ kkkeeekeeekeeekeeekeeekeeekeeekeeekeerygckkk
     def decode(self) -> Picture:
         self.video.flash = self.flash
         return self.video.picture()
-
-
-COMPUTER = Spectrum

@@ -5,9 +5,11 @@ from enum import IntEnum
 
 from loaders import Machine
 from milenio.assets import ORIGINAL_LANGUAGE, model, sources
-from milenio.machines import new_computer, recipe_of, sound
+from milenio.machines import sound
+from milenio.machines.table import new_computer
 from milenio.narration import MODES
 from milenio.release import layout, pack
+from milenio.release.recipes.table import recipe_of
 from milenio.rules import values
 from milenio.rules.choices import Exit
 from milenio.rules.engine import TUNNEL_YEARS

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from loaders import CpcScreen, File
 from milenio import native
-from milenio.machines.cpc.computer import LEFT, PILLAR, TOP
+from milenio.machines.cpc import LEFT, PILLAR, TOP
 from milenio.release.layout import SIGNATURE, Payload, Recipe
 
 GAME, BUFFER, LOADER, STACK = 0x4000, 0x9800, 0xA000, 0xA600

@@ -130,6 +130,3 @@ kkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkk
         if self.mode != 1:
             pixels = pixels.repeat(2, axis=1) if self.mode == 0 else np.maximum(pixels[:, ::2], pixels[:, 1::2])
         return Picture(pixels, palette)
-
-
-COMPUTER = Cpc

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from loaders import File, MsxScreen
 from milenio import native
 from milenio.errors import MilenioError
-from milenio.machines.msx.computer import END
+from milenio.machines.msx import END
 from milenio.release.compression import compress
 from milenio.release.layout import COMPRESSED, SIGNATURE, Payload, Recipe
 

@@ -11,10 +11,10 @@ from typing import ClassVar, NamedTuple
 from loaders import File, Record
 from milenio.assets import sources
 from milenio.assets.model import Tune
-from milenio.boot.console import Console
 from milenio.boot.deck import Deck
 from milenio.boot.drive import Drive
 from milenio.boot.ear import Ear
+from milenio.boot.prompts.console import Console
 from milenio.keys import Key
 from milenio.machines.computer import Computer
 from milenio.stage import TICKS_A_SECOND, Script, Stage, Wait

@@ -82,6 +82,3 @@ eeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeee
     def decode(self) -> Picture:
         self.video.backdrop = int(self.border)
         return self.video.picture()
-
-
-COMPUTER = Msx

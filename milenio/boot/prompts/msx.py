@@ -8,11 +8,11 @@ import numpy as np
 
 from loaders import File, FileType, MsxScreen, files_in
 from milenio.assets.model import NOISE, Tune
-from milenio.boot.basic import Basic, Refusal, Request
-from milenio.boot.console import Console
-from milenio.machines.msx.computer import COLOURS, END, Msx
-from milenio.machines.msx.release import DOTS_AT, TITLE_AT
+from milenio.boot.prompts.basic import Basic, Refusal, Request
+from milenio.boot.prompts.console import Console
+from milenio.machines.msx import COLOURS, END, Msx
 from milenio.release import layout
+from milenio.release.recipes.msx import DOTS_AT, TITLE_AT
 from milenio.stage import Script
 
 _COMMAND = re.compile(r'(BLOAD|CLOAD|LOAD|RUN|FILES) *(?:"([^"]*)"? *(?:, *([RS]))?)?', re.IGNORECASE)
@@ -166,6 +166,3 @@ class MsxBasic(Basic):
             self.computer.memory[:END] = screen.memory[:END]
             self.computer.border, self.computer.changed = _BLACK, True
         return screen is not None
-
-
-BASIC = MsxBasic

@@ -1,0 +1,1 @@
+"""Each machine's BASIC prompt and loading routines."""

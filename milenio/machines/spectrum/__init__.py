@@ -1,1 +1,0 @@
-"""The ZX Spectrum 48K."""
