@@ -1,27 +1,23 @@
-"""Where scenes meet a front end. A scene is a generator that changes the stage and then says what it waits for."""
+"""What a front end shows and plays, and the runner that drives a script with its ticks and keys.
+
+Scripts never see the stage. `app` hands each the parts that it needs, and alone decides what is on show.
+"""
 
 from collections import deque
-from collections.abc import Callable, Generator
-from typing import NamedTuple, Protocol, TypeVar
+from collections.abc import Callable
+from typing import Final, Protocol
 
 from loaders import Picture
-from milenio.assets.model import Assets, Tune
+from milenio.assets.model import Assets
 from milenio.machines.computer import Computer
+from milenio.script import FastLoad, Hint, Script, Sounds
 from milenio.storage.settings import Settings
 
-TICKS_A_SECOND = 50
+_MOST_SOUNDS = 4
+"""Tunes that are kept between two frames. Only the last is heard, so with no front end the rest may go."""
 
-
-class Wait(NamedTuple):
-    """A key ends any wait, and the scene is sent it; when the ticks run out, it is sent None."""
-
-    ticks: int | None
-    for_key: bool
-    """Nothing will happen without one. Otherwise this is an animation, which a script of keys lets run."""
-
-
-T = TypeVar("T")
-Script = Generator[Wait, str | None, T]
+KeyAt = Callable[[int, int], str | None]
+"""Returns the key that a click on a pixel of the screen stands for."""
 
 
 class Screen(Protocol):
@@ -39,44 +35,71 @@ class Device(Protocol):
     def tick(self) -> None: ...
 
     def press(self, key: str) -> bool:
-        """True if the key was one of its own."""
+        """Act on a key, and return whether it was one of its own."""
+
+
+class Load(Protocol):
+    """A load from tape or disk, as the front end sees it."""
+
+    @property
+    def device(self) -> Device | None: ...
+
+    @property
+    def failure(self) -> str | None: ...
 
 
 class Stage:
     def __init__(self, assets: Assets, settings: Settings) -> None:
-        self.assets = assets
+        self.assets: Final = assets
         """The package's, in the user's language."""
-        self.settings = settings
-        self.screen: Screen | None = None
-        self.computer: Computer | None = None
-        self.device: Device | None = None
-        self.hint: tuple[str, dict[str, object]] = "", {}
-        """A text for the line outside the picture, and its values."""
-        self.sounds: deque[Tune | None] = deque(maxlen=4)
-        """Each cuts the one before short. None is silence."""
-        self.typeahead: deque[str] = deque()
-        self.hurry = False
-        """Skip the waiting of a load."""
-        self.on_click: Callable[[int, int], str | None] | None = None
-        """The key that a click on this pixel of the screen stands for."""
-        self.complaints: list[str] = []
-        """For standard error."""
-        self.failure: str | None = None
-        """Why the last load failed."""
+        self.settings: Final = settings
+        self.hint: Final = Hint()
+        self.sounds: Final[Sounds] = deque(maxlen=_MOST_SOUNDS)
+        self.typeahead: Final[deque[str]] = deque()
+        self.fast_load: Final = FastLoad()
+        self.complaints: Final[list[str]] = []
+        """Messages for standard error."""
+        self._screen: Screen | None = None
+        self._computer: Computer | None = None
+        self._load: Load | None = None
+        self._key_at: KeyAt | None = None
 
-    def switch_on(self, computer: Computer) -> None:
-        self.screen = self.computer = computer
-        self.on_click = self.device = self.failure = None
+    def show(self, screen: Screen, key_at: KeyAt) -> None:
+        """Put up a screen that is no machine's."""
+        self._screen, self._computer, self._load, self._key_at = screen, None, None, key_at
+
+    def switch_on(self, computer: Computer, load: Load | None = None) -> None:
+        self._screen, self._computer, self._load, self._key_at = computer, computer, load, None
         self.sounds.append(None)
 
-    def advise(self, name: str, **values: object) -> None:
-        self.hint = f"window.{name}", values
+    @property
+    def screen(self) -> Screen | None:
+        return self._screen
+
+    @property
+    def computer(self) -> Computer | None:
+        return self._computer
+
+    @property
+    def device(self) -> Device | None:
+        """The deck or the drive, until the game has loaded."""
+        return self._load.device if self._load else None
+
+    @property
+    def failure(self) -> str | None:
+        """Why the last load failed, if it did."""
+        return self._load.failure if self._load else None
+
+    def key_at(self, x: int, y: int) -> str | None:
+        """The key that a click on this pixel of the screen stands for, if any."""
+        return self._key_at(x, y) if self._key_at else None
 
 
 class Runner:
-    """Drives a scene with ticks and keys."""
+    """Drives a script with ticks and keys."""
 
     _TYPING_TICKS = 5
+    """Between two keys of the typeahead: ten a second, slow enough to watch."""
 
     def __init__(self, stage: Stage, script: Script[None]) -> None:
         self.stage, self.script = stage, script
@@ -96,14 +119,18 @@ class Runner:
             self.stage.device.tick()
         self.waited += 1
         self._since_typed += 1
-        if self.wait.for_key and self.stage.typeahead and (self.stage.hurry or self._since_typed >= self._TYPING_TICKS):
+        if (
+            self.wait.for_key
+            and self.stage.typeahead
+            and (self.stage.fast_load.on or self._since_typed >= self._TYPING_TICKS)
+        ):
             self._since_typed = 0
             self.press(self.stage.typeahead.popleft())
         elif self.wait.ticks is not None and self.waited >= self.wait.ticks:
             self._resume(None)
 
     def step(self) -> bool:
-        """Go on with no waiting. False if only a key can move things on, and none is left to type."""
+        """End one wait at once. Returns False if only a key can end it, and none is left to type."""
         if not self.wait.for_key:
             self._resume(None)
         elif self.stage.typeahead:
@@ -115,7 +142,7 @@ class Runner:
     def settle(self) -> None:
         """Run with no waiting until the keys are used up."""
         while True:
-            self.stage.hurry = True
+            self.stage.fast_load.on = True
             if not self.step():
                 break
-        self.stage.hurry = False
+        self.stage.fast_load.on = False

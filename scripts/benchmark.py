@@ -162,7 +162,7 @@ def game() -> Rows:
             idle = "len(marks) > 400 and report((marks[-1][2] - marks[100][2]) / (marks[-1][1] - marks[100][1]))"
             share = _watch(idle, "play", "msx", "--keys", " 2A{ENTER}1B{ENTER}2")[0]
             yield "Waiting for a key (in process)", f"{100 * share:.1f} % of a core", "", "5 %"
-            title = "window.stage.hint[0] == 'window.game' and report(marks[-1][1] - marks[0][0])"
+            title = "window.stage.hint.name == 'window.game' and report(marks[-1][1] - marks[0][0])"
             slowest = max(
                 _watch(title, "load", name, "--fast")[0]
                 for name in ("msx-tape", "spectrum-tape", "cpc-tape", "cpc-disk")

@@ -8,10 +8,11 @@ from random import Random
 import PIL.Image
 
 from loaders import Machine
+from milenio import app
 from milenio.assets.sources import packaged
 from milenio.keys import Key
 from milenio.machines.table import new_computer
-from milenio.scenes.flow import Game, Session
+from milenio.scenes.flow import Session
 from milenio.stage import Runner, Stage
 from milenio.storage.saves import SaveFile
 from milenio.storage.settings import Settings
@@ -25,7 +26,7 @@ def screens(machine: Machine, language: str) -> Iterator[tuple[str, PIL.Image.Im
     """Play a game, and name each picture by its scene and what last sounded in it."""
     stage = Stage(packaged(language), Settings())
     stage.switch_on(computer := new_computer(machine))
-    game = Game(stage, stage.assets, Session(SaveFile(), seed=3))
+    game = app.game_on(stage, stage.assets, Session(SaveFile(), seed=3))
     runner, rng = Runner(stage, game.run()), Random(1)
     keys: list[str] = [Key.HELP, " ", " ", *(Key.ENTER if key == "\n" else key for key in SETUP)]
     names = {tune: name for name, tune in stage.assets.tunes.items() if name in _BY_SOUND}

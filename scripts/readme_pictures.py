@@ -9,7 +9,7 @@ import pygame
 from loaders import Machine
 from milenio import app
 from milenio.assets.sources import packaged
-from milenio.frontends.script import parse_keys
+from milenio.frontends.typed_keys import parse_keys
 from milenio.frontends.window import Window
 from milenio.release.build import release_image
 from milenio.scenes.flow import Session
@@ -26,7 +26,7 @@ def side_by_side() -> None:
     sheet, left = PIL.Image.new("RGB", (320 + 320 + 352 + 16, 240), "white"), 0
     for machine in Machine:
         stage = Stage(packaged("es"), Settings())
-        stage.typeahead += parse_keys(KEYS, machine)
+        stage.typeahead.extend(parse_keys(KEYS, machine))
         Runner(stage, app.direct(stage, machine, SESSION)).settle()
         assert stage.screen
         sheet.paste(stage.screen.picture().to_pillow(), (left, 0))

@@ -6,10 +6,12 @@ import numpy as np
 
 from loaders import Machine, Picture
 from milenio.assets import sources
+from milenio.assets.model import Assets
 from milenio.keys import Key
 from milenio.machines.table import new_computer
 from milenio.release import RELEASES
-from milenio.stage import Script, Stage, Wait
+from milenio.script import Script, Wait
+from milenio.storage.settings import Settings
 
 WAYS = ("tape", "disk", "direct")
 _WIDTH, _HEIGHT, _BAY, _MARGIN = 448, 240, 144, 8
@@ -34,12 +36,26 @@ _NUMBERS = {letter: number for number, letter in enumerate(_COLOURS)}
 _LOGO_COLOURS = "wyyr"
 
 
-class _Desk:
+class Desk:
+    """The chooser's screen."""
+
     width = _WIDTH
 
     def __init__(self) -> None:
         self.pixels = np.zeros((_HEIGHT, _WIDTH), np.uint8)
         self.changed = True
+        self._options = 0, 0, 0
+
+    def offer(self, count: int, top: int, bottom: int) -> None:
+        """Let clicks choose among so many options, side by side between two lines."""
+        self._options = count, top, bottom
+
+    def key_at(self, x: int, y: int) -> str | None:
+        """The digit of the option under a click. A click above the options goes back."""
+        count, top, bottom = self._options
+        left = (_WIDTH - count * _BAY) // 2
+        inside = top <= y < bottom and 0 <= x - left < count * _BAY
+        return str((x - left) // _BAY + 1) if inside else Key.RUBOUT if y < top else None
 
     def picture(self) -> Picture:
         return Picture(self.pixels, list(_COLOURS.values()))
@@ -60,7 +76,7 @@ class _Desk:
     def bay(self, place: int, machine: Machine, lit: bool) -> None:
         """A television that shows the machine's prompt, over the machine itself."""
         computer, left = new_computer(machine), _MARGIN + place * _BAY
-        paper, ink, prompt = computer.first_sight
+        paper, ink, prompt = computer.chooser_prompt
         self.fill(left + 2, 62, _BAY - 4, 98, "s" if lit else " ")
         self.fill(left + 28, 68, 88, 60, "d")
         self.fill(left + 33, 72, 66, 50, paper)
@@ -79,8 +95,8 @@ class _Desk:
         self.write(left + _BAY // 2, 168, f"{place + 1} {computer.title}", "k" if lit else "l")
 
 
-def _pick(stage: Stage, count: int, at: int, mark: Callable[[int, bool], None], back: bool) -> Script[int | None]:
-    """None to go back."""
+def _pick(count: int, at: int, mark: Callable[[int, bool], None], back: bool) -> Script[int | None]:
+    """The index of the option chosen, or None to go back."""
     while True:
         for option in range(count):
             mark(option, option == at)
@@ -94,53 +110,37 @@ def _pick(stage: Stage, count: int, at: int, mark: Callable[[int, bool], None], 
         at = (at + (key == Key.RIGHT) - (key == Key.LEFT)) % count
 
 
-def _clicks(stage: Stage, count: int, top: int, bottom: int) -> None:
-    left = (_WIDTH - count * _BAY) // 2
-
-    def key(x: int, y: int) -> str | None:
-        inside = top <= y < bottom and 0 <= x - left < count * _BAY
-        return str((x - left) // _BAY + 1) if inside else Key.RUBOUT if y < top else None
-
-    stage.on_click = key
-
-
-def _ways(stage: Stage, desk: _Desk, ways: Sequence[str]) -> Script[int | None]:
+def _ways(desk: Desk, assets: Assets, ways: Sequence[str], last: str) -> Script[int | None]:
     def mark(option: int, lit: bool) -> None:
         left = (_WIDTH - len(ways) * _BAY) // 2 + option * _BAY
         desk.fill(left + 12, _WAYS_TOP + 14, _BAY - 24, 20, "y" if lit else "s")
-        label = stage.assets.text("window.ways", WAYS.index(ways[option]))
+        label = assets.text("window.ways", WAYS.index(ways[option]))
         desk.write(left + _BAY // 2, _WAYS_TOP + 20, f"{option + 1} {label}", "k" if lit else "w")
 
-    desk.write(_WIDTH // 2, _WAYS_TOP, stage.assets.text("window.choose_way"), "c")
-    _clicks(stage, len(ways), _WAYS_TOP, _HEIGHT)
-    return (
-        yield from _pick(
-            stage, len(ways), ways.index(stage.settings.way) if stage.settings.way in ways else 0, mark, True
-        )
-    )
+    desk.write(_WIDTH // 2, _WAYS_TOP, assets.text("window.choose_way"), "c")
+    desk.offer(len(ways), _WAYS_TOP, _HEIGHT)
+    return (yield from _pick(len(ways), ways.index(last) if last in ways else 0, mark, True))
 
 
-def choose(stage: Stage) -> Script[tuple[Machine, str]]:
-    """The cursor starts on the last choice, so ENTER twice repeats it."""
-    stage.screen = desk = _Desk()
-    stage.advise("chooser")
-    logo, machines = stage.assets.pictures["logo"], list(Machine)
+def choose(desk: Desk, assets: Assets, settings: Settings) -> Script[tuple[Machine, str]]:
+    """The machine chosen, and one of `WAYS`. The cursor starts on the last choice, so ENTER twice repeats it."""
+    logo, machines = assets.pictures["logo"], list(Machine)
     for index, cell in enumerate(logo.frames[0]):
         row, column = divmod(index, logo.width)
         desk.stamp(_WIDTH // 2 - 4 * logo.width + 8 * column, 10 + 8 * row, cell.pixels, _LOGO_COLOURS[row])
-    desk.write(_WIDTH // 2, 50, stage.assets.text("window.choose_machine"), "c")
+    desk.write(_WIDTH // 2, 50, assets.text("window.choose_machine"), "c")
     desk.fill(0, 160, _WIDTH, 4, "o")
-    machine = stage.settings.machine
+    machine = settings.machine
     while True:
         desk.fill(0, _WAYS_TOP, _WIDTH, _HEIGHT - _WAYS_TOP, " ")
-        _clicks(stage, len(machines), 62, 180)
+        desk.offer(len(machines), 62, 180)
         place = yield from _pick(
-            stage, 3, machines.index(machine), lambda at, lit: desk.bay(at, machines[at], lit), False
+            len(machines), machines.index(machine), lambda at, lit: desk.bay(at, machines[at], lit), False
         )
         machine = machines[place or 0]
         for at, other in enumerate(machines):
             desk.bay(at, other, other is machine)
         ways = [way for way in WAYS if way == WAYS[-1] or f"{machine}-{way}" in RELEASES]
-        if (way := (yield from _ways(stage, desk, ways))) is not None:
-            stage.settings.change(machine=machine, way=ways[way])
+        if (way := (yield from _ways(desk, assets, ways, settings.way))) is not None:
+            settings.change(machine=machine, way=ways[way])
             return machine, ways[way]

@@ -8,11 +8,14 @@ from numpy.typing import NDArray
 from loaders import Audio, Tape, render
 from milenio.keys import Key
 from milenio.machines.sound import RATE
-from milenio.stage import TICKS_A_SECOND
+from milenio.script import TICKS_A_SECOND
 
 TICK = RATE // TICKS_A_SECOND
+"""Samples in a tick."""
 KNOB_STEPS, USUAL_VOLUME, USUAL_TONE = 10, 6, 7
+"""The highest setting of a knob, and where each starts: a step either way still loads."""
 _WINDING_SPEED = 60
+"""Times the playing speed, so that a release rewinds in a few seconds."""
 _KNOBS = {Key.VOLUME_UP: (1, 0), Key.VOLUME_DOWN: (-1, 0), Key.TONE_UP: (0, 1), Key.TONE_DOWN: (0, -1)}
 BUTTONS = (Key.PLAY, Key.STOP, Key.REWIND, Key.FORWARD)
 

@@ -7,11 +7,13 @@ from numpy.typing import NDArray
 
 from loaders import Disk, File
 from milenio.machines.sound import RATE
-from milenio.stage import TICKS_A_SECOND
+from milenio.script import TICKS_A_SECOND
 
 SECTOR_TICKS, SPIN_UP_TICKS = 6, 50
 """A disk turns five times a second, and these machines read not quite two sectors a turn."""
 _SECTOR, _TRACK_SECTORS = 512, 9
+_DIRECTORY_SECTORS = 3
+"""About what is read to find a file."""
 
 
 @cache
@@ -43,10 +45,10 @@ class Drive:
         return next((file for file in self.disk.files if file.name.upper() == name), None)
 
     def ticks_to_read(self, file: File | None) -> list[int]:
-        """The waits for the directory, and then for each track of a file."""
+        """The ticks to wait for the directory, and then for each track of a file."""
         sectors = -(-len(file.stored or b"") // _SECTOR) if file else 0
         tracks = [min(sectors - done, _TRACK_SECTORS) * SECTOR_TICKS for done in range(0, sectors, _TRACK_SECTORS)]
-        return [3 * SECTOR_TICKS + SPIN_UP_TICKS * (not self.busy), *tracks]
+        return [_DIRECTORY_SECTORS * SECTOR_TICKS + SPIN_UP_TICKS * (not self.busy), *tracks]
 
     def work(self, track: int, ticks: int) -> None:
         self.track, self.busy = track, ticks + SECTOR_TICKS

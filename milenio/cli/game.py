@@ -12,7 +12,8 @@ from milenio.assets.sources import packaged
 from milenio.cli.console import complain, save_png
 from milenio.cli.parser import Options
 from milenio.scenes.flow import Session
-from milenio.stage import Runner, Script, Stage
+from milenio.script import Script
+from milenio.stage import Runner, Stage
 from milenio.storage import data_folder, settings_folder
 from milenio.storage.saves import SaveFile
 from milenio.storage.settings import Settings
@@ -45,9 +46,9 @@ def _set_up(options: Options) -> tuple[Stage, Session]:
 
 def _type(stage: Stage, options: Options, machine: Machine) -> None:
     if options.keys:
-        from milenio.frontends.script import parse_keys
+        from milenio.frontends.typed_keys import parse_keys
 
-        stage.typeahead += parse_keys(options.keys, machine)
+        stage.typeahead.extend(parse_keys(options.keys, machine))
 
 
 def _run(stage: Stage, script: Script[None], session: Session, options: Options) -> None:
@@ -100,7 +101,7 @@ def load(options: Options) -> int:
     script = app.loading(stage, image, session, auto=options.auto or options.fast)
     assert image.machine
     _type(stage, options, image.machine)
-    stage.hurry = options.fast
+    stage.fast_load.on = options.fast
     _run(stage, script, session, options)
     if stage.failure:
         complain(f"{image.name}: the load failed: {'; '.join([stage.failure.splitlines()[0], *image.faults[:1]])}")

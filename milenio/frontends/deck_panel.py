@@ -23,12 +23,14 @@ _KEYS = {
 }
 _KNOBS = (("volume", 36, Key.VOLUME_DOWN, Key.VOLUME_UP), ("tone", 92, Key.TONE_DOWN, Key.TONE_UP))
 _KNOB_ROW = 194
+_REDRAW_SAMPLES = 2000
+"""The reels are drawn 22 times a second of tape, which looks smooth."""
 _ARROWS = {Key.REWIND: ((0, -7), (7, -7)), Key.PLAY: ((-4, 10),), Key.FORWARD: ((-7, 7), (0, 7))}
 """Each triangle's base and reach."""
 
 
 def key_at(x: int, y: int) -> Key | None:
-    """A click on the left half of a knob turns it down, and on the right half, up."""
+    """The key that a click on the deck stands for. A knob's left half turns it down, and its right half up."""
     for _, middle, down, up in _KNOBS:
         if abs(x - middle) < 26 and abs(y - _KNOB_ROW) < 18:
             return down if x < middle else up
@@ -36,9 +38,17 @@ def key_at(x: int, y: int) -> Key | None:
 
 
 def appearance(device: object) -> object:
-    """Whatever changes the panel's look."""
+    """A value that changes whenever the panel must be drawn again."""
     if isinstance(device, Deck):
-        return device, device.position // 2000, device.button, device.motor, device.volume, device.tone, device.block
+        return (
+            device,
+            device.position // _REDRAW_SAMPLES,
+            device.button,
+            device.motor,
+            device.volume,
+            device.tone,
+            device.block,
+        )
     return (device, bool(device.busy), device.track) if isinstance(device, Drive) else None
 
 

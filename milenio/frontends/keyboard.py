@@ -31,6 +31,7 @@ _BUTTONS = {
 }
 _STICK = {pygame.CONTROLLER_AXIS_LEFTX: ("left", "right"), pygame.CONTROLLER_AXIS_LEFTY: ("up", "down")}
 _PUSHED, _RELEASED = 20_000, 10_000
+"""Of a stick's 32,767. They lie apart so that a stick held near one does not repeat."""
 ESCAPE = "escape"
 """Stands for nothing, but skips an animation and closes the help as any other key does."""
 

@@ -47,7 +47,7 @@ class Speaker:
         from milenio.boot.drive import Drive, noise
         from milenio.frontends.tape_sound import TapeSound
 
-        device, audible = stage.device, not (stage.settings.mute or stage.hurry)
+        device, audible = stage.device, not (stage.settings.mute or stage.fast_load.on)
         self._tape = self._tape or TapeSound(channel)
         channel.set_volume(_TAPE_LOUDNESS * (1 + device.volume) if isinstance(device, Deck) else 1)
         self._tape.follow(device if isinstance(device, Deck) and audible else None, time.monotonic())

@@ -17,13 +17,21 @@ from milenio.frontends.keyboard import Keyboard, is_key
 from milenio.frontends.speaker import Speaker
 from milenio.keys import Key
 from milenio.machines.computer import HEIGHT
-from milenio.stage import TICKS_A_SECOND, Runner, Script, Stage
+from milenio.script import TICKS_A_SECOND, Script
+from milenio.stage import Runner, Stage
 from milenio.storage.settings import PACES
 
 _TICK = 1 / TICKS_A_SECOND
 _LONGEST_CATCH_UP = 0.5
-_NOTICE_SECONDS = 2
+"""Seconds. After a longer stall the lost ticks are dropped, so that the game does not race."""
+_FAST_LOAD_SECONDS = 2 * _TICK
+"""How long a fast load may run between two frames, so that the window still answers."""
+_NOTICE_SECONDS, _ERROR_SECONDS = 2, 8
+"""Time to read a few words, and a whole message."""
 _WIDEST_PICTURE = 352
+"""Pixels: the CPC's."""
+_USABLE_HEIGHT = 0.88
+"""The share of the desktop that is left by a title bar and a task bar."""
 _LARGEST_SCALE = 6
 """Of a new window. It fills three quarters of a 4K display's height."""
 _SWITCHES = (Key.MUTE, Key.SCAN_LINES, Key.CALM, Key.FULL_SCREEN)
@@ -71,7 +79,8 @@ class Window:
         )
         desk_width, desk_height = pygame.display.get_desktop_sizes()[0]
         scale = min(
-            max(min(desk_width // width, int(desk_height * 0.88) // (HEIGHT + ADVICE_HEIGHT)), 1), _LARGEST_SCALE
+            max(min(desk_width // width, int(desk_height * _USABLE_HEIGHT) // (HEIGHT + ADVICE_HEIGHT)), 1),
+            _LARGEST_SCALE,
         )
         self._windowed = width * scale, (HEIGHT + ADVICE_HEIGHT) * scale
         pygame.display.set_caption("Milenio")
@@ -98,7 +107,7 @@ class Window:
     @property
     def advice(self) -> str:
         notice, until = self._notice
-        name, values = self.stage.hint
+        name, values = self.stage.hint.name, self.stage.hint.values
         return notice if time.monotonic() < until else self.stage.assets.text(name, **self._keys()[1], **values)
 
     def _say(self, notice: str, seconds: float = _NOTICE_SECONDS) -> None:
@@ -125,7 +134,7 @@ class Window:
 
             key: str | None = key_at(x - self.display.picture_width, y)
         else:
-            key = self.stage.on_click(x, y) if self.stage.on_click else None
+            key = self.stage.key_at(x, y)
         if key:
             self._press(key)
 
@@ -135,7 +144,7 @@ class Window:
                 self.runner = Runner(self.stage, self.on_drop(path))
         except (LoaderError, MilenioError) as error:
             self.complain(str(error))
-            self._say(str(error).replace(path, Path(path).name), 4 * _NOTICE_SECONDS)
+            self._say(str(error).replace(path, Path(path).name), _ERROR_SECONDS)
 
     def handle(self, event: pygame.Event) -> None:
         if event.type == pygame.QUIT:
@@ -155,8 +164,8 @@ class Window:
             self.handle(event)
         for _ in range(ticks):
             self.runner.tick()
-        hurry_until = time.monotonic() + 2 * _TICK
-        while self.stage.hurry and time.monotonic() < hurry_until and self.runner.step():
+        fast_until = time.monotonic() + _FAST_LOAD_SECONDS
+        while self.stage.fast_load.on and time.monotonic() < fast_until and self.runner.step():
             pass
         window = pygame.display.get_surface()
         assert window
@@ -166,12 +175,12 @@ class Window:
             self.speaker.update(self.stage)
         while self.stage.settings.problems:
             self.complain(self.stage.settings.problems.pop(0))
-            self._say(self.stage.assets.text("window.settings_problem"), 4 * _NOTICE_SECONDS)
+            self._say(self.stage.assets.text("window.settings_problem"), _ERROR_SECONDS)
         while self.stage.complaints:
             self.complain(self.stage.complaints.pop(0))
 
     def ticks_due(self) -> int:
-        """By the clock, so a slow display drops pictures and never time."""
+        """The ticks since the last call, by the clock. So a slow display drops pictures and never time."""
         now = time.monotonic()
         self._due = max(self._due, now - _LONGEST_CATCH_UP)
         ticks = int((now - self._due) / _TICK)
@@ -187,7 +196,7 @@ class Window:
             self._due = time.monotonic()
             while self.open:
                 self.frame(self.ticks_due())
-                if not self.stage.hurry or self.runner.wait.for_key:
+                if not self.stage.fast_load.on or self.runner.wait.for_key:
                     time.sleep(max(self._due + _TICK - time.monotonic(), 0))
         finally:
             if self.speaker:

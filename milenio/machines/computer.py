@@ -28,7 +28,7 @@ class Computer(ABC):
     """For each scene, the border and any inks."""
     portrait: ClassVar[str]
     """The machine as the chooser draws it, in the chooser's colours."""
-    first_sight: ClassVar[tuple[str, str, str]]
+    chooser_prompt: ClassVar[tuple[str, str, str]]
     """The paper, the ink and the words on the chooser's television."""
     width: ClassVar[int] = 320
 

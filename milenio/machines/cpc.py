@@ -78,7 +78,7 @@ class Cpc(Computer):
     title = "Amstrad CPC"
     restart_key = "CTRL+TAB"
     rubout_key = "DEL"
-    first_sight = "n", "y", "Ready"
+    chooser_prompt = "n", "y", "Ready"
     portrait = """
 eeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeee
 dwwwwwddddddddddddddddddddddddddddrrggbbddddddddkkkkkkkkkkkkkkkkkkdd

@@ -39,7 +39,7 @@ class Msx(Computer):
     title = "MSX"
     restart_key = "CTRL+STOP"
     rubout_key = "BS"
-    first_sight = "b", "w", "Ok"
+    chooser_prompt = "b", "w", "Ok"
     portrait = """
 llllllllllllllllllllllllllllllllllllllllllllllllllllll
 llllllllllllllllllllllllllllllkkkkkkkkkkkkkkkkllllllll

@@ -31,7 +31,7 @@ class Spectrum(Computer):
     title = "ZX Spectrum"
     restart_key = "BREAK"
     rubout_key = "CAPS SHIFT+0"
-    first_sight = "l", "k", "© 1982"
+    chooser_prompt = "l", "k", "© 1982"
     portrait = """
 kkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkk
 kllkllllkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkk

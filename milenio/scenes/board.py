@@ -10,7 +10,7 @@ from milenio.rules.values import BALLS, FIRST_YEAR, LONGEST_MOVE, MONTHS
 from milenio.scenes import robot
 from milenio.scenes.robot import Arm, Ball, Face
 from milenio.scenes.ui import BLINK, GLANCE, MOMENT, READING, Ui, digits
-from milenio.stage import Script
+from milenio.script import Script
 
 _BLANK = 3
 """The frame of the picture `page` that follows the three counters."""

@@ -11,7 +11,7 @@ from milenio.rules.state import Counter, Player, State, triple
 from milenio.scenes import board, robot
 from milenio.scenes.robot import Ball
 from milenio.scenes.ui import BLINK, GLANCE, MOMENT, READING, Ui, digits
-from milenio.stage import Script
+from milenio.script import Script
 
 SHUFFLES = 8
 """How often a ball flickers, ever slower, before its colour shows."""

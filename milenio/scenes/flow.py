@@ -5,7 +5,6 @@ from itertools import count
 from random import Random
 from typing import NamedTuple
 
-from milenio.assets.model import Assets
 from milenio.keys import Key
 from milenio.match import Match
 from milenio.narration import story
@@ -15,7 +14,7 @@ from milenio.rules.events import Event
 from milenio.rules.state import Phase, State
 from milenio.scenes import board, chests, overlays, setup, talks, title, toll, tunnel, winner
 from milenio.scenes.ui import Restart, Ui
-from milenio.stage import Script, Stage
+from milenio.script import Script
 from milenio.storage.saves import Saved, SaveFile
 
 _QUESTIONS: dict[Phase, Callable[[Ui, State, Choice | None], Script[Choice]]] = {
@@ -66,15 +65,16 @@ class Session(NamedTuple):
 class Game:
     """The game on the machine that is switched on."""
 
-    def __init__(self, stage: Stage, assets: Assets, session: Session) -> None:
-        self.ui, self.session = Ui(stage, assets), session
+    def __init__(self, ui: Ui, session: Session, complain: Callable[[str], None]) -> None:
+        self.ui, self.session, self._complain = ui, session, complain
         self.match: Match | None = None
 
     def _saved(self) -> tuple[Saved | None, str]:
         """The saved game, if there is one, and what to say of any that cannot be read."""
         save_file = self.session.save_file
         saved = save_file.load()
-        self.ui.stage.complaints += save_file.problems
+        for problem in save_file.problems:
+            self._complain(problem)
         return saved, self.ui.text("desktop.save_damaged") if save_file.problems else ""
 
     def _begin(self, number: int) -> Script[Match]:
@@ -94,7 +94,7 @@ class Game:
         while match.state.phase is not Phase.OVER:
             if match.save_failure and not warned:
                 ui.told = f"{ui.text('desktop.save_failed')}."
-                ui.stage.complaints.append(match.save_failure)
+                self._complain(match.save_failure)
                 ui.scene = None
             warned, before = bool(match.save_failure), match.state
             choice = yield from _QUESTIONS[before.phase](ui, before, match.computer_choice())
@@ -103,7 +103,6 @@ class Game:
 
     def run(self) -> Script[None]:
         ui = self.ui
-        ui.stage.advise("game")
         for number in count():
             ui.overlays, self.match = {Key.HELP: lambda: overlays.help_pages(ui)}, None
             try:

@@ -4,7 +4,7 @@ from milenio.keys import Key
 from milenio.rules.state import State
 from milenio.scenes import robot, talks
 from milenio.scenes.ui import Ui
-from milenio.stage import Script
+from milenio.script import Script
 
 _ENTRIES_A_PAGE = 4
 _SYMBOLS = (0, 1, robot.STAR, 1, 2, 2, robot.STAR, robot.STAR)

@@ -8,7 +8,7 @@ from milenio.rules.values import MAX_PLAYERS, MIN_PLAYERS, NAME_LENGTH, NAME_LET
 from milenio.scenes import robot
 from milenio.scenes.robot import Face
 from milenio.scenes.ui import Ui, digits
-from milenio.stage import Script
+from milenio.script import Script
 
 
 def _desk(ui: Ui, step: object, face: Face) -> None:

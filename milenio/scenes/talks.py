@@ -9,7 +9,7 @@ from milenio.rules.state import Counter, Mode, Player, State
 from milenio.rules.values import HATS, MAX_PLAYERS, MONTHS
 from milenio.scenes import board
 from milenio.scenes.ui import BLINK, MOMENT, READING, Ui
-from milenio.stage import Script
+from milenio.script import Script
 
 _EMPTY = 2
 """The frame of the picture `prize` that follows the dove and the missile."""

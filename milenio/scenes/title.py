@@ -6,7 +6,7 @@ from milenio.keys import Key
 from milenio.scenes import robot
 from milenio.scenes.robot import Face
 from milenio.scenes.ui import Ui
-from milenio.stage import Script
+from milenio.script import Script
 
 _IDLING = ((Face.CALM, 120), (Face.BLINKING, 6), (Face.CALM, 70), (Face.LOOKING, 40), (Face.HAPPY, 60))
 """The robot's faces in turn, and for how many ticks."""

@@ -5,7 +5,7 @@ from milenio.rules import events
 from milenio.scenes import board, robot
 from milenio.scenes.robot import Face
 from milenio.scenes.ui import BLINK, GLANCE, READING, Ui
-from milenio.stage import Script
+from milenio.script import Script
 
 AT_BARRIER, PAST_BARRIER = 3, 6
 """How many strides the pawn has taken."""

@@ -9,7 +9,7 @@ from milenio.rules.choices import Choice, Exit, Stop
 from milenio.rules.state import State
 from milenio.scenes import board
 from milenio.scenes.ui import GLANCE, READING, Ui
-from milenio.stage import Script
+from milenio.script import Script
 
 ON, FAR, STARS, BACK = Exit
 WAYS = (ON, STARS, ON, BACK, FAR, BACK, ON, STARS, ON)
@@ -46,7 +46,7 @@ def ask_stop(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
     ui.prompt(ui.text("ask_stop", name=state.player.name), ui.text("desktop.skip" if planned else "start"))
     for tick in count():
         ui.draw("marker", marker_at(tick))
-        if not ui.stage.settings.calm:
+        if not ui.settings.calm:
             _ring(ui, tick)
         choice = Stop(WAYS[marker_at(tick) // WAY_COLUMNS])
         if planned is None:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 
 from milenio.assets.model import Assets
 from milenio.keys import Key
+from milenio.machines.computer import Computer
 from milenio.scenes.canvas import Canvas
-from milenio.stage import Script, Stage, Wait
-from milenio.storage.settings import PACES
+from milenio.script import Script, Sounds, Wait
+from milenio.storage.settings import PACES, Settings
 
 BLINK, MOMENT, GLANCE, READING = 3, 8, 30, 110
 """Pauses, in ticks: one step of an animation, a beat between two, time to see a picture, and to read a story."""
@@ -17,10 +18,9 @@ class Restart(Exception):
 
 
 class Ui:
-    def __init__(self, stage: Stage, assets: Assets) -> None:
-        assert stage.computer
-        self.stage, self.assets = stage, assets
-        self.canvas = Canvas(stage.computer, assets)
+    def __init__(self, computer: Computer, assets: Assets, sounds: Sounds, settings: Settings) -> None:
+        self.assets, self.settings, self._sounds = assets, settings, sounds
+        self.canvas = Canvas(computer, assets)
         self.draw, self.text = self.canvas.draw, assets.text
         self.scene: object = None
         """Whatever the scene on the screen passed to `open`."""
@@ -53,7 +53,7 @@ class Ui:
         self.draw("keys", text=keys)
 
     def sound(self, name: str | None) -> None:
-        self.stage.sounds.append(self.assets.tunes[name] if name else None)
+        self._sounds.append(self.assets.tunes[name] if name else None)
 
     def _wait(self, wait: Wait) -> Script[str | None]:
         self.canvas.flush()
@@ -75,7 +75,7 @@ class Ui:
     def pause(self, ticks: int) -> Script[None]:
         """A key skips this pause and all that follow, up to the next choice. That key chooses nothing."""
         if not self.skipping:
-            paced = max(round(ticks * PACES[self.stage.settings.speed]), 1)
+            paced = max(round(ticks * PACES[self.settings.speed]), 1)
             self.skipping = (yield from self._wait(Wait(paced, for_key=False))) is not None
 
     def key(self, ticks: int | None = None) -> Script[str | None]:

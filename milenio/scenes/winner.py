@@ -9,7 +9,7 @@ from milenio.rules.values import BALLS
 from milenio.scenes import robot
 from milenio.scenes.robot import Face
 from milenio.scenes.ui import GLANCE, MOMENT, Ui
-from milenio.stage import Script
+from milenio.script import Script
 
 _BURSTS = 4
 """The frames of the picture `firework`."""

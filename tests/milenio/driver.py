@@ -5,7 +5,7 @@ import pytest
 
 from milenio import app
 from milenio.assets.sources import packaged
-from milenio.frontends.script import parse_keys
+from milenio.frontends.typed_keys import parse_keys
 from milenio.frontends.window import Window
 from milenio.keys import Key
 from milenio.players.plain import sensible
@@ -30,19 +30,17 @@ class Player:
             self.stage.switch_on(app.new_computer(source))
             script = self._start(self.stage.assets, session)
         else:
-            from milenio.boot.power import Power
-
-            self.power = Power(self.stage, source, source.machine)
-            self.deck, self.basic = self.power.deck, self.power.basic
+            self.boot = app.boot(self.stage, source)
+            self.deck, self.basic = self.boot.deck, self.boot.basic
             script = self._load(session, auto)
         self.script = script
 
     def _start(self, assets, session):
-        self.game = flow.Game(self.stage, assets, session)
+        self.game = app.game_on(self.stage, assets, session)
         yield from self.game.run()
 
     def _load(self, session, auto):
-        yield from self._start((yield from self.power.run(auto)), session)
+        yield from self._start((yield from self.boot.run(auto)), session)
 
     @property
     def runner(self):
@@ -52,7 +50,7 @@ class Player:
 
     def type(self, text=""):
         runner = self.runner
-        self.stage.typeahead += parse_keys(text, self.stage.computer.machine)
+        self.stage.typeahead.extend(parse_keys(text, self.stage.computer.machine))
         runner.settle()
         return self
 

@@ -82,7 +82,7 @@ def test_one_flipped_bit_ends_in_the_machines_error(name, part):
         + rng.randrange(min(len(block.data) - 6, 10 if len(block.data) == 16 else 9999))
     ] ^= 1 << rng.randrange(8)
     player = Player(loaders.read(bytes(content))).type(COMMANDS[name])
-    assert ERRORS[name] in player.said and player.game is None and player.stage.hint[0] == "window.failed"
+    assert ERRORS[name] in player.said and player.game is None and player.stage.hint.name == "window.failed"
 
 
 @pytest.mark.parametrize(("name", "error"), [("msx-disk", "Disk I/O error"), ("cpc-disk", "Drive A: read fail")])
@@ -105,7 +105,7 @@ def test_a_newer_release_is_not_started(monkeypatch):
     image = release_image("msx-disk")
     monkeypatch.undo()
     player = Player(image).type(COMMANDS["msx-disk"])
-    assert (player.stage.hint[0], player.game) == ("window.newer", None)
+    assert (player.stage.hint.name, player.game) == ("window.newer", None)
 
 
 @pytest.mark.parametrize("name", RELEASES)
@@ -162,7 +162,7 @@ def test_someone_elses_image_shows_its_screen_and_is_not_run(name, make):
         [File("OTHER", noise(300), load=0x9000), picture, File("MORE", noise(900), load=0xA000)], RELEASES[name].machine
     )
     player = Player(image, auto=True).type()
-    assert (player.stage.hint[0], player.game) == ("window.foreign", None)
+    assert (player.stage.hint.name, player.game) == ("window.foreign", None)
     assert player.stage.computer.memory[:6000] == picture.data[:6000]
 
 
@@ -175,7 +175,7 @@ def test_a_foreign_tape_is_read_on_past_damage_and_headerless_blocks():
     )
     content[25] ^= 1
     player = Player(loaders.read(bytes(content)), auto=True).type()
-    assert (player.stage.hint[0], player.stage.computer.memory) == ("window.foreign", screen)
+    assert (player.stage.hint.name, player.stage.computer.memory) == ("window.foreign", screen)
 
 
 @pytest.mark.parametrize(("name", "runs"), [("spectrum-tape", True), ("msx-tape", False), ("cpc-tape", False)])

@@ -63,7 +63,7 @@ def test_a_dropped_file_goes_into_the_right_machine(name, command):
     send(window, pygame.DROPFILE, file=saved("junk.tap", b"hello"))
     assert "junk.tap" in window.advice and window.stage.computer is None
     send(window, pygame.DROPFILE, file=str(media(name)))
-    assert window.stage.computer.machine == name.split("-")[0] and command in window.stage.hint[1].values()
+    assert window.stage.computer.machine == name.split("-")[0] and command in window.stage.hint.values.values()
 
 
 def test_the_chooser_and_the_deck_obey_the_mouse():

@@ -86,11 +86,11 @@ def ticking(player, until):
     pytest.fail("it never happened")
 
 
-@pytest.mark.parametrize("hurry", [True, False])
-def test_the_windows_cpc_misses_a_loader_with_no_lead_in(hurry, monkeypatch):
+@pytest.mark.parametrize("fast", [True, False])
+def test_the_windows_cpc_misses_a_loader_with_no_lead_in(fast, monkeypatch):
     monkeypatch.setattr(loaders.Tape, "lead_in", 0)
     player = Player(loaders.read(NO_LEAD_IN), auto=True)
-    if hurry:
+    if fast:
         assert player.type().game is None
     else:
         ticking(player, lambda: "Loading" in player.said)
@@ -105,7 +105,7 @@ def test_the_windows_machines_need_as_much_leader_as_the_real_ones(name, late, l
     player = Player(loaders.read(media(name))).type()
     player.deck.seek(round(late * 44100))
     player.deck.press(Key.PLAY)
-    assert bool(player.type(player.power.command + "{ENTER}").game) == loads
+    assert bool(player.type(player.boot.command + "{ENTER}").game) == loads
 
 
 @pytest.mark.parametrize("name", ["cpc-tape", "cpc-disk", "msx-tape", "spectrum-tape"])

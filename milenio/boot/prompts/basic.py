@@ -13,16 +13,19 @@ from milenio.assets import sources
 from milenio.assets.model import Tune
 from milenio.boot.deck import Deck
 from milenio.boot.drive import Drive
-from milenio.boot.ear import Ear
 from milenio.boot.prompts.console import Console
+from milenio.boot.tape_input import TapeInput
 from milenio.keys import Key
 from milenio.machines.computer import Computer
-from milenio.stage import TICKS_A_SECOND, Script, Stage, Wait
+from milenio.script import TICKS_A_SECOND, FastLoad, Hint, Script, Sounds, Wait
+from milenio.storage.settings import Settings
 
 FLASH_TICKS = 16
-_STRIDE = 400
-"""Ticks of tape taken in at once, when in a hurry."""
+"""Half a flash of the cursor, as on the Spectrum."""
+_FAST_TICKS = 400
+"""Ticks of tape that a fast load takes in at once: 8 s, so that NumPy gets long arrays."""
 _LONGEST_LINE = 200
+"""Characters: far more than any command, and a limit on what a held key adds."""
 _QUOTES = str.maketrans(dict.fromkeys("“”„«»″", '"') | {"\xa0": " "})
 
 
@@ -30,17 +33,17 @@ class Request(NamedTuple):
     """A command that loads a file."""
 
     wants: Callable[[File], bool]
-    """Judges a file by its header alone."""
+    """Returns whether a file is the one asked for, from its header alone."""
     runs: bool
     file: File | None = None
     """The file, if it is on the disk. Otherwise the tape is searched."""
 
 
-class Refusal(Exception):
+class BasicError(Exception):
     """One of the machine's messages, which ends the command."""
 
 
-class Failure(Refusal):
+class ReadError(BasicError):
     """The tape or disk was misread."""
 
 
@@ -64,19 +67,30 @@ class Basic(ABC):
     disk_error: ClassVar[str]
     break_message: ClassVar[str]
     starting_keys: ClassVar[tuple[str, ...]] = (Key.PLAY,)
-    """What gets a tape going, after the command."""
+    """The keys that get a tape going, after the command."""
     console: Console
 
-    def __init__(self, stage: Stage, computer: Computer, deck: Deck, drive: Drive | None) -> None:
-        self.stage, self.computer, self.deck, self.drive = stage, computer, deck, drive
+    def __init__(
+        self,
+        computer: Computer,
+        deck: Deck,
+        drive: Drive | None,
+        *,
+        hint: Hint,
+        sounds: Sounds,
+        fast_load: FastLoad,
+        settings: Settings,
+    ) -> None:
+        self.computer, self.deck, self.drive = computer, deck, drive
+        self.hint, self.sounds, self.fast_load, self.settings = hint, sounds, fast_load, settings
         self.font = sources.font("prompt")
-        self.ear = Ear(deck, computer.machine)
-        self._deaf = 0
+        self.tape_input = TapeInput(deck, computer.machine)
+        self._motor_ticks = 0
         """Ticks left of the wait for the motor."""
         self._heard: deque[Record] = deque()
         self._last: Record | None = None
         self._ran_out = False
-        self.fussy = True
+        self.strict = True
         """A misread stops the command. Otherwise the machine reads on, and takes what it can."""
         self.quiet = False
         """Nothing is printed, because a picture is up."""
@@ -94,7 +108,7 @@ class Basic(ABC):
 
     @abstractmethod
     def interpret(self, line: str) -> Script[Request | None]:
-        """Carry out a command, or return what it asks to load. Raises `Refusal`."""
+        """Carry out a command, or return what it asks to load. Raises `BasicError`."""
 
     @abstractmethod
     def report(self, message: str) -> None:
@@ -102,22 +116,22 @@ class Basic(ABC):
 
     @abstractmethod
     def find_on_tape(self, wants: Callable[[File], bool]) -> Script[File]:
-        """Read on to a wanted file, as the ROM would. Raises `Failure` and `TapeEnd`."""
+        """The next wanted file, read as the ROM would. Raises `ReadError` and `TapeEnd`."""
 
     @abstractmethod
     def show(self, file: File) -> bool:
-        """Put a file on the screen, if it looks like a picture."""
+        """Put a file on the screen if it looks like a picture, and return whether it did."""
 
     def begin_loader(self, loader: File) -> None:  # noqa: B027
-        """What our loader does before it reads the picture."""
+        """Show what our loader shows before it reads the picture."""
 
-    def arriving(self, file: File, done: int) -> None:  # noqa: B027
+    def on_disk_progress(self, file: File, done: int) -> None:  # noqa: B027
         """Called as a file comes off a disk, with how many of its bytes are in."""
 
-    def watch(self) -> None:  # noqa: B027
+    def on_signal(self) -> None:  # noqa: B027
         """Called for each tick of tape, for the screen to follow the signal."""
 
-    def rest(self) -> None:  # noqa: B027
+    def on_idle(self) -> None:  # noqa: B027
         """Called when the machine stops listening."""
 
     def edited(self, line: str, key: str) -> str:
@@ -137,15 +151,15 @@ class Basic(ABC):
     def wait(self, ticks: int, for_key: bool = False) -> Script[str | None]:
         key = yield Wait(ticks, for_key)
         self.ticks += ticks if key is None else 0
-        while self.stage.hurry and self.deck.button in (Key.REWIND, Key.FORWARD):
-            self.deck.tick(_STRIDE)
+        while self.fast_load.on and self.deck.button in (Key.REWIND, Key.FORWARD):
+            self.deck.tick(_FAST_TICKS)
         if key == Key.RESTART:
             raise Break
-        self.stage.hurry |= key == Key.FINISH
+        self.fast_load.on |= key == Key.FINISH
         return key
 
     def read_line(self) -> Script[str | None]:
-        """None if the user would rather have it all done for them."""
+        """The line that is typed, or None if the finish key is pressed instead."""
         line = ""
         while True:
             self.show_line(line)
@@ -157,72 +171,72 @@ class Basic(ABC):
                 return line
             if key and (len(key) == 1 or key == Key.RUBOUT):
                 line = self.edited(line, key.translate(_QUOTES))
-                self.stage.sounds.extend([self.click] if self.click else [])
+                self.sounds.extend([self.click] if self.click else [])
 
     def next_record(self) -> Script[Record]:
-        """Raises `TapeEnd` if the tape plays to its end first."""
+        """The next record that the machine hears. Raises `TapeEnd` if the tape plays to its end first."""
         deck = self.deck
         if not deck.motor:
-            self._deaf = round(self.motor_wait * TICKS_A_SECOND)
+            self._motor_ticks = round(self.motor_wait * TICKS_A_SECOND)
         deck.set_motor(True)
         while not self._heard:
             if self._ran_out:
                 self._last = None
                 raise TapeEnd
-            self.stage.advise("loading" if deck.playing else "tape_over" if deck.at_end else "press_play")
+            self.hint.show("loading" if deck.playing else "tape_over" if deck.at_end else "press_play")
             was_playing = deck.playing
             key = yield from self.wait(1, for_key=not deck.moving)
             if key == Key.FINISH:
                 deck.press(Key.PLAY)
-            if self.stage.hurry:
+            if self.fast_load.on:
                 was_playing |= deck.playing
-                deck.tick(self._deaf or _STRIDE)
-            if self._deaf:
-                self._deaf = 0 if self.stage.hurry else self._deaf - (key is None)
-                self.ear.restart()
-            self._heard += filter(self._caught, self.ear.listen())
-            self.watch()
+                deck.tick(self._motor_ticks or _FAST_TICKS)
+            if self._motor_ticks:
+                self._motor_ticks = 0 if self.fast_load.on else self._motor_ticks - (key is None)
+                self.tape_input.restart()
+            self._heard += filter(self._has_enough_pilot, self.tape_input.listen())
+            self.on_signal()
             self._ran_out = was_playing and deck.at_end
         self._last = self._heard.popleft()
         return self._last
 
-    def _caught(self, record: Record) -> bool:
+    def _has_enough_pilot(self, record: Record) -> bool:
         """Whether enough of its leader was heard. Someone else's loader may need less than the firmware does."""
-        return record.pilot_pulses >= self.least_pilot or not self.fussy
+        return record.pilot_pulses >= self.least_pilot or not self.strict
 
     def stop_motor(self) -> None:
-        """Where the last record ended. In a hurry the tape has run further, so that part is wound back."""
-        if self.stage.hurry and self._last:
-            self.ear.wind_back_to(self._last)
+        """Stop the tape where the last record ended. A fast load has run further, so that part is wound back."""
+        if self.fast_load.on and self._last:
+            self.tape_input.wind_back_to(self._last)
             if self._ran_out and not self.deck.at_end:
                 self.deck.press(Key.PLAY)
             self.start_listening()
         self.deck.set_motor(False)
 
     def start_listening(self) -> None:
-        self.ear = Ear(self.deck, self.computer.machine)
+        self.tape_input = TapeInput(self.deck, self.computer.machine)
         self._heard.clear()
         self._last, self._ran_out = None, False
 
     def stop_listening(self) -> None:
-        if self.stage.hurry and self._last:
-            self.ear.wind_back_to(self._last)
+        if self.fast_load.on and self._last:
+            self.tape_input.wind_back_to(self._last)
         self.deck.set_motor(False)
-        self.rest()
+        self.on_idle()
 
     def misread(self, message: str = "") -> None:
-        if self.fussy:
-            raise Failure(message or self.read_error)
+        if self.strict:
+            raise ReadError(message or self.read_error)
 
     def read_disk(self, file: File | None) -> Script[None]:
         """Take the time to read the directory, and a file if there is one."""
         assert self.drive
-        self.stage.advise("reading")
+        self.hint.show("reading")
         first = 1 + self.drive.disk.files.index(file) * 2 if file else 0
         waits = self.drive.ticks_to_read(file)
         for index, ticks in enumerate(waits):
             self.drive.work(index and first + index, ticks)
-            if not self.stage.hurry:
+            if not self.fast_load.on:
                 yield from self.wait(ticks)
             if file:
-                self.arriving(file, len(file.data) * index // max(len(waits) - 1, 1))
+                self.on_disk_progress(file, len(file.data) * index // max(len(waits) - 1, 1))

@@ -6,13 +6,13 @@ from collections.abc import Callable
 import numpy as np
 
 from loaders import CpcScreen, File, FileType, Record, files_in
-from milenio.boot.prompts.basic import FLASH_TICKS, Basic, Refusal, Request, TapeEnd
+from milenio.boot.prompts.basic import FLASH_TICKS, Basic, BasicError, Request, TapeEnd
 from milenio.boot.prompts.console import Console
 from milenio.keys import Key
 from milenio.machines.cpc import Cpc
 from milenio.release import layout
 from milenio.release.recipes.cpc import TITLE_COLUMN, TITLE_ROW
-from milenio.stage import Script
+from milenio.script import Script
 
 _COMMAND = re.compile(r'(RUN|LOAD) *"([^"]*)"? *(?:, *[&\w]+)?', re.IGNORECASE)
 _GREETINGS = {
@@ -77,7 +77,7 @@ class LocomotiveBasic(Basic):
 
     def _press_play(self) -> Script[None]:
         self.console.rewrite("Press PLAY then any key:", cursor=" ")
-        self.stage.advise("press_any")
+        self.hint.show("press_any")
         while (key := (yield from self.wait(FLASH_TICKS, for_key=True))) is None:
             pass
         if key == Key.FINISH:
@@ -88,7 +88,7 @@ class LocomotiveBasic(Basic):
         if not self.uses_disk:
             yield from self._press_play()
             self.start_listening()
-            self.fussy, self.cataloguing = False, True
+            self.strict, self.cataloguing = False, True
             try:
                 yield from self.find_on_tape(lambda _: False)
             except TapeEnd:
@@ -115,9 +115,9 @@ class LocomotiveBasic(Basic):
             return None
         match = _COMMAND.fullmatch(command)
         if match is None and command != "CAT":
-            raise Refusal("Unknown command" if command.startswith("|") else "Syntax error")
+            raise BasicError("Unknown command" if command.startswith("|") else "Syntax error")
         if self.uses_disk and not self.drive:
-            raise Refusal("\nDrive A: disc missing\n\nBad command")
+            raise BasicError("\nDrive A: disc missing\n\nBad command")
         if match is None:
             yield from self._catalogue()
             return None
@@ -128,12 +128,12 @@ class LocomotiveBasic(Basic):
         assert self.drive
         name = name.removeprefix("A:")
         if not re.fullmatch(r"[^ .*?:]{1,8}(\.[^ .*?:]{0,3})?", name):
-            raise Refusal("Bad command")
+            raise BasicError("Bad command")
         for suffix in ("",) if "." in name else ("", ".BAS", ".BIN"):
             if file := self.drive.find(name.rstrip(".") + suffix):
                 return Request(lambda _: True, runs, file)
         yield from self.read_disk(None)
-        raise Refusal("\n{:8}.{:3} not found".format(*name.partition(".")[::2]))
+        raise BasicError("\n{:8}.{:3} not found".format(*name.partition(".")[::2]))
 
     def _say(self, line: str) -> None:
         if not self.quiet:
@@ -165,11 +165,11 @@ class LocomotiveBasic(Basic):
             at, shown = address - CpcScreen.ADDRESS, data[: 0x10000 - address]
             self.computer.memory[at : at + len(shown)], self.computer.changed = shown, True
 
-    def arriving(self, file: File, done: int) -> None:
+    def on_disk_progress(self, file: File, done: int) -> None:
         self._draw(file.load or 0, file.data[:done])
 
-    def watch(self) -> None:
-        record = self.ear.decoder.current
+    def on_signal(self) -> None:
+        record = self.tape_input.decoder.current
         if record and self._address is not None and record.data[:1] == _DATA_SYNC:
             self._draw(self._address, record.payload[:_BLOCK_BYTES])
 
@@ -180,14 +180,14 @@ class LocomotiveBasic(Basic):
             self._checked(record)
             fields = record.header if record.ok else None
             if fields is None:
-                if self.fussy and taken:
+                if self.strict and taken:
                     self.misread()
-                if not self.fussy and not taken and not self.cataloguing:
+                if not self.strict and not taken and not self.cataloguing:
                     return files_in([record])[0]
                 continue
             named = File(fields.name, b"", fields.type, fields.load)
             name, number = named.name or "Unnamed file", fields.block
-            loading = not self.cataloguing and (bool(taken) or (fields.is_first and (wants(named) or not self.fussy)))
+            loading = not self.cataloguing and (bool(taken) or (fields.is_first and (wants(named) or not self.strict)))
             if taken and number != len(taken) // 2 + 1:
                 self.misread("Rewind tape")
             heading = f"{name:17}block {number} {_MARKS.get(named.type, '&')}" if self.cataloguing else ""
@@ -196,7 +196,7 @@ class LocomotiveBasic(Basic):
             self._address = fields.load if taken else None  # A first block goes through the firmware's buffer.
             content = yield from self.next_record()
             self._address = None
-            if self.fussy and not self._holds_motor:  # The firmware stops it after each block.
+            if self.strict and not self._holds_motor:  # The firmware stops it after each block.
                 self.stop_motor()
             if loading:
                 self._checked(content)
@@ -208,7 +208,7 @@ class LocomotiveBasic(Basic):
             if loading and fields.is_last:
                 return files_in(taken)[0]
 
-    def rest(self) -> None:
+    def on_idle(self) -> None:
         self.deck.block = self._address = None
         self._holds_motor = False
 

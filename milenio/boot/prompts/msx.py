@@ -8,12 +8,12 @@ import numpy as np
 
 from loaders import File, FileType, MsxScreen, files_in
 from milenio.assets.model import NOISE, Tune
-from milenio.boot.prompts.basic import Basic, Refusal, Request
+from milenio.boot.prompts.basic import Basic, BasicError, Request
 from milenio.boot.prompts.console import Console
 from milenio.machines.msx import COLOURS, END, Msx
 from milenio.release import layout
 from milenio.release.recipes.msx import DOTS_AT, TITLE_AT
-from milenio.stage import Script
+from milenio.script import Script
 
 _COMMAND = re.compile(r'(BLOAD|CLOAD|LOAD|RUN|FILES) *(?:"([^"]*)"? *(?:, *([RS]))?)?', re.IGNORECASE)
 _FUNCTION_KEYS = "color  auto   goto   list   run"
@@ -77,7 +77,7 @@ class MsxBasic(Basic):
         files = (file.name for file in self.drive.disk.files if "/" not in file.name)
         names = [name.partition(".") for name in files if pattern in ("", "*.*") or fnmatchcase(name.upper(), pattern)]
         if not names:
-            raise Refusal("File not found")
+            raise BasicError("File not found")
         for at in range(0, len(names), 2):
             self.console.print(" ".join(f"{stem:8}{dot:1}{suffix:3}" for stem, dot, suffix in names[at : at + 2]))
 
@@ -86,30 +86,30 @@ class MsxBasic(Basic):
             return None
         match = _COMMAND.fullmatch(line.strip())
         if match is None:
-            raise Refusal("Syntax error")
+            raise BasicError("Syntax error")
         word, quoted, option = match[1].upper(), match[2], (match[3] or "").upper()
         device, _, name = (part.strip() for part in (quoted or "").upper().rpartition(":"))
         if word == "FILES":
             if not self.drive:
-                raise Refusal("Illegal function call")
+                raise BasicError("Illegal function call")
             yield from self._files(name)
             return None
         if quoted is None and word != "CLOAD":
             if word == "RUN":
                 return None
-            raise Refusal("Missing operand")
+            raise BasicError("Missing operand")
         kinds = {"BLOAD": (FileType.CODE,), "CLOAD": (FileType.BASIC,)}.get(word, (FileType.ASCII,))
         runs = word == "RUN" or option == "R"
         if word == "CLOAD" or device == "CAS" or not (device or self.drive):
             return Request(lambda file: file.type in kinds and name[:6] in ("", file.name.upper()), runs)
         if not self.drive or device not in ("", "A") or not name:
-            raise Refusal("Bad file name")
+            raise BasicError("Bad file name")
         file = self.drive.find(name.rstrip("."))
         if file is None:
             yield from self.read_disk(None)
-            raise Refusal("File not found")
+            raise BasicError("File not found")
         if (file.type is FileType.CODE) != (word == "BLOAD") and file.ok is None:
-            raise Refusal("Bad file mode")
+            raise BasicError("Bad file mode")
         return Request(lambda _: True, runs, file)
 
     def _write(self, place: int, text: str) -> None:
@@ -126,13 +126,13 @@ class MsxBasic(Basic):
             self._dots = 0
         self.quiet = True
 
-    def watch(self) -> None:
-        record = self.ear.decoder.current
+    def on_signal(self) -> None:
+        record = self.tape_input.decoder.current
         if record and self._dots is not None and len(record.data) // 256 > self._dots:
             self._dots = len(record.data) // 256
             self._write(DOTS_AT, "." * self._dots)
 
-    def rest(self) -> None:
+    def on_idle(self) -> None:
         self._dots = None
 
     def find_on_tape(self, wants: Callable[[File], bool]) -> Script[File]:
@@ -142,13 +142,13 @@ class MsxBasic(Basic):
             if records[0].ok is False:
                 self.misread()
             if header is None:
-                if not self.fussy:
+                if not self.strict:
                     return files_in(records)[0]
                 continue
             wanted = wants(File(header.name, b"", header.type))
             if not self.quiet:
                 self.console.print(("Found:" if wanted else "Skip :") + "".join(filter(str.isprintable, header.name)))
-            if not wanted and self.fussy:
+            if not wanted and self.strict:
                 continue
             records.append((yield from self.next_record()))
             while (

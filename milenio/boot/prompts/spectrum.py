@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from loaders import File, FileType, SpectrumScreen, files_in
 from milenio.assets.model import Tune
 from milenio.boot.deck import TICK
-from milenio.boot.prompts.basic import FLASH_TICKS, Basic, Refusal, Request
+from milenio.boot.prompts.basic import FLASH_TICKS, Basic, BasicError, Request
 from milenio.boot.prompts.console import Console
 from milenio.keys import Key
 from milenio.machines.computer import HEIGHT
 from milenio.machines.spectrum import ATTRIBUTES, BLACK, BLUE, CYAN, FLASH, RED, WHITE, YELLOW, Spectrum
-from milenio.stage import Script
+from milenio.script import Script
 
 _LOAD = re.compile(r'LOAD *"([^"]*)" *(CODE *\d*|SCREEN\$)?', re.IGNORECASE)
 _HEADINGS = {FileType.BASIC: "Program", FileType.NUMBERS: "Number array", FileType.STRINGS: "Character array"}
@@ -92,10 +92,10 @@ class SinclairBasic(Basic):
 
             file = next(filter(wants, self.drive.disk.files), None) if self.drive else None
             if self.drive and not file:
-                raise Refusal("File not found, 0:1")
+                raise BasicError("File not found, 0:1")
             return Request(wants, kind is FileType.BASIC, file)
         elif command:
-            raise Refusal("C Nonsense in BASIC, 0:1")
+            raise BasicError("C Nonsense in BASIC, 0:1")
         return None
 
     def begin_loader(self, loader: File) -> None:
@@ -108,7 +108,7 @@ class SinclairBasic(Basic):
             if header is None or not record.ok:
                 if not record.ok:
                     self.misread()
-                if not self.fussy:
+                if not self.strict:
                     return files_in([record])[0]
                 record = yield from self.next_record()
                 continue
@@ -127,7 +127,7 @@ class SinclairBasic(Basic):
             if wants(named) and not file.ok:
                 self.misread()
             if file != files_in([first])[0]:  # The second record was its data, and not the next header.
-                if wants(named) or not self.fussy:
+                if wants(named) or not self.strict:
                     return file
                 record = yield from self.next_record()
 
@@ -140,18 +140,20 @@ class SinclairBasic(Basic):
     def _flash(self) -> None:
         self.computer.flash, self.computer.changed = self.ticks // FLASH_TICKS % 2 == 1, True
 
-    def watch(self) -> None:
-        record = self.ear.decoder.current
+    def on_signal(self) -> None:
+        record = self.tape_input.decoder.current
         if record and self._screen_done is not None:
             self._fill_screen(record.data)
         colours = np.array([BLUE, YELLOW] if record else [RED, CYAN], np.uint8)
-        if self.stage.settings.calm or not len(self.ear.edges):
-            self.computer.border = int(colours[0 if self.stage.settings.calm else self.ticks // 50 % 2])
+        if self.settings.calm or not len(self.tape_input.edges):
+            self.computer.border = int(colours[0 if self.settings.calm else self.ticks // 50 % 2])
         else:
-            self.computer.border = colours[self.ear.level_at(self.deck.position - TICK + np.arange(TICK))][_beam()]
+            self.computer.border = colours[self.tape_input.level_at(self.deck.position - TICK + np.arange(TICK))][
+                _beam()
+            ]
         self._flash()
 
-    def rest(self) -> None:
+    def on_idle(self) -> None:
         self.computer.border, self._screen_done = self.paper, None
         self._flash()
 

@@ -1,36 +1,36 @@
 """From switching on to the game: commands until one loads a whole, sound Milenio."""
 
+from collections import deque
 from functools import cached_property
 
-from loaders import Disk, File, FileType, Image, Machine, Tape
+from loaders import File, FileType, Image
 from milenio.assets import languages
 from milenio.assets.model import Assets
 from milenio.assets.sources import packaged
 from milenio.boot.deck import Deck
 from milenio.boot.drive import Drive
-from milenio.boot.prompts.basic import FLASH_TICKS, Break, Failure, Refusal, Request, TapeEnd
-from milenio.boot.prompts.table import basic_of
+from milenio.boot.prompts.basic import FLASH_TICKS, Basic, BasicError, Break, ReadError, Request, TapeEnd
 from milenio.keys import Key
-from milenio.machines.table import new_computer
 from milenio.release import layout
-from milenio.stage import Script, Stage
+from milenio.script import Script
 
 
 def _anything(_: File) -> bool:
     return True
 
 
-class Power:
+class BootSequence:
     """A machine, with an image in its deck or its drive."""
 
-    def __init__(self, stage: Stage, image: Image, machine: Machine) -> None:
-        self.stage, self.image, kind = stage, image, basic_of(machine)
-        self.drive = Drive(image) if isinstance(image, Disk) else None
-        self.deck = Deck(image if isinstance(image, Tape) else None, kind.has_remote)
-        stage.switch_on(computer := new_computer(machine))
-        stage.device = self.drive or self.deck
-        self.basic = kind(stage, computer, self.deck, self.drive)
-        self._error = kind.disk_error if self.drive else kind.read_error
+    def __init__(self, basic: Basic, image: Image, typeahead: deque[str], fallback: Assets) -> None:
+        """`fallback` gives what a release lacks, if the package does not have that release's language."""
+        self.basic, self.image, self.typeahead, self._fallback = basic, image, typeahead, fallback
+        self.deck, self.drive, self.hint, self.fast_load = basic.deck, basic.drive, basic.hint, basic.fast_load
+        self.device: Deck | Drive | None = self.drive or self.deck
+        """None once the game has loaded."""
+        self.failure: str | None = None
+        """Why the last load failed."""
+        self._error = basic.disk_error if self.drive else basic.read_error
         self.ours = layout.is_ours(image.files)
 
     @cached_property
@@ -38,11 +38,11 @@ class Power:
         files = [file for file in self.image.files if file.type is not FileType.BLOCK]
         return self.basic.usual_command(next(filter(layout.is_loader, files), files[0] if files else None))
 
-    def do_it_all(self) -> None:
+    def autotype(self) -> None:
         """Rewind, type the command and press PLAY, ahead of any other keys that are to be typed."""
         self.deck.seek(0)
         keys = [*self.command, Key.ENTER, *([] if self.drive else self.basic.starting_keys)]
-        self.stage.typeahead.extendleft(reversed(keys))
+        self.typeahead.extendleft(reversed(keys))
 
     def _next_file(self, loaded: list[File]) -> Script[File]:
         if not self.drive:
@@ -54,7 +54,7 @@ class Power:
         return file
 
     def _our_loader(self, loaded: list[File]) -> Script[Assets]:
-        """What the Z80 loader does: the picture, then the game, then the checks."""
+        """The game's assets, after doing what the Z80 loader does: the picture, the game, and then the checks."""
         basic = self.basic
         basic.begin_loader(loaded[0])
         while not any(map(layout.is_game, loaded)):
@@ -74,39 +74,39 @@ class Power:
 
     def _load(self, request: Request) -> Script[Assets | None]:
         basic = self.basic
-        basic.fussy, basic.quiet = self.ours, False
+        basic.strict, basic.quiet = self.ours, False
         basic.start_listening()
         try:
             if request.file:
                 yield from basic.read_disk(request.file)
                 if request.file.ok is False and self.ours:
-                    raise Failure(basic.disk_error)
+                    raise ReadError(basic.disk_error)
             loaded = [request.file or (yield from basic.find_on_tape(request.wants))]
             if not self.ours:
                 yield from self._browse(loaded)
             return (yield from self._our_loader(loaded)) if request.runs else None
         except layout.Damaged as error:
-            self.stage.failure = str(error)
-            raise Failure(self._error) from error
+            self.failure = str(error)
+            raise ReadError(self._error) from error
         finally:
             basic.stop_listening()
 
-    def _stand(self, hint: str) -> Script[None]:
-        """Nothing more can happen until the machine is restarted."""
-        self.stage.advise(hint)
-        self.stage.hurry = False
+    def _halt(self, hint: str) -> Script[None]:
+        """Show a hint, and wait for the restart key."""
+        self.hint.show(hint)
+        self.fast_load.on = False
         try:
             while True:
                 yield from self.basic.wait(FLASH_TICKS, for_key=True)
-                self.basic.rest()
+                self.basic.on_idle()
         except Break:
             self.basic.switch_on()
 
     def _command(self) -> Script[Assets | None]:
-        basic, stage = self.basic, self.stage
+        basic = self.basic
         line = yield from basic.read_line()
         if line is None:
-            self.do_it_all()
+            self.autotype()
             return None
         try:
             request = yield from basic.interpret(line)
@@ -114,36 +114,36 @@ class Power:
                 return assets
         except TapeEnd:
             if self.ours:
-                raise Failure(self._error) from None
-            yield from self._stand("foreign")
+                raise ReadError(self._error) from None
+            yield from self._halt("foreign")
         except layout.TooNew as error:
-            stage.failure = str(error)
-            yield from self._stand("newer")
+            self.failure = str(error)
+            yield from self._halt("newer")
         else:
             basic.report("")
-        stage.hurry = False
-        stage.advise("type", command=self.command)
+        self.fast_load.on = False
+        self.hint.show("type", command=self.command)
         return None
 
     def run(self, auto: bool = False) -> Script[Assets]:
         """Returns the assets that were loaded, over those of the package."""
-        basic, stage = self.basic, self.stage
+        basic = self.basic
         basic.switch_on()
-        stage.advise("type", command=self.command)
+        self.hint.show("type", command=self.command)
         if auto:
-            self.do_it_all()
+            self.autotype()
         while True:
             try:
                 if assets := (yield from self._command()):
                     break
-            except (Refusal, Break) as error:
-                failed = isinstance(error, Failure)
+            except (BasicError, Break) as error:
+                failed = isinstance(error, ReadError)
                 if failed:
-                    stage.failure = f"{error}" + (
-                        f" ({stage.failure})" if isinstance(error.__cause__, layout.Damaged) else ""
+                    self.failure = f"{error}" + (
+                        f" ({self.failure})" if isinstance(error.__cause__, layout.Damaged) else ""
                     )
                 basic.report(str(error) or basic.break_message)
-                stage.hurry = False
-                stage.advise(("disk_failed" if self.drive else "failed") if failed else "type", command=self.command)
-        stage.hurry, stage.device, stage.failure = False, None, None
-        return assets.over(packaged(assets.language) if assets.language in languages() else stage.assets)
+                self.fast_load.on = False
+                self.hint.show(("disk_failed" if self.drive else "failed") if failed else "type", command=self.command)
+        self.fast_load.on, self.device, self.failure = False, None, None
+        return assets.over(packaged(assets.language) if assets.language in languages() else self._fallback)

@@ -1,0 +1,46 @@
+"""A script is a generator that draws, and then says what it waits for. Scenes and prompts are scripts.
+
+Here too are the few things that one may be handed, to reach the front end with.
+"""
+
+from collections import deque
+from collections.abc import Generator, Mapping
+from typing import NamedTuple, TypeVar
+
+from milenio.assets.model import Tune
+
+TICKS_A_SECOND = 50
+
+
+class Wait(NamedTuple):
+    """A key ends any wait, and the scene is sent it; when the ticks run out, it is sent None."""
+
+    ticks: int | None
+    for_key: bool
+    """Nothing will happen without one. Otherwise this is an animation, which a script of keys lets run."""
+
+
+T = TypeVar("T")
+Script = Generator[Wait, str | None, T]
+
+
+Sounds = deque[Tune | None]
+"""Tunes for the front end to play. Each cuts the one before short, and None is silence."""
+
+
+class Hint:
+    """The line of advice outside the picture: a text's name, and its values."""
+
+    def __init__(self) -> None:
+        self.name = ""
+        self.values: Mapping[str, object] = {}
+
+    def show(self, name: str, **values: object) -> None:
+        self.name, self.values = f"window.{name}", values
+
+
+class FastLoad:
+    """While it is on, a load does not wait for the tape or the disk. Either side may switch it."""
+
+    def __init__(self) -> None:
+        self.on = False
