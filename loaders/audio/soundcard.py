@@ -193,7 +193,7 @@ class Capture(_Stream):
 
 
 def _chosen(system: Any, device: str | None, *, recording: bool) -> SoundCard:
-    """`device` is a card's number or part of its name; None is the system's choice."""
+    """The card to use. `device` is a card's number or part of its name; None is the system's choice."""
     able = [card for card in _cards(system) if (card.inputs if recording else card.outputs)]
     wanted = device
     if wanted is None:

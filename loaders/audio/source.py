@@ -19,6 +19,8 @@ Progress = Callable[[float, float], None]
 """Told now and then how many seconds of tape are done, and of how many."""
 _SIGNATURES = b"RIFF", b"RIFX", b"RF64", b"riff", b"FORM", b"fLaC", b"OggS", b"ID3", b"Creative V"
 _RATES, _MOST_CHANNELS = range(8000, 384_001), 8
+_MOST_CHUNKS = 64
+"""Of a WAV, before its samples."""
 _CHUNK_NAME = re.compile(rb"[ -~]{4}")
 
 
@@ -66,7 +68,7 @@ def _true_lengths(stream: BinaryIO) -> dict[int, int]:
     """
     size, at = stream.seek(0, os.SEEK_END), 12
     stream.seek(0)
-    for _ in range(64 * stream.read(4).startswith(b"RIFF")):
+    for _ in range(_MOST_CHUNKS * stream.read(4).startswith(b"RIFF")):
         stream.seek(at)
         name, length = stream.read(4), int.from_bytes(stream.read(4), "little")
         at += 8 + length + length % 2

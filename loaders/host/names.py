@@ -5,6 +5,9 @@ import unicodedata
 from collections.abc import Callable
 from itertools import count
 
+_COUNTED_NAMES = 100
+_LONGEST_NAME = 100
+"""Characters. With a number and an accent or two, it stays within any file system's 255 bytes."""
 _DEVICES = re.compile(r"(CON|PRN|AUX|NUL|COM[\d¹²³]|LPT[\d¹²³]|CONIN\$|CONOUT\$) *(\.|$)", re.IGNORECASE)
 
 
@@ -28,7 +31,7 @@ def _unused(numbered: Callable[[str], str], taken: set[str], mark: str) -> str:
     """The first free name of the series; it is added to `taken`. Names that differ only in case are the same."""
     for number in count(1):
         # Hundreds of files can share a name: do not count through them all for each one.
-        name = numbered("" if number == 1 else f"{mark}{number if number < 100 else len(taken) + number}")
+        name = numbered("" if number == 1 else f"{mark}{number if number < _COUNTED_NAMES else len(taken) + number}")
         if name.casefold() not in taken:
             break
     taken.add(name.casefold())
@@ -38,7 +41,7 @@ def _unused(numbered: Callable[[str], str], taken: set[str], mark: str) -> str:
 def host_name(name: str, taken: set[str]) -> str:
     """One path component that is legal on every system, and not among those taken."""
     safe = "".join("_" if letter in '<>:"/\\|?*' or not letter.isprintable() else letter for letter in name)
-    safe = re.sub(r"^[.-]|[.]$", "_", safe.strip()[:100]) or "unnamed"
+    safe = re.sub(r"^[.-]|[.]$", "_", safe.strip()[:_LONGEST_NAME]) or "unnamed"
     stem, dot, suffix = ("_" + safe if _DEVICES.match(safe) else safe).partition(".")
     return _unused(lambda number: stem + number + dot + suffix, taken, "-")
 

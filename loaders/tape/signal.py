@@ -150,7 +150,7 @@ class Tone(Segment):
 
 @dataclass(frozen=True, eq=False)
 class Pulses(Segment):
-    """Pulses given one by one, in whole units: ticks, or the samples of a recording."""
+    """Pulses given one by one, in whole units: T-states, or the samples of a recording."""
 
     runs: NDArray[Any]
     unit: float = 1

@@ -1,1 +1,5 @@
-"""Samples to pulses and records."""
+"""Samples to pulses and records.
+
+`demodulator` runs two passes. The first takes the whole recording through `edge_detector` and the decoder. The second,
+`second_pass`, takes each record that the first missed or was unsure of through `matched_filter` and `clock_recovery`.
+"""

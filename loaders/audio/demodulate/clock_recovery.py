@@ -1,4 +1,4 @@
-"""The patient ear: it knows what a record's cycles must look like, and follows them through noise with a clock.
+"""Clock recovery: following a record's cycles through noise, with a phase-locked loop on a matched filter's output.
 
 Every scheme here is made of short cycles and long ones, about twice as long. Both start with a rising edge. Two short
 pulses later there is another edge: a rising one if the cycle was short, and a falling one if it is long. So the wave
@@ -12,129 +12,97 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from loaders.audio.demodulate.matched_filter import MatchedFilter, Shape
 from loaders.audio.source import Source, Wave
 from loaders.tape.signal import CLOCK, Lengths
 
-_POINTS = 10
-"""The filter's output has about this many points to a short pulse, whatever the recording's rate."""
-_SIZES = sorted(base << shift for base in (4, 5, 6, 7) for shift in range(6, 19))
-"""Lengths that an FFT is quick at."""
-_LEVEL_PULSES = 24
-_FAINTEST = 1e-4
 _SPEED_RANGE = 0.2
-
-
-class Shape(NamedTuple):
-    """A record's pulses, in ticks."""
-
-    pilot: float
-    opening: tuple[float, ...]
-    """The two pulses that end the pilot."""
-    short: float
-    long: float
-    muffled: bool = False
-    """The treble is lost, and short cycles must be lifted back to the level of long ones."""
+"""How far the speed may stray from the pilot's, as a fraction."""
+_PILOT_PHASE_GAIN, _PILOT_SPEED_GAIN = 0.08, 0.004
+"""The loop's gains on a pilot. They are low, as a tone needs no agility."""
+_PHASE_TRIALS, _TRIAL_CYCLES = 8, 6
+"""Starting phases that are tried on a pilot, and the cycles that each is judged by."""
+_CLEAR_OPENING, _CLEAR_PILOT, _LOCK_CYCLES = 1.5, 1, 12
+"""The response of two edges, of about 3.4 when clean, that counts as a sync; as pilot; and the pilot needed first."""
+_PHASE_DAMPING, _SPEED_DAMPING = 8, 80
+"""They turn one gain into the loop's two, for a response that does not ring."""
+_SPEED_RETURN = 0.0005
+"""The pull, each cycle, back to the pilot's speed. It stops the clock from wandering in a drop-out."""
 
 
 class Cycles(NamedTuple):
     starts: Lengths
-    """In ticks."""
+    """In T-states."""
     soft_bits: Lengths
     """Positive for a long cycle and negative for a short one; about 1.7 either way on a clean signal."""
     strengths: Lengths
     """Of the edges that each cycle must have, on the same scale."""
 
 
-class Edges:
-    """The matched filter's output for one stretch of a recording, at any phase."""
-
-    def __init__(self, source: Source, mix: Wave, shape: Shape, start: float, seconds: float, power: float = 0) -> None:
-        """The output is levelled, but what is far below `power`, the record's loudest so far, stays faint."""
-        rate, short = source.rate, shape.short / CLOCK
-        size = 1 << int(np.ceil(np.log2((seconds + 0.06) * rate)))
-        points = min(_SIZES, key=lambda points: abs(points - size * _POINTS / short / rate))
-        first = int(start / CLOCK * rate - 0.03 * rate)
-        self.step = size / points * CLOCK / rate
-        self.origin = (first + 0.5) * CLOCK / rate
-        self.end = points - int(0.03 * CLOCK / self.step)
-        samples = source.read(first, first + size) @ mix
-        spectrum = np.fft.rfft(samples - samples.mean())[: points // 2]
-        # The sum over a short pulse ahead, less the sum over one behind; and nothing of mains hum.
-        hertz = np.arange(len(spectrum)) * (rate / size)
-        response = 1j * hertz * short * np.sinc(hertz * short) ** 2 / (1 + (140 / np.maximum(hertz, 1)) ** 4)
-        if shape.muffled:
-            response *= (hertz * short) ** 2 / (1 + (hertz * short / 0.65) ** 8)
-        self._wave = np.fft.ifft(spectrum * response.astype(np.complex64), points)
-        span = _POINTS * _LEVEL_PULSES
-        powers = np.add.reduceat(abs(self._wave) ** 2, np.arange(0, points, span // 4)) / (span // 4)
-        powers = np.convolve(powers, np.ones(5) / 10, "same")
-        self.power = max(power, float(powers.max()), 1e-12)
-        levels = np.sqrt(np.maximum(powers, self.power * _FAINTEST)).astype(np.float32)
-        self._wave /= levels.repeat(span // 4)[:points]
-
-    def at_phase(self, degrees: float) -> Any:
-        """Half a turn is the other polarity. Anything between undoes what tapes and amplifiers do to the phase."""
-        return np.ascontiguousarray((self._wave * np.complex64(np.exp(1j * np.radians(degrees)))).real).data
-
-
 class Clock(NamedTuple):
     time: float
-    """Of the next cycle's start, in ticks."""
+    """Of the next cycle's start, in T-states."""
     stretch: float = 1
     """How much longer than their shape the pulses are now."""
 
 
-def pilot_breaks(edges: Edges, wave: Any, shape: Shape, start: float) -> Iterator[tuple[Clock, float]]:
+def pilot_breaks(matched: MatchedFilter, wave: Any, shape: Shape, start: float) -> Iterator[tuple[Clock, float]]:
     """Follow the pilot, and give each cycle that seems to end it: when it starts, and how clear it is."""
-    pulse, (first, second) = shape.pilot / edges.step, (length / edges.step for length in shape.opening)
-    nudge, at = shape.short / edges.step / 2, (start - edges.origin) / edges.step + 0.5
+    pulse, (first, second) = shape.pilot / matched.step, (length / matched.step for length in shape.opening)
+    offset, at = shape.short / matched.step / 2, (start - matched.origin) / matched.step + 0.5
     at = max(
-        (at + pulse * eighth / 4 for eighth in range(8)),
-        key=lambda at: sum(wave[int(at + 2 * n * pulse)] - wave[int(at + (2 * n + 1) * pulse)] for n in range(6)),
+        (at + 2 * pulse * trial / _PHASE_TRIALS for trial in range(_PHASE_TRIALS)),
+        key=lambda at: sum(
+            wave[int(at + 2 * n * pulse)] - wave[int(at + (2 * n + 1) * pulse)] for n in range(_TRIAL_CYCLES)
+        ),
     )
     stretch, steady = 1.0, 0
-    while at + 6 * pulse < edges.end:
+    while at + 6 * pulse < matched.end:
         middle, end = at + pulse * stretch, at + 2 * pulse * stretch
         goes_on = wave[int(end)] - wave[int(middle)]
         opens = wave[int(at + (first + second) * stretch)] - wave[int(at + first * stretch)]
-        if opens > goes_on and opens > 1.5 and steady > 12:
-            yield Clock(edges.origin + (at - 0.5) * edges.step, stretch), opens / 2
-        steady += goes_on > 1
-        error = wave[int(end + nudge)] - wave[int(end - nudge)] - wave[int(middle + nudge)] + wave[int(middle - nudge)]
-        at = end + 0.08 * error * nudge
-        stretch = min(max(stretch + 0.004 * error * nudge / pulse, 1 - _SPEED_RANGE), 1 + _SPEED_RANGE)
+        if opens > goes_on and opens > _CLEAR_OPENING and steady > _LOCK_CYCLES:
+            yield Clock(matched.origin + (at - 0.5) * matched.step, stretch), opens / 2
+        steady += goes_on > _CLEAR_PILOT
+        error = (
+            wave[int(end + offset)] - wave[int(end - offset)] - wave[int(middle + offset)] + wave[int(middle - offset)]
+        )
+        at = end + _PILOT_PHASE_GAIN * error * offset
+        stretch = min(max(stretch + _PILOT_SPEED_GAIN * error * offset / pulse, 1 - _SPEED_RANGE), 1 + _SPEED_RANGE)
 
 
-def follow(
-    edges: Edges, wave: Any, shape: Shape, clock: Clock, gain: float, most: int = 1 << 30
+def recover_cycles(
+    matched: MatchedFilter, wave: Any, shape: Shape, clock: Clock, gain: float, most: int = 1 << 30
 ) -> tuple[Cycles, Clock]:
-    """Cycle by cycle, to the end of this stretch. `gain` is how readily the clock gives way."""
-    short, long = shape.short / edges.step, shape.long / edges.step
-    at, stretch = (clock.time - edges.origin) / edges.step + 0.5, clock.stretch
-    look, nudge, stop = short + long / 2, short / 2, edges.end - 4 * long
-    pull, drift = gain * short / 8, gain * gain / 80
+    """The cycles to the end of this stretch, and the clock after them. `gain` is how readily the clock gives way."""
+    short, long = shape.short / matched.step, shape.long / matched.step
+    at, stretch = (clock.time - matched.origin) / matched.step + 0.5, clock.stretch
+    decision, offset, stop = short + long / 2, short / 2, matched.end - 4 * long
+    pull, drift = gain * short / _PHASE_DAMPING, gain * gain / _SPEED_DAMPING
     rows: list[tuple[float, float, float]] = []
     while at < stop and len(rows) < most:
-        soft_bit = -wave[int(at + look * stretch)]
+        soft_bit = -wave[int(at + decision * stretch)]
         half = (long if soft_bit > 0 else short) * stretch
         middle = at + half
         end = middle + half
         rows.append((at, soft_bit, wave[int(end)] - wave[int(middle)]))
-        error = wave[int(end + nudge)] - wave[int(end - nudge)] - wave[int(middle + nudge)] + wave[int(middle - nudge)]
+        error = (
+            wave[int(end + offset)] - wave[int(end - offset)] - wave[int(middle + offset)] + wave[int(middle - offset)]
+        )
         at = end + pull * error
-        stretch += drift * error + (1 - stretch) * 0.0005
+        stretch += drift * error + (1 - stretch) * _SPEED_RETURN
         if not 1 - _SPEED_RANGE < stretch < 1 + _SPEED_RANGE:
             stretch = 1
     table: NDArray[np.float64] = np.array(rows).reshape(-1, 3)
-    cycles = Cycles(edges.origin + (table[:, 0] - 0.5) * edges.step, table[:, 1], table[:, 2] / 2)
-    return cycles, Clock(edges.origin + (at - 0.5) * edges.step, stretch)
+    cycles = Cycles(matched.origin + (table[:, 0] - 0.5) * matched.step, table[:, 1], table[:, 2] / 2)
+    return cycles, Clock(matched.origin + (at - 0.5) * matched.step, stretch)
 
 
 def track(source: Source, mix: Wave, shape: Shape, clock: Clock, degrees: float, gain: float) -> Iterator[Cycles]:
-    """Stretch after stretch, to the end of the recording."""
+    """The cycles of each second, to the end of the recording."""
     power = 0.0
     while clock.time < source.frames * CLOCK / source.rate:
-        edges = Edges(source, mix, shape, clock.time, 1, power)
-        power = edges.power
-        cycles, clock = follow(edges, edges.at_phase(degrees), shape, clock, gain)
+        matched = MatchedFilter(source, mix, shape, clock.time, 1, power)
+        power = matched.power
+        cycles, clock = recover_cycles(matched, matched.at_phase(degrees), shape, clock, gain)
         yield cycles

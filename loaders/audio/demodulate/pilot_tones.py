@@ -8,11 +8,22 @@ from loaders.audio.source import Wave
 from loaders.tape.signal import CLOCK
 
 _LOWEST, _HIGHEST = 450, 6000
+"""In hertz: from a slow Spectrum's pilot to a fast MSX's."""
 _SHORTEST_SECONDS = 0.25
+"""A shorter tone may be a run of equal bytes."""
+_FRAME, _HOP_FRAMES = 512, 4
+"""Samples in a frame at 44,100 Hz. One frame in four is looked at, which is enough for a tone."""
+_PEAK_SHARE, _FAINTEST = 0.4, 1e-9
+"""Of the band's power, in the peak's three bins. Data has two tones and their sidebands, so less."""
+_STEADY, _SAME_PITCH = 0.07, 0.09
+"""The most that the pitch may change from frame to frame, and across a flaw."""
+_LONGEST_FLAW = 0.3 * CLOCK
+_LAST_FRAMES = 12
+"""Their pitch is the tone's, as the data follows at that speed."""
 
 
-class Tone(NamedTuple):
-    """Times are in ticks."""
+class PilotTone(NamedTuple):
+    """Times are in T-states."""
 
     start: float
     end: float
@@ -23,8 +34,8 @@ class Tone(NamedTuple):
 class ToneFinder:
     def __init__(self, rate: int) -> None:
         self.rate = rate
-        self.size = 512 << round(np.log2(rate / 44_100) + 1) >> 1 if rate >= 22_050 else 256
-        self.hop = 4 * self.size
+        self.size = _FRAME << round(np.log2(rate / 44_100) + 1) >> 1 if rate >= 22_050 else _FRAME // 2
+        self.hop = _HOP_FRAMES * self.size
         self._window = np.hanning(self.size).astype(np.float32)
         self._pitches: list[Wave] = []
 
@@ -37,23 +48,29 @@ class ToneFinder:
         peak = np.take_along_axis(power, bins, axis=1) + np.float32(1e-20)
         below, top, above = np.log(peak).T
         offset = ((below - above) / np.minimum(2 * (below - 2 * top + above), -1e-6)).clip(-0.5, 0.5)
-        is_tone = (peak.sum(axis=1) > 0.4 * power.sum(axis=1)) & (peak[:, 1] > 1e-9)
+        is_tone = (peak.sum(axis=1) > _PEAK_SHARE * power.sum(axis=1)) & (peak[:, 1] > _FAINTEST)
         self._pitches.append(
             np.where(is_tone, (bins[:, 0] + low + offset) * self.rate / self.size, np.nan).astype(np.float32)
         )
 
-    def tones(self) -> list[Tone]:
-        """Runs of one pitch. A flaw of up to a fifth of a second does not end one."""
+    def tones(self) -> list[PilotTone]:
+        """The runs of one pitch so far. A short flaw does not end one."""
         pitches, ticks = np.concatenate([np.empty(0, np.float32), *self._pitches]), self.hop * CLOCK / self.rate
         steady = (
             np.flatnonzero(
-                (abs(pitches[2:] / pitches[1:-1] - 1) < 0.07) & (abs(pitches[1:-1] / pitches[:-2] - 1) < 0.07)
+                (abs(pitches[2:] / pitches[1:-1] - 1) < _STEADY) & (abs(pitches[1:-1] / pitches[:-2] - 1) < _STEADY)
             )
             + 1
         )
-        breaks = (np.diff(steady) * ticks > 0.3 * CLOCK) | (abs(pitches[steady[1:]] / pitches[steady[:-1]] - 1) > 0.09)
+        breaks = (np.diff(steady) * ticks > _LONGEST_FLAW) | (
+            abs(pitches[steady[1:]] / pitches[steady[:-1]] - 1) > _SAME_PITCH
+        )
         return [
-            Tone(int(run[0] - 1) * ticks, int(run[-1] + 1) * ticks, CLOCK / 2 / float(np.median(pitches[run[-12:]])))
+            PilotTone(
+                int(run[0] - 1) * ticks,
+                int(run[-1] + 1) * ticks,
+                CLOCK / 2 / float(np.median(pitches[run[-_LAST_FRAMES:]])),
+            )
             for run in np.split(steady, np.flatnonzero(breaks) + 1)
             if (len(run) + 2) * ticks >= _SHORTEST_SECONDS * CLOCK
         ]

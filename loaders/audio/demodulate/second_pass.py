@@ -1,4 +1,4 @@
-"""A second look at one record that the quick ear missed, misread or was unsure of."""
+"""The second pass over one record that the first pass missed, misread or was unsure of."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -9,24 +9,47 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from loaders.audio.demodulate.clock_recovery import Clock, Cycles, Edges, Shape, follow, pilot_breaks, track
-from loaders.audio.demodulate.pilot_tones import Tone
+from loaders.audio.demodulate.clock_recovery import Clock, Cycles, pilot_breaks, recover_cycles, track
+from loaders.audio.demodulate.matched_filter import MatchedFilter, Shape
+from loaders.audio.demodulate.pilot_tones import PilotTone
 from loaders.audio.source import Source, Wave
 from loaders.tape.decoder import decode
 from loaders.tape.record import Fragment, Pilot, Record, Scheme
 from loaders.tape.signal import CLOCK, Lengths
 
+# Responses are on the matched filter's scale, on which a clean edge is about 1.7.
+_CLEAN = 1.7
 _PHASES = range(0, 360, 30)
 _GAINS = (0.18, 0.4, 0.09)
-_TRIAL_CYCLES, _FALSE_STARTS = 160, 8
+"""Of the clock's loop, in the order tried: the usual one, one for wow, and one for noise."""
+_TRIAL_CYCLES, _FIRST_CYCLES, _FALSE_STARTS = 160, 16, 8
+"""A start is scored on 20 bytes, of which the first 2 must be audible. So many breaks in a pilot are tried."""
 _AUDIBLE = 0.85
 """A mean strength under this is noise."""
+_LONG_MEAN, _NEAR_MEAN, _SHORT_MEAN, _SCATTER_MEAN = 65, 33, 5, 513
+"""Widths in cycles: to find signal, to reach its ends, to place them, and to measure the noise."""
+_END_LEVEL, _LAST_LEVEL, _LAST_CYCLES = 0.7 * _AUDIBLE, 0.5 * _AUDIBLE, 3
+"""What is enough at the ends of a stretch, and for its very last cycles, whose mean the silence drags down."""
 _HOPELESS = 0.6
 """No record can be read from a start that scores less."""
+_BONUS = 0.1
+"""What a clear sync, or a pilot of the usual length, adds to a start's score. It only settles near ties."""
+_RUNNERS_UP, _LIFTED_TRIES = 4, 2
+_OWN_TIMING = 0.05
+"""If the first pass measured bits this far from the scheme's, that timing is tried too."""
 _SILENCE_CYCLES = 1500
-_SHORTEST_FRAGMENT = 24
+"""So many that are not heard, about a second, end a record."""
+_PATTERN_REACH = 3000
+"""Cycles. No pattern for the next pilot is longer."""
+_SHORTEST_FRAGMENT, _FLAW_MARGIN, _FRAGMENT_COST = 24, 4, 64
+"""In cycles: the least worth keeping, those next to a flaw that may be of its making, and the harm of one more flaw."""
 _WEAK_BIT = 0.2
-_RUN_UP = 0.2 * CLOCK
+_LEAST_SCATTER, _MOST_ODDS = 0.01, 50
+"""They keep the odds of a wrong bit finite on a clean signal."""
+_RUN_UP, _START_SECONDS = 0.2 * CLOCK, 0.68
+"""The clock locks on this much of a pilot, and so much audio is filtered to find its end and the first bytes."""
+_CLEAN_PILOT = 2000
+"""Pulses put before clean bits, which is enough for any scheme."""
 
 
 class _Start(NamedTuple):
@@ -41,7 +64,7 @@ class _Start(NamedTuple):
 
 
 def _mean(values: Lengths, width: int) -> Lengths:
-    """Of each value and its neighbours, as far as there are any."""
+    """The mean of each value and its neighbours, as far as there are any."""
     places, sums = np.arange(len(values)), np.concatenate([[0], np.cumsum(values)])
     first, last = np.maximum(places - width // 2, 0), np.minimum(places + width // 2 + 1, len(values))
     means: Lengths = (sums[last] - sums[first]) / (last - first)
@@ -50,16 +73,16 @@ def _mean(values: Lengths, width: int) -> Lengths:
 
 def _heard(strengths: Lengths) -> NDArray[np.bool_]:
     """Which cycles are signal. The long mean finds the stretches, and the short one their ends."""
-    long = _mean(strengths, 65) > _AUDIBLE
-    near = _mean(long.astype(np.float64), 33) > 0
-    heard = near & (_mean(strengths.clip(max=1.7), 5) > 0.7 * _AUDIBLE)
-    for _ in range(3):  # Silence drags that mean down before the last cycles are over.
-        heard[1:] |= heard[:-1] & (strengths[1:] > 0.5 * _AUDIBLE)
+    long = _mean(strengths, _LONG_MEAN) > _AUDIBLE
+    near = _mean(long.astype(np.float64), _NEAR_MEAN) > 0
+    heard = near & (_mean(strengths.clip(max=_CLEAN), _SHORT_MEAN) > _END_LEVEL)
+    for _ in range(_LAST_CYCLES):
+        heard[1:] |= heard[:-1] & (strengths[1:] > _LAST_LEVEL)
     return heard
 
 
 def _shapes(pulse: float, schemes: Sequence[Scheme], first: Record | None) -> Iterator[tuple[Scheme, Shape]]:
-    """Each machine's own timing, if the pilot could be its; and the timing that the quick ear measured."""
+    """Each machine's own timing, if the pilot could be its; and the timing that the first pass measured."""
     for scheme in schemes:
         short, long = sorted(pulse * ratio for ratio in scheme.ratios)
         usual = Shape(pulse, tuple(pulse * ratio for ratio in scheme.opening), short, long)
@@ -68,29 +91,33 @@ def _shapes(pulse: float, schemes: Sequence[Scheme], first: Record | None) -> It
         if first and first.machine is scheme.machine and first.sync:
             scale = pulse / first.pilot.pulse
             if (
-                abs(scale * (first.zero + first.one) / (usual.short + usual.long) - 1) > 0.05
+                abs(scale * (first.zero + first.one) / (usual.short + usual.long) - 1) > _OWN_TIMING
                 or pulse < scheme.pilot_range[0]
             ):
                 yield scheme, Shape(pulse, tuple(scale * n for n in first.sync), scale * first.zero, scale * first.one)
 
 
-def _starts(source: Source, mix: Wave, tone: Tone, scheme: Scheme, shape: Shape) -> Iterator[_Start]:
+def _starts(source: Source, mix: Wave, tone: PilotTone, scheme: Scheme, shape: Shape) -> Iterator[_Start]:
     usual_end = tone.start + (scheme.pilot_pulses or np.inf) * tone.pulse
     for end in (tone.end, *[usual_end] * bool(usual_end < tone.end - _RUN_UP / 2)):
         begin = max(end - _RUN_UP, tone.start)
-        edges = Edges(source, mix, shape, begin, 0.68)
+        matched = MatchedFilter(source, mix, shape, begin, _START_SECONDS)
         for degrees in _PHASES:
-            wave = edges.at_phase(degrees)
-            for clock, clearness in islice(pilot_breaks(edges, wave, shape, begin), _FALSE_STARTS):
+            wave = matched.at_phase(degrees)
+            for clock, clearness in islice(pilot_breaks(matched, wave, shape, begin), _FALSE_STARTS):
                 clock = clock._replace(time=clock.time + sum(shape.opening) * clock.stretch * (scheme.reader.has_sync))
-                cycles = follow(edges, wave, shape, clock, _GAINS[0], _TRIAL_CYCLES)[0]
-                kinds = np.bincount(cycles.soft_bits[:16] > 0, minlength=2)
+                cycles = recover_cycles(matched, wave, shape, clock, _GAINS[0], _TRIAL_CYCLES)[0]
+                kinds = np.bincount(cycles.soft_bits[:_FIRST_CYCLES] > 0, minlength=2)
                 goes_on = bool(scheme.next_pilot) and kinds.min() < 2
-                if len(cycles.soft_bits) >= 16 and cycles.strengths[:16].mean() > _AUDIBLE and not goes_on:
+                if (
+                    len(cycles.soft_bits) >= _FIRST_CYCLES
+                    and cycles.strengths[:_FIRST_CYCLES].mean() > _AUDIBLE
+                    and not goes_on
+                ):
                     # Like the eye of an eye diagram: the mean response, less its scatter.
                     responses = np.concatenate([abs(cycles.soft_bits), cycles.strengths])
-                    score = float(responses.mean() - responses.std() + clearness / 10)
-                    yield _Start(score + (end < tone.end) / 10, scheme, shape, mix, degrees, clock)
+                    score = float(responses.mean() - responses.std() + clearness * _BONUS)
+                    yield _Start(score + (end < tone.end) * _BONUS, scheme, shape, mix, degrees, clock)
                     break
 
 
@@ -102,7 +129,7 @@ def _whole_run(source: Source, start: _Start, gain: float, limit: float) -> tupl
     end = None
     for cycles in track(source, start.mix, start.shape, start.clock, start.degrees, gain):
         parts.append(cycles)
-        searched = max(len(letters) - 3000, 0)
+        searched = max(len(letters) - _PATTERN_REACH, 0)
         letters += (
             np.where(_heard(cycles.strengths), np.where(cycles.soft_bits > 0, *b"Ls"), ord("-"))
             .astype(np.uint8)
@@ -121,30 +148,29 @@ def _whole_run(source: Source, start: _Start, gain: float, limit: float) -> tupl
 
 
 def _expected_errors(soft_bits: Lengths, strengths: Lengths) -> float:
-    """From how near each decision was, against how widely its neighbours scatter; and the cycles that lack an edge."""
+    """How many bits are likely wrong: by how near each decision was for the noise, and by cycles that lack an edge."""
     sizes, missing = abs(soft_bits), np.count_nonzero(strengths < _WEAK_BIT)
-    mean = _mean(sizes, 65)
-    scatter = np.maximum(_mean(np.minimum(sizes - mean, 0) ** 2, 513) * 2, 0.01)
-    return float((1 / (1 + np.exp(np.minimum(2 * mean * sizes / scatter, 50)))).sum() + missing)
+    mean = _mean(sizes, _LONG_MEAN)
+    scatter = np.maximum(_mean(np.minimum(sizes - mean, 0) ** 2, _SCATTER_MEAN) * 2, _LEAST_SCATTER)
+    return float((1 / (1 + np.exp(np.minimum(2 * mean * sizes / scatter, _MOST_ODDS)))).sum() + missing)
 
 
 def _fragments(scheme: Scheme, cycles: Cycles, sure: NDArray[np.bool_]) -> Iterator[Fragment]:
     for run in re.finditer(rb"\x01{%d,}" % _SHORTEST_FRAGMENT, sure.tobytes()):
         first, last = run.span()
-        # The cycles next to a flaw may be of its making.
-        first, last = first + 4 * (first > 0), last - 4 * (last < len(sure) - _SHORTEST_FRAGMENT)
+        first, last = first + _FLAW_MARGIN * (first > 0), last - _FLAW_MARGIN * (last < len(sure) - _SHORTEST_FRAGMENT)
         skipped, bits = scheme.reader.bits_of(cycles.soft_bits[first:last] > 0)
         yield Fragment(float(cycles.starts[first + skipped]), float(cycles.starts[last - 1]), bits)
 
 
 def record_from(scheme: Scheme, shape: Shape, pulses: Lengths) -> Record | None:
-    """Clean pulses through the machine's one decoder."""
+    """The record that the scheme's reader makes of these clean data pulses, or None."""
     opening = shape.opening if scheme.reader.has_sync else ()
-    whole = np.concatenate([np.full(2000, shape.pilot), opening, pulses, [CLOCK] * 2])
+    whole = np.concatenate([np.full(_CLEAN_PILOT, shape.pilot), opening, pulses, [CLOCK] * 2])
     return next((item for item in decode([whole], [scheme]) if isinstance(item, Record)), None)
 
 
-def _attempt(source: Source, tone: Tone, start: _Start, gain: float, limit: float) -> Record | None:
+def _attempt(source: Source, tone: PilotTone, start: _Start, gain: float, limit: float) -> Record | None:
     scheme, shape = start.scheme, start.shape
     cycles, heard = _whole_run(source, start, gain, limit)
     if not len(heard):
@@ -175,25 +201,25 @@ def _attempt(source: Source, tone: Tone, start: _Start, gain: float, limit: floa
     )
 
 
-def _plans(starts: Callable[[bool], list[_Start]]) -> Iterator[tuple[_Start, float]]:
+def _tries(starts: Callable[[bool], list[_Start]]) -> Iterator[tuple[_Start, float]]:
     """The clearest start at each gain, then the next clearest, and last the clearest with the treble lifted."""
     plain = starts(False)
     yield from product(plain[:1], _GAINS)
-    yield from product(plain[1:5], _GAINS[:1])
-    lifted = (start for start in starts(True)[:2] if not plain or start.score > plain[0].score)
+    yield from product(plain[1:][:_RUNNERS_UP], _GAINS[:1])
+    lifted = (start for start in starts(True)[:_LIFTED_TRIES] if not plain or start.score > plain[0].score)
     yield from product(lifted, _GAINS[:2])
 
 
-def rescue(
+def read_again(
     source: Source,
     mixes: Sequence[Wave],
-    tone: Tone,
+    tone: PilotTone,
     limit: float,
     schemes: Sequence[Scheme],
     first: Record | None,
     is_good: Callable[[Record], bool],
 ) -> Record | None:
-    """The first good reading of the record after this tone, or else the fullest. `first` is the quick ear's."""
+    """The first good reading of the record after this tone, or else the fullest. `first` is the first pass's."""
 
     def starts(muffled: bool) -> list[_Start]:
         ways = product(mixes, _shapes(tone.pulse, schemes, first))
@@ -202,11 +228,13 @@ def rescue(
         return sorted(hopeful, key=lambda start: -start.score)
 
     readings: list[Record] = []
-    for start, gain in _plans(starts):
+    for start, gain in _tries(starts):
         record = _attempt(source, tone, start, gain, np.inf if start.scheme.next_pilot else limit)
         if record and is_good(record):
             return replace(record, fragments=tuple(part for part in record.fragments if part.start < record.end))
         if record and first and record.data == first.data and not (record.weak_bits or record.broken):
-            return record  # Both ears agree, so that is what the tape says.
+            return record  # Both passes agree, so that is what the tape says.
         readings += [record] if record else []
-    return max(readings, key=lambda record: sum(len(part.bits) - 64 for part in record.fragments), default=None)
+    return max(
+        readings, key=lambda record: sum(len(part.bits) - _FRAGMENT_COST for part in record.fragments), default=None
+    )

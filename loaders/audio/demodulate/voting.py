@@ -10,14 +10,21 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from loaders.audio.demodulate.clock_recovery import Shape
+from loaders.audio.demodulate.matched_filter import Shape
 from loaders.audio.demodulate.second_pass import record_from
 from loaders.tape.record import Fragment, Record, Scheme
 
-_LEAST_OVERLAP, _MOST_OVERLAP, _MISFIT = 20, 1 << 15, 0.04
+_LEAST_OVERLAP, _MOST_OVERLAP = 20, 1 << 15
+"""Bits. Fewer agree by chance, and more only cost time."""
+_MISFIT = 0.04
+"""The share of bits that may differ where a fragment fits."""
+_LEAST_SLACK, _SLACK_SHARE = 16, 3
+"""A fragment is sought 16 bits either way of where the clock puts it, and a third of the gap before it more."""
+_SPARE_ROOM, _SPARE_BITS = 1.3, 256
+"""The votes have this much more room than the longest copy needs, in case it was played fast."""
 
 
-class _Ballot:
+class _Votes:
     def __init__(self, size: int) -> None:
         self.sums = np.zeros(size)
         """Above 0 for a 1, and below for a 0."""
@@ -46,7 +53,7 @@ class _Ballot:
 
 
 def vote(copies: Sequence[Record], scheme: Scheme) -> Record | None:
-    """It is `broken` if some bit had no majority."""
+    """The record that the majority of each bit makes, or None. It is `broken` if some bit had no majority."""
     codes = [scheme.reader.code(copy.zero, copy.one) for copy in copies]
     rows = [
         list(copy.fragments) or [Fragment(copy.data_start, copy.end, code.bits(copy.data))]
@@ -56,28 +63,28 @@ def vote(copies: Sequence[Record], scheme: Scheme) -> Record | None:
         (row[-1].end - copy.data_start) / min(sum(c.zero), sum(c.one))
         for row, copy, c in zip(rows, copies, codes, strict=True)
     )
-    ballot = _Ballot(int(1.3 * longest) + _MOST_OVERLAP + 256)
+    votes = _Votes(int(_SPARE_ROOM * longest) + _MOST_OVERLAP + _SPARE_BITS)
     reached = [(0, copy.data_start) for copy in copies]
     """For each copy, the bit and the time at which its last placed fragment ended."""
 
     def place(index: int, force: bool) -> bool:
         fragment, (bit, time), code = rows[index][0], reached[index], codes[index]
-        gap = ballot.bits_in(fragment.start - time, bit, sum(code.zero), sum(code.one))
-        at = 0 if bit == gap == 0 else ballot.fit(fragment.bits, bit + gap, 16 + gap // 3)
+        gap = votes.bits_in(fragment.start - time, bit, sum(code.zero), sum(code.one))
+        at = 0 if bit == gap == 0 else votes.fit(fragment.bits, bit + gap, _LEAST_SLACK + gap // _SLACK_SHARE)
         if at is None and not force:
             return False
         rows[index].pop(0)
         # One that fits nowhere is left out where others cover its place, and otherwise goes by the clock.
-        if at is not None or ballot.length <= bit + gap + _LEAST_OVERLAP:
+        if at is not None or votes.length <= bit + gap + _LEAST_OVERLAP:
             at = bit + gap if at is None else at
-            ballot.cast(fragment.bits, at)
+            votes.cast(fragment.bits, at)
             reached[index] = at + len(fragment.bits), fragment.end
         return True
 
     while waiting := [index for index, row in enumerate(rows) if row]:
         if not any([place(index, force=False) for index in waiting]):  # noqa: C419
             place(min(waiting, key=lambda index: rows[index][0].start - copies[index].data_start), force=True)
-    model, sums = max(copies, key=lambda copy: len(copy.data)), ballot.sums[: ballot.length]
+    model, sums = max(copies, key=lambda copy: len(copy.data)), votes.sums[: votes.length]
     code = scheme.reader.code(model.zero, model.one)
     opening = model.sync or tuple(model.pilot.pulse * ratio for ratio in scheme.opening)
     shape = Shape(model.pilot.pulse, opening, min(model.zero, model.one), max(model.zero, model.one))

@@ -10,7 +10,10 @@ from loaders.audio.render.square import sample_count
 from loaders.tape import signal
 from loaders.tape.signal import CLOCK, Segment
 
-_CUTOFF = 9000
+_CUTOFF, _HIGHEST_CUTOFF = 9000, 0.4
+"""In hertz, which is over the fastest loader's tone; and at most this share of the sample rate."""
+_KERNEL_HERTZ = 2000
+"""The filter reaches one cycle of this each way, so that its ringing stays within a pulse."""
 _STEP = 1 << 18
 
 
@@ -31,8 +34,10 @@ def _averages(segments: Sequence[Segment], rate: int) -> Iterator[NDArray[np.flo
 
 def render(segments: Sequence[Segment], rate: int) -> Iterator[NDArray[np.float64]]:
     """Samples of about -1 to 1, in chunks, as many as the square wave has."""
-    reach = 2 * rate // 4000
-    kernel = np.sinc(np.arange(-reach, reach + 1) * 2 * min(_CUTOFF / rate, 0.4)) * np.blackman(2 * reach + 1)
+    reach = rate // _KERNEL_HERTZ
+    kernel = np.sinc(np.arange(-reach, reach + 1) * 2 * min(_CUTOFF / rate, _HIGHEST_CUTOFF)) * np.blackman(
+        2 * reach + 1
+    )
     held = np.full(reach, -1.0)
     for chunk in _averages(segments, rate):
         held = np.concatenate([held, chunk])

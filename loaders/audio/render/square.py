@@ -11,7 +11,10 @@ _PHASES = 4
 """A byte's waveform is ready-made for each quarter of a sample at which the byte can start."""
 _TABLE_WORTH = 4096
 """With fewer bytes than this in one code, making its table costs more than it saves."""
-_LONGEST_BYTE = 2048
+_LONGEST_BYTE, _SHORTEST_PULSE, _MOST_TABLES = 2048, 2, 16
+"""In samples, and a count. They bound the tables' memory, and let a last pulse be cut by one sample."""
+_LEAST_TONE, _LEAST_BYTES = 256, 64
+"""Shorter segments are quicker pulse by pulse."""
 _CHUNK_SAMPLES = 1 << 19
 
 
@@ -63,12 +66,12 @@ class _Table:
 
 def _as_bytes(segment: Segment) -> tuple[Bits, Segment] | None:
     """The part of a segment that is whole bytes which each leave the level as they found it, and the rest."""
-    if isinstance(segment, Tone) and segment.pulses >= 256:
+    if isinstance(segment, Tone) and segment.pulses >= _LEAST_TONE:
         code = Code((segment.length,) * 2, (segment.length,) * 2)
         return Bits(bytes(segment.pulses // 16), code), Tone(segment.length, segment.pulses % 16)
     if (
         isinstance(segment, Bits)
-        and len(segment.data) >= 64
+        and len(segment.data) >= _LEAST_BYTES
         and len(segment.code.zero) % 2 == len(segment.code.one) % 2 == 0
     ):
         return Bits(segment.data[:-1], segment.code), Bits(segment.data[-1:], segment.code, segment.unused)
@@ -84,12 +87,12 @@ class _Renderer:
         uses: Counter[Code] = Counter()
         for bits, _ in filter(None, self.parts):
             uses[bits.code] += len(bits.data)
-        common = (code for code, size in uses.most_common(16) if size >= _TABLE_WORTH and self._suits(code))
+        common = (code for code, size in uses.most_common(_MOST_TABLES) if size >= _TABLE_WORTH and self._suits(code))
         self.tables = {code: _Table(code, self.scale, levels) for code in common}
 
     def _suits(self, code: Code) -> bool:
         shortest = min(min(code.zero, default=0), min(code.one, default=0)) * self.scale
-        return shortest >= 2 and max(sum(code.zero), sum(code.one)) * 8 * self.scale <= _LONGEST_BYTE
+        return shortest >= _SHORTEST_PULSE and max(sum(code.zero), sum(code.one)) * 8 * self.scale <= _LONGEST_BYTE
 
     def from_table(self, bits: Bits) -> Iterator[bytes]:
         table = self.tables[bits.code]

@@ -44,7 +44,7 @@ def _bounds(program: bytes) -> Iterator[tuple[int, int]]:
 
 
 def length(program: bytes) -> int | None:
-    """Of the program with its closing link, or None if it has no proper end."""
+    """The length of the program with its closing link, or None if it has no proper end."""
     end = max((end for _, end in _bounds(program)), default=0)
     return end + 2 if program[end : end + 2] == b"\0\0" else None
 

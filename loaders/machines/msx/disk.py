@@ -8,18 +8,20 @@ from loaders.disk.filesystems import fat
 from loaders.machines.msx import basic, header
 
 _BINARY, _BASIC = b"\xfe", b"\xff"
+_BINARY_PADDING, _TEXT_PADDING = 1024, 256
+"""Bytes that may follow the content: the rest of a cluster, or of BASIC's buffer."""
 
 
 def from_disk(name: str, stored: bytes) -> File:
-    """One byte is a weak sign, so the rest must agree with it. Disk BASIC loads a binary that is a byte short."""
+    """The file in these bytes. Its first byte tells its type if the rest agrees; a binary may be a byte short."""
     if stored.startswith(_BINARY) and len(stored) > 1 + header.Addresses.sizeof():
         file = header.to_file(name, stored[1:], stored=stored)
         fields = header.Addresses.parse(stored[1:])
-        if fields.first <= fields.last and -1 <= len(stored) - 8 - (fields.last - fields.first) < 1024:
+        if fields.first <= fields.last and -1 <= len(stored) - 8 - (fields.last - fields.first) < _BINARY_PADDING:
             return replace(file, ok=None)
     if stored.startswith(_BASIC) and basic.length(stored[1:]):
         return File(name, stored[1:], FileType.BASIC, machine=Machine.MSX, stored=stored)
-    if is_text(stored) and len(stored) - len(text := stored.partition(b"\x1a")[0]) <= 256:
+    if is_text(stored) and len(stored) - len(text := stored.partition(b"\x1a")[0]) <= _TEXT_PADDING:
         return File(name, text, FileType.ASCII, machine=Machine.MSX, stored=stored)
     return File(name, stored, FileType.DATA, machine=Machine.MSX, stored=stored)
 

@@ -11,6 +11,8 @@ from loaders.machines.spectrum import header
 
 SIGNATURE = b"PLUS3DOS\x1a"
 SIZE = 128
+_MOST_PADDING = 512
+"""Some tools count the rest of the last sector in the total."""
 Header = Padded(
     SIZE - 1,
     Struct(
@@ -31,7 +33,7 @@ def from_disk(name: str, stored: bytes) -> File:
         fields = Header.parse(stored)
         data, ok = stored[SIZE : max(fields.total, SIZE)], None if len(stored) >= fields.total else False
         if fields.type < len(header.TYPES):
-            data = data[: fields.length] if 0 <= len(data) - fields.length < 512 and fields.length else data
+            data = data[: fields.length] if 0 <= len(data) - fields.length < _MOST_PADDING and fields.length else data
             return header.to_file(name, fields, data, ok=ok, stored=stored)
     return File(
         name, stored, FileType.ASCII if is_text(stored) else FileType.DATA, machine=Machine.SPECTRUM, stored=stored

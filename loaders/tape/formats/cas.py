@@ -54,12 +54,12 @@ def blocks(contents: Sequence[bytes], baud: int | None = None) -> list[Block]:
 
 
 def binary_length(data: bytes) -> int:
-    """Of a binary's block, which starts with its first, last and entry addresses."""
+    """The length of a binary's block, which starts with its first, last and entry addresses."""
     return 6 + (int.from_bytes(data[2:4], "little") - int.from_bytes(data[:2], "little")) % 0x10000 + 1
 
 
 def _end(content: bytes, start: int, expected: int, aligned: bool) -> int:
-    """Where the block that starts here ends. A marker's bytes can also be data, so what is known comes first."""
+    """Where the block that starts here ends. A marker's bytes can also be data, so its expected length comes first."""
     if expected:
         end = start + expected
         if (marker := content.find(MARKER, max(end - 1, start), end + 7 + len(MARKER))) >= 0:

@@ -126,7 +126,7 @@ def _data(data: bytes, zero: tuple[float, ...], one: tuple[float, ...], unused: 
 
 
 def _sequences(runs: list[int]) -> Iterator[bytes]:
-    """Pulses in ticks. One too long for 16 bits goes in parts, with a pulse of no length to undo each edge."""
+    """Pulses in T-states. One too long for 16 bits goes in parts, with a pulse of no length to undo each edge."""
     parts: list[int] = []
     for too_long, group in groupby(runs, _WORD.__lt__):
         for run in group if too_long else ():
