@@ -87,7 +87,7 @@ load:   push    de
 picture_name:   .ascii  "MILENIO.SCR"
 game_name:      .ascii  "MILENIO.DAT"
 _program_end::
-signature = .                   ; machines/cpc/release.py puts these here.
+signature = .                   ; release/recipes/cpc.py puts these here.
 inks = signature + SIGNATURE_LENGTH
 
         .area   _DATA           ; Empty, but the linker asks for it.

@@ -276,7 +276,7 @@ first:  .ds     2
 last:   .ds     14
 sum:    .dw     0
 _program_end::
-signature = .                   ; machines/msx/release.py puts these here.
+signature = .                   ; release/recipes/msx.py puts these here.
 files_end = signature + SIGNATURE_LENGTH
 variables_end = files_end + 2
 
