@@ -31,7 +31,7 @@ def _numbers(module: object, names: str) -> Constants:
 
 
 def _of_the_pack() -> Constants:
-    assets = sources.packaged(ORIGINAL_LANGUAGE)
+    assets = sources.packaged(ORIGINAL_LANGUAGE).on_tape()
     texts, letters = pack.text_numbers(assets), list(assets.font)
     some = {"SPACE": " ", "0": "0", "A": "A", "ENYE": "Ñ", "BLANK": "_"}
     return {

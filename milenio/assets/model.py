@@ -81,6 +81,12 @@ class Assets(NamedTuple):
     """Names with a dot, such as `desktop.help`, are not on the tapes."""
     tunes: Mapping[str, Tune]
 
+    def on_tape(self) -> "Assets":
+        """These assets without the pictures and tunes that only the window has."""
+        pictures = {name: picture for name, picture in self.pictures.items() if "." not in name}
+        tunes = {name: tune for name, tune in self.tunes.items() if "." not in name}
+        return self._replace(pictures=pictures, tunes=tunes)
+
     def over(self, base: "Assets") -> "Assets":
         """These assets, with whatever they lack taken from `base`: whole entries, and the ends of lists."""
         texts = {name: own + base.texts.get(name, ())[len(own) :] for name, own in self.texts.items()}

@@ -52,11 +52,18 @@ def _frame(text: str) -> list[list[Cell]]:
     ]
 
 
+def _desktop(kind: str) -> list[Path]:
+    """The files of a kind of asset that only the window has."""
+    return sorted((FOLDER / "desktop").glob(f"*.{kind}"))
+
+
 @cache
 def pictures() -> dict[str, Sprite]:
+    """By name. Those that only the window has are named `desktop.NAME`."""
     sprites = {}
-    for path in sorted((FOLDER / "pictures").glob("*.txt")):
-        for name, _, body in _sections(path):
+    for path in (*sorted((FOLDER / "pictures").glob("*.txt")), *_desktop("pictures.txt")):
+        for section, _, body in _sections(path):
+            name = "desktop." * (path.parent.name == "desktop") + section
             frames = [_frame(text) for text in body.split("\n\n")]
             cells = tuple(tuple(cell for row in frame for cell in row) for frame in frames)
             sprites[name] = Sprite(len(frames[0][0]), len(frames[0]), cells)
@@ -72,15 +79,26 @@ def _item(line: str) -> Item:
     return Item(kind, what, by, int(x), int(y), *size, ink or "w", paper or "k", frozenset(flags.split()))
 
 
-@cache
-def layouts(file: str = "layouts") -> dict[str, Layout]:
+def _layouts_in(path: Path) -> dict[str, Layout]:
     return {
         name: Layout(
             [_item(line) for line in body.splitlines()],
             **{key: tuple(map(int, value.split(","))) for key, value in re.findall(r"(\w+)=(\S+)", grid)},
         )
-        for name, grid, body in _sections(FOLDER / f"{file}.txt")
+        for name, grid, body in _sections(path)
     }
+
+
+@cache
+def layouts() -> dict[str, Layout]:
+    """Those that go on the tapes."""
+    return _layouts_in(FOLDER / "layouts.txt")
+
+
+@cache
+def desktop_layouts() -> dict[str, Layout]:
+    """Those that only the window has."""
+    return {name: layout for path in _desktop("layouts.txt") for name, layout in _layouts_in(path).items()}
 
 
 def _toml(path: Path) -> dict[str, Any]:
@@ -115,9 +133,15 @@ def _texts_in(path: Path) -> dict[str, tuple[str, ...]]:
     return texts
 
 
+def _language(name: str) -> dict[str, tuple[str, ...]]:
+    """The texts that go on the tapes, which are in NAME.toml, and those in the folder NAME, which do not."""
+    paths = FOLDER / "texts" / f"{name}.toml", *sorted((FOLDER / "texts" / name).glob("*.toml"))
+    return {key: listed for path in paths for key, listed in _texts_in(path).items()}
+
+
 @cache
 def _original_texts() -> dict[str, tuple[str, ...]]:
-    return _texts_in(FOLDER / "texts" / f"{ORIGINAL_LANGUAGE}.toml")
+    return _language(ORIGINAL_LANGUAGE)
 
 
 def in_original_order(texts: Mapping[str, tuple[str, ...]], source: object) -> dict[str, tuple[str, ...]]:
@@ -140,9 +164,12 @@ def in_original_order(texts: Mapping[str, tuple[str, ...]], source: object) -> d
 def packaged(language: str) -> Assets:
     """The package's assets in a language. Raises `MilenioError` if its file does not match the original's."""
     path = FOLDER / "texts" / f"{language}.toml"
-    texts = _original_texts() if language == ORIGINAL_LANGUAGE else in_original_order(_texts_in(path), path)
+    texts = _original_texts() if language == ORIGINAL_LANGUAGE else in_original_order(_language(language), path)
     tunes = {
-        name: Tune(tune["ticks"], tuple(bytes(map(_step, voice.split())) for voice in tune["voices"]))
-        for name, tune in _toml(FOLDER / "tunes.toml").items()
+        "desktop." * (file.parent != FOLDER) + name: Tune(
+            tune["ticks"], tuple(bytes(map(_step, voice.split())) for voice in tune["voices"])
+        )
+        for file in (FOLDER / "tunes.toml", *_desktop("tunes.toml"))
+        for name, tune in _toml(file).items()
     }
     return Assets(language, font("game"), pictures(), texts, tunes)

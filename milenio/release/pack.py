@@ -128,6 +128,7 @@ def _indexed(records: Iterable[bytes], start: int) -> bytes:
 def encode(assets: Assets) -> bytes:
     """The pack. Raises `MilenioError` for assets that the Z80 game could not show."""
     assets = assets._replace(texts=sources.in_original_order(assets.texts, f"the language {assets.language}"))
+    assets = assets.on_tape()
     tiles, letters, texts, numbers = _Tiles(), list(assets.font), tape_texts(assets), text_numbers(assets)
     pictures = [tiles.picture(sprite) for sprite in assets.pictures.values()]
     directory = (

@@ -37,7 +37,7 @@ def _enlarged(pixels: bytes, wide: bool) -> list[tuple[int, int, bytes]]:
 class Canvas:
     def __init__(self, computer: Computer, assets: Assets) -> None:
         self.computer, self.assets = computer, assets
-        self.layouts = sources.layouts() | sources.layouts("desktop-layouts")
+        self.layouts = sources.layouts() | sources.desktop_layouts()
         self.cells: Cells = {}
         self._shown: Cells = {}
         self._cells_of = lru_cache(maxsize=2048)(self._lay_out)

@@ -26,6 +26,8 @@ class Ui:
         """Whatever the scene on the screen passed to `open`."""
         self.told = ""
         self.skipping = False
+        self.extras = True
+        """Whether to add what the Z80 game lacks. With this off, the two games match pixel for pixel."""
         self.overlays: dict[str, Callable[[], Script[None]]] = {}
         """Screens that a key brings up at any time."""
 

@@ -1,5 +1,6 @@
 """The five releases: reproducible, playable, and read alike by outside tools."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -116,6 +117,7 @@ def test_the_order_of_a_languages_keys_does_not_change_its_release():
 def test_a_language_that_does_not_match_the_original_is_refused(monkeypatch, old, new, cause):
     packaged("es")
     Path("texts").mkdir()
+    shutil.copytree(sources.FOLDER / "texts/en", "texts/xx")
     Path("texts/xx.toml").write_text((sources.FOLDER / "texts/en.toml").read_text("utf-8").replace(old, new), "utf-8")
     monkeypatch.setattr(sources, "FOLDER", Path())
     with pytest.raises(MilenioError, match=f"xx.toml: .*{cause}"):

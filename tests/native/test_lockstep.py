@@ -59,6 +59,7 @@ class Pair:
 
         monkeypatch.setattr(match, "new_game", begin)
         self.python, self.z80 = Player(machine, language=language, seed=seed).type(), SIMULATORS[machine](language)
+        self.python.game.ui.extras = False
         z80 = self.z80.start(self.z80.files[2])
         z80.run_to("machine_key")
         self.same_picture()
