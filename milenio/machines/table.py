@@ -1,10 +1,14 @@
 """The table of machines, for video and sound."""
 
+from typing import TYPE_CHECKING
+
 from loaders import Machine
-from milenio.machines.computer import Computer
+
+if TYPE_CHECKING:
+    from milenio.machines.computer import Computer
 
 
-def new_computer(machine: Machine) -> Computer:
+def new_computer(machine: Machine) -> "Computer":
     """The machine, with its video memory blank. Only its own file is imported, to keep the start short."""
     match Machine(machine):
         case Machine.MSX:
