@@ -10,7 +10,9 @@ from milenio.players import KINDS, decide
 from milenio.rules.choices import Choice
 from milenio.rules.engine import new_game, step
 from milenio.rules.events import Event
+from milenio.rules.state import Phase
 from milenio.rules.values import NAME_LETTERS, PROFESSIONS
+from milenio.standings import Figures, Standing, counted, ranking
 from milenio.storage.saves import Saved, SaveFile
 
 STRENGTHS = {str(digit): kind for digit, kind in enumerate(KINDS, 1)}
@@ -46,7 +48,7 @@ def computer_seat(kind: str, seats: Sequence[Seat], assets: Assets) -> Seat:
 
 class Match:
     def __init__(self, saved: Saved, save_file: SaveFile) -> None:
-        self.state, self.kinds = saved
+        self.state, self.kinds, self.figures, self.figures_whole, self.explained = saved
         self.save_file = save_file
         self.save_failure: str | None = None
         """Why the game could not be saved, if it could not. It goes on all the same."""
@@ -55,11 +57,22 @@ class Match:
     @classmethod
     def begin(cls, seats: Iterable[Seat], seed: int, save_file: SaveFile) -> "Match":
         names, professions, kinds = zip(*seats, strict=True)
-        return cls(Saved(new_game(list(zip(names, professions, strict=True)), seed), kinds), save_file)
+        state = new_game(list(zip(names, professions, strict=True)), seed)
+        return cls(Saved(state, kinds, (Figures(),) * len(kinds)), save_file)
+
+    @property
+    def seats(self) -> list[Seat]:
+        """Who is playing, for a rematch."""
+        players = zip(self.state.players, self.kinds, strict=True)
+        return [Seat(player.name, player.profession, kind) for player, kind in players]
+
+    @property
+    def ranking(self) -> list[Standing]:
+        return ranking(self.state, self.figures)
 
     def _save(self) -> None:
         try:
-            self.save_file.store(Saved(self.state, self.kinds))
+            self.save_file.store(Saved(self.state, self.kinds, self.figures, self.figures_whole, self.explained))
             self.save_failure = None
         except StorageError as error:
             self.save_failure = str(error)
@@ -77,7 +90,14 @@ class Match:
         )
 
     def advance(self, choice: Choice) -> list[Event]:
-        """Make the choice, save the game, and return the events."""
-        self.state, events = step(self.state, choice)
+        """Make the choice, save the game or record its result, and return the events."""
+        before = self.state
+        self.state, events = step(before, choice)
+        self.figures = counted(self.figures, before, events)
         self._save()
+        if self.state.phase is Phase.OVER:
+            try:
+                self.save_file.wins.add([standing.player.name for standing in self.ranking])
+            except StorageError as error:
+                self.save_failure = str(error)
         return events

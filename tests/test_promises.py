@@ -113,7 +113,7 @@ def test_the_game_keeps_out_of_the_librarys_objects_too():
 
 def test_a_saved_game_of_format_1_plays_on():
     Path("save.json").write_bytes(content := (FIXTURES / "format-1" / "save.json").read_bytes())
-    state, kinds = saves.decode(content)
+    state, kinds, *_ = saves.decode(content)
     assert ([player.name for player in state.players], kinds) == (["IÑIGO", "ANA", "TUERCA"], (None, None, "expert"))
     assert (state.phase, len(state.talks.lifted), state.player.year > 1987) == ("hats", 1, True)
     player = Player("cpc", save=Path("save.json"), resume=True).type()

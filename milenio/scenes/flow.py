@@ -12,7 +12,7 @@ from milenio.rules import events
 from milenio.rules.choices import Choice
 from milenio.rules.events import Event
 from milenio.rules.state import Phase, State
-from milenio.scenes import board, chests, overlays, setup, talks, title, toll, tunnel, winner
+from milenio.scenes import board, chests, overlays, setup, talks, title, toll, tunnel, winner, year
 from milenio.scenes.ui import Restart, Ui
 from milenio.script import Script
 from milenio.storage.saves import Saved, SaveFile
@@ -91,6 +91,8 @@ class Game:
     def _play(self, match: Match) -> Script[None]:
         ui, warned = self.ui, False
         ui.overlays[Key.TABLE] = lambda: overlays.scores(ui, match.state)
+        if ui.extras:
+            yield from year.show(ui, match.state.player, bool(match.kinds[match.state.turn]))
         while match.state.phase is not Phase.OVER:
             if match.save_failure and not warned:
                 ui.told = f"{ui.text('desktop.save_failed')}."
@@ -100,6 +102,8 @@ class Game:
             choice = yield from _QUESTIONS[before.phase](ui, before, match.computer_choice())
             for event in match.advance(choice):
                 yield from _show(ui, event, before)
+            if ui.extras and (player := match.state.players[before.turn]).year != before.player.year:
+                yield from year.show(ui, player, bool(match.kinds[before.turn]))
 
     def run(self) -> Script[None]:
         ui = self.ui

@@ -14,19 +14,26 @@ from milenio.rules import values
 from milenio.rules.choices import legal_choices
 from milenio.rules.engine import new_game
 from milenio.rules.state import Calendar, Counter, Mode, Phase, Player, State, Talks, triple
+from milenio.standings import Figures
 from milenio.storage import set_aside
+from milenio.storage.wins import Wins
 
-FORMAT = 1
+FORMAT = 2
 _LARGEST = 1 << 20
 """Bytes that are read of a save. A real one is under 20 KB."""
 _JSON_NAMES = {"random_state": "luck"}
-"""The fields of `State` that format 1 calls something else."""
+"""The fields of `State` that a save calls something else."""
 
 
 class Saved(NamedTuple):
     state: State
     kinds: tuple[str | None, ...]
     """Each seat's kind of computer player; None for a person."""
+    figures: tuple[Figures, ...]
+    figures_whole: bool = True
+    """False if they count only from a resume, because the game was begun in format 1, which kept none."""
+    explained: frozenset[str] = frozenset()
+    """The parts of the game that these players have had explained."""
 
 
 def _checksum(game: object) -> int:
@@ -38,11 +45,13 @@ def encode(saved: Saved) -> bytes:
         return year and year._asdict() | {"visited": sorted(year.visited)}
 
     players = [
-        player._asdict() | {"calendars": list(map(calendar, player.calendars)), "computer": kind}
-        for player, kind in zip(saved.state.players, saved.kinds, strict=True)
+        player._asdict()
+        | {"calendars": list(map(calendar, player.calendars)), "computer": kind, "figures": figures._asdict()}
+        for player, kind, figures in zip(saved.state.players, saved.kinds, saved.figures, strict=True)
     ]
     game = {_JSON_NAMES.get(name, name): value for name, value in saved.state._asdict().items()}
     game |= {"players": players, "talks": saved.state.talks and saved.state.talks._asdict()}
+    game |= {"figures_whole": saved.figures_whole, "explained": sorted(saved.explained)}
     return json.dumps({"format": FORMAT, "checksum": _checksum(game), "game": game}).encode() + b"\n"
 
 
@@ -98,18 +107,30 @@ def _state(game: Any) -> State:
     return state
 
 
+def _figures(fields: Any) -> Figures:
+    return Figures(*(_number(fields[name], 0, 1 << 30) for name in Figures._fields))
+
+
+def _from_format_1(game: Any) -> Any:
+    """A game of format 1 as format 2 has it. That kept no figures, so they start from nothing and are marked so."""
+    players = [player | {"figures": Figures()._asdict()} for player in game["players"]]
+    return game | {"players": players, "figures_whole": False, "explained": []}
+
+
 def decode(content: bytes) -> Saved:
     """The game in a save's bytes. Raises ValueError, with the cause."""
     try:
         document = json.loads(content)
-        if document["format"] != FORMAT:
+        if document["format"] not in (1, FORMAT):
             raise ValueError(f"its format is {document['format']!r:.20}, which this release does not know")
         if document["checksum"] != _checksum(document["game"]):
             raise ValueError("its checksum fails")
-        kinds = tuple(player["computer"] for player in document["game"]["players"])
+        game = _from_format_1(document["game"]) if document["format"] == 1 else document["game"]
+        kinds = tuple(player["computer"] for player in game["players"])
         if not {None, *KINDS} >= set(kinds):
             raise ValueError("it has an unknown kind of computer player")
-        return Saved(_state(document["game"]), kinds)
+        figures = tuple(_figures(player["figures"]) for player in game["players"])
+        return Saved(_state(game), kinds, figures, bool(game["figures_whole"]), frozenset(map(str, game["explained"])))
     except (KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError("a part of it is missing") from error
 
@@ -128,6 +149,8 @@ class SaveFile:
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = self._first = path
+        self.wins = Wins(path and path.parent / "wins")
+        """The record of wins, which is kept beside the saves."""
         self.problems: list[str] = []
         """What the last `load` could not read, and what became of it."""
         self._known: bytes | None = None

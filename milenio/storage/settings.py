@@ -6,17 +6,22 @@ from pathlib import Path
 
 from loaders import Machine, StorageError
 from loaders.host import make_folder, write_bytes
+from milenio.assets import languages
 from milenio.storage import set_aside
 
 FORMAT = 1
 _LARGEST = 1 << 20
 PACES = (1.5, 1.0, 0.5)
 """How long animations take at each speed setting."""
+LOUDEST = 10
+"""Of a volume setting. 0 is silence."""
 
 _CHOICES: dict[str, tuple[object, ...]] = {
     "machine": tuple(Machine),
     "way": ("tape", "disk", "direct"),
     "speed": tuple(range(len(PACES))),
+    "language": tuple(languages()),
+    **dict.fromkeys(("sound_volume", "music_volume"), tuple(range(LOUDEST + 1))),
     **dict.fromkeys(("mute", "scan_lines", "calm", "full_screen"), (False, True)),
 }
 
@@ -38,6 +43,10 @@ class Settings:
     machine: Machine = Machine.SPECTRUM
     way: str = "tape"
     speed: int = 1
+    language: str | None = None
+    """None follows the system."""
+    sound_volume: int = LOUDEST
+    music_volume: int = 6
     mute: bool = False
     scan_lines: bool = False
     calm: bool = False

@@ -9,26 +9,34 @@ from hypothesis import given
 
 from milenio.players import decide
 from milenio.rules.engine import new_game, step
+from milenio.standings import Figures
 from milenio.storage import saves
 from milenio.storage.saves import Saved, SaveFile
 from milenio.storage.settings import Settings
 from tests.loaders.test_bad_input import EDITS, mutated
 from tests.milenio.driver import SETUP, Player, sensible_keys
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 SAVE = Path("año 2000/save.json")
 
 
 def test_every_state_of_a_game_comes_back():
     state, rng = new_game([("IÑIGO", 1), ("B", 2), ("C", 3)], 2), Random(2)
     while state.phase != "over":
-        saved = Saved(state, (None, "random", None))
+        saved = Saved(state, (None, "random", None), (Figures(9, 4, 51, 1, 2),) * 3, False, frozenset({"toll"}))
         assert saves.decode(saves.encode(saved)) == saved
         state, _ = step(state, decide("sensible", state, rng))
 
 
-def test_a_save_is_written_as_format_1_was():
-    content = (Path(__file__).parents[1] / "fixtures" / "format-1" / "save.json").read_bytes()
-    assert saves.encode(saves.decode(content)) == content
+def test_a_save_of_format_1_loses_nothing_and_is_marked_as_lacking_figures():
+    content = (FIXTURES / "format-1" / "save.json").read_bytes()
+    saved = saves.decode(content)
+    assert not saved.figures_whole and set(saved.figures) == {Figures()}
+    game = json.loads(saves.encode(saved))["game"]
+    del game["figures_whole"], game["explained"]
+    for player in game["players"]:
+        del player["figures"]
+    assert game == json.loads(content)["game"]
 
 
 def test_a_game_resumes_in_every_phase_on_another_machine():
@@ -43,7 +51,7 @@ def test_a_game_resumes_in_every_phase_on_another_machine():
             )
         player.type(sensible_keys(player.state))
     player.play_out(player.type)
-    assert not list(SAVE.parent.iterdir())
+    assert not list(SAVE.parent.glob("*.json"))
 
 
 def test_a_choice_is_saved_before_its_animation():
@@ -69,7 +77,7 @@ def test_restart_keeps_the_save_until_a_new_game_has_begun():
         lambda s: b"",
         lambda s: b"[1]",
         lambda s: s.replace(b"1987", b"1999"),
-        lambda s: s.replace(b'"format": 1', b'"format": 9'),
+        lambda s: s.replace(b'"format": 2', b'"format": 9'),
     ],
 )
 def test_a_damaged_save_is_set_aside_with_a_message(spoil):
@@ -91,7 +99,7 @@ def test_a_folder_that_cannot_be_written_does_not_stop_the_game():
 def test_fuzz_a_save_under_a_good_checksum(edits):
     state, _ = step(state := new_game([("A", 1), ("B", 2)], 2), decide("sensible", state, Random(0)))
     try:
-        document = json.loads(mutated(saves.encode(Saved(state, (None, None))), edits))
+        document = json.loads(mutated(saves.encode(Saved(state, (None, None), (Figures(),) * 2)), edits))
         document["checksum"] = saves._checksum(document["game"])
     except (ValueError, KeyError, TypeError):
         return
@@ -146,7 +154,7 @@ def test_settings_that_cannot_be_written_say_so_once():
 
 
 def names_saved():
-    return sorted(saves.decode(path.read_bytes()).state.players[0].name for path in SAVE.parent.iterdir())
+    return sorted(saves.decode(path.read_bytes()).state.players[0].name for path in SAVE.parent.glob("*.json"))
 
 
 @pytest.mark.parametrize("winner", [0, 1])

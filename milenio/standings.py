@@ -1,0 +1,85 @@
+"""How a game went: each player's figures, and the ranking. The window and the terminal show the same."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from math import prod
+from typing import NamedTuple
+
+from milenio.rules import events
+from milenio.rules.state import Mode, Phase, Player, State
+from milenio.rules.values import BALLS, LAST_YEAR
+
+
+class Figures(NamedTuple):
+    """What happened to one player, as far as the state does not tell."""
+
+    draws: int = 0
+    """Balls that the robot drew."""
+    whites: int = 0
+    odds: int = 0
+    """The white balls that he showed at those draws, added up."""
+    doves: int = 0
+    missiles: int = 0
+
+    @property
+    def expected(self) -> int:
+        """The white balls that the odds promised, to the nearest one."""
+        return (self.odds + BALLS // 2) // BALLS
+
+    @property
+    def luck(self) -> int:
+        """White balls over those expected; below 0 for bad luck."""
+        return self.whites - self.expected
+
+
+def counted(figures: Sequence[Figures], before: State, happened: Iterable[events.Event]) -> tuple[Figures, ...]:
+    """Each seat's figures after the events of one choice, which was made in the state `before`."""
+    after = list(figures)
+    for event in happened:
+        if isinstance(event, events.BallDrawn):
+            own = after[event.seat]
+            after[event.seat] = own._replace(
+                draws=own.draws + 1, whites=own.whites + event.white, odds=own.odds + before.white
+            )
+        elif isinstance(event, events.TalksEnded):
+            own, war = after[event.finder], event.mode is Mode.WAR
+            after[event.finder] = own._replace(doves=own.doves + (not war), missiles=own.missiles + war)
+    return tuple(after)
+
+
+class Standing(NamedTuple):
+    """One row of the ranking."""
+
+    place: int
+    """From 1. Players who are level share a place."""
+    seat: int
+    player: Player
+    year: int
+    """The year reached: 2000 for the winner, whose state stays in 1999."""
+    figures: Figures
+
+    @property
+    def given(self) -> int:
+        """Points given to the chests. Each is still there, as a white ball."""
+        return sum(self.player.chests)
+
+
+def year_reached(state: State, seat: int) -> int:
+    return LAST_YEAR + 1 if state.phase is Phase.OVER and seat == state.turn else state.players[seat].year
+
+
+def ranking(state: State, figures: Sequence[Figures]) -> list[Standing]:
+    """Everyone, best first: by year, then by the chance in the final draws, the points given, the Star and the month."""
+
+    def merit(seat: int) -> tuple[int, ...]:
+        player = state.players[seat]
+        chance = prod(player.chests) * player.star
+        return year_reached(state, seat), chance, sum(player.chests), player.star, player.month
+
+    seats, places = sorted(range(len(state.players)), key=merit, reverse=True), [1]
+    for ahead, seat in pairwise(seats):
+        places.append(places[-1] if merit(seat) == merit(ahead) else len(places) + 1)
+    return [
+        Standing(place, seat, state.players[seat], year_reached(state, seat), figures[seat])
+        for place, seat in zip(places, seats, strict=True)
+    ]
