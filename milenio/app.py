@@ -25,7 +25,8 @@ def game_on(stage: Stage, assets: Assets, session: Session) -> Game:
     """The game, ready to run on the machine that is switched on."""
     assert stage.computer
     stage.hint.show("game")
-    return Game(Ui(stage.computer, assets, stage.sounds, stage.settings), session, stage.complaints.append)
+    ui = Ui(stage.computer, assets, stage.sounds, stage.settings, stage.play_music)
+    return Game(ui, session, stage.complaints.append)
 
 
 def boot(stage: Stage, image: "Image") -> "BootSequence":

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Final, Protocol
 
 from loaders import Picture
-from milenio.assets.model import Assets
+from milenio.assets.model import Assets, Tune
 from milenio.machines.computer import Computer
 from milenio.script import FastLoad, Hint, Script, Sounds
 from milenio.storage.settings import Settings
@@ -55,6 +55,8 @@ class Stage:
         self.settings: Final = settings
         self.hint: Final = Hint()
         self.sounds: Final[Sounds] = deque(maxlen=_MOST_SOUNDS)
+        self.music: Tune | None = None
+        """To be played over and over, under the sounds."""
         self.typeahead: Final[deque[str]] = deque()
         self.fast_load: Final = FastLoad()
         self.complaints: Final[list[str]] = []
@@ -71,6 +73,10 @@ class Stage:
     def switch_on(self, computer: Computer, load: Load | None = None) -> None:
         self._screen, self._computer, self._load, self._key_at = computer, computer, load, None
         self.sounds.append(None)
+        self.music = None
+
+    def play_music(self, tune: Tune | None) -> None:
+        self.music = tune
 
     @property
     def screen(self) -> Screen | None:

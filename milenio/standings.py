@@ -69,7 +69,7 @@ def year_reached(state: State, seat: int) -> int:
 
 
 def ranking(state: State, figures: Sequence[Figures]) -> list[Standing]:
-    """Everyone, best first: by year, then by the chance in the final draws, the points given, the Star and the month."""
+    """Everyone, best first: by year, then by the chance in the final draws, points given, Star and month."""
 
     def merit(seat: int) -> tuple[int, ...]:
         player = state.players[seat]

@@ -91,6 +91,7 @@ class Game:
     def _play(self, match: Match) -> Script[None]:
         ui, warned = self.ui, False
         ui.overlays[Key.TABLE] = lambda: overlays.scores(ui, match.state)
+        ui.music("desktop.play")
         if ui.extras:
             yield from year.show(ui, match.state.player, bool(match.kinds[match.state.turn]))
         while match.state.phase is not Phase.OVER:
@@ -99,6 +100,7 @@ class Game:
                 self._complain(match.save_failure)
                 ui.scene = None
             warned, before = bool(match.save_failure), match.state
+            ui.is_computer = bool(match.kinds[before.turn])
             choice = yield from _QUESTIONS[before.phase](ui, before, match.computer_choice())
             for event in match.advance(choice):
                 yield from _show(ui, event, before)
@@ -109,6 +111,8 @@ class Game:
         ui = self.ui
         for number in count():
             ui.overlays, self.match = {Key.HELP: lambda: overlays.help_pages(ui)}, None
+            ui.is_computer = False
+            ui.music(None)
             try:
                 self.match = yield from self._begin(number)
                 yield from self._play(self.match)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from milenio.assets.model import Assets
+from milenio.assets.model import Assets, Tune
 from milenio.keys import Key
 from milenio.machines.computer import Computer
 from milenio.scenes.canvas import Canvas
@@ -18,14 +18,23 @@ class Restart(Exception):
 
 
 class Ui:
-    def __init__(self, computer: Computer, assets: Assets, sounds: Sounds, settings: Settings) -> None:
-        self.assets, self.settings, self._sounds = assets, settings, sounds
+    def __init__(
+        self,
+        computer: Computer,
+        assets: Assets,
+        sounds: Sounds,
+        settings: Settings,
+        play_music: Callable[[Tune | None], None] = lambda _: None,
+    ) -> None:
+        self.assets, self.settings, self._sounds, self._play_music = assets, settings, sounds, play_music
         self.canvas = Canvas(computer, assets)
         self.draw, self.text = self.canvas.draw, assets.text
         self.scene: object = None
         """Whatever the scene on the screen passed to `open`."""
         self.told = ""
         self.skipping = False
+        self.is_computer = False
+        """Whether this is a computer player's turn."""
         self.extras = True
         """Whether to add what the Z80 game lacks. With this off, the two games match pixel for pixel."""
         self.overlays: dict[str, Callable[[], Script[None]]] = {}
@@ -56,6 +65,10 @@ class Ui:
 
     def sound(self, name: str | None) -> None:
         self._sounds.append(self.assets.tunes[name] if name else None)
+
+    def music(self, name: str | None) -> None:
+        """Play a tune over and over, under the sounds. None stops it, and so does a name that the assets lack."""
+        self._play_music(self.assets.tunes.get(name) if name and self.extras else None)
 
     def _wait(self, wait: Wait) -> Script[str | None]:
         self.canvas.flush()
