@@ -17,6 +17,9 @@ from loaders.machines.table import FIRMWARE
 if TYPE_CHECKING:
     import PIL.Image
 
+_MOST_ROUTINE = 256
+"""Bytes of code that may come before or after a screen, to show it."""
+
 
 def _firmware(file: File) -> Firmware:
     if file.machine is None:
@@ -82,22 +85,35 @@ def screen(file: File, *, mode: int | None = None, inks: Sequence[int] | None = 
     `mode` (0 to 2) and `inks` (0 to 26) are for the CPC, whose screens seldom say.
     """
     kind = _firmware(file).screen
-    found = kind.from_file(file)
+    plain = find_screen([file])
+    found = kind.from_file(plain or file)
     (found or kind()).adjust(mode, inks)
     return found.picture().to_pillow() if found else None
 
 
-def find_screen(files: Iterable[File]) -> File | None:
-    """The file most likely to be a screen, or None. One of no machine counts if it has just the size of a screen.
+def _starts_inside(file: File) -> bool:
+    """Whether its code starts well inside it, where a screen would have its picture."""
+    place = (file.exec or 0) - (file.load or 0)
+    return file.load is not None and _MOST_ROUTINE < place < len(file.data) - _MOST_ROUTINE
 
-    A file that loads where the screen is, or is named like one, comes before any that only has the right size.
+
+def find_screen(files: Iterable[File], machine: Machine | str | None = None) -> File | None:
+    """The likeliest screen among these files, as a file that holds just that; or None.
+
+    First comes a file that loads where the screen is, or is named like one; then one whose content shows that it
+    carries a screen; and last one that only has the right size. `machine` is whose they are, for files that were
+    saved in another's way.
     """
-    found = []
+    told, ranked = machine_named(machine), []
     for file in files:
         sized = (machine for machine, firmware in reversed(FIRMWARE.items()) if len(file.data) == firmware.screen.SIZE)
-        if machine := file.machine or next(sized, None):
-            kind, own = FIRMWARE[machine].screen, replace(file, machine=machine)
-            found += (
-                [(file.load not in (0, kind.ADDRESS) and ".SC" not in file.name, own)] if kind.from_file(own) else []
-            )
-    return min(found, key=lambda pair: pair[0])[1] if found else None
+        if owner := told or file.machine or next(sized, None):
+            firmware, own = FIRMWARE[owner], replace(file, machine=owner)
+            is_plain = firmware.screen.from_file(own) is not None
+            if is_plain and (file.load in (0, firmware.screen.ADDRESS) or ".SC" in file.name):
+                return own
+            if hidden := firmware.hidden_screen(own):
+                ranked.append((0, hidden))
+            elif is_plain and file.machine in (None, owner) and not _starts_inside(file):
+                ranked.append((1, own))
+    return min(ranked, key=lambda pair: pair[0])[1] if ranked else None

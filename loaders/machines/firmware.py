@@ -42,6 +42,8 @@ class Firmware(NamedTuple):
     decode: Callable[[bytes], str]
     listing: Callable[[File], Iterator[str]]
     screen: type[Screen]
+    hidden_screen: Callable[[File], File | None] = lambda _: None
+    """A screen that a file carries in some other way than `screen` knows, as a plain screen file."""
     vouches_for: Callable[[bytes], bool] = lambda _: False
     """Whether bytes that came by some unknown scheme carry this machine's checksum all the same."""
     repair: Callable[[Record, Sequence[Record]], Record] = lambda voted, _: voted

@@ -28,6 +28,7 @@ def _packed(samples: bytes) -> NDArray[np.uint8]:
 class Deck:
     def __init__(self, tape: Tape | None, has_remote: bool) -> None:
         """With a remote lead, the machine switches the motor. Winding does not need it."""
+        self.tape = tape
         self.label = PurePath(tape.name).name if tape else ""
         self.has_remote, self.motor = has_remote, not has_remote
         self.button = Key.STOP

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import loaders
-from loaders import Disk, File, FileType, FormatError
+from loaders import Disk, File, FileType, FormatError, Machine
 from loaders.host import host_name, is_link, make_folder, printable, refuse_existing, write_bytes
 from milenio.cli.console import report, save_png
 from milenio.cli.parser import Options
@@ -63,23 +63,23 @@ def extract(options: Options) -> int:
     return report(image.name, image.faults if not named or any(files[index].ok is False for index in named) else [])
 
 
-def _candidates(options: Options) -> tuple[list[File], Sequence[str]]:
-    """The files to choose from, and the image's damage. SOURCE may also be a single file from such an image."""
+def _candidates(options: Options) -> tuple[list[File], Sequence[str], Machine | None]:
+    """The files to choose from, the damage and the machine. SOURCE may also be a single file from such an image."""
     try:
         image = open_source(options.source, options.machine)
     except FormatError:
         file = loaders.read_file(options.source, options.machine)
         if found := file if file.machine else loaders.find_screen([file]):
-            return [found], []
+            return [found], [], found.machine
         raise
     files = list(image.files)
     if options.name:
         files = [files[index] for index in _named(files, _paths(files, True), options.name, image.name)]
-    return [file for file in files if file.machine], image.faults
+    return [file for file in files if file.machine], image.faults, image.machine
 
 
 def list_program(options: Options) -> int:
-    files, faults = _candidates(options)
+    files, faults, _ = _candidates(options)
     program = next((file for file in files if file.is_program), None)
     if program is None and options.name:
         program = next((file for file in files if file.type is FileType.ASCII), None)
@@ -94,8 +94,8 @@ def screen(options: Options) -> int:
     from milenio.release.layout import unpacked
 
     spare_inputs([options.output], options)
-    files, faults = _candidates(options)
-    file = loaders.find_screen(map(unpacked, files))
+    files, faults, machine = _candidates(options)
+    file = loaders.find_screen(map(unpacked, files), machine)
     picture = loaders.screen(file, mode=options.mode, inks=options.inks) if file else None
     if file is None or picture is None:
         cause = f"{options.name} is not a screen" if options.name else "it holds no screen"

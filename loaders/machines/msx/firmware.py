@@ -2,7 +2,7 @@
 
 from loaders.common.file import Machine
 from loaders.machines.firmware import Firmware
-from loaders.machines.msx import basic, charset, disk, tape, video
+from loaders.machines.msx import basic, charset, disk, screen_search, tape, video
 
 FIRMWARE = Firmware(
     machine=Machine.MSX,
@@ -21,4 +21,5 @@ FIRMWARE = Firmware(
     decode=charset.decode,
     listing=basic.lines,
     screen=video.MsxScreen,
+    hidden_screen=screen_search.hidden_screen,
 )

@@ -5,18 +5,22 @@ The prompts and routines are ours. They follow what the real ones do, and never 
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import closing
 from typing import ClassVar, NamedTuple
 
-from loaders import File, Record
+from loaders import CLOCK, File, FileType, Record, find_screen
 from milenio.assets import sources
 from milenio.assets.model import Tune
 from milenio.boot.deck import Deck
 from milenio.boot.drive import Drive
 from milenio.boot.prompts.console import Console
+from milenio.boot.prompts.statements import BasicError as BasicError
+from milenio.boot.prompts.statements import Dialect, Program
 from milenio.boot.tape_input import TapeInput
 from milenio.keys import Key
 from milenio.machines.computer import Computer
+from milenio.machines.sound import RATE
 from milenio.script import TICKS_A_SECOND, FastLoad, Hint, Script, Sounds, Wait
 from milenio.storage.settings import Settings
 
@@ -37,10 +41,6 @@ class Request(NamedTuple):
     runs: bool
     file: File | None = None
     """The file, if it is on the disk. Otherwise the tape is searched."""
-
-
-class BasicError(Exception):
-    """One of the machine's messages, which ends the command."""
 
 
 class ReadError(BasicError):
@@ -66,8 +66,13 @@ class Basic(ABC):
     read_error: ClassVar[str]
     disk_error: ClassVar[str]
     break_message: ClassVar[str]
+    stop_message: ClassVar[str]
+    """For the restart key in a program."""
     starting_keys: ClassVar[tuple[str, ...]] = (Key.PLAY,)
     """The keys that get a tape going, after the command."""
+    dialect: ClassVar[Dialect]
+    breaks_when_idle: ClassVar[bool] = False
+    """Whether the restart key gets an answer while a line is being typed."""
     console: Console
 
     def __init__(
@@ -95,6 +100,9 @@ class Basic(ABC):
         self.quiet = False
         """Nothing is printed, because a picture is up."""
         self.ticks = 0
+        self.program = Program(self, self.dialect)
+        self._screens: list[tuple[int, File]] | None = None
+        """The screens that a tape's own loader would read, each with the sample at which it has gone by."""
 
     # What each machine says and does.
 
@@ -121,6 +129,15 @@ class Basic(ABC):
     @abstractmethod
     def show(self, file: File) -> bool:
         """Put a file on the screen if it looks like a picture, and return whether it did."""
+
+    @abstractmethod
+    def clear(self) -> None:
+        """Do what CLS does."""
+
+    @property
+    @abstractmethod
+    def colour_commands(self) -> Mapping[str, Callable[..., None]]:
+        """By keyword. Each takes its numbers, and raises ValueError or TypeError for ones that it cannot use."""
 
     def begin_loader(self, loader: File) -> None:  # noqa: B027
         """Show what our loader shows before it reads the picture."""
@@ -163,15 +180,47 @@ class Basic(ABC):
         line = ""
         while True:
             self.show_line(line)
-            key = yield from self.wait(FLASH_TICKS, for_key=True)
+            try:
+                key = yield from self.wait(FLASH_TICKS, for_key=True)
+            except Break:
+                if self.breaks_when_idle:
+                    raise
+                self.enter_line(line)
+                line, key = "", None
             if key == Key.FINISH:
                 return None
             if key == Key.ENTER:
                 self.enter_line(line)
-                return line
+                if not self.program.store(line):
+                    return line
+                line = ""
             if key and (len(key) == 1 or key == Key.RUBOUT):
                 line = self.edited(line, key.translate(_QUOTES))
                 self.sounds.extend([self.click] if self.click else [])
+
+    def run_statements(self, line: str) -> Script[bool]:
+        """Carry out a line of simple BASIC. Returns False, having done nothing, if it is some other command."""
+        if not self.program.knows(line):
+            return False
+        self.hint.show("running")
+        with closing(self.program.run(line)) as steps:
+            try:
+                for _ in steps:
+                    if (yield from self.wait(1, for_key=True)) == Key.FINISH:
+                        raise Break
+            except Break:
+                raise BasicError(self.stop_message) from None
+        return True
+
+    def _show_passed_screens(self) -> None:
+        """A tape's own loader is not run, so what it would put on the screen is looked for in the tape itself."""
+        tape, machine = self.deck.tape, self.computer.machine
+        if self._screens is None and tape:
+            blocks = ((record, File("", record.data, FileType.BLOCK)) for record in tape.records)
+            found = ((record, find_screen([file], machine)) for record, file in blocks if record.machine is not machine)
+            self._screens = [(round((r.end / CLOCK + tape.lead_in) * RATE), screen) for r, screen in found if screen]
+        while self._screens and self._screens[0][0] <= self.deck.position:
+            self.quiet |= self.show(self._screens.pop(0)[1])
 
     def next_record(self) -> Script[Record]:
         """The next record that the machine hears. Raises `TapeEnd` if the tape plays to its end first."""
@@ -196,6 +245,8 @@ class Basic(ABC):
                 self.tape_input.restart()
             self._heard += filter(self._has_enough_pilot, self.tape_input.listen())
             self.on_signal()
+            if not self.strict:
+                self._show_passed_screens()
             self._ran_out = was_playing and deck.at_end
         self._last = self._heard.popleft()
         return self._last

@@ -1,13 +1,15 @@
 """Locomotive BASIC's prompt, and the firmware's tape and disk messages. With a disk it is a 6128, otherwise a 464."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 
-from loaders import CpcScreen, File, FileType, Record, files_in
+from loaders import CpcScreen, File, FileType, Record, files_in, find_screen
 from milenio.boot.prompts.basic import FLASH_TICKS, Basic, BasicError, Request, TapeEnd
 from milenio.boot.prompts.console import Console
+from milenio.boot.prompts.statements import Dialect
 from milenio.keys import Key
 from milenio.machines.cpc import Cpc
 from milenio.release import layout
@@ -24,7 +26,7 @@ _BLUE = 1
 _DATA_SYNC, _BLOCK_BYTES = b"\x16", 2048
 _SEGMENT, _TRAILERS = 258, (4, 5, 6)
 """A whole record is segments with their CRCs, and so many more bytes for its sync and its trailer."""
-_PEN_1, _PEN_0 = "w", "k"
+_PENS = 4
 
 
 class LocomotiveBasic(Basic):
@@ -36,6 +38,17 @@ class LocomotiveBasic(Basic):
     disk_error = "Drive A: read fail"
     break_message = "*Break*"
     starting_keys = (Key.PLAY, " ")
+    stop_message = "Break"
+    breaks_when_idle = True
+    dialect = Dialect(
+        lambda value: f"{value: .9G} ",
+        13,
+        "Syntax error",
+        "Improper argument",
+        "Division by zero",
+        "Overflow",
+        "Line does not exist",
+    )
     computer: Cpc
     _address: int | None = None
     """Where the block that is being read goes."""
@@ -43,14 +56,45 @@ class LocomotiveBasic(Basic):
     def _put(self, column: int, row: int, letter: str, cursor: bool) -> None:
         """The CPC's letters are a pixel bolder than the others'."""
         pixels = bytes(line >> 1 | line >> 2 for line in self.glyph(letter))
-        self.computer.put_cell(column, 8 * row, pixels, *((_PEN_0, _PEN_1) if cursor else (_PEN_1, _PEN_0)))
+        pens = np.array([self._paper, self._pen], np.uint8)[np.unpackbits(np.frombuffer(pixels, np.uint8)) ^ cursor]
+        place = CpcScreen.OFFSETS[8 * row : 8 * row + 8, 2 * column : 2 * column + 2]
+        np.frombuffer(self.computer.memory, np.uint8)[place] = CpcScreen.encode(pens.reshape(8, 8), 1)
+        self.computer.changed = True
 
     def _text_screen(self) -> None:
         computer = self.computer
         computer.memory[:] = bytes(CpcScreen.SIZE)
         computer.mode, computer.inks, computer.border, self.quiet = 1, CpcScreen.inks, _BLUE, False
         self._holds_motor = self._draws = False
+        self._pen, self._paper = 1, 0
         self.console = Console(40, 25, self._put)
+
+    def clear(self) -> None:
+        blank = CpcScreen.encode(np.full((1, 4), self._paper, np.uint8), 1).tobytes()
+        self.computer.memory[:], self.computer.changed = blank * CpcScreen.SIZE, True
+        self.console = Console(40, 25, self._put)
+
+    def _ink(self, pen: int, colour: int, flashing: int = 0) -> None:
+        """Of two colours that flash, the first is shown."""
+        if pen not in range(16) or not {colour, flashing} <= set(range(len(CpcScreen.PALETTE))):
+            raise ValueError
+        self.computer.inks = [*self.computer.inks[:pen], colour, *self.computer.inks[pen + 1 :]]
+        self.computer.changed = True
+
+    def _border(self, colour: int, flashing: int = 0) -> None:
+        if not {colour, flashing} <= set(range(len(CpcScreen.PALETTE))):
+            raise ValueError
+        self.computer.border, self.computer.changed = colour, True
+
+    def _choose(self, which: str, pen: int) -> None:
+        if pen not in range(16):
+            raise ValueError
+        setattr(self, which, pen % _PENS)
+
+    @property
+    def colour_commands(self) -> Mapping[str, Callable[..., None]]:
+        pens = {"PEN": partial(self._choose, "_pen"), "PAPER": partial(self._choose, "_paper")}
+        return {"INK": self._ink, "BORDER": self._border, **pens}
 
     def switch_on(self) -> None:
         self._text_screen()
@@ -107,6 +151,8 @@ class LocomotiveBasic(Basic):
         self.console.print(f"\nDrive A: user  0\n\n{table}\n\n{max(178 - sum(size for _, size in sizes), 0)}K free\n")
 
     def interpret(self, line: str) -> Script[Request | None]:
+        if (yield from self.run_statements(line)):
+            return None
         command = line.strip().upper()
         if command in ("|TAPE", "|DISC", "|DISK"):
             self.uses_disk = command != "|TAPE"
@@ -214,7 +260,7 @@ class LocomotiveBasic(Basic):
 
     def show(self, file: File) -> bool:
         computer = self.computer
-        if screen := CpcScreen.from_file(file):
+        if screen := CpcScreen.from_file(find_screen([file], "cpc") or File("", b"")):
             computer.memory[:], computer.mode, computer.inks = screen.memory, screen.mode, screen.inks
             computer.border, computer.changed = computer.inks[0], True
         return screen is not None

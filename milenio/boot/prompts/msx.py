@@ -1,15 +1,16 @@
 """MSX BASIC's prompt, and its tape and disk commands."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fnmatch import fnmatchcase
 
 import numpy as np
 
-from loaders import File, FileType, MsxScreen, files_in
+from loaders import File, FileType, MsxScreen, files_in, find_screen
 from milenio.assets.model import NOISE, Tune
 from milenio.boot.prompts.basic import Basic, BasicError, Request
 from milenio.boot.prompts.console import Console
+from milenio.boot.prompts.statements import Dialect
 from milenio.machines.msx import COLOURS, END, Msx
 from milenio.release import layout
 from milenio.release.recipes.msx import DOTS_AT, TITLE_AT
@@ -18,9 +19,13 @@ from milenio.script import Script
 _COMMAND = re.compile(r'(BLOAD|CLOAD|LOAD|RUN|FILES) *(?:"([^"]*)"? *(?:, *([RS]))?)?', re.IGNORECASE)
 _FUNCTION_KEYS = "color  auto   goto   list   run"
 _TEXT_BLOCK = 256
-_WHITE_ON_BLUE, _BLUE, _BLACK = 0xF4, 4, 1
+_WHITE_ON_BLUE, _BLACK = 0xF4, 1
 _COLUMNS, _MARGIN = 37, 20
 """The screen's 40 columns of 6 pixels, of which a European MSX uses 37."""
+
+
+def _number(value: float) -> str:
+    return f"{'-' if value < 0 else ' '}{f'{abs(value):.14G}'.lstrip('0') or 0} "
 
 
 class MsxBasic(Basic):
@@ -30,7 +35,12 @@ class MsxBasic(Basic):
     read_error = "Device I/O error"
     disk_error = "Disk I/O error"
     break_message = read_error
+    stop_message = "Break"
+    dialect = Dialect(
+        _number, 14, "Syntax error", "Illegal function call", "Division by zero", "Overflow", "Undefined line number"
+    )
     computer: Msx
+    _colours = _WHITE_ON_BLUE
     _dots: int | None = None
     """How many our loader has shown, while it reads the picture."""
 
@@ -45,14 +55,30 @@ class MsxBasic(Basic):
         self.computer.changed = True
 
     def _text_screen(self) -> None:
-        self.computer.memory[:] = bytes(COLOURS).ljust(MsxScreen.SIZE, bytes([_WHITE_ON_BLUE]))
+        self.computer.memory[:] = bytes(COLOURS).ljust(MsxScreen.SIZE, bytes([self._colours]))
         self.computer.as_bitmap()
-        self.computer.border, self.quiet = _BLUE, False
+        self.computer.border, self.quiet = self._colours & 15, False
         self.console = Console(_COLUMNS, 23, self._put)
         for column, letter in enumerate(_FUNCTION_KEYS):
             self._put(column, 23, letter, False)
 
+    def clear(self) -> None:
+        self._text_screen()
+
+    def _color(self, ink: int | None, paper: int | None = None, border: int | None = None) -> None:
+        """SCREEN 0 has no border of its own."""
+        if any(colour not in (None, *range(16)) for colour in (ink, paper, border)):
+            raise ValueError
+        ink, paper = self._colours >> 4 if ink is None else ink, self._colours & 15 if paper is None else paper
+        self._colours, self.computer.border = ink << 4 | paper, paper or _BLACK
+        self.computer.memory[COLOURS:END], self.computer.changed = bytes([self._colours]) * (END - COLOURS), True
+
+    @property
+    def colour_commands(self) -> Mapping[str, Callable[..., None]]:
+        return {"COLOR": self._color}
+
     def switch_on(self) -> None:
+        self._colours = _WHITE_ON_BLUE
         self._text_screen()
         self.console.print("MSX BASIC version 1.0\nCopyright 1983 by Microsoft")
         self.console.print("23430 Bytes free\nDisk BASIC version 1.0" if self.drive else "28815 Bytes free")
@@ -82,6 +108,8 @@ class MsxBasic(Basic):
             self.console.print(" ".join(f"{stem:8}{dot:1}{suffix:3}" for stem, dot, suffix in names[at : at + 2]))
 
     def interpret(self, line: str) -> Script[Request | None]:
+        if (yield from self.run_statements(line)):
+            return None
         if not line.strip():
             return None
         match = _COMMAND.fullmatch(line.strip())
@@ -161,7 +189,7 @@ class MsxBasic(Basic):
             return file
 
     def show(self, file: File) -> bool:
-        if screen := MsxScreen.from_file(file):
+        if screen := MsxScreen.from_file(find_screen([file], "msx") or File("", b"")):
             self._dots = None
             self.computer.memory[:END] = screen.memory[:END]
             self.computer.border, self.computer.changed = _BLACK, True

@@ -1,8 +1,8 @@
 """Sinclair BASIC's prompt, and its loader with the stripes."""
 
 import re
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from milenio.assets.model import Tune
 from milenio.boot.deck import TICK
 from milenio.boot.prompts.basic import FLASH_TICKS, Basic, BasicError, Request
 from milenio.boot.prompts.console import Console
+from milenio.boot.prompts.statements import Dialect
 from milenio.keys import Key
 from milenio.machines.computer import HEIGHT
 from milenio.machines.spectrum import ATTRIBUTES, BLACK, BLUE, CYAN, FLASH, RED, WHITE, YELLOW, Spectrum
@@ -30,24 +31,58 @@ def _beam() -> NDArray[np.intp]:
     return states * TICK // 69_888
 
 
+def _ink_on(paper: int) -> int:
+    return WHITE if paper < 4 else BLACK
+
+
 class SinclairBasic(Basic):
     has_remote = False
     least_pilot = 1615 + 2 * 256  # The ROM lets a second of pilot go by, and then counts 256 cycles.
     click = Tune(1, (bytes([84]),))
     read_error = disk_error = "R Tape loading error, 0:1"
     break_message = "D BREAK - CONT repeats, 0:1"
+    stop_message = "L BREAK into program, 0:1"
+    dialect = Dialect(
+        lambda value: f"{value:.8G}",
+        16,
+        "C Nonsense in BASIC, 0:1",
+        "K Invalid colour, 0:1",
+        "6 Number too big, 0:1",
+        "6 Number too big, 0:1",
+        "0 OK, 0:1",  # A jump past the last line just ends.
+        "2 Variable not found, 0:1",
+    )
     computer: Spectrum
 
     def _put(self, column: int, row: int, letter: str, cursor: bool) -> None:
+        """The bottom line has the border's colour, and an ink that shows on it."""
+        paper, ink = (self.border, _ink_on(self.border)) if row == _BOTTOM else (self.paper, self.ink)
         pixels = bytes(line >> 1 for line in self.glyph(letter))
-        self.computer.put_cell(column, row, pixels, FLASH * cursor | self.paper << 3 | WHITE - self.paper)
+        self.computer.put_cell(column, row, pixels, FLASH * cursor | paper << 3 | ink)
 
     def _clear(self, paper: int) -> None:
-        self.paper = self.computer.border = paper
-        self.computer.memory[:] = bytes(ATTRIBUTES).ljust(SpectrumScreen.SIZE, bytes([paper << 3 | WHITE - paper]))
+        self.paper = self.border = self.computer.border = paper
+        self.ink = _ink_on(paper)
+        self.clear()
+
+    def clear(self) -> None:
+        upper, lower = bytes([self.paper << 3 | self.ink]), bytes([self.border << 3 | _ink_on(self.border)])
+        self.computer.memory[:] = bytes(ATTRIBUTES) + upper * 32 * (_BOTTOM - 1) + lower * 32 * 2
+        self.computer.changed = True
         self.console = Console(32, _BOTTOM - 1, self._put)
         self.edit_line = Console(32, 1, lambda column, _, letter, cursor: self._put(column, _BOTTOM, letter, cursor))
         self._screen_done: int | None = None
+
+    def _choose(self, which: str, colour: int) -> None:
+        if colour not in range(8):
+            raise ValueError
+        setattr(self, which, colour)
+        self.computer.border = self.border
+        self.computer.memory[-32 * 2 :] = bytes([self.border << 3 | _ink_on(self.border)]) * 32 * 2
+
+    @property
+    def colour_commands(self) -> Mapping[str, Callable[..., None]]:
+        return {which.upper(): partial(self._choose, which) for which in ("border", "paper", "ink")}
 
     def switch_on(self) -> None:
         self._clear(WHITE)
@@ -75,9 +110,12 @@ class SinclairBasic(Basic):
 
     def enter_line(self, line: str) -> None:
         self.message = ""
-        self._clear(self.paper)
+        self.edit_line.rewrite("")
 
     def interpret(self, line: str) -> Script[Request | None]:
+        if (yield from self.run_statements(line)):
+            return None
+        self.clear()
         command = line.strip()
         if self.drive and command.upper() == "CAT":
             yield from self.read_disk(None)
@@ -154,7 +192,7 @@ class SinclairBasic(Basic):
         self._flash()
 
     def on_idle(self) -> None:
-        self.computer.border, self._screen_done = self.paper, None
+        self.computer.border, self._screen_done = self.border, None
         self._flash()
 
     def show(self, file: File) -> bool:
