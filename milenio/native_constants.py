@@ -35,7 +35,7 @@ def _of_the_pack() -> Constants:
     texts, letters = pack.text_numbers(assets), list(assets.font)
     some = {"SPACE": " ", "0": "0", "A": "A", "ENYE": "Ñ", "BLANK": "_"}
     return {
-        "PACK_HEADER": layout.Header.sizeof(),
+        "PACK_HEADER": 0,
         "PICTURE_MIRRORED": pack.MIRRORED,
         "CELL_FLIPPED": pack.FLIPPED,
         "FIRST_LETTER": pack.FIRST_LETTER,
@@ -98,5 +98,13 @@ def header(machine: Machine) -> str:
 def include(machine: Machine, from_disk: bool) -> str:
     """generated.inc, for the assembler."""
     recipe = recipe_of(machine)
-    constants = {"FROM_DISK": int(from_disk), "GAME": recipe.game.load, "STACK": recipe.stack, **recipe.constants}
+    constants = {
+        "FROM_DISK": int(from_disk),
+        "GAME": recipe.game.load,
+        "VARIABLES": recipe.variables,
+        "STACK": recipe.stack,
+        "BODY_LENGTH_AT": layout.BODY_LENGTH_AT,
+        "BODY_AT": layout.Header.sizeof(),
+        **recipe.constants,
+    }
     return "".join(f"{name} = {value}\n" for name, value in constants.items() if isinstance(value, int))

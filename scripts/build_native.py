@@ -21,6 +21,8 @@ from milenio.release.recipes.table import recipe_of
 SCENES = ("title", "setup", "toll", "chests", "talks", "tunnel", "board", "winner", "robot", "common", "ui")
 CORE = ("main", "rules", *(f"scenes/{name}" for name in SCENES), "state", "sound", "draw")
 """From the top layer down: a file may use only those after it."""
+STACK_BYTES = 256
+"""For the game, and for the firmware's interrupt on top of it."""
 OPTIONS = ("-mz80", "--sdcccall", "1", "--reserve-regs-iy", "--opt-code-size", "--max-allocs-per-node", "10000")
 
 
@@ -65,7 +67,11 @@ def build(machine: Machine, out: Path) -> dict[str, int]:
         program, symbols = link(folder, objects, recipe.game.load or 0, recipe.variables)
         if symbols["l__INITIALIZED"]:
             sys.exit("a variable has a starting value, which start.s does not give it")
+        if (excess := recipe.variables + symbols["l__DATA"] + STACK_BYTES - recipe.stack) > 0:
+            sys.exit(f"{machine}: the variables take {excess} bytes of the stack's room")
         (out / f"{machine}-game.bin").write_bytes(program)
+        unpacker, _ = link(folder, [assemble(folder, "unpack", machine)], recipe.game.load or 0, 0)
+        (out / f"{machine}-unpack.bin").write_bytes(unpacker)
         for name, release in RELEASES.items():
             if release.machine is machine and (FOLDER / f"{machine}-loader.s").exists():
                 objects = [assemble(folder, f"{machine}-loader", machine, release.on_disk)]

@@ -1,10 +1,11 @@
-; What BLOAD runs: it checks that there is room, loads and shows the picture, loads the game, checks their sum and
-; starts it.
+; What BLOAD runs: it checks that there is room, puts RAM in the place of BASIC's ROM, loads and shows the picture,
+; loads the game, checks their sum and starts it.
 ; With FROM_DISK it reads through Disk BASIC's BDOS, and otherwise through the BIOS's tape calls.
         .module loader
         .include "generated.inc"
 
 VDP_DW  = 0x0007                ; Holds the number of the video chip's data port.
+ENASLT  = 0x0024
 DISSCR  = 0x0041
 ENASCR  = 0x0044
 SETWRT  = 0x0053
@@ -17,23 +18,28 @@ TAPIN   = 0x00E4
 TAPIOF  = 0x00E7
 BDOS    = 0xF37D
 BDRCLR  = 0xF3EB
+TXTTAB  = 0xF676
 HIMEM   = 0xFC4A
+EXPTBL  = 0xFCC1                ; For each slot, 80h if it has subslots. The first is also BASIC's slot.
 
 STACK_ROOM = 128                ; Bytes of BASIC's stack for this loader, the BIOS and the BDOS.
 
         .area   _CODE
         ld      (stack), sp
         ld      hl, (HIMEM)     ; The disk system lives from there up, and runs at each interrupt even during the game.
-        ld      de, (variables_end)
+        ld      de, (memory_end)
         or      a, a
         sbc     hl, de
         jp      c, no_room
-        ld      hl, #-STACK_ROOM ; The files must spare BASIC's stack too, or a failed load could not return.
+        ld      hl, #-STACK_ROOM ; BASIC's stack must stay clear of this loader, or a failed load could not return.
         add     hl, sp
-        ld      de, (files_end)
+        ld      de, #LOADER_END
         or      a, a
         sbc     hl, de
         jp      c, no_room
+        call    find_ram
+        ld      hl, #too_small
+        jp      nz, leave
 
         call    INITXT
         ld      hl, #signature
@@ -87,9 +93,16 @@ fail:   ld      sp, (stack)
 no_room:
         ld      hl, #advice
 leave:  push    hl
-        ld      hl, #0          ; BASIC's program starts where this loader does: leave it an empty one.
-        ld      (LOADER), hl
-        ld      (LOADER + 1), hl
+        ld      a, (EXPTBL)
+        call    select
+        ld      hl, (TXTTAB)    ; BASIC's program has been written over: leave it an empty one.
+        xor     a, a
+        dec     hl
+        ld      (hl), a
+        inc     hl
+        ld      (hl), a
+        inc     hl
+        ld      (hl), a
         call    INITXT
         pop     hl
 1$:     ld      a, (hl)
@@ -98,6 +111,39 @@ leave:  push    hl
         call    CHPUT
         inc     hl
         jr      1$
+
+; Tries each slot and subslot at GAME, and stays in the first that has RAM there. Returns NZ if none has.
+find_ram:
+        ld      c, #0           ; The subslot in bits 3 and 2, and the slot in bits 1 and 0.
+1$:     ld      a, c
+        and     a, #3
+        add     a, #<EXPTBL
+        ld      l, a
+        ld      h, #>EXPTBL
+        ld      a, (hl)
+        and     a, #0x80
+        or      a, c
+        push    bc
+        call    select
+        pop     bc
+        ld      hl, #GAME
+        ld      a, (hl)
+        cpl
+        ld      (hl), a
+        cp      a, (hl)
+        cpl
+        ld      (hl), a
+        ret     z
+        inc     c
+        bit     4, c
+        jr      z, 1$
+        ret
+
+; Puts slot A at 4000h.
+select: ld      h, #0x40
+        call    ENASLT
+        ei
+        ret
 
 ; Adds BC bytes from HL to the sum, which it also leaves in DE.
 add_up: ld      de, (sum)
@@ -231,13 +277,34 @@ open:   ld      hl, #fcb
         ld      (fcb + 33), hl
         ret
 
-; Reads BC bytes to HL.
-read:   push    bc
-        ex      de, hl
+; Reads BC bytes to HL. The disk's ROM hides 4000h to 7FFFh while it works, so each 16 KB goes through PICTURE.
+read:   ld      a, b
+        sub     a, #0x40
+        jr      c, 1$
+        ld      b, a
+        push    bc
+        ld      bc, #0x4000
+        call    1$
+        pop     bc
+        ld      a, b
+        or      a, c
+        ret     z
+1$:     push    hl
+        push    bc
+        push    bc
+        ld      de, #PICTURE
         ld      c, #0x1A        ; Set the transfer address
         call    BDOS
         pop     hl
         ld      c, #0x27        ; Random block read
+        call    on_file
+        pop     bc
+        pop     de
+        ld      hl, #PICTURE
+        ldir
+        ex      de, hl
+        ret
+
 on_file:
         ld      de, #fcb
         call    BDOS
@@ -270,6 +337,11 @@ advice: .ascii  "Falta memoria. Reinicia el MSX"
         .ascii  "while holding "
         key_to_hold
         .db     0x2E, 13, 10, 0
+too_small:
+        .ascii  "MILENIO necesita 64 KB de RAM."
+        .db     13, 10, 10
+        .ascii  "MILENIO needs 64 KB of RAM."
+        .db     13, 10, 0
 
 stack:  .ds     2
 first:  .ds     2
@@ -278,6 +350,6 @@ sum:    .dw     0
 _program_end::
 signature = .                   ; release/recipes/msx.py puts these here.
 files_end = signature + SIGNATURE_LENGTH
-variables_end = files_end + 2
+memory_end = files_end + 2
 
         .area   _DATA           ; Empty, but the linker asks for it.

@@ -39,16 +39,14 @@ def _picture(machine: Machine) -> File:
 
 def release_files(release: Release, assets: Assets) -> list[File]:
     recipe = recipe_of(release.machine)
-    picture, packed = _picture(release.machine), pack.encode(assets)
-    program = replace(recipe.game, data=native.program(f"{release.machine}-game"))
-    end = (program.load or 0) + layout.sealed_size(program.data, packed)
-    variables_end = recipe.variables + native.symbols(release.machine)["l__DATA"]
-    loader = recipe.loader(release.on_disk, layout.Payload(picture, end, variables_end))
-    game = layout.sealed(loader, picture, program, packed)
-    directory = len(packed) - pack.Offsets.parse(packed).directory
-    if (excess := max(end - recipe.top, end - directory - recipe.variables)) > 0:
+    picture, start = _picture(release.machine), recipe.game.load or 0
+    body, room = layout.crunched(native.program(f"{release.machine}-game"), pack.encode(assets))
+    unpacker = replace(recipe.game, data=native.program(f"{release.machine}-unpack"))
+    end = start + layout.sealed_size(unpacker.data, body)
+    if (excess := max(end - recipe.top, start + room - recipe.variables)) > 0:
         raise MilenioError(f"{release.file_name}: the game is {excess} bytes too large for the machine's memory")
-    return [loader, picture, game]
+    loader = recipe.loader(release.on_disk, layout.Payload(picture, end))
+    return [loader, picture, layout.sealed(loader, picture, unpacker, body)]
 
 
 def release_bytes(release: Release, assets: Assets) -> bytes:

@@ -1,6 +1,7 @@
 """A release is three files in a row: a loader, the picture, the game. This is how they are sealed and recognised.
 
-The game file is the Z80 program, a header, the pack of assets, and a 16-bit sum that the MSX's loader checks.
+The game file is Z80 code, a header, a body, and a 16-bit sum that the MSX's loader checks. In format 1 the code is the
+program and the body the pack of assets. In format 2 the body holds both, crunched, and the code expands them.
 """
 
 import zlib
@@ -15,11 +16,12 @@ from loaders import File
 from milenio.assets.model import Assets
 from milenio.release import pack
 from milenio.release.compression import decompress
+from milenio.release.crunch import crunch, expand
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-FORMAT = 1
+FORMAT = 2
 MAGIC = b"MILENIO\x1a"
 SIGNATURE = b"MILENIO 1987-2000"
 """The text that each loader holds, by which it is recognised."""
@@ -34,6 +36,7 @@ Header = Struct(
 )
 """Its three CRC-32s cover each file's addresses and bytes; the game's leaves out itself and the closing sum."""
 _CRC_AT = Header.sizeof() - 4
+BODY_LENGTH_AT = _CRC_AT - 2
 
 
 class Payload(NamedTuple):
@@ -42,7 +45,6 @@ class Payload(NamedTuple):
     picture: File
     game_end: int
     """The first address after the game file."""
-    variables_end: int
 
 
 class Recipe(NamedTuple):
@@ -58,7 +60,7 @@ class Recipe(NamedTuple):
     top: int
     """The first address that the game file must not reach."""
     variables: int
-    """Where the Z80 game's variables start. They may lie over the pack's directory, which only Python reads."""
+    """Where the Z80 game's variables start. The expanded game must end below them."""
     stack: int
     sources: tuple[str, ...]
     """The machine's own files in native/."""
@@ -85,16 +87,27 @@ def _sum(picture: File, game: bytes) -> bytes:
     return ((sum(picture.data) + sum(game)) % 0x10000).to_bytes(2, "little")
 
 
-def sealed(loader: File, picture: File, game: File, assets: bytes) -> File:
-    """The game file, from one that holds only the program."""
-    fields = {"format": FORMAT, "loader": _crc(loader), "picture": _crc(picture), "length": len(assets), "game": 0}
+def crunched(program: bytes, assets: bytes) -> tuple[bytes, int]:
+    """The game file's body, and how many bytes of memory it takes to expand it."""
+    stream, room = crunch(program + assets)
+    return len(program).to_bytes(2, "little") + stream, room
+
+
+def sealed(loader: File, picture: File, game: File, body: bytes) -> File:
+    """The game file, from one that holds only its code."""
+    fields = {"format": FORMAT, "loader": _crc(loader), "picture": _crc(picture), "length": len(body), "game": 0}
     head = game.data + Header.build(fields)[:_CRC_AT]
-    data = head + Int32ul.build(_crc(game, head + assets)) + assets
+    data = head + Int32ul.build(_crc(game, head + body)) + body
     return replace(game, data=data + _sum(picture, data))
 
 
-def sealed_size(program: bytes, assets: bytes) -> int:
-    return len(program) + int(Header.sizeof()) + len(assets) + 2
+def sealed_size(code: bytes, body: bytes) -> int:
+    return len(code) + int(Header.sizeof()) + len(body) + 2
+
+
+def in_memory(game: File) -> bytes:
+    """The program and the pack, as they lie once a sound game file of format 2 has expanded itself."""
+    return expand(game.data[game.data.index(MAGIC) + Header.sizeof() + 2 :])
 
 
 def is_loader(file: File) -> bool:
@@ -147,6 +160,6 @@ def assets_in(files: Sequence[File]) -> Assets:
     if game.data[end : end + 2] != _sum(crcs[header.picture], game.data[:end]):
         raise Damaged("the game's file fails its checksum")
     try:
-        return pack.decode(body)
+        return pack.decode(body if header.format < 2 else expand(body[2:])[int.from_bytes(body[:2], "little") :])
     except ValueError as error:
         raise Damaged(f"the game's assets make no sense: {error}") from error

@@ -38,13 +38,14 @@ def attempt(name: str, found: Mapping[str, bytes], options: argparse.Namespace) 
         (path := home / release.file_name).write_bytes(release_bytes(release, assets))
         files = release_files(release, assets)
         if trial.packed:
-            packed = loaders.pack_tape(files[-1:], release.machine, baud=_FASTEST[release.machine])
+            chosen = files if release.machine is loaders.Machine.MSX else files[-1:]
+            packed = loaders.pack_tape(chosen, release.machine, baud=_FASTEST[release.machine])
             path.write_bytes(loaders.to_bytes(packed, "tzx"))
         image = loaders.read(path)
         if trial.as_audio and not release.on_disk:
             loaders.write(image, path := path.with_suffix(".wav"))
         try:
-            outcome, _ = emulators.run(trial, path, image.seconds or 0, found, home)
+            outcome, _ = emulators.run(trial, path, files[-1], image.seconds or 0, found, home)
             if options.pictures and (home / "end.png").exists():
                 options.pictures.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(home / "end.png", options.pictures / f"{name}.png")

@@ -11,9 +11,9 @@ from collections.abc import Mapping
 from itertools import accumulate
 from pathlib import Path
 
-from loaders import Machine
+from loaders import File, Machine
 from milenio import native
-from milenio.release import RELEASES
+from milenio.release import RELEASES, layout
 from milenio.release.recipes.table import recipe_of
 from milenio.rules.values import FIRST_YEAR, LAST_YEAR
 
@@ -26,6 +26,8 @@ _SPARE_SECONDS, _GAME_SECONDS = 40, 6000
 """Of the machine's time: for a load beyond its tape's length, and for a whole game."""
 _PATIENCE = 3600
 """Seconds of our own time."""
+_TAIL_BYTES = 32
+"""Of the expanded game, by which a script tells that it is all there."""
 _HERE = Path(__file__).parent
 _INTERFACE = """<?xml version="1.0" ?><!DOCTYPE msxconfig SYSTEM 'msxconfig2.dtd'>
 <msxconfig><info><name>interface</name></info><devices><primary slot="any"><secondary slot="any">
@@ -38,10 +40,15 @@ class TrialError(Exception):
     pass
 
 
-def _plan(trial: Trial, seconds: float) -> dict[str, object]:
+def _plan(trial: Trial, game: File, seconds: float) -> dict[str, object]:
     machine = RELEASES[trial.release].machine
     symbols, times = native.symbols(machine), list(accumulate(wait for wait, _ in trial.steps))
+    expanded = layout.in_memory(game)
+    tail = expanded[-_TAIL_BYTES:]
     return {
+        "TAIL": tail.hex(),
+        "TAIL_WORD": int.from_bytes(tail[:2], "little"),
+        "TAIL_AT": (game.load or 0) + len(expanded) - len(tail),
         "MACHINE": machine,
         "STEPS": " ".join(f"{at} {text.encode().hex()}" for at, (_, text) in zip(times, trial.steps, strict=True)),
         "BEGUN": times[-1],
@@ -55,7 +62,7 @@ def _plan(trial: Trial, seconds: float) -> dict[str, object]:
         "LAST_YEAR": LAST_YEAR - FIRST_YEAR,
         "STACK": recipe_of(machine).stack,
         "AFTER_ON_WON": min(address for address in symbols.values() if address > symbols["on_won"]),
-        **{name.upper(): symbols[name] for name in ("restart", "program_end", "player_count", "me", "on_won")},
+        **{name.upper(): symbols[name] for name in ("main", "player_count", "me", "on_won")},
     }
 
 
@@ -91,7 +98,9 @@ def _command(trial: Trial, image: Path, home: Path) -> tuple[list[object], Path]
     return command, home / "roms" / model.driver
 
 
-def run(trial: Trial, image: Path, seconds: float, roms: Mapping[str, bytes], home: Path) -> tuple[str, float]:
+def run(
+    trial: Trial, image: Path, game: File, seconds: float, roms: Mapping[str, bytes], home: Path
+) -> tuple[str, float]:
     """The outcome (`lost`, `deaf`, `started`, `unfinished` or `won`) and its time. The rest is in `home`."""
     (name, *words), folder = _command(trial, image, home)
     program = shutil.which(str(name)) or shutil.which(str(name), path="/usr/games")
@@ -103,7 +112,7 @@ def run(trial: Trial, image: Path, seconds: float, roms: Mapping[str, bytes], ho
             (place / rom).write_bytes(roms[rom])
     own = {"HOME": home, "OPENMSX_HOME": home, "OPENMSX_USER_DATA": home / "share"}
     own_devices = dict.fromkeys(("SDL_VIDEODRIVER", "SDL_AUDIODRIVER"), "dummy")
-    plan = {f"TRIAL_{key}": value for key, value in _plan(trial, seconds).items()}
+    plan = {f"TRIAL_{key}": value for key, value in _plan(trial, game, seconds).items()}
     environment = os.environ | {key: str(value) for key, value in (own | own_devices | plan).items()}
     try:  # MAME's status is not 0 when a script ends it, so the outcome decides.
         done = subprocess.run(

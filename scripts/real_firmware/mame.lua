@@ -57,16 +57,15 @@ local function load_game()
             machine.natkeyboard:post(from_hex(hex))
         end
     end
-    local second, first, last, deadline = 0, number("RESTART"), number("PROGRAM_END"), number("DEADLINE")
+    local second, deadline = 0, number("DEADLINE")
     while now() < deadline do
         if now() >= number("BEGUN") + second then
             save("screen" .. second, shown())
             save("video" .. second, video())
             second = second + 1
         end
-        -- A CPC can be in its interrupt at the end of every frame. There the game's own stack gives it away.
-        local pc, depth = cpu.state["PC"].value, number("STACK") - cpu.state["SP"].value
-        if pc >= first and pc < last or told("MACHINE") == "cpc" and depth >= 0 and depth < 256 then
+        -- The last thing that the game's file does is to expand the end of the pack.
+        if memory(number("TAIL_AT"), #told("TAIL") // 2) == from_hex(told("TAIL")) then
             save("memory", memory(0, 0x10000))
             played_at = nil
             deck:stop()

@@ -93,7 +93,7 @@ proc begin {} {
     later 20 keymatrixup 6 $held
     foreach {time hex} [told STEPS] { later $time take_step [keys_of $hex] }
     later [told BEGUN] watch 0
-    set ::entry [debug set_bp [told RESTART] {} {guarded loaded}]
+    set ::entry [debug set_bp [told MAIN] {[peek16 [told TAIL_AT]] == [told TAIL_WORD]} {guarded loaded}]
 }
 
 later 0 begin

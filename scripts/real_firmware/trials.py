@@ -13,6 +13,8 @@ class Model(NamedTuple):
     roms: tuple[str, ...]
     interfaces: int = 0
     """How many disk interfaces are plugged into an MSX."""
+    kilobytes: int = 64
+    """An MSX's RAM."""
 
 
 ZX48 = Model("spectrum", ("spectrum.rom",))
@@ -22,7 +24,7 @@ CPC464 = Model("cpc464", ("cpc464.rom",))
 CPC6128 = Model("cpc6128", ("cpc6128.rom", "cpcados.rom"))
 MSX = Model("Philips_VG_8020-20", ("vg8020-20_basic-bios1.rom",))
 MSX_DRIVE = Model(MSX.driver, (*MSX.roms, "disk.rom"), 1)
-MSX_TWO = MSX_DRIVE._replace(interfaces=2)
+MSX_TWO, MSX_THREE = (MSX_DRIVE._replace(interfaces=count) for count in (2, 3))
 
 
 class Trial(NamedTuple):
@@ -36,7 +38,7 @@ class Trial(NamedTuple):
     as_audio: bool = True
     """A tape goes in as the WAV that we export. Otherwise the emulator reads the release's own file."""
     packed: bool = False
-    """The game's file alone, as `pack` writes it at the higher speed, so that the firmware does all the loading."""
+    """As `pack` writes it at the higher speed. A CPC gets the game's file alone, so that its firmware does it all."""
     held: str = ""
     """An MSX key that is down while the machine starts."""
     advice: str = ""
@@ -68,8 +70,10 @@ TRIALS = {
     "msx-pack": Trial(MSX, "msx-tape", _CAS, remote=False, packed=True),
     "msx-drive-tape": Trial(MSX_DRIVE, "msx-tape", (_DATE, *_CAS)),
     "msx-drive-disk": Trial(MSX_DRIVE, "msx-disk", _DISK),
-    "msx-two-tape": Trial(MSX_TWO, "msx-tape", (_DATE, *_CAS), advice="holding SHIFT"),
-    "msx-two-tape-shift": Trial(MSX_TWO, "msx-tape", (_DATE, *_CAS), held="SHIFT"),
-    "msx-two-disk": Trial(MSX_TWO, "msx-disk", _DISK, advice="holding CTRL"),
-    "msx-two-disk-ctrl": Trial(MSX_TWO, "msx-disk", _DISK, held="CTRL"),
+    "msx-two-tape": Trial(MSX_TWO, "msx-tape", (_DATE, *_CAS)),
+    "msx-two-disk": Trial(MSX_TWO, "msx-disk", _DISK),
+    "msx-three-tape": Trial(MSX_THREE, "msx-tape", (_DATE, *_CAS), advice="holding SHIFT"),
+    "msx-three-shift": Trial(MSX_THREE, "msx-tape", (_DATE, *_CAS), held="SHIFT"),
+    "msx-32k-tape": Trial(MSX._replace(kilobytes=32), "msx-tape", _CAS, advice="needs 64 KB"),
+    "msx-16k-tape": Trial(MSX._replace(kilobytes=16), "msx-tape", _CAS, advice="needs 64 KB"),
 }

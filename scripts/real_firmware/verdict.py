@@ -5,8 +5,7 @@ from itertools import groupby
 from pathlib import Path
 
 from loaders import File
-from milenio.release import RELEASES, layout
-from milenio.release.recipes.table import recipe_of
+from milenio.release import layout
 
 from .emulators import TrialError
 from .trials import Trial
@@ -37,9 +36,8 @@ def judged(trial: Trial, files: Sequence[File], outcome: str, home: Path) -> str
     if outcome != ("won" if trial.plays else "started"):
         raise TrialError(_FAILURES.get(outcome, outcome))
     _, picture, game = files
-    start, variables = game.load or 0, recipe_of(RELEASES[trial.release].machine).variables
     memory = (home / "memory").read_bytes()
-    for address, byte in enumerate(game.data[: variables - start], start):
+    for address, byte in enumerate(layout.in_memory(game), game.load or 0):
         if memory[address] != byte:
             raise TrialError(f"the game differs from its file at {address:04X}h")
     shown = layout.unpacked(picture).data

@@ -88,7 +88,7 @@ def test_one_flipped_bit_ends_in_the_machines_error(name, part):
 @pytest.mark.parametrize(("name", "error"), [("msx-disk", "Disk I/O error"), ("cpc-disk", "Drive A: read fail")])
 def test_a_damaged_disk_never_starts(cli, name, error):
     content = bytearray(media(name).read_bytes())
-    content[content.index(layout.MAGIC[:7] + b"\x1a\1") + 30] ^= 1
+    content[content.index(layout.MAGIC) + 30] ^= 1
     player = Player(loaders.read(bytes(content))).type(COMMANDS[name])
     assert error in player.said and player.game is None
     assert error in cli("load", saved("bad.dsk", content), "--fast", "--screenshot", "s.png", status=1).err
@@ -101,7 +101,7 @@ def test_a_cut_tape_never_starts(name):
 
 
 def test_a_newer_release_is_not_started(monkeypatch):
-    monkeypatch.setattr(layout, "FORMAT", 2)
+    monkeypatch.setattr(layout, "FORMAT", layout.FORMAT + 1)
     image = release_image("msx-disk")
     monkeypatch.undo()
     player = Player(image).type(COMMANDS["msx-disk"])

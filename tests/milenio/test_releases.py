@@ -1,6 +1,7 @@
 """The five releases: reproducible, playable, and read alike by outside tools."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from milenio.errors import MilenioError
 from milenio.release import RELEASES, layout, pack
 from milenio.release.build import release_files, release_image
 from milenio.release.compression import compress, decompress
+from milenio.release.crunch import crunch, expand
 from tests.loaders.test_bad_input import EDITS, mutated
 from tests.milenio.driver import SETUP, Player
 from tests.tools import MEDIA, minimodem, noise, tool
@@ -146,6 +148,17 @@ def test_decompress_undoes_compress(data):
     assert decompress(compress(data)) == data
 
 
+@pytest.mark.parametrize("data", [b"a", b"ab", b"a" * 1000, noise(1000), noise(50) * 40, noise(9000) * 2])
+def test_expand_undoes_crunch(data):
+    assert expand(crunch(data).stream) == data
+
+
+@given(EDITS)
+def test_fuzz_a_crunched_stream(edits):
+    with suppress(ValueError):
+        assert len(expand(mutated(crunch(PACK).stream, edits))) < 0x10000
+
+
 PACK = pack.encode(packaged("es"))
 
 
@@ -154,7 +167,11 @@ def test_fuzz_a_pack_under_a_good_checksum(edits):
     loader, picture, _ = files("cpc-disk")
     try:
         assets = layout.assets_in(
-            [loader, picture, layout.sealed(loader, picture, loaders.File("G", b""), mutated(PACK, edits))]
+            [
+                loader,
+                picture,
+                layout.sealed(loader, picture, loaders.File("G", b""), layout.crunched(b"\0", mutated(PACK, edits))[0]),
+            ]
         )
     except layout.Damaged:
         return

@@ -91,6 +91,7 @@ proc bload {} {
     debug write_block memory $::env(LOADER) [bytes_of loader]
     set ::last_heard [machine_info time]
     poke16 0xFC4A $::env(HIMEM)
+    poke16 0xF676 0x8001
     reg sp $::env(STACK)
     poke16 $::env(STACK) 0xF000
     reg pc $::env(LOADER)

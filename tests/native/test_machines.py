@@ -12,12 +12,12 @@ import loaders
 from loaders import Machine
 from milenio import native
 from milenio.assets.sources import packaged
-from milenio.release import RELEASES, build, layout
+from milenio.release import RELEASES, layout, pack
 from milenio.release.recipes.table import recipe_of
 from scripts import build_native
 from tests.milenio.test_releases import files, media
 from tests.native.cassette import Cassette
-from tests.native.simulator import CARRY, SYMBOLS, Cpc, has_won
+from tests.native.simulator import CARRY, SIMULATORS, SYMBOLS, Cpc, has_won
 from tests.tools import ROOT, program, saved, tool
 
 SET_UP, PLAY = " 2A\r1B\r2", "4\r"
@@ -26,8 +26,8 @@ ONE_INTERFACE, TWO_INTERFACES = 0xDE77, 0xD245
 """An MSX's HIMEM."""
 BASIC_BUFFERS = 0x2F8
 """From there down to its stack: two files' buffers, the strings, and what BLOAD has pushed."""
-ROOM = {"spectrum": (0x6000, 0x10000), "msx": (0x8000, 0xDE77), "cpc": (0x0040, 0xA67C)}
-"""The memory that is free of BASIC, the disk system and the firmware. The MSX has one disk interface."""
+ROOM = {"spectrum": (0x6000, 0x10000), "msx": (0x4000, TWO_INTERFACES), "cpc": (0x0040, 0xA67C)}
+"""The memory that is free of BASIC, the disk system and the firmware. The MSX has 64 KB and two disk interfaces."""
 
 
 def test_the_committed_programs_are_what_sdcc_makes(tmp_path):
@@ -53,13 +53,24 @@ def test_everything_fits_the_memory_map(name):
     machine = RELEASES[name].machine
     (loader, picture, game), recipe, (low, high) = files(name), recipe_of(machine), ROOM[machine]
     variables = range(recipe.variables, recipe.variables + SYMBOLS[machine]["l__DATA"])
-    assert low <= game.load and max(game.load + len(game.data), variables.stop, recipe.stack) <= high
+    assert low <= game.load and game.load + len(game.data) <= (loader.load or high)
+    assert game.load + len(layout.in_memory(game)) <= variables.start and variables.stop + 256 <= recipe.stack <= high
     if machine is Machine.MSX:
-        assert low <= loader.load <= recipe.stack - len(loader.data) and recipe.stack <= game.load
-        assert game.load + 0x3800 <= picture.load <= recipe.top - len(picture.data)
-    else:
-        assert game.load + len(game.data) <= (loader.load or high) <= high - len(loader.data) * bool(loader.load)
-        assert variables.stop + 128 <= recipe.stack
+        assert loader.load >= 0xC000, "a 16 KB machine must be able to run it"
+        assert loader.load + len(loader.data) + 128 <= high - BASIC_BUFFERS
+        assert game.load + 0x3800 <= picture.load <= loader.load - len(picture.data)
+
+
+def test_the_beepers_loop_is_clear_of_contended_memory():
+    assert min(SYMBOLS["spectrum"]["machine_start"], recipe_of(Machine.SPECTRUM).variables) >= 0x8000
+
+
+@pytest.mark.parametrize("machine", Machine)
+def test_the_game_file_expands_itself(machine):
+    z80 = SIMULATORS[machine]()
+    z80.start(game := z80.files[2]).run_to("machine_start")
+    expected = native.program(f"{machine}-game") + pack.encode(packaged("es"))
+    assert bytes(z80.memory[game.load :][: len(expected)]) == expected == layout.in_memory(game)
 
 
 class Keyboard:
@@ -86,15 +97,18 @@ def test_the_spectrums_rom_loads_the_wav_and_keys_play_to_the_winner(cli):
 
     cli("wav", "spectrum-tape", "-o", "a.wav")
     tool("tapeconv", "a.wav", "a.tzx")
-    tool("tap2sna.py", "-c", "fast-load=0", "-c", "pause=0", "-c", "timeout=400", "--start", 32768, "a.tzx", "a.z80")
+    _, picture, game = files("spectrum-tape")
+    tool(
+        "tap2sna.py", "-c", "fast-load=0", "-c", "pause=0", "-c", "timeout=400", "--start", game.load, "a.tzx", "a.z80"
+    )
     z80, keyboard, symbols = (
         simutils.from_snapshot(skoolkit.CSimulator, Snapshot.get("a.z80")),
         Keyboard(),
         SYMBOLS["spectrum"],
     )
-    _, picture, game = files("spectrum-tape")
     assert (
-        bytes(z80.memory[0x4000:0x5B00]) == picture.data and bytes(z80.memory[0x8000:][: len(game.data)]) == game.data
+        bytes(z80.memory[0x4000:0x5B00]) == picture.data
+        and bytes(z80.memory[game.load :][: len(game.data)]) == game.data
     )
     z80.set_tracer(keyboard)
 
@@ -194,7 +208,7 @@ def test_the_cpc_loads_and_plays_to_the_winner(name):
     assert has_won(cpc.memory, cpc.symbols) and cpc.cpu.alt_bc == 0x7F8D
 
 
-def openmsx(image, himem=ONE_INTERFACE, stack=None):
+def openmsx(image, himem=ONE_INTERFACE, stack=None, machine="C-BIOS_MSX1"):
     """What the script saw: how many video accesses came too fast, and how it ended."""
     if image.seconds is None:
         for file in image.files:
@@ -214,16 +228,14 @@ def openmsx(image, himem=ONE_INTERFACE, stack=None):
     }
     script = Path(__file__).with_name("msx.tcl")
     program("openmsx")
-    tool(
-        "openmsx", "-machine", "C-BIOS_MSX1", "-script", script, env=os.environ | {k: str(v) for k, v in values.items()}
-    )
+    tool("openmsx", "-machine", machine, "-script", script, env=os.environ | {k: str(v) for k, v in values.items()})
     return Path("outcome").read_text().split(maxsplit=1)
 
 
 @pytest.mark.parametrize("name", ["msx-tape", "msx-disk"])
 def test_openmsx_loads_and_plays_to_the_winner(name):
     image = loaders.read(media(name))
-    assert openmsx(image) == ["0", "won\n"]
+    assert openmsx(image, TWO_INTERFACES) == ["0", "won\n"]
     assert Path("picture.vram").read_bytes()[:0x3800] == layout.unpacked(image.files[1]).data
     if image.seconds:  # With no remote lead the tape runs on while the loader works.
         cassette, pauses = Cassette(image, remote=False), [float(s) for s in Path("pauses").read_text().split()]
@@ -242,21 +254,15 @@ def test_the_msx_loader_refuses_a_tape_with_a_wrong_bit():
 
 
 @pytest.mark.parametrize(("name", "key"), [("msx-tape", "SHIFT"), ("msx-disk", "CTRL")])
-def test_with_two_disk_interfaces_the_msx_loader_says_what_to_do(name, key):
-    image = loaders.read(media(name))
-    assert image.files[0].load + len(image.files[0].data) < TWO_INTERFACES - BASIC_BUFFERS
-    said = openmsx(image, TWO_INTERFACES)[1]
+def test_with_too_many_disk_interfaces_the_msx_loader_says_what_to_do(name, key):
+    said = openmsx(loaders.read(media(name)), TWO_INTERFACES - 0x400)[1]
     assert f"pulsada {key}." in said and f"holding {key}." in said
 
 
-@pytest.mark.parametrize("growth", [0, 700])
-def test_the_msx_loader_takes_just_the_room_that_the_game_needs(growth, monkeypatch):
-    program, recipe = native.program, recipe_of(Machine.MSX)
-    monkeypatch.setattr(native, "program", lambda name: program(name) + bytes(growth * name.endswith("game")))
-    monkeypatch.setattr(build, "recipe_of", lambda _: recipe._replace(variables=recipe.variables + growth, top=0xF000))
+def test_the_msx_loader_takes_just_the_room_that_the_game_needs():
     *first, game = files("msx-disk")
     spoiled = replace(game, data=b"\0" + game.data[1:])  # Once it is all in, the loader returns with an error.
-    image = loaders.pack_disk([*first, spoiled], "msx")
-    himem, stack = recipe.variables + growth + SYMBOLS["msx"]["l__DATA"], game.load + len(game.data) + 128
+    image, recipe = loaders.pack_disk([*first, spoiled], "msx"), recipe_of(Machine.MSX)
+    himem, stack = recipe.stack, recipe.constants["LOADER_END"] + 128
     assert openmsx(image, himem, stack)[1].strip() == "Disk I/O error"
     assert "CTRL" in openmsx(image, himem - 1, stack)[1] and "CTRL" in openmsx(image, himem, stack - 1)[1]

@@ -32,7 +32,10 @@ def test_a_missing_rom_is_named_and_is_no_pass(capsys):
 
 def left(outcome="started", blank=20, spoil=None):
     _, picture, game = release = files("msx-disk")
-    written = {"memory": bytearray(game.load) + game.data, "video3": bytearray(layout.unpacked(picture).data)}
+    written = {
+        "memory": bytearray(game.load) + layout.in_memory(game),
+        "video3": bytearray(layout.unpacked(picture).data),
+    }
     if spoil:
         written[spoil][-3000] ^= 1
     for name, content in written.items():
@@ -54,7 +57,7 @@ def test_a_sound_load_passes():
         ("msx-drive-disk", {"spoil": "memory"}, "differs from its file"),
         ("msx-drive-disk", {"spoil": "video3"}, "never whole"),
         ("msx-tape", {"outcome": "unfinished"}, "nobody won"),
-        ("msx-two-disk", {"outcome": "lost"}, "holding CTRL"),
+        ("msx-32k-tape", {"outcome": "lost"}, "needs 64 KB"),
     ],
 )
 def test_any_fault_fails(trial, fault, cause):

@@ -8,8 +8,9 @@ from milenio import native
 from milenio.machines.cpc import LEFT, PILLAR, TOP
 from milenio.release.layout import SIGNATURE, Payload, Recipe
 
-GAME, BUFFER, LOADER, STACK = 0x4000, 0x9800, 0xA000, 0xA600
-"""BUFFER is the 2 KB that the firmware reads files through, and then holds the variables. AMSDOS is above STACK."""
+GAME, BUFFER, VARIABLES, LOADER, STACK = 0x2000, 0x9800, 0x9C00, 0xA000, 0xA600
+"""BUFFER is the 2 KB that the firmware reads files through. AMSDOS is above STACK. The firmware's ROM hides what is
+below 4000h while it runs, so anything that it is to read or call must lie above: cpc.c does, at the program's end."""
 TITLE_COLUMN, TITLE_ROW = 2, 12
 """Where the loader shows its signature until the picture covers it, in mode 0's characters, from 0."""
 
@@ -33,7 +34,7 @@ RECIPE = Recipe(
     picture,
     File("MILENIO.DAT", b"", load=GAME, exec=GAME),
     BUFFER,
-    BUFFER,
+    VARIABLES,
     STACK,
     ("cpc", "ay"),
     {

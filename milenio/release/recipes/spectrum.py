@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from loaders import File, FileType, SpectrumScreen
 from milenio.release.layout import SIGNATURE, Payload, Recipe
 
-GAME, VARIABLES, STACK = 0x8000, 0xF000, 0xFF00
-"""Above the memory that the Z80 shares with the screen, where the beeper's timing would waver."""
+GAME, VARIABLES, STACK = 0x6000, 0xF500, 0xFF00
+"""The program starts in the memory that the Z80 shares with the screen. The beeper's loop, whose timing would waver
+there, is at its end, above 8000h, and so are the variables and the stack."""
 _LINES = {
     10: f"REM {SIGNATURE.decode()}",
     20: f"BORDER 0:PAPER 0:INK 7:CLEAR {GAME - 1}",
