@@ -3,15 +3,20 @@
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 from milenio.assets import sources
 from milenio.assets.model import Assets, Cell, Item, filled
-from milenio.machines.computer import Computer
+from milenio.machines.computer import HEIGHT, Computer
 
 COLUMNS, ROWS = 32, 24
 Cells = dict[tuple[int, int], Cell]
 _Placed = Iterator[tuple[int, int, Cell]]
+
+
+class Snapshot(NamedTuple):
+    cells: Cells
+    palette: str
 
 
 def wrap(text: str, width: int) -> list[str]:
@@ -56,8 +61,25 @@ class Canvas:
             self.computer.put(x, y, *cell)
         self._shown = dict(self.cells)
 
-    def draw(self, layout: str, place: int = 0, **values: Any) -> None:
-        """Draw a layout at one place of its grid. `values` fill its texts and tallies, and `frame` picks pictures."""
+    def snapshot(self) -> Snapshot:
+        """Everything that is on the screen, for `restore`."""
+        return Snapshot(dict(self.cells), self.palette)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self.set_palette(snapshot.palette)
+        self.cells = dict(snapshot.cells)
+
+    def cell_at(self, x: int, y: int) -> tuple[int, int] | None:
+        """The cell of the grid under a pixel of the computer's picture, or None in the border."""
+        column, row = (x - (self.computer.width - 8 * COLUMNS) // 2) // 8, (y - (HEIGHT - 8 * ROWS) // 2) // 8
+        return (column, row) if 0 <= column < COLUMNS and 0 <= row < ROWS else None
+
+    def draw(self, layout: str, place: int = 0, **values: Any) -> set[tuple[int, int]]:
+        """Draw a layout at one place of its grid, and return the cells that it covers.
+
+        `values` fill its texts and tallies, and `frame` picks pictures.
+        """
+        covered: set[tuple[int, int]] = set()
         items, at, step, (across,) = self.layouts[layout]
         x, y = at[0] + place % across * step[0], at[1] + place // across * step[1]
         values, tallied = {"frame": 0, **values, "place": place, "": 0}, 0
@@ -72,7 +94,9 @@ class Canvas:
                 content = values["white"] - tallied, values["white"] + values.get("gift", 0) - tallied
                 tallied += item.width * item.height
             inset = place * ("nested" in item.flags)
-            self.cells.update(self._cells_of(item, x + item.x + inset, y + item.y + inset, inset, content))
+            self.cells.update(cells := self._cells_of(item, x + item.x + inset, y + item.y + inset, inset, content))
+            covered.update(cells)
+        return covered
 
     def _lay_out(self, item: Item, left: int, top: int, inset: int, content: str | int | tuple[int, int]) -> Cells:
         """One item's cells, given its text, its frame, or how far a tally's frames 1 and 2 go."""
