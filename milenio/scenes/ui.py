@@ -106,7 +106,7 @@ class Ui:
     def choose(
         self,
         keys: Sequence[str],
-        mark: Callable[[int, bool], None],
+        mark: Callable[[int, bool], object],
         planned: int | None = None,
         *,
         more: Mapping[str, int] | None = None,
