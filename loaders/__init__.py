@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from loaders.audio.demodulate.schmitt import schmitt_trigger
     from loaders.audio.render.pcm import Audio
     from loaders.audio.soundcard import Capture, Playback, SoundCard, open_capture, open_playback, sound_cards
+    from loaders.common.compression import compress, decompress
     from loaders.common.picture import Picture
     from loaders.common.report import clock_time
     from loaders.contents import file_bytes, find_screen, listing, read_file, screen
@@ -51,6 +52,7 @@ else:
         "audio.demodulate.schmitt": "schmitt_trigger",
         "audio.render.pcm": "Audio",
         "audio.soundcard": "Capture Playback SoundCard open_capture open_playback sound_cards",
+        "common.compression": "compress decompress",
         "common.picture": "Picture",
         "common.report": "clock_time",
         "contents": "file_bytes find_screen listing read_file screen",
@@ -121,6 +123,8 @@ __all__ = [
     "Timing",
     "as_tape",
     "clock_time",
+    "compress",
+    "decompress",
     "file_bytes",
     "files_in",
     "find_screen",

@@ -1,7 +1,5 @@
 """The cassette deck. Its tape holds the very samples that `milenio wav` writes."""
 
-from pathlib import PurePath
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -29,7 +27,6 @@ class Deck:
     def __init__(self, tape: Tape | None, has_remote: bool) -> None:
         """With a remote lead, the machine switches the motor. Winding does not need it."""
         self.tape = tape
-        self.label = PurePath(tape.name).name if tape else ""
         self.has_remote, self.motor = has_remote, not has_remote
         self.button = Key.STOP
         self.volume, self.tone = USUAL_VOLUME, USUAL_TONE

@@ -28,7 +28,7 @@ def noise(step: bool) -> NDArray[np.int16]:
 
 class Drive:
     def __init__(self, disk: Disk) -> None:
-        self.disk, self.label = disk, disk.name
+        self.disk = disk
         self.busy = 0
         """Ticks until the light goes off."""
         self.track = 0

@@ -91,11 +91,9 @@ def list_program(options: Options) -> int:
 
 
 def screen(options: Options) -> int:
-    from milenio.release.layout import unpacked
-
     spare_inputs([options.output], options)
     files, faults, machine = _candidates(options)
-    file = loaders.find_screen(map(unpacked, files), machine)
+    file = loaders.find_screen(files, machine)
     picture = loaders.screen(file, mode=options.mode, inks=options.inks) if file else None
     if file is None or picture is None:
         cause = f"{options.name} is not a screen" if options.name else "it holds no screen"

@@ -12,10 +12,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from construct import Byte, Const, ConstructError, Int16ul, Int32ul, Struct
 
-from loaders import File
+from loaders import File, Machine, find_screen
 from milenio.assets.model import Assets
 from milenio.release import pack
-from milenio.release.compression import decompress
 from milenio.release.crunch import crunch, expand
 
 if TYPE_CHECKING:
@@ -29,8 +28,6 @@ COMPRESSED = b"\xc9MLZ"
 """Opens a picture that holds a compressed copy of video memory. Its first byte is a return, in case it is run."""
 _LARGEST_LOADER = 2048
 """Bytes. The game's file may hold the signature too, and is far larger."""
-_PICTURE_BYTES = 0x3800
-"""The MSX's video memory, up to the end of its colour table."""
 Header = Struct(
     Const(MAGIC), "format" / Byte, "loader" / Int32ul, "picture" / Int32ul, "length" / Int16ul, "game" / Int32ul
 )
@@ -130,11 +127,7 @@ def is_ours(files: Sequence[File]) -> bool:
 
 def unpacked(file: File) -> File:
     """A compressed picture as the dump of video memory that it stands for. Any other file as it is."""
-    if not file.data.startswith(COMPRESSED):
-        return file
-    return replace(
-        file, data=decompress(file.data[len(COMPRESSED) :]).ljust(_PICTURE_BYTES, b"\0")[:_PICTURE_BYTES], load=0
-    )
+    return (file.data.startswith(COMPRESSED) and find_screen([file], Machine.MSX)) or file
 
 
 def assets_in(files: Sequence[File]) -> Assets:

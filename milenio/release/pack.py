@@ -9,10 +9,10 @@ from itertools import accumulate
 
 from construct import Array, Byte, ConstructError, Int8sl, Int16ul, Struct
 
+from loaders import compress, decompress
 from milenio.assets import sources
 from milenio.assets.model import REGISTERS, ROLES, Assets, Cell, Item, Layout, Sprite, Tune
 from milenio.errors import MilenioError
-from milenio.release.compression import compress, decompress
 
 TABLES = ("font", "tiles", "colours", "pictures", "texts", "layouts", "tunes", "directory")
 Offsets = Struct(*(name / Int16ul for name in TABLES))

@@ -119,3 +119,10 @@ def test_a_program_of_a_screens_size_is_not_taken_for_one(machine, size):
         loaders.find_screen([File("GAME", noise(size), load=0x8000, exec=0x9000, machine=loaders.Machine(machine))])
         is None
     )
+
+
+@pytest.mark.parametrize("release", ["milenio-msx.cas", "milenio-msx.dsk"])
+def test_the_library_shows_our_compressed_msx_screen(release):
+    found = loaders.screen(loaders.find_screen(loaders.read(FOLDER.parent.parent / "media" / release).files))
+    with PIL.Image.open(FOLDER / "screens" / "msx.png") as drawn:
+        assert found.convert("RGB").tobytes() == drawn.convert("RGB").tobytes()

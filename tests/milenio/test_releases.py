@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 
 import loaders
+from loaders import compress, decompress
 from milenio.assets import languages, sources
 from milenio.assets.sources import packaged
 from milenio.errors import MilenioError
 from milenio.release import RELEASES, layout, pack
 from milenio.release.build import release_files, release_image
-from milenio.release.compression import compress, decompress
 from milenio.release.crunch import crunch, expand
 from tests.loaders.test_bad_input import EDITS, mutated
 from tests.milenio.driver import SETUP, Player

@@ -80,7 +80,7 @@ def test_the_chooser_and_the_deck_obey_the_mouse():
 
     click(80, 120)
     click(80, 220)
-    click(320 + 50, 145)
+    click(320 + 50, 165)
     click(320 + 25, 194)
     assert (window.stage.computer.machine, window.stage.device.button, window.stage.device.volume) == (
         "msx",

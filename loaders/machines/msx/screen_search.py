@@ -1,10 +1,12 @@
 """Finding a loading screen inside a program, by the calls that copy it to video memory, or by how it looks."""
 
 import re
+import zlib
 from collections.abc import Iterator
 
 import numpy as np
 
+from loaders.common.compression import decompress
 from loaders.common.file import File
 from loaders.machines.msx.video import MsxScreen
 
@@ -17,6 +19,10 @@ _FAR, _LEAST_VARIETY = 100, 0.1
 """Pixels this far apart show how often they are equal by chance. A tenth must differ, or the screen is blank."""
 _LEAST_LIKENESS = 0.2
 """Dithered pictures reach 0.25, and the programs on 17 real tapes 0.11 at most."""
+_AS_GOOD = 0.9
+"""The share of the best likeness that a few wrong cells leave."""
+COMPRESSED = b"\xc9MLZ"
+"""Opens a compressed copy of video memory. Its first byte is a return, in case it is run."""
 _COPY = re.compile(rb"((?:[\x01\x11\x21]..){3})[\xf3\xfb]?[\xcd\xc3]\x5c\x00", re.DOTALL)
 """LD BC, LD DE and LD HL in any order, and then the BIOS's LDIRVM, which copies BC bytes from HL to DE."""
 _BC, _DE, _HL = 0x01, 0x11, 0x21
@@ -49,6 +55,10 @@ def _likeness(memory: bytes) -> float:
     return float((np.mean(above == below) - by_chance) / (1 - by_chance)) if by_chance < 1 - _LEAST_VARIETY else 0
 
 
+def _bitmap(patterns: bytes, colours: bytes) -> bytes:
+    return patterns + _IN_ORDER.ljust(_COLOURS - _NAMES, _NO_SPRITES) + colours
+
+
 def _by_content(data: bytes) -> Iterator[bytes]:
     """Video memory for each way in which the two tables could lie in a file that holds little else."""
     if not 0 <= len(data) - 2 * _TABLE_BYTES <= _MOST_EXTRA:
@@ -59,18 +69,28 @@ def _by_content(data: bytes) -> Iterator[bytes]:
     for gap in (_TABLE_BYTES, _COLOURS):
         for start in range(phase, len(data) - gap - _TABLE_BYTES + 1, 8):
             tables = data[start : start + _TABLE_BYTES], data[start + gap : start + gap + _TABLE_BYTES]
-            patterns, colours = sorted(tables, key=lambda table: -len(set(table)))
-            yield patterns + _IN_ORDER.ljust(_COLOURS - _NAMES, _NO_SPRITES) + colours
+            yield from (_bitmap(*tables), _bitmap(*reversed(tables)))
+
+
+def _likeliest(memories: list[bytes]) -> bytes | None:
+    """The picture among these, or None. One shifted by a cell looks as good, but takes in code, which packs badly."""
+    likeness = list(map(_likeness, memories))
+    enough = max(max(likeness, default=0) * _AS_GOOD, _LEAST_LIKENESS)
+    good = (memory for memory, score in zip(memories, likeness, strict=True) if score >= enough)
+    return min(good, key=lambda memory: len(zlib.compress(memory)), default=None)
 
 
 def hidden_screen(file: File) -> File | None:
-    """The screen that a file carries, as a plain dump of video memory; or None. A compressed one is not found."""
-    copied = _by_copies(file, file.load) if file.load else None
-    best = (
-        copied
-        if copied and _likeness(copied) >= _LEAST_LIKENESS
-        else max(_by_content(file.data), key=_likeness, default=None)
-    )
-    if best is None or _likeness(best) < _LEAST_LIKENESS:
-        return None
-    return File(file.name, best, load=MsxScreen.ADDRESS, ok=file.ok, machine=file.machine)
+    """The screen that a file carries, as a plain dump of video memory; or None.
+
+    Of compressed ones, only our own are found.
+    """
+    if file.data.startswith(COMPRESSED):
+        best: bytes | None = decompress(file.data[len(COMPRESSED) :]).ljust(_END, b"\0")[:_END]
+    else:
+        copied = _by_copies(file, file.load) if file.load else None
+        best = _likeliest([copied] if copied else [])
+        if not best and (best := _likeliest(list(_by_content(file.data)))):
+            # Either table alone may look like a picture. The patterns are the one with more different bytes.
+            best = _bitmap(*sorted((best[:_TABLE_BYTES], best[_COLOURS:]), key=lambda table: -len(set(table))))
+    return File(file.name, best, load=MsxScreen.ADDRESS, ok=file.ok, machine=file.machine) if best else None

@@ -5,11 +5,10 @@ import struct
 import numpy as np
 from numpy.typing import NDArray
 
-from loaders import File, MsxScreen
+from loaders import File, MsxScreen, compress
 from milenio import native
 from milenio.errors import MilenioError
 from milenio.machines.msx import END
-from milenio.release.compression import compress
 from milenio.release.layout import COMPRESSED, SIGNATURE, Payload, Recipe
 
 GAME, PICTURE, LOADER, LOADER_END, VARIABLES, STACK = 0x4000, 0x8000, 0xC000, 0xC400, 0xC800, 0xD200
