@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping
 from enum import IntEnum
 
 from loaders import Machine
-from milenio.assets import ORIGINAL_LANGUAGE, model, sources
+from milenio.assets import ORIGINAL_LANGUAGE, model, sources, tunes
 from milenio.machines import sound
 from milenio.machines.table import new_computer
 from milenio.narration import MODES
+from milenio.players import plain
 from milenio.release import layout, pack
 from milenio.release.recipes.table import recipe_of
 from milenio.rules import values
@@ -47,6 +48,7 @@ def _of_the_pack() -> Constants:
         **_prefixed("by", pack.BY),
         **_numbered("l", sources.layouts()),
         **_numbered("s", assets.tunes),
+        "MUSIC": [list(assets.tunes).index(name) for name in tunes.pieces(assets.tunes)],
         **_prefixed("t", texts | {"nothing": texts["run"] + assets.texts["run"].index("")}),
     }
 
@@ -65,7 +67,8 @@ def _of_the_game() -> Constants:
         **_numbers(chests, "SHUFFLES"),
         **_numbers(toll, "AT_BARRIER PAST_BARRIER"),
         **_numbers(tunnel, "WAY_COLUMNS COLUMN_TICKS RINGS RING_COLOURS"),
-        **_numbers(sound, "LOUDEST SUSTAIN NOISE_PERIOD"),
+        **_numbers(sound, "LOUDEST SUSTAIN NOISE_PERIOD MUSIC_LOUDEST MUSIC_FADE MUSIC_FADE_TICKS"),
+        **_numbers(plain, "AMPLE_POINTS AMPLE_CHEST LATE_YEAR RUSH_MONTHS GATHER_MONTHS EVEN_ODDS STARS_YEAR"),
         **_prefixed("step", {"hold": model.HOLD, "silence": model.SILENCE}),
         "LOWEST_NOTE": model.LOWEST_NOTE,
         "TUNNEL_YEARS": [TUNNEL_YEARS[way] for way in Exit],

@@ -19,7 +19,7 @@ from milenio.release import RELEASES
 from milenio.release.recipes.table import recipe_of
 
 SCENES = ("title", "setup", "toll", "chests", "talks", "tunnel", "board", "winner", "robot", "common", "ui")
-CORE = ("main", "rules", *(f"scenes/{name}" for name in SCENES), "state", "sound", "draw")
+CORE = ("main", "rules", "computer", *(f"scenes/{name}" for name in SCENES), "state", "sound", "draw")
 """From the top layer down: a file may use only those after it."""
 STACK_BYTES = 256
 """For the game, and for the firmware's interrupt on top of it."""
@@ -56,8 +56,12 @@ def check_layers(objects: list[Path]) -> None:
 
 def build(machine: Machine, out: Path) -> dict[str, int]:
     recipe = recipe_of(machine)
+    ticks = [path.stem for path in FOLDER.glob(f"{machine}-ticks.c")]
     with tempfile.TemporaryDirectory() as scratch:
-        folder, units = Path(scratch), (*CORE, *sorted(recipe.sources, key=machine.__eq__), "machine")
+        folder, units = (
+            Path(scratch),
+            (*CORE[:-2], *ticks, *CORE[-2:], *sorted(recipe.sources, key=machine.__eq__), "machine"),
+        )
         (folder / "generated.h").write_text(native_constants.header(machine))
         with ThreadPoolExecutor(2) as pool:
             list(pool.map(lambda unit: run(folder, "sdcc", *OPTIONS, "-I.", "-c", FOLDER / f"{unit}.c"), units))

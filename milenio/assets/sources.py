@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from milenio.assets import FOLDER, ORIGINAL_LANGUAGE
-from milenio.assets.model import HOLD, NOISE, SILENCE, Assets, Cell, Font, Item, Layout, Sprite, Tune
+from milenio.assets.model import Assets, Cell, Font, Item, Layout, Sprite
+from milenio.assets.tunes import read_tunes
 from milenio.errors import MilenioError
 
 _BITS = str.maketrans(".#", "01", " ")
-_NOTES = ("C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B")
 _ITEM = re.compile(r'(\w+) +("[^"]*"|[\w.]+)(?:\+(place|frame))? +(-?\d+),(\d+)(?: +(\d+)x(\d+) *(\w?)(\w?)(.*))?')
 
 
@@ -105,14 +105,6 @@ def _toml(path: Path) -> dict[str, Any]:
     return tomllib.loads(path.read_text("utf-8"))
 
 
-def _step(word: str) -> int:
-    return (
-        {"-": HOLD, ".": SILENCE, "x": NOISE}[word]
-        if len(word) == 1
-        else 12 * int(word[-1]) + 12 + _NOTES.index(word[:-1])
-    )
-
-
 def _texts_in(path: Path) -> dict[str, tuple[str, ...]]:
     try:
         sections = _toml(path)
@@ -165,11 +157,5 @@ def packaged(language: str) -> Assets:
     """The package's assets in a language. Raises `MilenioError` if its file does not match the original's."""
     path = FOLDER / "texts" / f"{language}.toml"
     texts = _original_texts() if language == ORIGINAL_LANGUAGE else in_original_order(_language(language), path)
-    tunes = {
-        "desktop." * (file.parent != FOLDER) + name: Tune(
-            tune["ticks"], tuple(bytes(map(_step, voice.split())) for voice in tune["voices"])
-        )
-        for file in (FOLDER / "tunes.toml", *_desktop("tunes.toml"))
-        for name, tune in _toml(file).items()
-    }
+    tunes = read_tunes(_toml(FOLDER / "tunes.toml"), map(_toml, _desktop("tunes.toml")))
     return Assets(language, font("game"), pictures(), texts, tunes)

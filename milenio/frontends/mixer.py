@@ -28,17 +28,22 @@ class Channel:
         self._sound: pygame.mixer.Sound | None = None
         self._volume = 1.0
 
-    def play(self, samples: "NDArray[np.int16]") -> None:
-        """Play these samples in place of whatever is playing."""
+    def play(self, samples: "NDArray[np.int16]", loop: bool = False) -> None:
+        """Play these samples in place of whatever is playing. SDL joins a loop's end to its start with no gap."""
         sound = pygame.mixer.Sound(buffer=samples.data)
         sound.set_volume(self._volume)
-        self._channel.play(sound)
+        self._channel.play(sound, loops=-loop)
         self._sound = sound
 
     def stop(self) -> None:
         if self._sound:
             self._channel.stop()
             self._sound = None
+
+    def pause(self, paused: bool) -> None:
+        """Hold the sound where it is, or let it go on."""
+        if self._sound:
+            (self._channel.pause if paused else self._channel.unpause)()
 
     def set_volume(self, volume: float) -> None:
         """From 0 to 1. It applies at once to the sound that is playing."""

@@ -1,6 +1,7 @@
 """Sound through pygame's mixer. With no sound device, the game is silent and otherwise the same."""
 
 import time
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from milenio.assets.model import Tune
 from milenio.frontends.mixer import Channel, open_channels
 from milenio.machines.sound import Chip
 from milenio.stage import Stage
+from milenio.storage.settings import LOUDEST
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -25,11 +27,22 @@ def _samples(chip: Chip, tune: Tune) -> "NDArray[np.int16]":
     return chip.play(tune)
 
 
+@lru_cache(maxsize=1)
+def _music_samples(chip: Chip, tune: Tune) -> "Future[NDArray[np.int16]]":
+    """Made in a thread, since minutes of music would hold up many frames."""
+    pool = ThreadPoolExecutor(1)
+    samples = pool.submit(chip.play_music, tune)
+    pool.shutdown(wait=False)
+    return samples
+
+
 class Speaker:
     def __init__(self) -> None:
-        self._channels = open_channels(2)
+        self._channels = open_channels(3)
         self._tape: TapeSound | None = None
         self._drive_steps = 0
+        self._music: tuple[Chip, Tune] | None = None
+        self._making: Future[NDArray[np.int16]] | None = None
 
     def close(self) -> None:
         """Call before pygame quits, which frees the channels while a sound may still be ending."""
@@ -49,7 +62,8 @@ class Speaker:
 
         device, audible = stage.device, not (stage.settings.mute or stage.fast_load.on)
         self._tape = self._tape or TapeSound(channel)
-        channel.set_volume(_TAPE_LOUDNESS * (1 + device.volume) if isinstance(device, Deck) else 1)
+        loudness = _TAPE_LOUDNESS * (1 + device.volume) if isinstance(device, Deck) else 1
+        channel.set_volume(loudness * stage.settings.sound_volume / LOUDEST)
         self._tape.follow(device if isinstance(device, Deck) and audible else None, time.monotonic())
         if isinstance(device, Drive) and device.busy and audible:
             if device.steps != self._drive_steps:
@@ -59,12 +73,27 @@ class Speaker:
             self._drive_steps = 0
             channel.stop()
 
+    def _follow_music(self, stage: Stage, channel: Channel) -> None:
+        music = (stage.computer.chip, stage.music) if stage.computer and stage.music else None
+        if music != self._music:
+            channel.stop()
+            self._music, self._making = music, _music_samples(*music) if music else None
+        volume = 0 if stage.settings.mute else stage.settings.music_volume / LOUDEST
+        channel.set_volume(volume)
+        if self._making and self._making.done():
+            samples, self._making = self._making.result(), None
+            if len(samples):
+                channel.play(samples, loop=True)
+        channel.pause(not volume)
+
     def update(self, stage: Stage) -> None:
         cues = list(stage.sounds)
         stage.sounds.clear()
         if not self._channels:
             return
-        chip, machinery = self._channels
+        chip, machinery, music = self._channels
+        self._follow_music(stage, music)
+        chip.set_volume(stage.settings.sound_volume / LOUDEST)
         if stage.settings.mute or (cues and cues[-1] is None):
             chip.stop()
         elif cues and cues[-1] and stage.computer:

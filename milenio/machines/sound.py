@@ -1,5 +1,6 @@
 """Tunes as samples, the way each machine's sound chip would make them."""
 
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -13,6 +14,10 @@ RATE = 44_100
 _TICK = RATE // 50
 LOUDEST, SUSTAIN, NOISE_PERIOD = 14, 9, 12
 """A note starts at the AY's volume 14, less 1 for each lower voice, and fades by 1 every other tick to 9."""
+MUSIC_LOUDEST, MUSIC_FADE, MUSIC_FADE_TICKS = 11, 4, 4
+"""The music stays 9 dB under the effects. Its notes lose 1 every 4 ticks, 4 times, so that they sound plucked."""
+_CHUNK = 500
+"""Ticks that are made at a time, so that minutes of music need little memory beyond their samples."""
 _LEVELS = np.array([0, *(2 ** ((volume - 15) / 2) for volume in range(1, 16))], np.float32)
 
 
@@ -27,8 +32,8 @@ class Chip(NamedTuple):
         octave, step = divmod(note - LOWEST_NOTE, 12)
         return round(self.clock / (440 * 2 ** ((LOWEST_NOTE + step - 69) / 12))) >> octave
 
-    def _ticks(self, steps: bytes, length: int, voice: int) -> list[tuple[int, int]]:
-        """The note and the volume during each tick."""
+    def ticks(self, steps: bytes, length: int, voice: int) -> list[tuple[int, int]]:
+        """The note and the volume during each tick of one of an effect's voices."""
         ticks, note, volume = [], 0, 0
         for step in steps:
             if step != HOLD:
@@ -44,20 +49,49 @@ class Chip(NamedTuple):
                     volume -= tick & 1
         return ticks
 
-    def play(self, tune: Tune) -> "NDArray[np.int16]":
-        mix = np.zeros((len(tune.voices[0]) * tune.ticks, _TICK), np.float32)
+    def _waves(self, voices: Sequence["NDArray[np.int64]"]) -> Iterator["NDArray[np.int16]"]:
+        """The samples, a chunk at a time, of voices that give a note and a volume for each tick."""
         ramp = np.arange(_TICK, dtype=np.uint32)
-        for voice, steps in enumerate(tune.voices[: self.voices]):
-            notes, volumes = np.array(self._ticks(steps, tune.ticks, voice)).T
-            pitches = [self.clock / max(self.period(note), 1) if note >= LOWEST_NOTE else 0 for note in notes.tolist()]
-            # The phase is a 32-bit counter that wraps once a cycle, so its top bit is the square wave.
-            rates = (np.array(pitches) / RATE % 1 * 2**32).astype(np.uint32)[:, np.newaxis]
-            phases = np.cumsum(rates * np.uint32(_TICK), axis=0, dtype=np.uint32) + rates * (ramp - np.uint32(_TICK))
-            noisy = np.flatnonzero(notes == NOISE)
-            held = ((noisy[:, np.newaxis] * _TICK + ramp) * (self.clock / NOISE_PERIOD / RATE)).astype(np.uint32)
-            phases[noisy] = (held * held ^ held << 7) * np.uint32(0x9E3779B1)
-            mix += ((phases >> 31).astype(np.float32) - 0.5) * _LEVELS[volumes][:, np.newaxis]
-        return (mix.ravel() * 12_000).astype(np.int16)
+        pitches = np.array([self.clock / max(self.period(n), 1) if n >= LOWEST_NOTE else 0 for n in range(256)])
+        # The phase is a 32-bit counter that wraps once a cycle, so its top bit is the square wave.
+        rates = [(pitches[voice[:, :1]] / RATE % 1 * 2**32).astype(np.uint32) for voice in voices]
+        ends = [np.cumsum(rate * np.uint32(_TICK), axis=0, dtype=np.uint32) for rate in rates]
+        for at in range(0, len(voices[0]), _CHUNK):
+            part = slice(at, at + _CHUNK)
+            mix = np.zeros((len(voices[0][part]), _TICK), np.float32)
+            for voice, rate, end in zip(voices, rates, ends, strict=True):
+                notes, volumes = voice[part].T
+                phases = end[part] + rate[part] * (ramp - np.uint32(_TICK))
+                noisy = np.flatnonzero(notes == NOISE)
+                samples = (at + noisy[:, np.newaxis]) * _TICK + ramp
+                held = (samples * (self.clock / NOISE_PERIOD / RATE)).astype(np.uint32)
+                phases[noisy] = (held * held ^ held << 7) * np.uint32(0x9E3779B1)
+                mix += ((phases >> 31).astype(np.float32) - 0.5) * _LEVELS[volumes][:, np.newaxis]
+            yield (mix.ravel() * 12_000).astype(np.int16)
+
+    def play(self, tune: Tune) -> "NDArray[np.int16]":
+        """An effect's samples."""
+        voices = enumerate(tune.voices[: self.voices])
+        return np.concatenate([*self._waves([np.array(self.ticks(steps, tune.ticks, n)) for n, steps in voices])])
+
+    def play_music(self, tune: Tune) -> "NDArray[np.int16]":
+        """The samples of music for under the effects. A beeper has no voice to spare, and gives none."""
+        if self.voices == 1:
+            return np.zeros(0, np.int16)
+        voices = enumerate(tune.voices[: self.voices])
+        return np.concatenate([*self._waves([np.array(music_ticks(steps, tune.ticks, n)) for n, steps in voices])])
+
+
+def music_ticks(steps: bytes, length: int, voice: int) -> list[tuple[int, int]]:
+    """The note and the volume during each tick of one of the music's voices."""
+    ticks, note, volume, age = [], 0, 0, 0
+    for step in steps:
+        if step != HOLD:
+            note, volume, age = step, MUSIC_LOUDEST - voice if step >= NOISE else 0, 0
+        for _ in range(length):
+            ticks.append((note, max(volume - min(age // MUSIC_FADE_TICKS, MUSIC_FADE), 0)))
+            age += 1
+    return ticks
 
 
 def ay(clock: int) -> Chip:

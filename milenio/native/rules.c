@@ -1,22 +1,11 @@
 /* The rules. This follows milenio/rules/engine.py draw for draw, and the tests run the two in lockstep. */
 #include "rules.h"
+#include "computer.h"
 #include "scenes.h"
 
 enum { GOES_ON, TURN_ENDS, GAME_ENDS };
 
 static const signed char tunnel_years[] = TUNNEL_YEARS;
-
-static u8 below(u8 limit)
-{
-    u8 top;
-    do {
-        random_state ^= random_state << 13;
-        random_state ^= random_state >> 17;
-        random_state ^= random_state << 5;
-        top = ((u8 *)&random_state)[3];
-    } while ((u8)(top - top % limit) > (u8)-limit);
-    return top % limit;
-}
 
 static u8 draw_ball(u8 white_balls)
 {
@@ -65,7 +54,7 @@ static u8 offer_draw(void)
 {
     static u8 ball;
     white = FEWEST_WHITE + below(MOST_WHITE - FEWEST_WHITE + 1);
-    if (!ask_draw()) {
+    if (!choose_draw()) {
         on_declined();
         return TURN_ENDS;
     }
@@ -86,13 +75,13 @@ static void talks(void)
 {
     static u8 hidden, hat;
     static Player *lifter;
-    if (!ask_talks())
+    if (!choose_talks())
         return;
     hidden = below(HATS);
     for (hat = 0; hat < HATS; hat++)
         lifted[hat] = 0;
     lifter = me;
-    while ((hat = ask_hat(lifter)) != hidden) {
+    while ((hat = choose_hat(lifter)) != hidden) {
         lifted[hat] = 1;
         on_hat(hat, 0);
         lifter = lifter == me ? rival : me;
@@ -107,7 +96,7 @@ static u8 tunnel(void)
 {
     static u8 way;
     static signed char year;
-    way = ask_stop();
+    way = choose_stop();
     year = me->year + tunnel_years[way];
     if (year < 0)
         year = 0;
@@ -147,7 +136,7 @@ static u8 year_end(void)
     on_toll(good, starless);
     if (!good)
         return TURN_ENDS;
-    ask_gift();
+    choose_gift();
     pay();
     for (c = 0; c < 3; c++)
         me->chests[c] += three[c];
@@ -169,7 +158,7 @@ static u8 year_end(void)
 static u8 move(void)
 {
     static u8 months, origin, month, *symbol;
-    months = ask_move();
+    months = choose_move();
     origin = me->month;
     month = origin + months;
     if (month > MONTHS) {
@@ -200,11 +189,10 @@ void play(void)
         me = &players[turn];
         calendar = &me->calendars[me->year];
         last_ball = NO_BALL;
-        on_turn();
+        begin_turn();
         while ((outcome = move()) == GOES_ON)
             ;
         if (outcome == GAME_ENDS)
-            break;
+            return;
     }
-    on_won();
 }

@@ -4,7 +4,7 @@
 
 #include "state.h"
 
-/* Plays from the first turn until the winner's screen is left. */
+/* Plays from the first turn until the player in turn has won. */
 void play(void);
 
 #endif

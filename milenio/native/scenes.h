@@ -1,17 +1,18 @@
-/* What main.c and the rules ask of scenes/: the questions, and the events. No scene calls the rules. */
+/* What main.c, the rules and the players ask of scenes/: the questions, and the events. No scene calls the rules. */
 #ifndef SCENES_H
 #define SCENES_H
 
 #include "state.h"
 
 void title(void);
-void set_up(void); /* Sets players and player_count. */
+void set_up(void); /* Sets players, kinds and player_count. */
 
 u8 ask_move(void);
 u8 ask_draw(void);
 u8 ask_talks(void); /* Sets rival and mode. */
 u8 ask_hat(Player *lifter);
 u8 ask_stop(void);
+extern u8 marker; /* Its column, while ask_stop runs. */
 void ask_gift(void); /* Into three. */
 
 void on_turn(void);

@@ -7,6 +7,7 @@
 #define VISITED 0x80
 #define YEARS (LAST_YEAR - FIRST_YEAR + 1)
 enum { NO_BALL, BLACK_BALL, WHITE_BALL };
+enum { PERSON, EASY, NORMAL }; /* Who plays a seat. The last two are also the keys that choose them. */
 
 typedef struct {
     u8 talks, tunnel; /* Months, from 1. They are 0 until the calendar is shuffled. */
@@ -24,9 +25,11 @@ typedef struct {
 
 extern Player players[MAX_PLAYERS], *me, *rival;
 extern Calendar *calendar;
-extern u8 player_count, turn, last_ball, white, square, mode, lifted[HATS], three[3];
+extern u8 kinds[MAX_PLAYERS], player_count, turn, last_ball, white, square, mode, lifted[HATS], three[3];
 extern unsigned long random_state;
 
+/* A number from 0 to limit - 1, as milenio/rules/generator.py draws it. */
+u8 below(u8 limit);
 u8 largest_gift(u8 chest);
 
 #endif

@@ -7,13 +7,13 @@ from milenio.rules.choices import Choice, Decline, Draw, Exit, Give, Move, Stop,
 from milenio.rules.state import Mode, Phase, Player, Triple, triple
 from milenio.rules.values import LAST_YEAR, TOLL_POINTS
 
-_AMPLE_POINTS, _AMPLE_CHEST, _LATE_YEAR = 2, 8, 1997
+AMPLE_POINTS, AMPLE_CHEST, LATE_YEAR = 2, 8, 1997
 """The sensible player rushes once each counter covers any toll; from this year, only with chests this white too."""
-_RUSH_MONTHS, _GATHER_MONTHS = 6, 2
+RUSH_MONTHS, GATHER_MONTHS = 6, 2
 """Its moves: the longest, or short ones that leave more balls to draw before the toll."""
-_EVEN_ODDS = 5
+EVEN_ODDS = 5
 """White balls of ten. With fewer, it does not risk a Star."""
-_STARS_YEAR = 1998
+STARS_YEAR = 1998
 """From here the tunnel cannot jump two years, so it aims at the Stars."""
 
 
@@ -32,14 +32,14 @@ def sensible(view: View, rng: Random) -> Choice:
     me = view.me
     match view.phase:
         case Phase.MOVE:
-            ready = min(me.counters) >= _AMPLE_POINTS and (me.year < _LATE_YEAR or min(me.chests) >= _AMPLE_CHEST)
-            return Move(_RUSH_MONTHS if ready else _GATHER_MONTHS)
+            ready = min(me.counters) >= AMPLE_POINTS and (me.year < LATE_YEAR or min(me.chests) >= AMPLE_CHEST)
+            return Move(RUSH_MONTHS if ready else GATHER_MONTHS)
         case Phase.DRAW:
-            return Decline() if view.last_white is False and view.white < _EVEN_ODDS and me.star else Draw()
+            return Decline() if view.last_white is False and view.white < EVEN_ODDS and me.star else Draw()
         case Phase.GIFTS:
             return Give(sensible_gift(me))
         case Phase.TALKS:
             return Talk((view.seat + 1) % len(view.players), Mode.PEACE)
         case Phase.TUNNEL:
-            return Stop(Exit.STARS if me.year >= _STARS_YEAR else Exit.FORWARD2)
+            return Stop(Exit.STARS if me.year >= STARS_YEAR else Exit.FORWARD2)
     return random(view, rng)

@@ -19,7 +19,8 @@ from milenio.rules.values import FIRST_YEAR, LAST_YEAR
 
 from .trials import Trial
 
-SET_UP, PLAYERS = " 2a\n1b\n2", 2
+SET_UP, PLAYERS = " 3a\n121", 3
+"""A person, the normal computer player and the easy one."""
 KEYS = "4\n"
 """4 moves, and means little elsewhere. ENTER takes the first choice. In turn, the two bring any game to its end."""
 _SPARE_SECONDS, _GAME_SECONDS = 40, 6000

@@ -45,6 +45,6 @@ def judged(trial: Trial, files: Sequence[File], outcome: str, home: Path) -> str
         raise TrialError("the loading picture was never whole in video memory")
     if (blank := longest_blank(screens)) > LONGEST_BLANK:
         raise TrialError(f"the screen showed nothing for {blank} s")
-    ending = "played to the winner" if trial.plays else "took two players"
+    ending = "played to the winner" if trial.plays else "took its players"
     matched = "game matches" if trial.packed else "picture and game match"
     return f"loaded in {seconds} s, blank for {blank} s at most; {matched}; {ending}"

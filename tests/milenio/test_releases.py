@@ -92,7 +92,7 @@ def test_minimodem_reads_the_msx_tape(cli, baud):
 def test_the_pack_holds_the_assets_whole(language):
     assets = packaged(language)
     texts = {name: tuple(map(pack.by_register, texts)) for name, texts in assets.texts.items() if "." not in name}
-    assert pack.decode(pack.encode(assets)) == assets._replace(texts=texts)
+    assert pack.decode(pack.encode(assets)) == assets.on_tape()._replace(texts=texts)
 
 
 def test_a_format_1_pack_says_what_the_package_says():

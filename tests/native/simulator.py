@@ -28,7 +28,7 @@ class Simulator:
         self.files = release_files(RELEASES[f"{self.machine}-tape"], packaged(language))
         self.calls = {int(name[3:], 16): getattr(self, name) for name in dir(self) if name.startswith("at_")}
         self.calls[self.symbols["machine_wait"]] = self.wait
-        self.cpu.sp = 0xBFF0
+        self.cpu.sp, self.sound_chip = 0xBFF0, [0] * 11
         for address in self.calls:
             self.cpu.set_breakpoint(address)
 
@@ -116,6 +116,7 @@ class Msx(Simulator):
 
     def at_0093(self):  # WRTPSG
         assert self.cpu.a < 11 and (self.cpu.a != 7 or self.cpu.e >> 6 == 2), "this could harm a real MSX"
+        self.sound_chip[self.cpu.a] = self.cpu.e
 
     def at_009C(self):  # CHSNS
         self.cpu.f = 0 if self.keys else ZERO
@@ -134,7 +135,7 @@ class Msx(Simulator):
 
 
 class Cpc(Simulator):
-    machine = "cpc"
+    machine, each_frame = "cpc", None
     codes = {RESTART: 0xE1, RUBOUT: 0x7F, "Ñ": 0xAB}  # noqa: RUF012
 
     def __init__(self, *arguments):
@@ -168,12 +169,22 @@ class Cpc(Simulator):
         self.computer.border = self.cpu.b
         return "af bc de hl"
 
+    def at_BCD7(self):  # KL NEW FRAME FLY
+        assert 0x4000 <= self.cpu.hl < 0xC000 and not self.each_frame
+        self.each_frame = self.cpu.de
+        return "af de hl"
+
+    def at_BCDD(self):  # KL DEL FRAME FLY
+        self.each_frame = None
+        return "af de hl"
+
     def at_BD0D(self):  # KL TIME PLEASE
         self.clock += 3
         self.cpu.de, self.cpu.hl = divmod(self.clock, 0x10000)
 
     def at_BD34(self):  # MC SOUND REGISTER
         assert self.cpu.a < 11 and (self.cpu.a != 7 or self.cpu.c < 0x40), "this would cut the keyboard off"
+        self.sound_chip[self.cpu.a] = self.cpu.c
         return "af bc"
 
     def picture(self):

@@ -21,7 +21,23 @@ static u8 is_taken(void)
     return 0;
 }
 
-static void ask_name(void)
+/* Gives a computer player the first name and the first profession that nobody has. */
+static void name_computer(void)
+{
+    place = T_ROBOTS;
+    do
+        fill_in(other->name, text(place++));
+    while (is_taken());
+    for (Player *earlier = players; earlier != other;)
+        if (earlier++->profession == other->profession) {
+            other->profession++;
+            earlier = players;
+        }
+    sound(S_CLICK);
+}
+
+/* Returns who is to play the seat. */
+static u8 ask_name(void)
 {
     static u8 typed[NAME_LENGTH + 1], length, pressed;
     desk(FACE_CALM);
@@ -31,8 +47,8 @@ static void ask_name(void)
         about(&players[place]);
         draw_here(L_ENTERED);
     }
-    tell(T_ASK_NAME);
-    prompt(T_NAME_KEYS, T_NOTHING);
+    tell(T_ASK_SEAT);
+    prompt(T_NAME_KEYS, T_LEVELS);
     for (length = 0;;) {
         other->name[length] = 0;
         for (place = 0; place != NAME_LENGTH; place++)
@@ -40,9 +56,15 @@ static void ask_name(void)
         v_name = typed;
         draw(L_NAME_TYPED);
         pressed = key();
-        if (pressed == KEY_ENTER && length) {
+        if (!length && (pressed == '0' + EASY || pressed == '0' + NORMAL)) {
+            name_computer();
+            return pressed - '0';
+        } else if (!length && pressed == '1' + NORMAL) { /* The window's key for the expert. */
+            tell(T_NO_EXPERT);
+            sound(S_REFUSED);
+        } else if (pressed == KEY_ENTER && length) {
             if (!is_taken())
-                return;
+                return PERSON;
             tell(T_NAME_TAKEN);
             sound(S_REFUSED);
         } else if (pressed == KEY_RUBOUT && length)
@@ -64,10 +86,11 @@ void set_up(void)
     }
     draw_frame(L_COUNT_POINTER, 0);
     tell(T_WELCOME);
-    prompt(T_COUNT_KEYS, T_NOTHING);
+    prompt(T_COUNT_KEYS, VOICES > 1 ? T_MUSIC_KEY : T_NOTHING);
     player_count = digit(MIN_PLAYERS, MAX_PLAYERS);
     for (seat = 0, other = players; seat != player_count; seat++, other++) {
-        ask_name();
+        if ((kinds[seat] = ask_name()))
+            continue;
         open(PALETTE_BOARD + ANOTHER);
         for (place = 0; place != PROFESSIONS; place++) {
             set_number(place + 1);

@@ -1,7 +1,10 @@
 #include "ui.h"
 #include "../state.h"
 
-u8 scene, skipping, elapsed;
+#define THINKING 24 /* Ticks for which people see a question before a computer answers it. Halved in its own turn. */
+
+u8 scene, skipping, elapsed, brisk;
+u8 (*typist)(void);
 static u8 told[LONGEST_TEXT];
 
 void open(u8 which)
@@ -21,7 +24,7 @@ void tell(u8 story)
 
 void prompt(u8 question, u8 keys)
 {
-    v_text = text(keys);
+    v_text = text(typist ? T_NOTHING : keys);
     draw(L_KEYS);
     v_text = text(question);
     draw(L_PROMPT);
@@ -32,16 +35,28 @@ void no_prompt(void)
     prompt(T_NOTHING, T_NOTHING);
 }
 
-u8 key_within(u8 ticks)
+/* A key that a person presses. The restart key and the music's are dealt with here. */
+static u8 listen(u8 ticks)
 {
     static u8 pressed;
     for (elapsed = 0; elapsed < ticks;) {
         if ((pressed = machine_key())) {
-            if (pressed == KEY_RESTART)
+            if (pressed == KEY_RESTART) {
+                ticks_stop();
                 restart();
-            return pressed >= 'a' ? pressed - ('a' - 'A') : pressed;
+            }
+            if (pressed >= 'a')
+                pressed -= 'a' - 'A';
+#if VOICES > 1
+            if (pressed == 'M' && me) /* Until the game begins, it is a letter of a name. */
+                music_on ^= 1;
+            else
+#endif
+                return pressed;
         }
+#if VOICES == 1
         sound_tick();
+#endif
         elapsed += machine_wait();
         if (!me) /* Until the game begins, the time that people take makes its seed. */
             random_state += elapsed + (random_state << 8);
@@ -49,17 +64,25 @@ u8 key_within(u8 ticks)
     return 0;
 }
 
+u8 key_within(u8 ticks)
+{
+    u8 pressed = listen(ticks);
+    return typist ? typist() : pressed;
+}
+
 /* A key skips this pause and all that follow, up to the next choice. That key chooses nothing. */
 void pause(u8 ticks)
 {
     if (!skipping)
-        skipping = key_within(ticks);
+        skipping = listen(brisk ? (u8)(ticks + 1) >> 1 : ticks);
 }
 
 u8 key(void)
 {
     u8 pressed;
     skipping = 0;
+    if (typist)
+        pause(THINKING);
     while (!(pressed = key_within(1)))
         ;
     return pressed;

@@ -6,6 +6,8 @@
 #include "../sound.h"
 
 extern u8 scene, skipping, elapsed;
+extern u8 brisk;           /* A computer has the turn, so pauses are half as long. */
+extern u8 (*typist)(void); /* While a computer player chooses, this gives the keys, or 0. */
 
 void restart(void); /* In start.s: clears every variable, and runs main again. */
 
