@@ -20,7 +20,7 @@ def _lines(path: Path) -> list[str]:
     return [line for line in path.read_text("utf-8").splitlines() if not line.startswith(";")]
 
 
-def _sections(path: Path) -> Iterator[tuple[str, str, str]]:
+def sections(path: Path) -> Iterator[tuple[str, str, str]]:
     """Each [name], the rest of its line, and what follows."""
     parts = re.split(r"^\[(\w+)\](.*)$", "\n".join(_lines(path)), flags=re.MULTILINE)
     return zip(parts[1::3], parts[2::3], map(str.strip, parts[3::3]), strict=True)
@@ -62,7 +62,7 @@ def pictures() -> dict[str, Sprite]:
     """By name. Those that only the window has are named `desktop.NAME`."""
     sprites = {}
     for path in (*sorted((FOLDER / "pictures").glob("*.txt")), *_desktop("pictures.txt")):
-        for section, _, body in _sections(path):
+        for section, _, body in sections(path):
             name = "desktop." * (path.parent.name == "desktop") + section
             frames = [_frame(text) for text in body.split("\n\n")]
             cells = tuple(tuple(cell for row in frame for cell in row) for frame in frames)
@@ -85,7 +85,7 @@ def _layouts_in(path: Path) -> dict[str, Layout]:
             [_item(line) for line in body.splitlines()],
             **{key: tuple(map(int, value.split(","))) for key, value in re.findall(r"(\w+)=(\S+)", grid)},
         )
-        for name, grid, body in _sections(path)
+        for name, grid, body in sections(path)
     }
 
 

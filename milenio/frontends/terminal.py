@@ -2,20 +2,22 @@
 
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
+from itertools import count
 from random import Random
 from typing import TypeVar
 from unicodedata import normalize
 
 from loaders import StorageError
 from milenio.assets.model import Assets
+from milenio.frontends.commentary import Commentary
 from milenio.match import STRENGTHS, Match, Seat, computer_seat, name_letter
-from milenio.narration import MODES, story
+from milenio.narration import MODES
 from milenio.players.plain import sensible_gift
 from milenio.rules import events, values
 from milenio.rules.choices import Choice, Decline, Draw, Exit, Give, Lift, Move, Stop, Talk, WalkAway, largest_gift
-from milenio.rules.events import Event
 from milenio.rules.state import Phase, Player, State, triple
 from milenio.storage.saves import SaveFile
 
@@ -35,19 +37,20 @@ class Terminal:
     def __init__(self, assets: Assets, save_file: SaveFile, complain: Callable[[str], None]) -> None:
         self.assets, self.text, self.save_file, self.complain = assets, assets.text, save_file, complain
         self.match: Match | None = None
+        self.commentary = Commentary(assets)
+        self._chests_explained = False
 
     def say(self, key: str, index: int = 0, /, **values: object) -> None:
         print(self.text(key, index, **values), flush=True)
 
-    def _standing(self, player: Player) -> None:
-        health, money, love = player.counters
-        month, chests = self.text("terminal.months", player.month - 1), ", ".join(map(str, player.chests))
-        numbers = {"year": player.year, "health": health, "money": money, "love": love, "star": player.star}
-        self.say("terminal.standing", name=player.name, month=month, chests=chests, **numbers)
+    def _print(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            print(line, flush=True)
 
     def _scores(self) -> None:
-        for player in self.match.state.players if self.match else ():
-            self._standing(player)
+        if self.match:
+            state = self.match.state
+            self._print(self.commentary.standing(state, seat) for seat in range(len(state.players)))
 
     def line(self, question: str, commands: bool = True) -> str:
         """Raises EOFError when the player leaves."""
@@ -98,7 +101,7 @@ class Terminal:
                 )
         return computer_seat(STRENGTHS[typed], seats, self.assets)
 
-    def _begin(self, seed: int | None, resume: bool) -> Match:
+    def _begin(self, seed: int, resume: bool) -> Match:
         saved = self.save_file.load()
         for problem in self.save_file.problems:
             self.complain(problem)
@@ -111,7 +114,7 @@ class Terminal:
         ):
             seats.append(self._seat(seats))
         self.say("begin")
-        return Match.begin(seats, Random().getrandbits(32) if seed is None else seed, self.save_file)
+        return Match.begin(seats, seed, self.save_file)
 
     def _move(self, player: Player) -> Choice:
         ahead = sorted((month, symbol) for month, symbol in player.revealed.items() if month > player.month)
@@ -124,9 +127,14 @@ class Terminal:
         question += f" {self.text('terminal.toll_from', months=to_toll)}" * (to_toll <= values.LONGEST_MOVE)
         return self.pick(question, {months: Move(months) for months in range(1, values.LONGEST_MOVE + 1)})
 
-    def _gift(self, player: Player) -> Choice:
+    def _gift(self, state: State) -> Choice:
+        player, chance = state.player, self.commentary.chance
         most, usual = largest_gift(player), sensible_gift(player)
-        self._standing(player)
+        if not self._chests_explained:
+            self.say("terminal.chests")
+        self._chests_explained = True
+        self._print([self.commentary.standing(state, state.turn)])
+        self.say("terminal.gift_chance", chance=chance(player), text=chance(player, usual))
         spelled = {"most": " ".join(map(str, most)), "usual": " ".join(map(str, usual))}
         while answer := self.line(self.text("terminal.gift", name=player.name, **spelled)):
             if re.fullmatch(r"[0-9]{1,2}([ ,;]+[0-9]{1,2}){2}", answer):
@@ -165,7 +173,7 @@ class Terminal:
             case Phase.MOVE:
                 return self._move(state.player)
             case Phase.GIFTS:
-                return self._gift(state.player)
+                return self._gift(state)
             case Phase.TALKS:
                 return self._talks(state)
             case Phase.TUNNEL:
@@ -173,47 +181,37 @@ class Terminal:
         choices: list[Choice] = [Draw(), Decline()]
         return self._menu(self.text("ask_draw", name=state.player.name), choices, "draw")
 
-    def _details(self, event: Event) -> Iterator[str]:
-        """What the window shows with pictures."""
-        player = event.player
-        match event:
-            case events.Moved():
-                landed = event.origin + event.months <= values.MONTHS
-                month = self.text("terminal.landed", month=self.text("terminal.months", player.month - 1))
-                yield self.text("terminal.moved", name=player.name, months=event.months) + f" {month}" * landed
-            case events.FinalDraws():
-                yield self.text("final", name=player.name)
-                names = [*self.assets.texts["scourge"], self.text("star")]
-                for name, white in zip(names, (*event.chests, event.star), strict=True):
-                    yield from [] if white is None else [self.text("terminal.draw", white, word=name.capitalize())]
-            case events.Won():
-                yield self.text("won", name=player.name)
-
-    def _tell(self, event: Event) -> None:
-        if isinstance(event, events.TurnBegan):
-            print()
-            self.say("terminal.turn", name=event.player.name)
-            self._standing(event.player)
-        for line in filter(None, (*self._details(event), story(event, self.assets))):
-            print(line.replace("★", self.text("star").capitalize()), flush=True)
+    def _play(self, match: Match) -> None:
+        state, warned, commentary = match.state, False, self.commentary
+        self._print(["", self.text("terminal.turn", name=state.player.name), commentary.standing(state, state.turn)])
+        self._print([commentary.news(state.player, state.turn)])
+        if state.phase is Phase.DRAW:
+            self._print(commentary.event(events.OddsShown.of(state), state))
+        while (state := match.state).phase is not Phase.OVER:
+            if match.save_failure and not warned:
+                self.say("desktop.save_failed")
+                self.complain(match.save_failure)
+            warned = bool(match.save_failure)
+            if state.talks and not state.talks.lifted:
+                self.say("hats", MODES.index(state.talks.mode))
+            choice = match.computer_choice() or self._ask(state)
+            self._print(commentary.choice(state, choice))
+            for event in match.advance(choice):
+                self._print(commentary.event(event, state))
+        self.match = None
+        self._print(commentary.ending(match.ranking, self.save_file.wins.tallies()))
+        for problem in filter(None, (match.save_failure, *self.save_file.wins.problems)):
+            self.complain(problem)
 
     def play(self, seed: int | None, resume: bool) -> None:
         self.say("terminal.title")
+        seeds = iter(partial(Random().getrandbits, 32), None) if seed is None else count(seed)
         try:
-            self.match = match = self._begin(seed, resume)
-            state, warned = match.state, False
-            self._tell(events.TurnBegan(state.turn, state.players))
-            if state.phase is Phase.DRAW:
-                self._tell(events.OddsShown.of(state))
-            while (state := match.state).phase is not Phase.OVER:
-                if match.save_failure and not warned:
-                    self.say("desktop.save_failed")
-                    self.complain(match.save_failure)
-                warned = bool(match.save_failure)
-                if state.talks and not state.talks.lifted:
-                    self.say("hats", MODES.index(state.talks.mode))
-                for event in match.advance(match.computer_choice() or self._ask(state)):
-                    self._tell(event)
+            self.match = match = self._begin(next(seeds), resume)
+            self._play(match)
+            while self.line(self.text("terminal.rematch")) == "R":
+                self.match = match = Match.begin(match.seats, next(seeds), self.save_file)
+                self._play(match)
         except EOFError:
             if self.match and self.save_file.path:
                 try:

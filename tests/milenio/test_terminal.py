@@ -1,9 +1,11 @@
 """`play --text`."""
 
 import io
+import re
 import shutil
 import sys
 from itertools import chain, cycle
+from math import prod
 from pathlib import Path
 
 import pytest
@@ -66,3 +68,26 @@ def test_it_says_when_saving_fails_in_the_middle_of_a_game(cli, monkeypatch):
     outcome = cli("play", "--text", "--seed", 1, "--lang", "en", status=1)
     assert outcome.out.count("The game cannot be saved") == 2 and "The game is saved" not in outcome.out
     assert "home: cannot make the folder" in outcome.err
+
+
+def test_it_tells_what_the_window_shows(play):
+    out = play("2\n2\n3\nR\n", "--lang", "en").out
+    assert "SPARK declares war on RIVET." in out and out.count("wins the game") == 2
+    assert "In the papers of 1999: " in out and "The game is saved" not in out
+    assert len(re.findall(r"^[12]\. (RIVET|SPARK) .*, in (2000|19..)\. White balls", out, re.MULTILINE)) == 4
+    assert re.search(r"so far: (RIVET|SPARK) [12]/2, ", out)
+    for *chests, chance in re.findall(r"chests: (\d+), (\d+), (\d+)\. The chance of three whites is ([\d.]+)", out):
+        assert float(chance) == prod(map(int, chests)) / 10
+
+
+def test_at_the_chests_the_year_has_ended_and_their_use_is_told(cli, monkeypatch, capsys):
+    told = []
+
+    def answer():
+        told.append(capsys.readouterr().out)
+        return "fin" if "how much Health" in told[-1] else next(answers)
+
+    answers = chain(["2", "ana", "1", "2"], cycle("123456"))
+    monkeypatch.setattr("builtins.input", answer)
+    cli("play", "--text", "--seed", 2, "--lang", "en")
+    assert "ANA: the end of 19" in told[-1] and "white ball from all three chests" in told[-1]

@@ -1,0 +1,95 @@
+"""In sentences, what the window shows with pictures."""
+
+from collections.abc import Iterator, Sequence
+from math import prod
+
+from milenio import journey
+from milenio.assets.model import Assets
+from milenio.narration import MODES, story
+from milenio.rules import events, values
+from milenio.rules.choices import Choice, Talk
+from milenio.rules.events import Event
+from milenio.rules.state import Phase, Player, State, Triple
+from milenio.standings import Standing
+from milenio.storage.wins import Tally
+
+
+class Commentary:
+    def __init__(self, assets: Assets) -> None:
+        self.assets, self.text = assets, assets.text
+
+    def standing(self, state: State, seat: int) -> str:
+        """Where a player is, and what they hold. At the chests the old year is over, and the new one has not begun."""
+        player = state.players[seat]
+        is_between = state.phase in (Phase.GIFTS, Phase.OVER) and seat == state.turn
+        return self._standing(player, self.text("terminal.year_end") if is_between else self._month(player.month))
+
+    def _month(self, month: int) -> str:
+        return self.text("terminal.months", month - 1)
+
+    def _standing(self, player: Player, month: str) -> str:
+        health, money, love = player.counters
+        numbers = {"year": player.year, "health": health, "money": money, "love": love, "star": player.star}
+        chests = ", ".join(map(str, player.chests))
+        return self.text("terminal.standing", name=player.name, month=month, chests=chests, **numbers)
+
+    def chance(self, player: Player, gift: Triple = (0, 0, 0)) -> str:
+        """The chance that all three chests give a white ball, as a percentage."""
+        white = prod(held + given for held, given in zip(player.chests, gift, strict=True))
+        percent = f"{100 * white / values.BALLS ** len(gift):.1f}".removesuffix(".0")
+        return percent.replace(".", self.text("terminal.decimal_point"))
+
+    def news(self, player: Player, seat: int) -> str:
+        return self.text("terminal.news", year=player.year, text=journey.headline(self.assets, player.year, seat)[1])
+
+    def choice(self, state: State, choice: Choice) -> Iterator[str]:
+        """A choice that no event tells."""
+        if isinstance(choice, Talk):
+            names = {"name": state.player.name, "rival": state.players[choice.rival].name}
+            yield self.text("terminal.offer", MODES.index(choice.mode), **names)
+
+    def _details(self, event: Event) -> Iterator[str]:
+        player = event.player
+        match event:
+            case events.TurnBegan():
+                yield from ("", self.text("terminal.turn", name=player.name))
+                yield self._standing(player, self._month(player.month))
+            case events.Moved():
+                landed = event.origin + event.months <= values.MONTHS
+                place = self.text("terminal.landed" if landed else "terminal.at_toll", month=self._month(player.month))
+                yield f"{self.text('terminal.moved', name=player.name, months=event.months)} {place}"
+            case events.Donated():
+                yield self.text("terminal.given", name=player.name, text=", ".join(map(str, event.given)))
+                yield self.text("terminal.chance", text=", ".join(map(str, player.chests)), chance=self.chance(player))
+            case events.FinalDraws():
+                yield self.text("final", name=player.name)
+                names = [*self.assets.texts["scourge"], self.text("star")]
+                for name, white in zip(names, (*event.chests, event.star), strict=True):
+                    yield from [] if white is None else [self.text("terminal.draw", white, word=name.capitalize())]
+            case events.Won():
+                yield self.text("won", name=player.name)
+
+    def _sequel(self, event: Event, before: Player) -> Iterator[str]:
+        player = event.player
+        if isinstance(event, events.Donated) and player.year < values.LAST_YEAR:
+            yield self.news(player._replace(year=player.year + 1), event.seat)
+        if isinstance(event, events.TunnelStopped) and event.years:
+            yield self.news(player, event.seat)
+        if isinstance(event, events.RunEnded | events.TunnelStopped) and journey.rank(player) != journey.rank(before):
+            yield self.text("terminal.career", text=journey.career(self.assets, player))
+
+    def event(self, event: Event, before: State) -> Iterator[str]:
+        """`before` is the state in which the choice was made."""
+        yield from self._details(event)
+        if told := story(event, self.assets):
+            yield told.replace("★", self.text("star").capitalize())
+        yield from self._sequel(event, before.players[event.seat])
+
+    def ending(self, ranking: Sequence[Standing], tallies: Sequence[Tally]) -> Iterator[str]:
+        yield ""
+        for row in ranking:
+            figures = {**row.figures._asdict(), "expected": row.figures.expected, "given": row.given}
+            career = journey.career(self.assets, row.player)
+            yield self.text("terminal.ranked", place=row.place, text=career, year=row.year, **figures)
+        wins = (f"{tally.name} {tally.wins}/{tally.games}" for tally in tallies)
+        yield self.text("terminal.record", text=", ".join(wins))

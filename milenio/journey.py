@@ -1,0 +1,27 @@
+"""Each year's headlines, and each player's career. The window and the terminal tell the same."""
+
+from bisect import bisect
+
+from milenio.assets.model import Assets
+from milenio.rules.state import Counter, Player
+from milenio.rules.values import FIRST_YEAR
+
+PROMOTIONS = (3, 6, 9)
+"""The Stars at which a career takes its next step."""
+
+
+def headline(assets: Assets, year: int, seat: int) -> tuple[Counter, str]:
+    """A year's news and its subject. Players who follow one another into a year read different news."""
+    subject = Counter((year + seat) % len(Counter))
+    return subject, assets.text("journey.headlines", (year - FIRST_YEAR) * len(Counter) + subject)
+
+
+def rank(player: Player) -> int:
+    """From 0 to 3."""
+    return bisect(PROMOTIONS, player.star)
+
+
+def career(assets: Assets, player: Player) -> str:
+    """What a player has come to in their profession, as a sentence with no full stop."""
+    step = assets.text("journey.ranks", player.profession * (len(PROMOTIONS) + 1) + rank(player))
+    return assets.text("journey.career", name=player.name, word=step)
