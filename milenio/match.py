@@ -42,7 +42,7 @@ def name_letter(typed: str) -> str:
 
 def computer_seat(kind: str, seats: Sequence[Seat], assets: Assets) -> Seat:
     """A computer player's seat, with a name and a profession that nobody has yet."""
-    name = next(name for name in assets.texts["desktop.robots"] if all(name != seat.name for seat in seats))
+    name = next(name for name in assets.texts["robots"] if all(name != seat.name for seat in seats))
     return Seat(name, min(set(range(PROFESSIONS)) - {seat.profession for seat in seats}), kind)
 
 

@@ -17,6 +17,7 @@ from milenio.cli.parser import make_parser
 from milenio.frontends.bindings import Bindings
 from milenio.keys import Key
 from milenio.players import KINDS
+from milenio.release import layout
 from milenio.storage import saves
 from milenio.storage.settings import Settings
 from tests.milenio.driver import SETUP, Player
@@ -129,7 +130,10 @@ def test_settings_and_keys_of_format_1():
 
 
 @pytest.mark.parametrize("name", ["msx.cas", "msx.dsk", "spectrum.tzx", "cpc.cdt", "cpc.dsk"])
-def test_a_release_of_format_1_loads_and_plays(name):
-    player = Player(loaders.read(FIXTURES / "format-1" / "releases.zip" / f"milenio-{name}"), auto=True).type(SETUP)
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_release_of_each_format_loads_and_plays(name, version):
+    image = loaders.read(FIXTURES / f"format-{version}" / "releases.zip" / f"milenio-{name}")
+    assert layout.MAGIC + bytes([version]) in image.files[2].data
+    player = Player(image, auto=True).type(SETUP)
     player.play_out(player.type)
     assert "gana la partida" in player.screen

@@ -14,8 +14,8 @@ RATE = 44_100
 _TICK = RATE // 50
 LOUDEST, SUSTAIN, NOISE_PERIOD = 14, 9, 12
 """A note starts at the AY's volume 14, less 1 for each lower voice, and fades by 1 every other tick to 9."""
-MUSIC_LOUDEST, MUSIC_FADE, MUSIC_FADE_TICKS = 11, 4, 4
-"""The music stays 9 dB under the effects. Its notes lose 1 every 4 ticks, 4 times, so that they sound plucked."""
+MUSIC_LOUDEST, MUSIC_FADE, MUSIC_FADE_TICKS = 12, 4, 4
+"""The music starts 6 dB under the effects. Its notes lose 1 every 4 ticks, 4 times, so that they sound plucked."""
 _CHUNK = 500
 """Ticks that are made at a time, so that minutes of music need little memory beyond their samples."""
 _LEVELS = np.array([0, *(2 ** ((volume - 15) / 2) for volume in range(1, 16))], np.float32)

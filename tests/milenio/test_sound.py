@@ -14,6 +14,7 @@ import pygame
 import pytest
 
 import loaders
+from milenio.assets.model import Tune
 from milenio.boot.deck import TICK, Deck
 from milenio.frontends.speaker import Speaker
 from milenio.frontends.tape_sound import TapeSound
@@ -21,7 +22,7 @@ from milenio.keys import Key
 from milenio.release import RELEASES
 from milenio.storage.saves import SaveFile
 from tests.milenio.desktop import pulseaudio, running, stall, until, x_server
-from tests.milenio.driver import Player
+from tests.milenio.driver import SETUP, Player
 from tests.milenio.test_releases import media
 from tests.tools import MILENIO, program, tool
 
@@ -93,6 +94,72 @@ def test_the_real_mixer_puts_out_the_tapes_own_samples(monkeypatch):
     mixed = np.trim_zeros(np.fromfile("mixed", "<i2"))[:20_000]
     expected = np.frombuffer(wav_samples(loaders.read(media("spectrum-tape"))), "<i2")[player.deck.position :]
     assert np.array_equal(np.sign(mixed), np.sign(expected[:20_000]))
+
+
+def playing(machine):
+    """A game that has just begun, and its speaker."""
+    stage = Player(machine).type(SETUP).stage
+    stage.sounds.clear()
+    return stage, Speaker()
+
+
+def mixed(monkeypatch, machine, change, samples=40_000):
+    """What SDL puts out from its first sound on, once `change` has been made to the stage."""
+    monkeypatch.setenv("SDL_AUDIODRIVER", "disk")
+    monkeypatch.setenv("SDL_DISKAUDIOFILE", "mixed")
+    stage, speaker = playing(machine)
+    change(stage)
+    until(lambda: speaker.update(stage) or pygame.mixer.get_busy())
+    before = Path("mixed").stat().st_size
+    until(lambda: Path("mixed").stat().st_size > before + 2 * samples + 20_000)
+    pygame.mixer.quit()
+    return stage, np.trim_zeros(np.fromfile("mixed", "<i2"), "f")[:samples]
+
+
+@pytest.mark.parametrize(("machine", "volume"), [("msx", 10), ("cpc", 5)])
+def test_a_game_has_music_at_the_musics_volume(monkeypatch, machine, volume):
+    def change(stage):
+        stage.settings.music_volume, stage.settings.sound_volume = volume, 0
+
+    stage, heard = mixed(monkeypatch, machine, change)
+    expected = stage.computer.chip.play_music(stage.assets.tunes["desktop.play"])
+    assert len(expected) > 150 * 44100 and np.abs(heard - expected[: len(heard)] * (volume / 10)).max() <= 1
+
+
+def test_the_music_loops_with_no_gap_and_goes_on_under_an_effect(monkeypatch):
+    def change(stage):
+        stage.music, stage.settings.music_volume = Tune(3, (bytes([60, 64]),)), 10
+
+    stage, heard = mixed(monkeypatch, "msx", change)
+    assert np.array_equal(heard, np.resize(stage.computer.chip.play_music(stage.music), len(heard)))
+    stage, speaker = playing("msx")
+    until(lambda: speaker.update(stage) or pygame.mixer.get_busy())
+    stage.sounds.append(stage.assets.tunes["winner"])
+    speaker.update(stage)
+    assert sum(pygame.mixer.Channel(number).get_busy() for number in range(3)) == 2
+
+
+def test_effects_follow_the_sounds_volume(monkeypatch):
+    def change(stage):
+        stage.settings.music_volume, stage.settings.sound_volume = 0, 5
+        stage.sounds.append(stage.assets.tunes["title"])
+
+    stage, heard = mixed(monkeypatch, "cpc", change)
+    assert np.abs(heard - stage.computer.chip.play(stage.assets.tunes["title"])[: len(heard)] / 2).max() <= 1
+
+
+def test_mute_silences_the_music_and_its_end_stops_it(monkeypatch):
+    assert not len(mixed(monkeypatch, "msx", lambda stage: setattr(stage.settings, "mute", True), 10_000)[1])
+    stage, speaker = playing("msx")
+    until(lambda: speaker.update(stage) or pygame.mixer.get_busy())
+    stage.play_music(None)
+    speaker.update(stage)
+    assert not pygame.mixer.get_busy()
+
+
+def test_the_beeper_has_no_music():
+    stage = Player("spectrum").type(SETUP).stage
+    assert not len(stage.computer.chip.play_music(stage.assets.tunes["desktop.play"]))
 
 
 def test_the_real_mixer_outlives_any_run_of_restarts():
