@@ -1,7 +1,8 @@
 """One trial in MAME or openMSX. The script that runs inside takes its plan from the environment, and leaves files.
 
 Both scripts leave the same ones: `screenN` and `videoN` for each second of the load (what shows, and video memory),
-`memory` as the game starts, `end.png`, and `outcome`, which is a word and the machine's time in seconds.
+`memory` as the game starts, `notes` (the melody's period, now and then), `turns` (how many were played, and in
+how many seconds), `end.png`, and `outcome`, which is a word and the machine's time in seconds.
 """
 
 import os
@@ -19,8 +20,9 @@ from milenio.rules.values import FIRST_YEAR, LAST_YEAR
 
 from .trials import Trial
 
-SET_UP, PLAYERS = " 3a\n121", 3
+SET_UP = " 3a\n121"
 """A person, the normal computer player and the easy one."""
+WATCHED_SET_UP = " 222"
 KEYS = "4\n"
 """4 moves, and means little elsewhere. ENTER takes the first choice. In turn, the two bring any game to its end."""
 _SPARE_SECONDS, _GAME_SECONDS = 40, 6000
@@ -45,6 +47,7 @@ def _plan(trial: Trial, game: File, seconds: float) -> dict[str, object]:
     machine = RELEASES[trial.release].machine
     symbols, times = native.symbols(machine), list(accumulate(wait for wait, _ in trial.steps))
     expanded = layout.in_memory(game)
+    set_up = WATCHED_SET_UP if trial.watches else SET_UP
     tail = expanded[-_TAIL_BYTES:]
     return {
         "TAIL": tail.hex(),
@@ -55,11 +58,13 @@ def _plan(trial: Trial, game: File, seconds: float) -> dict[str, object]:
         "BEGUN": times[-1],
         "DEADLINE": times[-1] + _SPARE_SECONDS + seconds * (not trial.advice),
         "GAME_SECONDS": _GAME_SECONDS * trial.plays,
+        "KILOBYTES": trial.model.kilobytes,
         "REMOTE": int(trial.remote),
         "HELD": trial.held or "none",
-        "SET_UP": SET_UP.encode().hex(),
+        "SET_UP": set_up.encode().hex(),
         "KEYS": KEYS.encode().hex(),
-        "PLAYERS": PLAYERS,
+        "WATCHES": int(trial.watches),
+        "PLAYERS": set_up[1],
         "LAST_YEAR": LAST_YEAR - FIRST_YEAR,
         "STACK": recipe_of(machine).stack,
         "AFTER_ON_WON": min(address for address in symbols.values() if address > symbols["on_won"]),

@@ -91,17 +91,33 @@ local function has_won()
     end
 end
 
+-- The melody is on the third channel.
+local function listen()
+    local registers, notes = emu.item(machine.devices[":ay"].items["0/m_regs"]), {}
+    for look = 1, 20 do
+        notes[look] = registers:read(10) > 0 and registers:read(4) or 0
+        wait_until(now() + 0.25)
+    end
+    save("notes", table.concat(notes, " "))
+end
+
 local function trial()
     if not load_game() then return "lost" end
     wait_until(now() + 5)
     for key in from_hex(told("SET_UP")):gmatch(".") do press(key, 3) end
     if memory(number("PLAYER_COUNT"), 1):byte() ~= number("PLAYERS") then return "deaf" end
+    if told("MACHINE") == "cpc" then listen() end
     if number("GAME_SECONDS") == 0 then return "started" end
     local deadline = now() + number("GAME_SECONDS")
+    local began, turns, player = now(), 0, memory(number("ME"), 2)
     machine.video.frameskip = 10
     while now() < deadline do
         for key in from_hex(told("KEYS")):gmatch(".") do
-            press(key, 0.2)
+            if number("WATCHES") == 1 then wait_until(now() + 0.2) else press(key, 0.2) end
+            if player ~= memory(number("ME"), 2) then
+                turns, player = turns + 1, memory(number("ME"), 2)
+                save("turns", turns .. " " .. now() - began)
+            end
             if has_won() then
                 machine.video.frameskip = 0
                 wait_until(now() + 4)

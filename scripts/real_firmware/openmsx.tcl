@@ -58,8 +58,24 @@ proc set_up {keys} {
         later 3 set_up [lrange $keys 1 end]
     } elseif {[peek [told PLAYER_COUNT]] != [told PLAYERS]} {
         finish deaf
-    } elseif {[told GAME_SECONDS]} {
+    } else {
+        listen 20 {}
+    }
+}
+
+# The melody is on the third channel.
+proc listen {left notes} {
+    if {$left} {
+        lappend notes [expr {[debug read "PSG regs" 10] ? [debug read "PSG regs" 4] : 0}]
+        later 0.25 listen [incr left -1] $notes
+        return
+    }
+    save notes $notes
+    if {[told GAME_SECONDS]} {
+        set ::began [now]
         set ::deadline [expr {[now] + [told GAME_SECONDS]}]
+        set ::turns 0
+        set ::player [peek16 [told ME]]
         play 0
     } else {
         finish started
@@ -76,13 +92,17 @@ proc has_won {} {
 }
 
 proc play {count {seen 0}} {
+    if {$::player != [peek16 [told ME]]} {
+        set ::player [peek16 [told ME]]
+        save turns "[incr ::turns] [expr {[now] - $::began}]"
+    }
     if {[has_won]} {
         if {$seen} { finish won } else { later 4 play $count 1 }
     } elseif {[now] > $::deadline} {
         finish unfinished
     } else {
         set keys [keys_of [told KEYS]]
-        type -- [string index $keys [expr {$count % [string length $keys]}]]
+        if {![told WATCHES]} { type -- [string index $keys [expr {$count % [string length $keys]}]] }
         later 0.4 play [incr count]
     }
 }
@@ -96,4 +116,17 @@ proc begin {} {
     set ::entry [debug set_bp [told MAIN] {[peek16 [told TAIL_AT]] == [told TAIL_WORD]} {guarded loaded}]
 }
 
+# The same machine, with its RAM cut down to the top of memory.
+proc shrink {bytes} {
+    set file [open $::env(OPENMSX_SYSTEM_DATA)/machines/[machine_info config_name].xml]
+    set layout [format {base="0x%04X" size="0x%04X"} [expr {0x10000 - $bytes}] $bytes]
+    file mkdir share/machines
+    save share/machines/small.xml [string map [list {base="0x0000" size="0x10000"} $layout] [read $file]]
+    close $file
+    set tape [lindex [cassetteplayer] 1]
+    machine small
+    cassetteplayer insert $tape
+}
+
+if {[told KILOBYTES] != 64} { shrink [expr {1024 * [told KILOBYTES]}] }
 later 0 begin

@@ -35,6 +35,8 @@ class Trial(NamedTuple):
     """The machine switches the motor. Otherwise the tape runs on from PLAY, as a phone does."""
     plays: bool = False
     """A whole game follows the load."""
+    watches: bool = False
+    """That game is between two normal computer players, and no key is pressed."""
     as_audio: bool = True
     """A tape goes in as the WAV that we export. Otherwise the emulator reads the release's own file."""
     packed: bool = False
@@ -55,7 +57,7 @@ _DISK = _DATE, (5, 'BLOAD"MILENIO",R\n')
 
 TRIALS = {
     "zx48-tape": Trial(ZX48, "spectrum-tape", ((4, 'j""\n'), (3, PLAY)), plays=True),
-    "zx128-tape": Trial(ZX128, "spectrum-tape", _MENU),
+    "zx128-tape": Trial(ZX128, "spectrum-tape", _MENU, plays=True, watches=True),
     "plus3-tape": Trial(PLUS3, "spectrum-tape", _PLUS3_MENU),
     "cpc464-tape": Trial(CPC464, "cpc-tape", _RUN, plays=True),
     "cpc464-phone": Trial(CPC464, "cpc-tape", _RUN, remote=False),
@@ -64,12 +66,12 @@ TRIALS = {
     "cpc6128-tape": Trial(CPC6128, "cpc-tape", _TAPE_RUN),
     "cpc6128-phone": Trial(CPC6128, "cpc-tape", _TAPE_RUN, remote=False),
     "cpc6128-pack": Trial(CPC6128, "cpc-tape", _TAPE_RUN, remote=False, packed=True),
-    "cpc6128-disk": Trial(CPC6128, "cpc-disk", ((3, 'RUN"MILENIO\n'),)),
+    "cpc6128-disk": Trial(CPC6128, "cpc-disk", ((3, 'RUN"MILENIO\n'),), plays=True, watches=True),
     "msx-tape": Trial(MSX, "msx-tape", _CAS, plays=True),
     "msx-phone": Trial(MSX, "msx-tape", _CAS, remote=False),
     "msx-pack": Trial(MSX, "msx-tape", _CAS, remote=False, packed=True),
     "msx-drive-tape": Trial(MSX_DRIVE, "msx-tape", (_DATE, *_CAS)),
-    "msx-drive-disk": Trial(MSX_DRIVE, "msx-disk", _DISK),
+    "msx-drive-disk": Trial(MSX_DRIVE, "msx-disk", _DISK, plays=True, watches=True),
     "msx-two-tape": Trial(MSX_TWO, "msx-tape", (_DATE, *_CAS)),
     "msx-two-disk": Trial(MSX_TWO, "msx-disk", _DISK),
     "msx-three-tape": Trial(MSX_THREE, "msx-tape", (_DATE, *_CAS), advice="holding SHIFT"),

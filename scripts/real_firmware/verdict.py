@@ -4,14 +4,16 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from loaders import File
-from milenio.release import layout
+from loaders import File, Machine
+from milenio.release import RELEASES, layout
 
 from .emulators import TrialError
 from .trials import Trial
 
 LONGEST_BLANK = 20
 """Seconds for which a machine may show nothing before its user takes it for dead."""
+_FEWEST_NOTES = 3
+"""Different ones, in five seconds of the melody."""
 _FAILURES = {
     "lost": "the game never started",
     "deaf": "the game started, but did not take the players' keys",
@@ -46,5 +48,12 @@ def judged(trial: Trial, files: Sequence[File], outcome: str, home: Path) -> str
     if (blank := longest_blank(screens)) > LONGEST_BLANK:
         raise TrialError(f"the screen showed nothing for {blank} s")
     ending = "played to the winner" if trial.plays else "took its players"
+    if trial.plays and trial.watches:
+        turns, taken = map(float, (home / "turns").read_text("utf-8").split())
+        ending += f", alone, at {taken / turns:.1f} s a turn over {turns:.0f} turns"
+    if RELEASES[trial.release].machine is not Machine.SPECTRUM:
+        if len(set((home / "notes").read_text("utf-8").split()) - {"0"}) < _FEWEST_NOTES:
+            raise TrialError("the sound chip played no music")
+        ending += "; music plays"
     matched = "game matches" if trial.packed else "picture and game match"
     return f"loaded in {seconds} s, blank for {blank} s at most; {matched}; {ending}"

@@ -30,12 +30,13 @@ def test_a_missing_rom_is_named_and_is_no_pass(capsys):
     assert "NOT RUN" in said and "cpcados.rom (AMSDOS" in said and "0 of 1 passed" in said
 
 
-def left(outcome="started", blank=20, spoil=None):
+def left(outcome="started", blank=20, spoil=None, notes=b"169 169 142 0 190"):
     _, picture, game = release = files("msx-disk")
     written = {
         "memory": bytearray(game.load) + layout.in_memory(game),
         "video3": bytearray(layout.unpacked(picture).data),
     }
+    saved("notes", notes)
     if spoil:
         written[spoil][-3000] ^= 1
     for name, content in written.items():
@@ -46,16 +47,17 @@ def left(outcome="started", blank=20, spoil=None):
 
 
 def test_a_sound_load_passes():
-    assert "blank for 20 s" in judged(TRIALS["msx-drive-disk"], *left())
+    assert "blank for 20 s" in judged(TRIALS["msx-two-disk"], *left())
 
 
 @pytest.mark.parametrize(
     ("trial", "fault", "cause"),
     [
-        ("msx-drive-disk", {"outcome": "lost"}, "never started"),
-        ("msx-drive-disk", {"blank": 21}, "nothing for 21 s"),
-        ("msx-drive-disk", {"spoil": "memory"}, "differs from its file"),
-        ("msx-drive-disk", {"spoil": "video3"}, "never whole"),
+        ("msx-two-disk", {"outcome": "lost"}, "never started"),
+        ("msx-two-disk", {"blank": 21}, "nothing for 21 s"),
+        ("msx-two-disk", {"spoil": "memory"}, "differs from its file"),
+        ("msx-two-disk", {"spoil": "video3"}, "never whole"),
+        ("msx-two-disk", {"notes": b"169 169 0"}, "no music"),
         ("msx-tape", {"outcome": "unfinished"}, "nobody won"),
         ("msx-32k-tape", {"outcome": "lost"}, "needs 64 KB"),
     ],
