@@ -4,21 +4,72 @@ This is where the parts are put together, each with only what it needs of the st
 it brings the whole library with it, which a direct start does not need.
 """
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from loaders import Machine
 from milenio.assets.model import Assets
+from milenio.assets.sources import font, packaged
 from milenio.errors import MilenioError
+from milenio.keys import Key
 from milenio.machines.table import new_computer
 from milenio.release import RELEASES
 from milenio.scenes.flow import Game, Session
 from milenio.scenes.ui import Ui
 from milenio.script import Script
-from milenio.stage import Stage
+from milenio.stage import Menu, Stage
 
 if TYPE_CHECKING:
     from loaders import Image
     from milenio.boot.sequence import BootSequence
+
+
+class _Prompt:
+    """The mouse at a machine's prompt: a click on the screen does the loading."""
+
+    def key_at(self, x: int, y: int) -> str | None:
+        return Key.FINISH
+
+    def hover(self, place: tuple[int, int] | None) -> None:
+        pass
+
+
+def _menu(stage: Stage, session: Session, game: Game | None) -> Menu:
+    """The menu, on a spare machine of the kind that is on, and then what was asked of it."""
+    from milenio.scenes import menu
+
+    machine = stage.computer.machine if stage.computer else stage.settings.machine
+    match, assets = game.match if game else None, stage.assets
+    if game:
+        assets = assets._replace(language=game.ui.assets.language, texts=game.ui.assets.texts)
+    # The host's keys may be named with signs that only the prompt's font has.
+    assets = assets._replace(font={**font("prompt"), **assets.font})
+    ui = Ui(computer := new_computer(machine), assets, stage.sounds, stage.settings)
+
+    def translate(language: str) -> None:
+        stage.settings.change(language=language)
+        stage.assets = packaged(language)
+        for each in (ui, game.ui) if game else (ui,):
+            each.translate(stage.assets)
+
+    with stage.covered(computer, ui.mouse):
+        stage.hint.show("menu")
+        wish = yield from menu.Menu(ui, match, session.save_file, stage.controls, translate).run()
+    session = session._replace(resume=False, seed=game.next_seed if game else session.seed)
+    match wish:
+        case menu.Wish.QUIT:
+            stage.quitting = True
+        case menu.Wish.CHOOSER:
+            return chooser(stage, session)
+        case menu.Wish.NEW_GAME:
+            game = game or _switched_on(stage, machine, session)
+            return game.run(game.new_match)
+        case Machine():
+            stage.settings.change(machine=wish)
+            assert match
+            moved = _switched_on(stage, wish, session)
+            return moved.run(partial(moved.go_on, match))
+    return None
 
 
 def game_on(stage: Stage, assets: Assets, session: Session) -> Game:
@@ -26,7 +77,15 @@ def game_on(stage: Stage, assets: Assets, session: Session) -> Game:
     assert stage.computer
     stage.hint.show("game")
     ui = Ui(stage.computer, assets, stage.sounds, stage.settings, stage.play_music)
-    return Game(ui, session, stage.complaints.append)
+    game = Game(ui, session, stage.complaints.append)
+    stage.point_with(ui.mouse)
+    stage.menu = partial(_menu, stage, session, game)
+    return game
+
+
+def _switched_on(stage: Stage, machine: Machine, session: Session) -> Game:
+    stage.switch_on(new_computer(machine))
+    return game_on(stage, stage.assets, session)
 
 
 def boot(stage: Stage, image: "Image") -> "BootSequence":
@@ -51,30 +110,38 @@ def boot(stage: Stage, image: "Image") -> "BootSequence":
 
 
 def direct(stage: Stage, machine: Machine, session: Session) -> Script[None]:
-    stage.switch_on(new_computer(machine))
-    return game_on(stage, stage.assets, session).run()
+    return _switched_on(stage, machine, session).run()
 
 
 def loading(stage: Stage, image: "Image", session: Session, auto: bool = False) -> Script[None]:
-    sequence = boot(stage, image)
+    sequence, before = boot(stage, image), stage.assets
+    stage.point_with(_Prompt())
+    stage.menu = partial(_menu, stage, session, None)
 
     def script() -> Script[None]:
-        assets = yield from sequence.run(auto)
-        yield from game_on(stage, assets, session).run()
+        game = game_on(stage, (yield from sequence.run(auto)), session)
+        if stage.assets is not before:  # A language that was chosen during the load goes over the tape's.
+            game.ui.translate(stage.assets)
+        yield from game.run()
 
     return script()
 
 
 def chooser(stage: Stage, session: Session) -> Script[None]:
-    from milenio.boot.chooser import Desk, choose
+    from milenio.boot.chooser import RESUME, Chooser, Desk
 
     desk = Desk()
-    stage.show(desk, desk.key_at)
+    stage.show(desk, desk)
     stage.hint.show("chooser")
-    machine, way = yield from choose(desk, stage.assets, stage.settings)
+    stage.menu = partial(_menu, stage, session, None)
+    saved, damaged = session.save_file.load(), session.save_file.problems
+    stage.complaints.extend(damaged)
+    machine, way = yield from Chooser(desk, lambda: stage.assets, stage.settings).run(
+        saved and saved.state, bool(damaged)
+    )
     if (name := f"{machine}-{way}") in RELEASES:
         from milenio.release.build import release_image
 
         yield from loading(stage, release_image(name, stage.assets.language), session)
     else:
-        yield from direct(stage, machine, session)
+        yield from direct(stage, machine, session._replace(resume=session.resume or way == RESUME))

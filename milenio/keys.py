@@ -13,6 +13,7 @@ class Key(StrEnum):
     RIGHT = "right"
     RUBOUT = "rubout"
     RESTART = "restart"
+    MENU = "menu"
     HELP = "help"
     TABLE = "table"
     MUTE = "mute"

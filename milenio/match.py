@@ -55,10 +55,12 @@ class Match:
         self._save()
 
     @classmethod
-    def begin(cls, seats: Iterable[Seat], seed: int, save_file: SaveFile) -> "Match":
+    def begin(
+        cls, seats: Iterable[Seat], seed: int, save_file: SaveFile, explained: frozenset[str] = frozenset()
+    ) -> "Match":
         names, professions, kinds = zip(*seats, strict=True)
         state = new_game(list(zip(names, professions, strict=True)), seed)
-        return cls(Saved(state, kinds, (Figures(),) * len(kinds)), save_file)
+        return cls(Saved(state, kinds, (Figures(),) * len(kinds), explained=explained), save_file)
 
     @property
     def seats(self) -> list[Seat]:
@@ -76,6 +78,14 @@ class Match:
             self.save_failure = None
         except StorageError as error:
             self.save_failure = str(error)
+
+    def first_time(self, topic: str) -> bool:
+        """Whether these players have yet to have a part of the game explained. From now on they have."""
+        if topic in self.explained:
+            return False
+        self.explained |= {topic}
+        self._save()
+        return True
 
     def computer_choice(self) -> Choice | None:
         """The choice of the computer player who must choose now, or None if a person must.

@@ -5,9 +5,10 @@ Here too are the few things that one may be handed, to reach the front end with.
 
 from collections import deque
 from collections.abc import Generator, Mapping
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from milenio.assets.model import Tune
+from milenio.keys import Key
 
 TICKS_A_SECOND = 50
 
@@ -18,6 +19,8 @@ class Wait(NamedTuple):
     ticks: int | None
     for_key: bool
     """Nothing will happen without one. Otherwise this is an animation, which a script of keys lets run."""
+    for_reader: bool = False
+    """Time to read in, which a script of keys does not wait out."""
 
 
 T = TypeVar("T")
@@ -44,3 +47,20 @@ class FastLoad:
 
     def __init__(self) -> None:
         self.on = False
+
+
+CHORD = "chord "
+"""Starts the key that a script is sent while `Controls.listening` is on. The rest names the host's key."""
+
+
+class Controls(Protocol):
+    """The host's keys and gamepad, to be shown and changed."""
+
+    listening: bool
+
+    def label(self, action: Key, pad: bool = False) -> str: ...
+
+    def change(self, action: Key, chord: str, pad: bool) -> bool:
+        """Make that the action's first key or button. Returns False, and does nothing, if it cannot be."""
+
+    def reset(self, pad: bool) -> None: ...

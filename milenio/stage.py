@@ -4,20 +4,32 @@ Scripts never see the stage. `app` hands each the parts that it needs, and alone
 """
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Final, Protocol
 
 from loaders import Picture
 from milenio.assets.model import Assets, Tune
+from milenio.keys import Key
 from milenio.machines.computer import Computer
-from milenio.script import FastLoad, Hint, Script, Sounds
+from milenio.script import Controls, FastLoad, Hint, Script, Sounds
 from milenio.storage.settings import Settings
 
 _MOST_SOUNDS = 4
 """Tunes that are kept between two frames. Only the last is heard, so with no front end the rest may go."""
 
-KeyAt = Callable[[int, int], str | None]
-"""Returns the key that a click on a pixel of the screen stands for."""
+Menu = Script[Script[None] | None]
+"""Runs while all else waits. Returns the script that is to take the place of the one that waited, if any."""
+
+
+class Pointer(Protocol):
+    """What the mouse does on a screen. Places are its pixels."""
+
+    def key_at(self, x: int, y: int) -> str | None:
+        """The key that a click stands for."""
+
+    def hover(self, place: tuple[int, int] | None) -> None:
+        """Light up what is there. With None, the mouse has left or a key has taken over."""
 
 
 class Screen(Protocol):
@@ -50,7 +62,7 @@ class Load(Protocol):
 
 class Stage:
     def __init__(self, assets: Assets, settings: Settings) -> None:
-        self.assets: Final = assets
+        self.assets = assets
         """The package's, in the user's language."""
         self.settings: Final = settings
         self.hint: Final = Hint()
@@ -61,44 +73,63 @@ class Stage:
         self.fast_load: Final = FastLoad()
         self.complaints: Final[list[str]] = []
         """Messages for standard error."""
+        self.menu: Callable[[], Menu] | None = None
+        self.controls: Controls | None = None
+        self.quitting = False
+        self._cover: tuple[Computer, Pointer] | None = None
         self._screen: Screen | None = None
         self._computer: Computer | None = None
         self._load: Load | None = None
-        self._key_at: KeyAt | None = None
+        self._pointer: Pointer | None = None
 
-    def show(self, screen: Screen, key_at: KeyAt) -> None:
+    def show(self, screen: Screen, pointer: Pointer) -> None:
         """Put up a screen that is no machine's."""
-        self._screen, self._computer, self._load, self._key_at = screen, None, None, key_at
+        self._screen, self._computer, self._load, self._pointer = screen, None, None, pointer
+        self.sounds.append(None)
+        self.music = None
 
     def switch_on(self, computer: Computer, load: Load | None = None) -> None:
-        self._screen, self._computer, self._load, self._key_at = computer, computer, load, None
+        self._screen, self._computer, self._load, self._pointer = computer, computer, load, None
         self.sounds.append(None)
         self.music = None
 
     def play_music(self, tune: Tune | None) -> None:
         self.music = tune
 
+    def point_with(self, pointer: Pointer) -> None:
+        self._pointer = pointer
+
+    @contextmanager
+    def covered(self, computer: Computer, pointer: Pointer) -> Iterator[None]:
+        """Show a spare machine for a while. The one that is on, its deck and its advice stay as they are."""
+        advice = self.hint.name, self.hint.values
+        self._cover = computer, pointer
+        try:
+            yield
+        finally:
+            self._cover, (self.hint.name, self.hint.values) = None, advice
+
     @property
     def screen(self) -> Screen | None:
-        return self._screen
+        return self._cover[0] if self._cover else self._screen
 
     @property
     def computer(self) -> Computer | None:
-        return self._computer
+        return self._cover[0] if self._cover else self._computer
+
+    @property
+    def pointer(self) -> Pointer | None:
+        return self._cover[1] if self._cover else self._pointer
 
     @property
     def device(self) -> Device | None:
         """The deck or the drive, until the game has loaded."""
-        return self._load.device if self._load else None
+        return self._load.device if self._load and not self._cover else None
 
     @property
     def failure(self) -> str | None:
         """Why the last load failed, if it did."""
         return self._load.failure if self._load else None
-
-    def key_at(self, x: int, y: int) -> str | None:
-        """The key that a click on this pixel of the screen stands for, if any."""
-        return self._key_at(x, y) if self._key_at else None
 
 
 class Runner:
@@ -111,13 +142,48 @@ class Runner:
         self.stage, self.script = stage, script
         self.wait = next(script)
         self.waited = self._since_typed = 0
+        self._menu: Menu | None = None
+        self._under_menu = self.wait, 0, stage.assets
+        self._holding = False
+        """A person opened the menu, so the keys that are left to type are not for it."""
+
+    def replace(self, script: Script[None]) -> None:
+        """End the script, and start another."""
+        self.script.close()
+        self.script, self.wait, self.waited = script, next(script), 0
+
+    def close_menu(self) -> None:
+        if self._menu:
+            self._menu.close()
+            self._menu, self._holding = None, False
+            self.wait, self.waited, assets = self._under_menu
+            if assets is not self.stage.assets and self.wait.for_key:
+                self._resume(None)  # For it to draw itself in the new language.
 
     def _resume(self, key: str | None) -> None:
-        self.wait, self.waited = self.script.send(key), 0
+        try:
+            self.wait, self.waited = (self._menu or self.script).send(key), 0
+        except StopIteration as end:
+            self.close_menu()
+            if end.value:
+                self.stage.fast_load.on = False
+                self.replace(end.value)
 
-    def press(self, key: str) -> None:
+    def press(self, key: str, typed: bool = False) -> None:
+        """`typed` is for a key of the typeahead."""
+        if key == Key.MENU and self.stage.menu and not self._menu:
+            self._under_menu, self._holding = (self.wait, self.waited, self.stage.assets), not typed
+            self._menu = self.stage.menu()
+            self._resume(None)
+            return
+        if key == Key.RESTART:
+            self.close_menu()
         device = self.stage.device
         self._resume(None if device and device.press(key) else key)
+
+    @property
+    def _typing(self) -> bool:
+        return bool(self.stage.typeahead) and not self._holding
 
     def tick(self) -> None:
         """A fiftieth of a second."""
@@ -125,22 +191,22 @@ class Runner:
             self.stage.device.tick()
         self.waited += 1
         self._since_typed += 1
-        if (
-            self.wait.for_key
-            and self.stage.typeahead
-            and (self.stage.fast_load.on or self._since_typed >= self._TYPING_TICKS)
-        ):
+        if self.wait.for_key and self._typing and (self.stage.fast_load.on or self._since_typed >= self._TYPING_TICKS):
             self._since_typed = 0
-            self.press(self.stage.typeahead.popleft())
-        elif self.wait.ticks is not None and self.waited >= self.wait.ticks:
+            self.press(self.stage.typeahead.popleft(), typed=True)
+        elif (self.wait.ticks is not None and self.waited >= self.wait.ticks) or (
+            self.wait.for_reader and self._typing
+        ):
             self._resume(None)
 
     def step(self) -> bool:
         """End one wait at once. Returns False if only a key can end it, and none is left to type."""
+        if self.stage.quitting:
+            return False
         if not self.wait.for_key:
             self._resume(None)
-        elif self.stage.typeahead:
-            self.press(self.stage.typeahead.popleft())
+        elif self._typing:
+            self.press(self.stage.typeahead.popleft(), typed=True)
         else:
             return False
         return True

@@ -1,6 +1,7 @@
 """The first screen: three machines on a desk, then tape, disk or straight to the game."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,12 +11,18 @@ from milenio.assets.model import Assets
 from milenio.keys import Key
 from milenio.machines.table import new_computer
 from milenio.release import RELEASES
+from milenio.rules.state import State
 from milenio.script import Script, Wait
 from milenio.storage.settings import Settings
 
 WAYS = ("tape", "disk", "direct")
+RESUME = "resume"
+"""The way that goes on with the saved game."""
 _WIDTH, _HEIGHT, _BAY, _MARGIN = 448, 240, 144, 8
+_BAYS_TOP, _BAYS_HEIGHT, _LOWER_TOP = 62, 118, 186
 _WAYS_TOP = 196
+_SAVED = "c"
+_SAVED_ACROSS, _SAVED_WIDTH = 3, 120
 _COLOURS = {
     " ": (16, 18, 40),
     "k": (8, 8, 10),
@@ -36,6 +43,16 @@ _NUMBERS = {letter: number for number, letter in enumerate(_COLOURS)}
 _LOGO_COLOURS = "wyyr"
 
 
+class Option(NamedTuple):
+    """A key, and the pixels where a click stands for it."""
+
+    key: str
+    left: int
+    top: int
+    width: int
+    height: int
+
+
 class Desk:
     """The chooser's screen."""
 
@@ -44,18 +61,18 @@ class Desk:
     def __init__(self) -> None:
         self.pixels = np.zeros((_HEIGHT, _WIDTH), np.uint8)
         self.changed = True
-        self._options = 0, 0, 0
-
-    def offer(self, count: int, top: int, bottom: int) -> None:
-        """Let clicks choose among so many options, side by side between two lines."""
-        self._options = count, top, bottom
+        self.options: Sequence[Option] = ()
+        self.point: Callable[[str], None] = lambda _: None
+        """Called with the key of the option that the mouse comes over."""
 
     def key_at(self, x: int, y: int) -> str | None:
-        """The digit of the option under a click. A click above the options goes back."""
-        count, top, bottom = self._options
-        left = (_WIDTH - count * _BAY) // 2
-        inside = top <= y < bottom and 0 <= x - left < count * _BAY
-        return str((x - left) // _BAY + 1) if inside else Key.RUBOUT if y < top else None
+        """The key of the option under a click."""
+        inside = (o.key for o in self.options if 0 <= x - o.left < o.width and 0 <= y - o.top < o.height)
+        return next(inside, None)
+
+    def hover(self, place: tuple[int, int] | None) -> None:
+        if key := place and self.key_at(*place):
+            self.point(key)
 
     def picture(self) -> Picture:
         return Picture(self.pixels, list(_COLOURS.values()))
@@ -95,52 +112,105 @@ class Desk:
         self.write(left + _BAY // 2, 168, f"{place + 1} {computer.title}", "k" if lit else "l")
 
 
-def _pick(count: int, at: int, mark: Callable[[int, bool], None], back: bool) -> Script[int | None]:
-    """The index of the option chosen, or None to go back."""
-    while True:
-        for option in range(count):
-            mark(option, option == at)
-        key = yield Wait(None, for_key=True)
-        if key and key in "123"[:count]:
-            return int(key) - 1
-        if key in (Key.ENTER, " "):
-            return at
-        if back and key in (Key.RUBOUT, Key.UP, Key.RESTART):
-            return None
-        at = (at + (key == Key.RIGHT) - (key == Key.LEFT)) % count
+class Chooser:
+    def __init__(self, desk: Desk, assets: Callable[[], Assets], settings: Settings) -> None:
+        """`assets` gives those of the language of the moment."""
+        self.desk, self.assets, self.settings = desk, assets, settings
+        self.machines = list(Machine)
+        self.bays = [
+            Option(str(place + 1), _MARGIN + place * _BAY, _BAYS_TOP, _BAY, _BAYS_HEIGHT)
+            for place in range(len(self.machines))
+        ]
 
+    def _draw(self, lit: Machine | None) -> None:
+        """All but the part under the desk, which is cleared."""
+        desk, logo = self.desk, self.assets().pictures["logo"]
+        desk.fill(0, 0, _WIDTH, _HEIGHT, " ")
+        for index, cell in enumerate(logo.frames[0]):
+            row, column = divmod(index, logo.width)
+            desk.stamp(_WIDTH // 2 - 4 * logo.width + 8 * column, 10 + 8 * row, cell.pixels, _LOGO_COLOURS[row])
+        desk.write(_WIDTH // 2, 50, self.assets().text("window.choose_machine"), "c")
+        desk.fill(0, 160, _WIDTH, 4, "o")
+        for place, machine in enumerate(self.machines):
+            desk.bay(place, machine, machine is lit)
 
-def _ways(desk: Desk, assets: Assets, ways: Sequence[str], last: str) -> Script[int | None]:
-    def mark(option: int, lit: bool) -> None:
-        left = (_WIDTH - len(ways) * _BAY) // 2 + option * _BAY
-        desk.fill(left + 12, _WAYS_TOP + 14, _BAY - 24, 20, "y" if lit else "s")
-        label = assets.text("window.ways", WAYS.index(ways[option]))
-        desk.write(left + _BAY // 2, _WAYS_TOP + 20, f"{option + 1} {label}", "k" if lit else "w")
+    def _pick(
+        self, options: Sequence[Option], at: str, draw: Callable[[str], None], back: Option | None = None
+    ) -> Script[str | None]:
+        """The key of the option chosen, or None to go back. `draw` is given the key of the one that is lit."""
+        keys = [option.key for option in options]
 
-    desk.write(_WIDTH // 2, _WAYS_TOP, assets.text("window.choose_way"), "c")
-    desk.offer(len(ways), _WAYS_TOP, _HEIGHT)
-    return (yield from _pick(len(ways), ways.index(last) if last in ways else 0, mark, True))
+        def point(key: str) -> None:
+            nonlocal at
+            if key in keys and key != at:
+                draw(at := key)
 
+        self.desk.options, self.desk.point = [*options, *([back] if back else [])], point
+        while True:
+            draw(at)
+            key = yield Wait(None, for_key=True)
+            if key and key.lower() in keys:
+                return key.lower()
+            if key in (Key.ENTER, " "):
+                return at
+            if back and key in (Key.RUBOUT, Key.UP, Key.RESTART):
+                return None
+            if _SAVED in keys and key in (Key.UP, Key.DOWN):
+                at = _SAVED if key == Key.DOWN else self.bays[self.machines.index(self.settings.machine)].key
+            else:
+                at = keys[(keys.index(at) + (key == Key.RIGHT) - (key == Key.LEFT)) % len(keys)]
 
-def choose(desk: Desk, assets: Assets, settings: Settings) -> Script[tuple[Machine, str]]:
-    """The machine chosen, and one of `WAYS`. The cursor starts on the last choice, so ENTER twice repeats it."""
-    logo, machines = assets.pictures["logo"], list(Machine)
-    for index, cell in enumerate(logo.frames[0]):
-        row, column = divmod(index, logo.width)
-        desk.stamp(_WIDTH // 2 - 4 * logo.width + 8 * column, 10 + 8 * row, cell.pixels, _LOGO_COLOURS[row])
-    desk.write(_WIDTH // 2, 50, assets.text("window.choose_machine"), "c")
-    desk.fill(0, 160, _WIDTH, 4, "o")
-    machine = settings.machine
-    while True:
-        desk.fill(0, _WAYS_TOP, _WIDTH, _HEIGHT - _WAYS_TOP, " ")
-        desk.offer(len(machines), 62, 180)
-        place = yield from _pick(
-            len(machines), machines.index(machine), lambda at, lit: desk.bay(at, machines[at], lit), False
-        )
-        machine = machines[place or 0]
-        for at, other in enumerate(machines):
-            desk.bay(at, other, other is machine)
-        ways = [way for way in WAYS if way == WAYS[-1] or f"{machine}-{way}" in RELEASES]
-        if (way := (yield from _ways(desk, assets, ways, settings.way))) is not None:
-            settings.change(machine=machine, way=ways[way])
-            return machine, ways[way]
+    def _saved(self, saved: State, card: Option, lit: bool) -> None:
+        desk = self.desk
+        desk.fill(*card[1:], "y" if lit else "s")
+        desk.write(_WIDTH // 2, card.top + 6, self.assets().text("window.go_on"), "k" if lit else "y")
+        for seat, player in enumerate(saved.players):
+            row, column = divmod(seat, _SAVED_ACROSS)
+            across = min(len(saved.players) - row * _SAVED_ACROSS, _SAVED_ACROSS)
+            middle = _WIDTH // 2 + (2 * column + 1 - across) * _SAVED_WIDTH // 2
+            top = card.top + 21 + 12 * row + 5 * (len(saved.players) <= _SAVED_ACROSS)
+            desk.write(middle, top, f"{player.name} {player.year}", "n" if lit else "w")
+
+    def _machine(self, machine: Machine | None, saved: State | None, damaged: bool) -> Script[Machine | None]:
+        """The machine chosen, or None for the saved game. The cursor starts on `machine`, in the same terms."""
+        card = Option(_SAVED, 32, _LOWER_TOP, _WIDTH - 64, 48)
+        by_key = {bay.key: machine for bay, machine in zip(self.bays, self.machines, strict=True)}
+
+        def draw(lit: str) -> None:
+            self._draw(by_key.get(lit))
+            if saved:
+                self._saved(saved, card, lit == _SAVED)
+            elif damaged:
+                self.desk.write(_WIDTH // 2, _WAYS_TOP, self.assets().text("desktop.save_damaged"), "y")
+
+        at = self.bays[self.machines.index(machine)].key if machine else _SAVED
+        return by_key.get((yield from self._pick([*self.bays, *([card] if saved else [])], at, draw)) or "")
+
+    def _way(self, machine: Machine) -> Script[str | None]:
+        desk, ways = self.desk, [way for way in WAYS if way == WAYS[-1] or f"{machine}-{way}" in RELEASES]
+        left = (_WIDTH - len(ways) * _BAY) // 2
+        options = [Option(str(n + 1), left + n * _BAY, _WAYS_TOP, _BAY, _HEIGHT - _WAYS_TOP) for n in range(len(ways))]
+
+        def draw(lit: str) -> None:
+            self._draw(machine)
+            desk.write(_WIDTH // 2, _WAYS_TOP, self.assets().text("window.choose_way"), "c")
+            for option, way in zip(options, ways, strict=True):
+                desk.fill(option.left + 12, _WAYS_TOP + 14, _BAY - 24, 20, "y" if option.key == lit else "s")
+                label = f"{option.key} {self.assets().text('window.ways', WAYS.index(way))}"
+                desk.write(option.left + _BAY // 2, _WAYS_TOP + 20, label, "k" if option.key == lit else "w")
+
+        at = options[ways.index(self.settings.way) if self.settings.way in ways else 0].key
+        key = yield from self._pick(options, at, draw, back=Option(Key.RUBOUT, 0, 0, _WIDTH, _WAYS_TOP))
+        return ways[int(key) - 1] if key else None
+
+    def run(self, saved: State | None, damaged: bool) -> Script[tuple[Machine, str]]:
+        """The machine chosen, and one of `WAYS` or `RESUME`.
+
+        The cursor starts on the saved game, or else on the last choice, so that ENTER twice repeats it.
+        """
+        machine = None if saved else self.settings.machine
+        while machine := (yield from self._machine(machine, saved, damaged)):
+            if way := (yield from self._way(machine)):
+                self.settings.change(machine=machine, way=way)
+                return machine, way
+        return self.settings.machine, RESUME

@@ -39,8 +39,8 @@ def _set_up(options: Options) -> tuple[Stage, Session]:
     save_file = SaveFile(None if options.screenshot else data_folder() / "save.json")
     if options.resume and not save_file.exists():
         complain("there is no saved game to resume")
-    return Stage(packaged(options.lang or system_language()), settings), Session(
-        save_file, options.seed, options.resume
+    return Stage(packaged(options.lang or settings.language or system_language()), settings), Session(
+        save_file, options.seed, options.resume, attended=not options.keys
     )
 
 
@@ -53,6 +53,10 @@ def _type(stage: Stage, options: Options, machine: Machine) -> None:
 
 def _run(stage: Stage, script: Script[None], session: Session, options: Options) -> None:
     if options.screenshot:
+        from milenio.frontends.bindings import Bindings
+        from milenio.frontends.controls import HostControls
+
+        stage.controls = HostControls(stage, Bindings())
         Runner(stage, script).settle()
         assert stage.screen
         save_png(stage.screen.picture().to_pillow(), options.screenshot, options.force)

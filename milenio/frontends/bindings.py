@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ MODIFIERS = ("ctrl", "shift", "alt")
 PAD_BUTTONS = ("a", "b", "x", "y", "back", "start", "up", "down", "left", "right")
 _SECTIONS = ("all", *Machine)
 _LARGEST = 1 << 16
+_ENGRAVED = {"escape": "esc", "return": "enter"}
 
 
 class Chord(NamedTuple):
@@ -25,6 +26,15 @@ class Chord(NamedTuple):
     def parse(cls, text: str) -> "Chord":
         *modifiers, name = (part.strip() for part in re.split(r"\+(?=.)(?!\])", text.strip().lower()))
         return cls(name, frozenset(modifiers))
+
+    @property
+    def on_pad(self) -> bool:
+        return self.name.startswith("pad ")
+
+    @property
+    def label(self) -> str:
+        """As the key is engraved."""
+        return str(self._replace(name=_ENGRAVED.get(self.name, self.name)))
 
     def __str__(self) -> str:
         return "+".join([*(modifier for modifier in MODIFIERS if modifier in self.modifiers), self.name]).upper()
@@ -84,6 +94,9 @@ def _read(path: Path, is_key: Callable[[str], bool]) -> Table:
 class Bindings:
     def __init__(self, user_file: Path | None = None, is_key: Callable[[str], bool] = bool) -> None:
         """`is_key` says whether the host has a key of that name."""
+        self.is_key = is_key
+        self.chosen: Mapping[Key, list[Chord]] = {}
+        """From the menu. Each takes the place of its action's first key, or first button."""
         self._tables = [_read(FOLDER / "keys.toml", bool)]
         if user_file and user_file.is_file():
             self._tables.append(_read(user_file, is_key))
@@ -94,8 +107,16 @@ class Bindings:
         for table in self._tables:
             for action, chords in (*table.get("all", {}).items(), *table.get(machine or "", {}).items()):
                 keys = {chord: key for chord, key in keys.items() if key is not action} | dict.fromkeys(chords, action)
-        return keys
+        first: dict[Chord, Key] = {}
+        for action, chords in self.chosen.items():
+            for chord in chords:
+                own = [old for old, key in keys.items() if key is action and old.on_pad == chord.on_pad]
+                if own and chord not in own:
+                    del keys[own[0]]
+                first[chord] = action
+        return first | {chord: key for chord, key in keys.items() if chord not in first}
 
     def labels(self, machine: Machine | None) -> dict[str, object]:
-        """For each action, the first of its keys."""
-        return {**dict.fromkeys(Key, "-"), **{key: str(chord) for chord, key in reversed(self.on(machine).items())}}
+        """For each action, the first of its keys; or of its buttons, if it has no key."""
+        bound = sorted(self.on(machine).items(), key=lambda pair: pair[0].on_pad)
+        return {**dict.fromkeys(Key, "-"), **{key: chord.label for chord, key in reversed(bound)}}

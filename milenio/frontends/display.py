@@ -7,14 +7,13 @@ from itertools import pairwise, product
 import pygame
 
 from loaders import Picture
-from milenio.frontends import lettering
+from milenio.frontends.advice import ADVICE_HEIGHT, SURROUND, AdviceBar
+from milenio.keys import Key
 from milenio.machines.computer import HEIGHT
-from milenio.scenes.canvas import wrap
 from milenio.stage import Stage
 
-ADVICE_HEIGHT, PANEL_WIDTH = 24, 128
+PANEL_WIDTH = 128
 _BANDS, _SIDE = (0, 24, 72, 120, 168, 216, HEIGHT), 32
-_SURROUND, _ADVICE = (14, 14, 16), (176, 176, 170)
 
 
 @lru_cache(maxsize=8)
@@ -26,14 +25,11 @@ def _scan_lines(size: tuple[int, int], scale: int) -> pygame.Surface:
     return shade
 
 
-def advice_lines(advice: str, width: int) -> list[str]:
-    return [line for part in advice.split("\n") for line in wrap(part, width // lettering.WIDTH)]
-
-
 class Display:
     def __init__(self) -> None:
         self.scale, self.picture_width = 1, 0
         self.corner = pygame.Vector2()
+        self.advice = AdviceBar()
         self._drawn: dict[str, object] = {}
 
     def place_of(self, position: tuple[int, int]) -> tuple[int, int]:
@@ -72,7 +68,7 @@ class Display:
         return places
 
     def draw(
-        self, window: pygame.Surface, stage: Stage, advice: str, labels: Mapping[str, object]
+        self, window: pygame.Surface, stage: Stage, advice: str, labels: Mapping[str, object], links: Mapping[str, Key]
     ) -> list[pygame.Rect]:
         """Draw what has changed, and return where."""
         screen, places = stage.screen, []
@@ -85,7 +81,7 @@ class Display:
                 pygame.Vector2(window.size) - pygame.Vector2(width, HEIGHT + ADVICE_HEIGHT) * self.scale
             ) // 2
             self.picture_width, screen.changed = screen.width, True
-            places.append(window.fill(_SURROUND))
+            places.append(window.fill(SURROUND))
         if screen.changed:
             screen.changed = False
             places += self._picture(window, screen.picture(), lines)
@@ -96,11 +92,6 @@ class Display:
                 places.append(
                     self._blit(window, deck_panel.render(stage.device, stage.assets, labels), screen.width, 0)
                 )
-        if self._stale("advice", advice):
-            bar = pygame.Surface((width, ADVICE_HEIGHT))
-            bar.fill(_SURROUND)
-            shown = advice_lines(advice, width)[:2]
-            for row, line in enumerate(shown):
-                lettering.write(bar, width // 2, 13 - 5 * len(shown) + 10 * row, line, _ADVICE)
-            places.append(self._blit(window, bar, 0, HEIGHT))
+        if self._stale("advice", (advice, self.advice.lit)):
+            places.append(self._blit(window, self.advice.render(advice, links, width), 0, HEIGHT))
         return places

@@ -33,7 +33,7 @@ _STICK = {pygame.CONTROLLER_AXIS_LEFTX: ("left", "right"), pygame.CONTROLLER_AXI
 _PUSHED, _RELEASED = 20_000, 10_000
 """Of a stick's 32,767. They lie apart so that a stick held near one does not repeat."""
 ESCAPE = "escape"
-"""Stands for nothing, but skips an animation and closes the help as any other key does."""
+"""While it is not bound it stands for nothing, but skips an animation and closes the help as any key does."""
 
 
 def is_key(name: str) -> bool:
@@ -47,17 +47,21 @@ def _is_cursor_pad(event: pygame.Event) -> bool:
     return event.key in _CURSOR_PAD and not event.mod & pygame.KMOD_NUM and sys.platform != "darwin"
 
 
-def _pressed(event: pygame.Event, bound: Mapping[Chord, Key]) -> str | None:
-    """What a key press stands for, or None if only the text that it types counts."""
+def _chord(event: pygame.Event) -> Chord:
     # Windows reports AltGr, which types signs, as the right ALT with CTRL.
     held = event.mod & ~pygame.KMOD_CTRL if event.mod & pygame.KMOD_RALT else event.mod
     modifiers = frozenset(name for name, mask in _MODIFIERS.items() if held & mask)
     if _is_cursor_pad(event):
-        name = _CURSOR_PAD[event.key]
-    else:
-        name = pygame.key.name(event.key).lower()
-        if event.key > ord("z"):  # A layout of another alphabet has its shortcuts where the Latin letters would be.
-            name = _LATIN_LETTERS.get(event.dict.get("scancode", 0), name) if modifiers - {"shift"} else name
+        return Chord(_CURSOR_PAD[event.key], modifiers)
+    name = pygame.key.name(event.key).lower()
+    if event.key > ord("z"):  # A layout of another alphabet has its shortcuts where the Latin letters would be.
+        name = _LATIN_LETTERS.get(event.dict.get("scancode", 0), name) if modifiers - {"shift"} else name
+    return Chord(name, modifiers)
+
+
+def _pressed(event: pygame.Event, bound: Mapping[Chord, Key]) -> str | None:
+    """What a key press stands for, or None if only the text that it types counts."""
+    name, modifiers = _chord(event)
     key = bound.get(Chord(name, modifiers))
     if not key and modifiers == {"shift"} and len(name) > 1:  # SHIFT may still be down from a capital or a quote.
         key = bound.get(Chord(name))
@@ -90,6 +94,15 @@ class Keyboard:
         was = self._pushed.get(event.axis, False)
         self._pushed[event.axis] = abs(event.value) > (_RELEASED if was else _PUSHED)
         return _STICK[event.axis][event.value > 0] if self._pushed[event.axis] and not was else None
+
+    def chord(self, event: pygame.Event) -> Chord | None:
+        """The key or button that an event presses, whatever it is bound to. CTRL, SHIFT and ALT alone are none."""
+        if event.type == pygame.KEYDOWN and not pygame.K_LCTRL <= event.key <= pygame.K_MODE:
+            self._handled = True
+            return _chord(event)
+        if event.type == pygame.CONTROLLERBUTTONDOWN and event.button in _BUTTONS:
+            return Chord(f"pad {_BUTTONS[event.button]}")
+        return None
 
     def keys(self, event: pygame.Event, bound: Mapping[Chord, Key]) -> list[str]:
         key: str | None = None

@@ -4,6 +4,7 @@ import os
 import time
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import pygame
@@ -11,13 +12,15 @@ import pygame
 from loaders import LoaderError
 from loaders.host import muted_stderr
 from milenio.errors import MilenioError
-from milenio.frontends.bindings import Bindings, Chord
-from milenio.frontends.display import ADVICE_HEIGHT, PANEL_WIDTH, Display
+from milenio.frontends.advice import ADVICE_HEIGHT
+from milenio.frontends.bindings import Bindings
+from milenio.frontends.controls import HostControls
+from milenio.frontends.display import PANEL_WIDTH, Display
 from milenio.frontends.keyboard import Keyboard, is_key
 from milenio.frontends.speaker import Speaker
 from milenio.keys import Key
 from milenio.machines.computer import HEIGHT
-from milenio.script import TICKS_A_SECOND, Script
+from milenio.script import CHORD, TICKS_A_SECOND, Script
 from milenio.stage import Runner, Stage
 from milenio.storage.settings import PACES
 
@@ -67,12 +70,15 @@ class Window:
         _open_display()
         self.stage, self.on_drop, self.complain = stage, on_drop, complain
         self.bindings = Bindings(keys_file, is_key)
+        self.controls = stage.controls = HostControls(stage, self.bindings)
         self.runner = Runner(stage, script)
         self.keyboard, self.display = Keyboard(), Display()
         self.speaker: Speaker | None = None
         self.open = True
         self._notice = "", 0.0
-        self._bound: tuple[object, dict[Chord, Key], dict[str, object]] | None = None
+        self._mouse: tuple[int, int] | None = None
+        """Where it is in the window, unless a key has been pressed since it moved."""
+        self._hand = self._full_screen = False
         # With no machine on yet, leave room for the widest of them and its deck.
         width = (
             stage.computer.width + PANEL_WIDTH * bool(stage.device) if stage.computer else _WIDEST_PICTURE + PANEL_WIDTH
@@ -88,27 +94,23 @@ class Window:
         self._due = time.monotonic()
 
     def _set_mode(self) -> None:
-        full = self.stage.settings.full_screen
+        full = self._full_screen = self.stage.settings.full_screen
         size = pygame.display.get_desktop_sizes()[0] if full else self._windowed
         with warnings.catch_warnings(action="ignore"):  # A window manager may choose another size, and any will do.
             if pygame.display.set_mode(size, pygame.FULLSCREEN if full else pygame.RESIZABLE).size != size and not full:
                 pygame.display.set_mode(size, pygame.RESIZABLE)  # The first call may only have left the full screen.
         self.display.forget()
 
-    def _keys(self) -> tuple[dict[Chord, Key], dict[str, object]]:
-        """The bindings on the machine that is switched on, and how to name them."""
-        computer = self.stage.computer
-        if self._bound is None or self._bound[0] is not computer:
-            machine = computer.machine if computer else None
-            own = {"restart_key": computer.restart_key, "rubout_key": computer.rubout_key} if computer else {}
-            self._bound = computer, self.bindings.on(machine), self.bindings.labels(machine) | own
-        return self._bound[1:]
-
     @property
     def advice(self) -> str:
         notice, until = self._notice
         name, values = self.stage.hint.name, self.stage.hint.values
-        return notice if time.monotonic() < until else self.stage.assets.text(name, **self._keys()[1], **values)
+        return notice if time.monotonic() < until else self.stage.assets.text(name, **self.controls.labels, **values)
+
+    def _links(self) -> dict[str, Key]:
+        """The keys that the advice names, by label. A click on one presses it."""
+        advice, labels = self.stage.assets.texts[self.stage.hint.name][0], self.controls.labels
+        return {str(labels[key]): key for key in Key if f"{{{key}}}" in advice}
 
     def _say(self, notice: str, seconds: float = _NOTICE_SECONDS) -> None:
         self._notice = notice, time.monotonic() + seconds
@@ -120,28 +122,50 @@ class Window:
         elif key in (*_SWITCHES, Key.SPEED):
             value = (settings.speed + 1) % len(PACES) if key == Key.SPEED else not getattr(settings, key)
             settings.change(**{key: value})
-            if key == Key.FULL_SCREEN:
-                self._set_mode()
-            else:
+            if key != Key.FULL_SCREEN:
                 self._say(self.stage.assets.text(f"window.{key}", value))
         else:
             self.runner.press(key)
+        if settings.full_screen != self._full_screen:
+            self._set_mode()
 
-    def _click(self, position: tuple[int, int]) -> None:
+    def _key_at(self, position: tuple[int, int]) -> str | None:
+        """The key that a click on a point of the window stands for."""
         x, y = self.display.place_of(position)
+        if y >= HEIGHT:
+            return self.display.advice.key_at(x, y - HEIGHT)
         if self.stage.device and x >= self.display.picture_width:
             from milenio.frontends.deck_panel import key_at
 
-            key: str | None = key_at(x - self.display.picture_width, y)
-        else:
-            key = self.stage.key_at(x, y)
-        if key:
+            return key_at(x - self.display.picture_width, y)
+        inside = y >= 0 and 0 <= x < self.display.picture_width
+        return self.stage.pointer.key_at(x, y) if self.stage.pointer and inside else None
+
+    def _hover(self, position: tuple[int, int] | None) -> None:
+        self._mouse, place = position, position and self.display.place_of(position)
+        self.display.advice.hover(place and (place[0], place[1] - HEIGHT))
+        if self.stage.pointer:
+            self.stage.pointer.hover(place)
+
+    def _show_hand(self) -> None:
+        """The mouse is a hand wherever a click would choose something."""
+        on_picture = self._mouse and self.display.place_of(self._mouse)[1] < HEIGHT and not self.stage.device
+        hand = bool(self._mouse and self._key_at(self._mouse) and (self.runner.wait.for_key or not on_picture))
+        if hand != self._hand:
+            self._hand = hand
+            with suppress(pygame.error):  # A display with no mouse has no cursors.
+                pygame.mouse.set_cursor(pygame.SYSTEM_CURSOR_HAND if hand else pygame.SYSTEM_CURSOR_ARROW)
+
+    def _click(self, button: int, position: tuple[int, int]) -> None:
+        self._hover(position)
+        if key := {pygame.BUTTON_LEFT: self._key_at(position), pygame.BUTTON_RIGHT: Key.MENU}.get(button):
             self._press(key)
 
     def _drop(self, path: str) -> None:
         try:
             if self.on_drop:
-                self.runner = Runner(self.stage, self.on_drop(path))
+                self.runner.close_menu()
+                self.runner.replace(self.on_drop(path))
         except (LoaderError, MilenioError) as error:
             self.complain(str(error))
             self._say(str(error).replace(path, Path(path).name), _ERROR_SECONDS)
@@ -149,13 +173,20 @@ class Window:
     def handle(self, event: pygame.Event) -> None:
         if event.type == pygame.QUIT:
             self.open = False
-        elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
-            self._click(event.pos)
+        elif event.type == pygame.MOUSEBUTTONDOWN:
+            self._click(event.button, event.pos)
+        elif event.type in (pygame.MOUSEMOTION, pygame.WINDOWLEAVE):
+            self._hover(event.dict.get("pos"))
         elif event.type == pygame.DROPFILE:
             self._drop(event.file)
         elif event.type in (pygame.WINDOWEXPOSED, pygame.WINDOWSIZECHANGED):
             self.display.forget()
-        for key in self.keyboard.keys(event, self._keys()[0]):
+        if self.controls.listening and event.type in (pygame.KEYDOWN, pygame.CONTROLLERBUTTONDOWN):
+            keys = [f"{CHORD}{chord}"] if (chord := self.keyboard.chord(event)) else []
+        else:
+            keys = self.keyboard.keys(event, self.controls.bound)
+        for key in keys:
+            self._hover(None)
             self._press(key)
 
     def frame(self, ticks: int) -> None:
@@ -169,8 +200,9 @@ class Window:
             pass
         window = pygame.display.get_surface()
         assert window
-        if changed := self.display.draw(window, self.stage, self.advice, self._keys()[1]):
+        if changed := self.display.draw(window, self.stage, self.advice, self.controls.labels, self._links()):
             pygame.display.update(changed)
+        self._show_hand()
         if self.speaker:
             self.speaker.update(self.stage)
         while self.stage.settings.problems:
@@ -194,7 +226,7 @@ class Window:
             self.speaker.prepare(self.stage)
             self.keyboard.open_gamepads()
             self._due = time.monotonic()
-            while self.open:
+            while self.open and not self.stage.quitting:
                 self.frame(self.ticks_due())
                 if not self.stage.fast_load.on or self.runner.wait.for_key:
                     time.sleep(max(self._due + _TICK - time.monotonic(), 0))

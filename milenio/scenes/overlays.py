@@ -1,13 +1,18 @@
-"""The screens that a key brings up at any time: the help and the scores."""
+"""The screens that a key brings up at any time: the help and the scores. Also the first-time explanations."""
 
 from milenio.keys import Key
 from milenio.rules.state import State
 from milenio.scenes import robot, talks
 from milenio.scenes.ui import Ui
-from milenio.script import Script
+from milenio.script import TICKS_A_SECOND, Script
+from milenio.standings import year_reached
 
 _ENTRIES_A_PAGE = 4
 _SYMBOLS = (0, 1, robot.STAR, 1, 2, 2, robot.STAR, robot.STAR)
+_PICTURED = {"toll": (1, 0, robot.STAR), "chests": (0, 2, robot.STAR), "talks": (1, 2, 0), "tunnel": (1, robot.STAR, 0)}
+"""What is explained the first time, each also a palette, and the symbol beside each of its points."""
+_EXPLANATION_TICKS = 20 * TICKS_A_SECOND
+"""Time for a child to read forty words."""
 
 
 def help_pages(ui: Ui) -> Script[None]:
@@ -28,7 +33,23 @@ def help_pages(ui: Ui) -> Script[None]:
 
 def scores(ui: Ui, state: State) -> Script[None]:
     ui.canvas.set_palette("talks")
-    ui.draw("stage")
-    talks.draw_table(ui, state.players, ui.text("desktop.standings"))
+    ui.draw("clear")
+    ui.draw("panel")
+    ui.draw("story", text=ui.text("desktop.scores_legend"))
+    players = [player._replace(year=year_reached(state, seat)) for seat, player in enumerate(state.players)]
+    talks.draw_table(ui, players, ui.text("desktop.standings"))
     ui.prompt("", ui.text("desktop.any_key"))
     yield from ui.any_key()
+
+
+def explanation(ui: Ui, topic: str) -> Script[None]:
+    """What is at stake. It is a pause and not a question, so it takes no key from a script."""
+    ui.canvas.set_palette(topic)
+    ui.draw("clear")
+    title, *points = ui.assets.texts[f"explain.{topic}"]
+    ui.draw("explanation", text=title)
+    for place, point in enumerate(points):
+        ui.draw("explanation_point", place, text=point, frame=_PICTURED[topic][place])
+    ui.draw("keys", text=ui.text("desktop.any_key"))
+    ui.sound("turn")
+    yield from ui.let_read(_EXPLANATION_TICKS)

@@ -1,6 +1,7 @@
 """How many players, their names and their professions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from milenio.keys import Key
 from milenio.match import STRENGTHS, Seat, computer_seat, name_letter
@@ -30,7 +31,7 @@ def _count(ui: Ui) -> Script[int]:
     )
 
 
-def _rolled(name: str, step: int) -> str:
+def rolled(name: str, step: int) -> str:
     """The name with its last letter rolled on, for a gamepad. A first letter also rolls to the computer players."""
     wheel: list[str] = [*NAME_LETTERS, *(STRENGTHS if len(name) <= 1 else ())]
     return name[:-1] + wheel[(wheel.index(name[-1]) + step) % len(wheel) if name else min(step, 0)]
@@ -58,7 +59,7 @@ def _name(ui: Ui, seats: Sequence[Seat]) -> Script[str]:
         elif key in (Key.RUBOUT, Key.LEFT):
             name = name[:-1]
         elif key in (Key.UP, Key.DOWN):
-            name = _rolled(name, 1 if key == Key.DOWN else -1)
+            name = rolled(name, 1 if key == Key.DOWN else -1)
         elif key and name not in STRENGTHS and (letter := "A" if key == Key.RIGHT else name_letter(key)):
             name = (name + letter)[:NAME_LENGTH]
             ui.sound("click")
@@ -79,12 +80,12 @@ def _profession(ui: Ui, name: str) -> Script[int]:
     return (yield from ui.choose(digits(PROFESSIONS), mark, across=2))
 
 
-def show(ui: Ui) -> Script[list[Seat]]:
+def show(ui: Ui, ask_name: Callable[[Ui, Sequence[Seat]], Script[str]] | None = None) -> Script[list[Seat]]:
     seats: list[Seat] = []
-    for _ in range((yield from _count(ui))):
-        name = yield from _name(ui, seats)
+    for _ in range((yield from ui.redrawn(partial(_count, ui)))):
+        name = yield from ui.redrawn(partial(ask_name or _name, ui, seats))
         if name in STRENGTHS:
             seats.append(computer_seat(STRENGTHS[name], seats, ui.assets))
         else:
-            seats.append(Seat(name, (yield from _profession(ui, name))))
+            seats.append(Seat(name, (yield from ui.redrawn(partial(_profession, ui, name)))))
     return seats

@@ -1,20 +1,42 @@
 """What every scene does: draw, tell, sound, pause and ask."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from math import expm1
+from typing import Any
 
 from milenio.assets.model import Assets, Tune
 from milenio.keys import Key
 from milenio.machines.computer import Computer
 from milenio.scenes.canvas import Canvas
-from milenio.script import Script, Sounds, Wait
+from milenio.scenes.mouse import Mouse, Spot, Target, box_round
+from milenio.script import Script, Sounds, T, Wait
 from milenio.storage.settings import PACES, Settings
 
 BLINK, MOMENT, GLANCE, READING = 3, 8, 30, 110
 """Pauses, in ticks: one step of an animation, a beat between two, time to see a picture, and to read a story."""
+_COMPUTER_SHARE, _COMPUTER_TICKS = 0.5, 125
+"""A computer's turn starts with pauses of this share of their length. They shrink as it goes on, so that however much
+happens they add up to no more than these ticks. With the time to read its summary, that is 3 s."""
+_PART_OF = {
+    "step": "month",
+    "count_pointer": "count_choice",
+    "profession_key": "profession",
+    "table_key": "table_row",
+    "hat_key": "hat",
+}
+"""For the layout of an option's mark, that of the thing which it marks. A click on either chooses it."""
+
+Offer = Callable[[], Sequence[Target]]
 
 
 class Restart(Exception):
     """The machine's restart key was pressed."""
+
+
+class Translated(Exception):
+    """The language has changed, so the scene must be drawn again. `Ui.redrawn` does that."""
 
 
 class Ui:
@@ -28,17 +50,32 @@ class Ui:
     ) -> None:
         self.assets, self.settings, self._sounds, self._play_music = assets, settings, sounds, play_music
         self.canvas = Canvas(computer, assets)
-        self.draw, self.text = self.canvas.draw, assets.text
+        self.mouse = Mouse(self.canvas)
         self.scene: object = None
         """Whatever the scene on the screen passed to `open`."""
         self.told = ""
         self.skipping = False
         self.is_computer = False
-        """Whether this is a computer player's turn."""
+        """Whether a computer player is choosing, in its own turn."""
         self.extras = True
         """Whether to add what the Z80 game lacks. With this off, the two games match pixel for pixel."""
         self.overlays: dict[str, Callable[[], Script[None]]] = {}
         """Screens that a key brings up at any time."""
+        self.drawn: dict[tuple[str, int], Sequence[Spot]] = {}
+        """The cells of each layout at each place, as it was last drawn."""
+        self._last_drawn = "", 0
+        self._offer: Offer = tuple
+        self._translation: Assets | None = None
+        self._hurried = self._owed = 0.0
+
+    def draw(self, layout: str, place: int = 0, **values: Any) -> Sequence[Spot]:
+        """As `Canvas.draw`."""
+        self._last_drawn = layout, place
+        spots = self.drawn[layout, place] = tuple(self.canvas.draw(layout, place, **values))
+        return spots
+
+    def text(self, key: str, index: int = 0, /, **values: object) -> str:
+        return self.assets.text(key, index, **values)
 
     def open(self, scene: object, palette: str) -> bool:
         """Clear the screen for a scene, keeping the last story. Returns False, and does nothing, if it is up."""
@@ -70,33 +107,108 @@ class Ui:
         """Play a tune over and over, under the sounds. None stops it, and so does a name that the assets lack."""
         self._play_music(self.assets.tunes.get(name) if name and self.extras else None)
 
-    def _wait(self, wait: Wait) -> Script[str | None]:
+    # The language.
+
+    def translate(self, texts: Assets) -> None:
+        """Take these assets' words at the next wait for a key. The art stays, as it may be a tape's."""
+        font = {**texts.font, **self.assets.font}
+        self._translation = self.assets._replace(language=texts.language, texts=texts.texts, font=font)
+
+    def _take_translation(self) -> None:
+        if self._translation:
+            self.assets = self.canvas.assets = self._translation
+            self._translation, self.scene, self.told = None, None, ""
+            raise Translated
+
+    def redrawn(self, scene: Callable[[], Script[T]]) -> Script[T]:
+        """What a scene returns. It starts again whenever the language changes."""
+        while True:
+            try:
+                return (yield from scene())
+            except Translated:
+                continue
+
+    # The mouse.
+
+    def link(self, layout: str, place: int, key: str, **values: Any) -> Target:
+        """Draw something to click on. Under the mouse it is the layout `NAME_on`."""
+
+        def light(lit: bool) -> Sequence[Spot]:
+            return self.draw(f"{layout}_on" if lit else layout, place, **values)
+
+        return Target(key, light(False), light)
+
+    def links(self, labels: str, keys: Sequence[str]) -> list[Target]:
+        """Draw a list of two or three texts on the bottom line, each to be clicked for a key."""
+        self.draw("keys", text="")
+        pairs = enumerate(zip(keys, self.assets.texts[labels], strict=True))
+        return [self.link(f"link_of_{len(keys)}", place, key, text=text) for place, (key, text) in pairs]
+
+    @contextmanager
+    def offering(self, offer: Offer) -> Iterator[None]:
+        """Give the mouse to a scene that knows only keys: `offer` is called whenever it waits for one."""
+        before, self._offer = self._offer, offer if self.extras else tuple
+        try:
+            yield
+        finally:
+            self._offer = before
+
+    # Waiting.
+
+    def overlay(self, screen: Callable[[], Script[None]]) -> Script[None]:
+        """Show another screen, and then put this one back."""
+        overlays, self.overlays = self.overlays, {}
+        snapshot, drawn = self.canvas.snapshot(), dict(self.drawn)
+        try:
+            with self.offering(tuple):
+                yield from screen()
+        finally:
+            self.overlays = overlays
+        self.canvas.restore(snapshot)
+        self.drawn = drawn
+
+    def _wait(self, wait: Wait, targets: Sequence[Target] = ()) -> Script[str | None]:
+        self.mouse.offer(targets)
         self.canvas.flush()
         key = yield wait
+        self.mouse.offer(())
         if key == Key.RESTART:
             raise Restart
         if key is None or key not in self.overlays:
             return key.upper() if key and len(key) == 1 else key
-        overlays, self.overlays = self.overlays, {}
-        cells, palette = dict(self.canvas.cells), self.canvas.palette
-        try:
-            yield from overlays[key]()
-        finally:
-            self.overlays = overlays
-        self.canvas.set_palette(palette)
-        self.canvas.cells = cells
+        yield from self.overlay(self.overlays[key] if wait.for_key else partial(self.redrawn, self.overlays[key]))
         return None
+
+    def begin_turn(self, is_computer: bool) -> None:
+        self.is_computer, self._hurried, self._owed = is_computer, 0.0, 0.0
+
+    def _paced(self, ticks: int) -> int:
+        """How long a pause lasts. In a computer's turn it may be nothing, and is then owed to the next."""
+        pace = PACES[self.settings.speed]
+        if not (self.is_computer and self.extras):
+            return max(round(ticks * pace), 1)
+        hurried = (self._hurried - _COMPUTER_TICKS) * expm1(-ticks * _COMPUTER_SHARE / _COMPUTER_TICKS)
+        self._hurried += hurried
+        whole, self._owed = divmod(self._owed + hurried * pace, 1)
+        return int(whole)
 
     def pause(self, ticks: int) -> Script[None]:
         """A key skips this pause and all that follow, up to the next choice. That key chooses nothing."""
-        if not self.skipping:
-            paced = max(round(ticks * PACES[self.settings.speed]), 1)
+        if not self.skipping and (paced := self._paced(ticks)):
             self.skipping = (yield from self._wait(Wait(paced, for_key=False))) is not None
 
-    def key(self, ticks: int | None = None) -> Script[str | None]:
+    def let_read(self, ticks: int) -> Script[None]:
+        """A pause that only a key of its own cuts short, whatever the pace. A script of keys passes it at once."""
+        yield from self._wait(Wait(ticks, for_key=False, for_reader=True))
+        self.skipping = False
+
+    def key(self, ticks: int | None = None, targets: Sequence[Target] = ()) -> Script[str | None]:
         """The next key, with letters in upper case; or None, if that many ticks pass first or an overlay was shown."""
         self.skipping = False
-        return (yield from self._wait(Wait(ticks, for_key=True)))
+        self._take_translation()
+        key = yield from self._wait(Wait(ticks, for_key=True), targets or self._offer())
+        self._take_translation()
+        return key
 
     def any_key(self) -> Script[str]:
         while (key := (yield from self.key())) is None:
@@ -112,27 +224,39 @@ class Ui:
         more: Mapping[str, int] | None = None,
         across: int = 1,
     ) -> Script[int]:
-        """The index of the option chosen by its key, one of `more`, or the cursor. `mark` draws one, lit or not.
+        """The index of the option chosen by its key, one of `more`, the cursor or a click. `mark` draws an option.
 
         `planned` is a computer player's choice, which is only shown.
         """
         at = 0 if planned is None else min(planned, len(keys) - 1)
-        for option in range(len(keys)):
-            mark(option, option == at)
+
+        def point(option: int, lit: bool = True) -> None:
+            nonlocal at
+            if lit:
+                mark(at, False)
+                mark(at := option, True)
+
         if planned is not None:
+            for option in range(len(keys)):
+                mark(option, option == at)
             self.skipping = False
             yield from self.pause(GLANCE)
             return planned
+        targets = []
+        for option, key in enumerate(keys):
+            mark(option, False)
+            layout, place = self._last_drawn
+            spots = box_round([*self.drawn[layout, place], *self.drawn.get((_PART_OF.get(layout, ""), place), ())])
+            targets.append(Target(key, spots, partial(point, option)))
+        mark(at, True)
         direct = {**(more or {}), **{key: option for option, key in enumerate(keys)}}
         moves: dict[str | None, int] = {Key.LEFT: -1, Key.RIGHT: 1, Key.UP: -across, Key.DOWN: across}
-        while (key := (yield from self.key())) != Key.ENTER:
-            if key in direct:
-                at = direct[key]
+        while (pressed := (yield from self.key(targets=[*targets, *self._offer()]))) != Key.ENTER:
+            if pressed in direct:
+                at = direct[pressed]
                 break
-            if key in moves:
-                mark(at, False)
-                at = (at + moves[key]) % len(keys)
-                mark(at, True)
+            if pressed in moves:
+                point((at + moves[pressed]) % len(keys))
         self.sound("click")
         return at
 
@@ -146,7 +270,8 @@ class Ui:
                 "button_on" if lit else "button", option * 2 // (len(texts) - 1), digit=option + 1, text=texts[option]
             )
 
-        return (yield from self.choose(digits(len(texts)), mark, planned, more=more))
+        with self.offering(tuple):
+            return (yield from self.choose(digits(len(texts)), mark, planned, more=more))
 
 
 def digits(last: int, first: int = 1) -> list[str]:

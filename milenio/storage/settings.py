@@ -57,17 +57,29 @@ class Settings:
         self.problems: list[str] = []
         """Messages for the user, which the front end takes away as it shows them."""
         self._reported: set[str] = set()
+        self.keys: dict[str, str] = {}
+        """For each action that was given a key in the menu, that key."""
+        self.pad: dict[str, str] = {}
         for name, value in (self._stored() or {}).items():
             if name in _CHOICES and (choice := _meant(value, name)) is not None:
                 setattr(self, name, choice)
             elif name in _CHOICES:
                 choices = ", ".join(str(choice).lower() for choice in _CHOICES[name])
                 self._report(f"{path}: {name} is {json.dumps(value):.40}, not one of {choices}; the default is used")
+            elif name in ("keys", "pad"):
+                if isinstance(value, dict) and all(isinstance(chord, str) for chord in value.values()):
+                    setattr(self, name, value)
+                else:
+                    self.report_entry(f"{name} is {json.dumps(value):.40}, not a key for each action")
 
     def _report(self, problem: str) -> None:
         if problem not in self._reported:
             self._reported.add(problem)
             self.problems.append(problem)
+
+    def report_entry(self, fault: str) -> None:
+        """Say that an entry which only the front end can judge is of no use."""
+        self._report(f"{self._path}: {fault}; it is not used")
 
     def _stored(self) -> dict[str, object] | None:
         """The file's entries as they are now. None if there is a file that must not be replaced."""

@@ -12,8 +12,8 @@ from loaders import Machine
 from milenio.assets import languages, model, sources
 from milenio.assets.model import ROLES, Tune
 from milenio.cli.game import system_language
+from milenio.frontends.advice import advice_lines
 from milenio.frontends.bindings import Bindings
-from milenio.frontends.display import advice_lines
 from milenio.keys import Key
 from milenio.machines.table import new_computer
 from milenio.rules import events
@@ -232,7 +232,9 @@ def test_the_scenes_name_every_tune_and_no_other():
     trees = [ast.parse(path.read_bytes()) for path in Path(tunnel.__file__).parent.glob("*.py")]
     calls = [node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Call)]
     named = [strings_in(call.args[0]) for call in calls if getattr(call.func, "attr", "") == "sound"]
-    assert set().union(*named) == set(sources.packaged("es").tunes)
+    assert set().union(*named) == {
+        name for name in sources.packaged("es").tunes if not re.match("music_|desktop.play", name)
+    }
 
 
 def test_a_tunes_voices_are_of_one_length():

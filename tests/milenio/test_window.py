@@ -221,7 +221,7 @@ def test_other_layouts_and_the_keypad(desktop, layout, presses, expected):
 
 
 def test_a_whole_game_in_the_real_window_on_a_spanish_keyboard(desktop):
-    """The saved game tells what the window waits for. ESC skips any animation, and chooses nothing."""
+    """The saved game tells what the window waits for. X skips any animation, and chooses nothing."""
     from PIL import ImageGrab
 
     tool("setxkbmap", "es")
@@ -254,7 +254,7 @@ def test_a_whole_game_in_the_real_window_on_a_spanish_keyboard(desktop):
             assert state.player.name == "ÑÚ"
             while state:
                 keys = [sensible_keys(state).replace("{enter}", "Return")] if state.chooser == 0 else []
-                tool("xdotool", "key", "--delay", 1, "Escape", "Escape", *keys)
+                tool("xdotool", "key", "--delay", 1, "x", "x", *keys)
                 before, deadline = state, time.monotonic() + 0.3
                 while state == before and time.monotonic() < deadline:
                     state = (found := save.load()) and found.state

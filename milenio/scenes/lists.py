@@ -1,0 +1,96 @@
+"""A screen of rows to choose from with the cursor, a gamepad or the mouse: what every page of the menu is."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from milenio.keys import Key
+from milenio.scenes.mouse import Target
+from milenio.scenes.ui import Ui
+from milenio.script import Script
+
+_LINES = 15
+"""That a page has room for."""
+
+
+class Row(NamedTuple):
+    name: str
+    label: str
+    value: str = ""
+    about: str = ""
+    """Told in the panel while the row is lit."""
+    gap: bool = False
+    """A blank line comes before it."""
+    slider: bool = False
+    """Each letter of its value can be clicked."""
+
+
+class Pick(NamedTuple):
+    name: str
+    """The row's."""
+    step: int = 0
+    """-1 or 1 for left or right; 0 for ENTER or a click."""
+    letter: int | None = None
+    """Of a slider's value, if that was clicked."""
+    back: bool = False
+    """The page was left, from that row."""
+
+
+def pick(ui: Ui, title: str, rows: Sequence[Row], start: str = "", footer: str = "") -> Script[Pick]:
+    """What was done to which row. The cursor starts on the row named `start`."""
+    at = next((index for index, row in enumerate(rows) if row.name == start), 0)
+    lines = [index + sum(row.gap for row in rows[: index + 1]) for index in range(len(rows))]
+    lines = [line + (_LINES - 1 - lines[-1]) // 2 for line in lines]
+
+    def mark(index: int) -> None:
+        row, lit = rows[index], "_on" * (index == at)
+        ui.draw(f"row{lit}", lines[index], text=row.label)
+        if row.value:
+            ui.draw(f"row_value{lit}", lines[index], text=row.value)
+        if lit:
+            ui.draw("story", text=row.about)
+
+    def point(index: int, lit: bool = True) -> None:
+        nonlocal at
+        if lit:
+            before, at = at, index
+            mark(before)
+            mark(at)
+
+    ui.canvas.set_palette("board")
+    ui.draw("clear")
+    ui.draw("panel")
+    ui.draw("list", text=title)
+    ui.prompt(footer, ui.text("menu.list_keys"))
+    targets, clicks = [], {}
+    for index, row in enumerate(rows):
+        mark(index)
+        lit = "_on" * (index == at)
+        letters = sorted(ui.drawn[f"row_value{lit}", lines[index]])[-len(row.value) :] if row.slider else []
+        for letter, spots in (*enumerate([spot] for spot in letters), (None, ui.drawn[f"row{lit}", lines[index]])):
+            clicks[key := f"row {index} {letter}"] = Pick(row.name, letter=letter)
+            targets.append(Target(key, spots, partial(point, index)))
+    while True:
+        pressed = yield from ui.key(targets=targets)
+        if pressed in clicks:
+            return clicks[pressed]
+        if pressed in (Key.UP, Key.DOWN):
+            point((at + (1 if pressed == Key.DOWN else -1)) % len(rows))
+        elif pressed in (Key.ENTER, " ", Key.LEFT, Key.RIGHT):
+            return Pick(rows[at].name, (pressed == Key.RIGHT) - (pressed == Key.LEFT))
+        elif pressed in (Key.MENU, Key.RUBOUT):
+            return Pick(rows[at].name, back=True)
+
+
+def choose(ui: Ui, title: str, rows: Sequence[Row]) -> Script[str | None]:
+    """The name of the row chosen, or None if the page was left."""
+    picked = Pick("", step=1)
+    while picked.step:
+        picked = yield from pick(ui, title, rows, picked.name)
+    return None if picked.back else picked.name
+
+
+def confirm(ui: Ui, question: str) -> Script[bool]:
+    """Whether the answer is yes. `question` names four texts: a title, what would be lost, no and yes."""
+    title, about, no, yes = ui.assets.texts[question]
+    return (yield from choose(ui, title, [Row("no", no, about=about), Row("yes", yes, about=about, gap=True)])) == "yes"
