@@ -19,7 +19,7 @@ from milenio.release import RELEASES
 from milenio.release.recipes.table import recipe_of
 
 SCENES = ("title", "setup", "toll", "chests", "talks", "tunnel", "board", "winner", "robot", "common", "ui")
-CORE = ("main", "rules", "computer", *(f"scenes/{name}" for name in SCENES), "state", "sound", "draw")
+CORE = ("main", "rules", "computer", "turn", *(f"scenes/{name}" for name in SCENES), "state", "sound", "draw")
 """From the top layer down: a file may use only those after it."""
 STACK_BYTES = 256
 """For the game, and for the firmware's interrupt on top of it."""

@@ -4,7 +4,6 @@
 
 #include "state.h"
 
-void begin_turn(void);
 u8 choose_move(void);
 u8 choose_draw(void);
 u8 choose_talks(void); /* Sets rival and mode. */

@@ -2,6 +2,7 @@
 #include "rules.h"
 #include "computer.h"
 #include "scenes.h"
+#include "turn.h"
 
 enum { GOES_ON, TURN_ENDS, GAME_ENDS };
 
@@ -55,15 +56,15 @@ static u8 offer_draw(void)
     static u8 ball;
     white = FEWEST_WHITE + below(MOST_WHITE - FEWEST_WHITE + 1);
     if (!choose_draw()) {
-        on_declined();
+        report_declined();
         return TURN_ENDS;
     }
     ball = draw_ball(white);
     if (ball == WHITE_BALL)
         me->counters[square] += WHITE_POINTS;
-    on_ball(ball);
+    report_ball(ball);
     if (ball == last_ball) {
-        on_run(ball, add_stars(ball == WHITE_BALL ? 1 : -1));
+        report_run(ball, add_stars(ball == WHITE_BALL ? 1 : -1));
         return TURN_ENDS;
     }
     last_ball = ball;
@@ -103,11 +104,11 @@ static u8 tunnel(void)
     if (year >= YEARS)
         year = YEARS - 1;
     if ((u8)year == me->year) {
-        on_tunnel(way, way == EXIT_STARS ? add_stars(TUNNEL_STARS) : 0);
+        report_tunnel(way, way == EXIT_STARS ? add_stars(TUNNEL_STARS) : 0);
         return 0;
     }
     start_year(year);
-    on_tunnel(way, 1);
+    report_tunnel(way, 1);
     return 1;
 }
 
@@ -133,14 +134,14 @@ static u8 year_end(void)
     me->month = 0;
     if (good)
         pay();
-    on_toll(good, starless);
+    report_toll(good, starless);
     if (!good)
         return TURN_ENDS;
     choose_gift();
     pay();
     for (c = 0; c < 3; c++)
         me->chests[c] += three[c];
-    on_donated();
+    report_gift();
     if (me->year != YEARS - 1) {
         start_year(me->year + 1);
         return GOES_ON;
@@ -150,7 +151,7 @@ static u8 year_end(void)
             good = 0;
     if (good)
         good = draw_ball(me->star);
-    on_final(good);
+    report_final(good);
     return good == WHITE_BALL ? GAME_ENDS : TURN_ENDS;
 }
 
@@ -162,7 +163,7 @@ static u8 move(void)
     origin = me->month;
     month = origin + months;
     if (month > MONTHS) {
-        on_moved(origin, months);
+        report_move(origin, months);
         return year_end();
     }
     if (!calendar->talks)
@@ -171,7 +172,7 @@ static u8 move(void)
     symbol = calendar->symbols + (u8)(month - 1);
     square = *symbol;
     *symbol = square | VISITED;
-    on_moved(origin, months);
+    report_move(origin, months);
     if (square & VISITED)
         square -= VISITED;
     else if (month == calendar->talks)
@@ -194,5 +195,6 @@ void play(void)
             ;
         if (outcome == GAME_ENDS)
             return;
+        end_turn();
     }
 }

@@ -12,8 +12,9 @@ u8 ask_draw(void);
 u8 ask_talks(void); /* Sets rival and mode. */
 u8 ask_hat(Player *lifter);
 u8 ask_stop(void);
-extern u8 marker; /* Its column, while ask_stop runs. */
 void ask_gift(void); /* Into three. */
+
+void show_board(void); /* As it now stands for the player in turn, whatever is on the screen. */
 
 void on_turn(void);
 void on_moved(u8 origin, u8 months);

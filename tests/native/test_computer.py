@@ -9,13 +9,17 @@ from milenio import players
 from milenio.assets.sources import packaged
 from milenio.match import STRENGTHS, Seat, computer_seat
 from milenio.release import pack
+from milenio.rules import events
 from milenio.rules.choices import Decline, Exit, Give, Lift, Stop, Talk, WalkAway
 from milenio.rules.engine import new_game, step
 from milenio.rules.generator import RandomGenerator
 from milenio.rules.state import Phase
+from milenio.rules.values import WHITE_POINTS
 from tests.native.simulator import SIMULATORS, has_won
 from tests.native.test_lockstep import PLAYER_BYTES, in_memory
 
+ASSETS = packaged("es")
+TEXTS = pack.text_numbers(ASSETS)
 QUESTIONS = {
     "choose_move": Phase.MOVE,
     "choose_draw": Phase.DRAW,
@@ -71,6 +75,28 @@ def held(z80, count):
     return bytes(z80.memory[z80.symbols["players"] :][: PLAYER_BYTES * count])
 
 
+def summary_of(told, player, first_year):
+    """What the Z80 game should say of a turn with these events; None if it ended in the final draws."""
+    last = next(event for event in reversed(told) if not isinstance(event, events.TurnBegan))
+    match last:
+        case events.FinalDraws():
+            return None
+        case events.RunEnded():
+            ending = 1 + last.white if last.stars else 3
+        case _:
+            ending = {events.Declined: 0, events.TollAsked: 4}[type(last)]
+    balls = [event.white for event in told if isinstance(event, events.BallDrawn)]
+    text = ASSETS.text(
+        "summary",
+        name=player.name,
+        gift=WHITE_POINTS * sum(balls),
+        word=ASSETS.text("summary_end", ending),
+        rival=ASSETS.text("summary_tunnel") * any(isinstance(event, events.TunnelStopped) for event in told),
+        text=ASSETS.text("summary_year", (player.year > first_year) + 2 * (player.year < first_year), year=player.year),
+    )
+    return pack.encode_text(text, list(ASSETS.font))
+
+
 def whole_game(machine, seed, keys, start):
     """Each choice that was made, with the kind of player who made it."""
     z80, seats = typed(machine, f" {len(keys)}{keys}"), seated(keys)
@@ -80,8 +106,16 @@ def whole_game(machine, seed, keys, start):
     state = state._replace(players=tuple(player._replace(**start) for player in state.players))
     z80.cpu.set_memory_block(z80.symbols["players"], b"".join(map(in_memory, state.players)))
     z80.cpu.set_memory_block(z80.symbols["random_state"], state.random_state.to_bytes(4, "little"))
+    told, year, summary = [], state.player.year, None
     while True:
-        assert QUESTIONS[z80.run_to(*QUESTIONS)] is state.phase
+        while (stop := z80.run_to(*QUESTIONS, "tell")) == "tell":
+            if z80.cpu.a == TEXTS["summary"]:
+                z80.run_to("fill_in")
+                said = z80.cpu.hl
+                z80.run_to("pause")
+                assert bytes(z80.memory[said:][: len(summary)]) == summary
+                summary = None
+        assert QUESTIONS[stop] is state.phase and summary is None
         assert held(z80, len(seats)) == b"".join(map(in_memory, state.players))
         assert int.from_bytes(z80.memory[z80.symbols["random_state"] :][:4], "little") == state.random_state
         if state.phase is Phase.OVER:
@@ -89,7 +123,12 @@ def whole_game(machine, seed, keys, start):
         dice, kind = Dice(state.random_state), seats[state.chooser].kind
         choice = players.decide(kind, state, dice)
         yield kind, choice
-        state, _ = step(state._replace(random_state=dice.generator.state), choice)
+        before = state
+        state, happened = step(state._replace(random_state=dice.generator.state), choice)
+        told += happened
+        if state.turn != before.turn:
+            summary = summary_of(told, state.players[before.turn], year)
+            told, year = [], state.player.year
     for _ in range(500):  # No computer player may close the winner's screen.
         z80.run_to("machine_key")
     assert has_won(z80.memory, z80.symbols)
@@ -101,11 +140,9 @@ def case_of(choice):
 
 @pytest.mark.parametrize("machine", Machine)
 def test_whole_games_of_computer_players_agree(machine):
-    games = GAMES * 3 if machine is Machine.SPECTRUM else GAMES[1:3]  # The players' source is the same on each.
-    made = {(kind, case_of(c)) for seed, game in enumerate(games) for kind, c in whole_game(machine, seed, *game)}
-    if machine is Machine.SPECTRUM:
-        both = {(kind, case) for kind in ("random", "sensible") for case in (Decline, Give, Lift, "peace", *Exit)}
-        assert made >= both | {("random", "war"), ("random", WalkAway)}
+    made = {(kind, case_of(c)) for seed, game in enumerate(GAMES * 3) for kind, c in whole_game(machine, seed, *game)}
+    both = {(kind, case) for kind in ("random", "sensible") for case in (Decline, Give, Lift, "peace", *Exit)}
+    assert made >= both | {("random", "war"), ("random", WalkAway)}
 
 
 def test_a_computer_takes_a_name_and_a_profession_that_are_free_and_then_waits_for_a_person():
@@ -119,8 +156,8 @@ def test_a_computer_takes_a_name_and_a_profession_that_are_free_and_then_waits_f
 
 
 def test_the_experts_key_seats_nobody_and_says_why():
-    z80, assets = typed("cpc", " 23"), packaged("es")
+    z80 = typed("cpc", " 23")
     z80.run_to("tell")
-    assert z80.cpu.a == pack.text_numbers(assets)["no_expert"]
+    assert z80.cpu.a == TEXTS["no_expert"]
     z80.run_to("key")
     assert z80.peek("seat") == z80.peek("kinds") == 0

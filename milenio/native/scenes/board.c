@@ -65,6 +65,12 @@ run:
     about_me();
 }
 
+void show_board(void)
+{
+    shown_year = YEARS;
+    board();
+}
+
 void on_turn(void)
 {
     pause(GLANCE / 2);

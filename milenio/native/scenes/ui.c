@@ -1,10 +1,9 @@
 #include "ui.h"
 #include "../state.h"
 
-#define THINKING 24 /* Ticks for which people see a question before a computer answers it. Halved in its own turn. */
+#define THINKING 40 /* Ticks for which people see a question before a computer answers it. Halved in its own turn. */
 
-u8 scene, skipping, elapsed, brisk;
-u8 (*typist)(void);
+u8 scene, skipping, elapsed, brisk, planned[2];
 static u8 told[LONGEST_TEXT];
 
 void open(u8 which)
@@ -24,7 +23,7 @@ void tell(u8 story)
 
 void prompt(u8 question, u8 keys)
 {
-    v_text = text(typist ? T_NOTHING : keys);
+    v_text = text(*planned ? T_NOTHING : keys);
     draw(L_KEYS);
     v_text = text(question);
     draw(L_PROMPT);
@@ -35,8 +34,8 @@ void no_prompt(void)
     prompt(T_NOTHING, T_NOTHING);
 }
 
-/* A key that a person presses. The restart key and the music's are dealt with here. */
-static u8 listen(u8 ticks)
+/* The restart key and the music's are dealt with here. */
+u8 key_within(u8 ticks)
 {
     static u8 pressed;
     for (elapsed = 0; elapsed < ticks;) {
@@ -64,25 +63,23 @@ static u8 listen(u8 ticks)
     return 0;
 }
 
-u8 key_within(u8 ticks)
-{
-    u8 pressed = listen(ticks);
-    return typist ? typist() : pressed;
-}
-
 /* A key skips this pause and all that follow, up to the next choice. That key chooses nothing. */
 void pause(u8 ticks)
 {
     if (!skipping)
-        skipping = listen(brisk ? (u8)(ticks + 1) >> 1 : ticks);
+        skipping = key_within(brisk ? (u8)(ticks + 1) >> 1 : ticks);
 }
 
 u8 key(void)
 {
     u8 pressed;
     skipping = 0;
-    if (typist)
+    if ((pressed = *planned)) {
         pause(THINKING);
+        planned[0] = planned[1];
+        planned[1] = 0;
+        return pressed;
+    }
     while (!(pressed = key_within(1)))
         ;
     return pressed;

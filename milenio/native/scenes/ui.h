@@ -6,8 +6,8 @@
 #include "../sound.h"
 
 extern u8 scene, skipping, elapsed;
-extern u8 brisk;           /* A computer has the turn, so pauses are half as long. */
-extern u8 (*typist)(void); /* While a computer player chooses, this gives the keys, or 0. */
+extern u8 brisk;      /* A computer has the turn, so pauses are half as long. */
+extern u8 planned[2]; /* A computer player's next keys, which `key` gives before any other. 0 is none. */
 
 void restart(void); /* In start.s: clears every variable, and runs main again. */
 
