@@ -1,4 +1,4 @@
-"""Speed and memory, beside the peers, as Markdown: python scripts/benchmark.py [write|read|limits|game]...
+"""Speed and memory, beside the peers, as Markdown: python scripts/benchmark.py [write|read|limits|game|turns]...
 
 It needs GNU time, Xvfb, and the peers named in docs/measurements.md. Each figure is a whole process unless it says not.
 """
@@ -12,9 +12,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import chdir
 from importlib import import_module
+from itertools import pairwise
 from pathlib import Path
 from random import Random
-from statistics import median, quantiles
+from statistics import mean, median, quantiles
 
 import loaders
 from loaders import File
@@ -41,12 +42,12 @@ def measure(*commands: list[str], runs: int = 7) -> list[tuple[float, float]]:
 
 def tape(machine: str, minutes: int, format: str) -> str:
     """Random files of 20 KB, and a shorter one to make up the time."""
-    whim, name = Random(minutes), f"{machine}{minutes}.{format}"
-    each = loaders.pack_tape([File("F", whim.randbytes(20_000), load=0x9000)], machine).seconds or 0
+    rng, name = Random(minutes), f"{machine}{minutes}.{format}"
+    each = loaders.pack_tape([File("F", rng.randbytes(20_000), load=0x9000)], machine).seconds or 0
     count, rest = divmod(minutes * 60 / each, 1)
     sizes = [20_000] * int(count) + [int(20_000 * rest) + 1]
     loaders.write(
-        loaders.pack_tape([File("F", whim.randbytes(size), load=0x9000) for size in sizes], machine),
+        loaders.pack_tape([File("F", rng.randbytes(size), load=0x9000) for size in sizes], machine),
         name,
         overwrite=True,
     )
@@ -172,10 +173,46 @@ def game() -> Rows:
             server.terminate()
 
 
+def computer_turns(seed: int, machine: str = "msx") -> list[float]:
+    """The seconds from each hand-over to the next, by the game's own clock, as a normal and an expert computer play."""
+    from milenio import app
+    from milenio.assets.sources import packaged
+    from milenio.machines.table import new_computer
+    from milenio.scenes.flow import Session
+    from milenio.script import TICKS_A_SECOND
+    from milenio.stage import Runner, Stage
+    from milenio.storage.saves import SaveFile
+    from milenio.storage.settings import Settings
+
+    stage, starts, now = Stage(packaged("es"), Settings()), [], 0
+    stage.switch_on(new_computer(loaders.Machine(machine)))
+    game = app.game_on(stage, stage.assets, Session(SaveFile(), seed))
+    begin_turn = game.ui.begin_turn
+
+    def noted(is_computer: bool) -> None:
+        starts.extend([now] * is_computer)
+        begin_turn(is_computer)
+
+    game.ui.begin_turn = noted  # type: ignore[method-assign]
+    runner = Runner(stage, game.run())
+    for key in " 223":
+        runner.press(key)
+    while not runner.wait.for_key:
+        now += runner.wait.ticks or 0
+        runner.step()
+    return [(end - start) / TICKS_A_SECOND for start, end in pairwise(starts)]
+
+
+def turns() -> Rows:
+    seconds = [turn for seed in range(10) for turn in computer_turns(seed)]
+    job = f"A computer's turn, mean of {len(seconds)} in 10 games (by the game's clock)"
+    yield job, f"{mean(seconds):.2f} s", f"the longest {max(seconds):.2f} s", "3 s"
+
+
 def main(*names: str) -> None:
     for package in ("loaders", "milenio"):  # As pip does when it installs them.
         compileall.compile_dir(ROOT / package, quiet=1)
-    jobs: dict[str, Callable[[], Rows]] = {job.__name__: job for job in (write, read, limits, game)}
+    jobs: dict[str, Callable[[], Rows]] = {job.__name__: job for job in (write, read, limits, game, turns)}
     print("| job | Milenio | beside | target |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for name in names or jobs:

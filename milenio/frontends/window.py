@@ -129,7 +129,7 @@ class Window:
         if settings.full_screen != self._full_screen:
             self._set_mode()
 
-    def _key_at(self, position: tuple[int, int]) -> str | None:
+    def key_at(self, position: tuple[int, int]) -> str | None:
         """The key that a click on a point of the window stands for."""
         x, y = self.display.place_of(position)
         if y >= HEIGHT:
@@ -150,7 +150,7 @@ class Window:
     def _show_hand(self) -> None:
         """The mouse is a hand wherever a click would choose something."""
         on_picture = self._mouse and self.display.place_of(self._mouse)[1] < HEIGHT and not self.stage.device
-        hand = bool(self._mouse and self._key_at(self._mouse) and (self.runner.wait.for_key or not on_picture))
+        hand = bool(self._mouse and self.key_at(self._mouse) and (self.runner.wait.for_key or not on_picture))
         if hand != self._hand:
             self._hand = hand
             with suppress(pygame.error):  # A display with no mouse has no cursors.
@@ -158,7 +158,7 @@ class Window:
 
     def _click(self, button: int, position: tuple[int, int]) -> None:
         self._hover(position)
-        if key := {pygame.BUTTON_LEFT: self._key_at(position), pygame.BUTTON_RIGHT: Key.MENU}.get(button):
+        if key := {pygame.BUTTON_LEFT: self.key_at(position), pygame.BUTTON_RIGHT: Key.MENU}.get(button):
             self._press(key)
 
     def _drop(self, path: str) -> None:

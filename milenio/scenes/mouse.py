@@ -30,13 +30,13 @@ class Mouse:
     """What can be clicked during one wait. With nothing on offer, a click anywhere is ENTER."""
 
     def __init__(self, canvas: Canvas) -> None:
-        self._canvas = canvas
+        self.canvas = canvas
         self.targets: Sequence[Target] = ()
         self._place: tuple[int, int] | None = None
         self._lit: Target | None = None
 
     def _target_at(self, place: tuple[int, int] | None) -> Target | None:
-        spot = self._canvas.cell_at(*place) if place and self.targets else None
+        spot = self.canvas.cell_at(*place) if place and self.targets else None
         return next((target for target in self.targets if spot in target.spots), None)
 
     def _light(self, target: Target | None) -> None:
@@ -58,4 +58,4 @@ class Mouse:
     def hover(self, place: tuple[int, int] | None) -> None:
         self._place = place
         self._light(self._target_at(place))
-        self._canvas.flush()
+        self.canvas.flush()

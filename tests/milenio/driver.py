@@ -19,6 +19,13 @@ from milenio.storage.settings import Settings
 SETUP = " 2ANA{ENTER}1LUIS{ENTER}2"
 
 
+def text_on(canvas):
+    """A screen read back as text, but for its large letters."""
+    letters = {pixels: letter for letter, pixels in canvas.assets.font.items()}
+    rows = [sorted(spot for spot in canvas.cells if spot[1] == y) for y in range(24)]
+    return " ".join(" ".join("".join(letters.get(canvas.cells[spot][0], " ") for spot in row) for row in rows).split())
+
+
 class Player:
     """The stage, with the game that is on it once there is one."""
 
@@ -81,11 +88,7 @@ class Player:
     @property
     def screen(self):
         """The game's screen read back as text."""
-        letters = {pixels: letter for letter, pixels in self.game.ui.assets.font.items()}
-        cells = self.game.ui.canvas.cells
-        return " ".join(
-            " ".join("".join(letters.get(cells[x, y][0], " ") for x in range(32)) for y in range(24)).split()
-        )
+        return text_on(self.game.ui.canvas)
 
     @property
     def said(self):
