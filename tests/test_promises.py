@@ -20,6 +20,7 @@ from milenio.players import KINDS
 from milenio.release import layout
 from milenio.storage import saves
 from milenio.storage.settings import Settings
+from milenio.storage.wins import Wins
 from tests.milenio.driver import SETUP, Player
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -120,6 +121,26 @@ def test_a_saved_game_of_format_1_plays_on():
     player = Player("cpc", save=Path("save.json"), resume=True).type()
     player.play_out(player.type)
     assert "gana la partida" in player.screen
+
+
+def test_a_saved_game_of_format_2_keeps_its_figures_and_plays_on():
+    Path("save.json").write_bytes(content := (FIXTURES / "format-2" / "save.json").read_bytes())
+    saved = saves.decode(content)
+    assert (saved.figures, saved.figures_whole) == (
+        ((21, 15, 105, 0, 0), (22, 6, 103, 4, 0), (23, 14, 129, 1, 0)),
+        True,
+    )
+    assert sorted(saved.explained) == ["chests", "talks", "toll", "tunnel"]
+    player = Player("spectrum", save=Path("save.json"), resume=True).type()
+    player.play_out(player.type)
+    assert "gana la partida" in player.screen
+
+
+def test_the_record_of_wins_and_the_menus_settings():
+    assert Wins(FIXTURES / "format-2" / "wins").tallies() == [("ANA", 1, 1), ("IÑIGO", 0, 1), ("TUERCA", 0, 1)]
+    settings = Settings(FIXTURES / "format-2" / "settings.json")
+    assert (settings.language, settings.sound_volume, settings.music_volume) == ("en", 7, 2)
+    assert (settings.keys, settings.pad["menu"], settings.problems) == ({"help": "ctrl+j"}, "pad start", [])
 
 
 def test_settings_and_keys_of_format_1():
