@@ -40,7 +40,7 @@ def _set_up(options: Options) -> tuple[Stage, Session]:
     if options.resume and not save_file.exists():
         complain("there is no saved game to resume")
     return Stage(packaged(options.lang or settings.language or system_language()), settings), Session(
-        save_file, options.seed, options.resume, attended=not options.keys
+        save_file, options.seed, options.resume, attended=not getattr(options, "keys", None)
     )
 
 
