@@ -31,6 +31,8 @@ _PATIENCE = 3600
 """Seconds of our own time."""
 _TAIL_BYTES = 32
 """Of the expanded game, by which a script tells that it is all there."""
+_SLOTS = 2
+"""For cartridges, on our MSX."""
 _HERE = Path(__file__).parent
 _INTERFACE = """<?xml version="1.0" ?><!DOCTYPE msxconfig SYSTEM 'msxconfig2.dtd'>
 <msxconfig><info><name>interface</name></info><devices><primary slot="any"><secondary slot="any">
@@ -79,7 +81,7 @@ def _command(trial: Trial, image: Path, home: Path) -> tuple[list[object], Path]
         (extensions := home / "share" / "extensions").mkdir(parents=True)
         (extensions / "interface.xml").write_text(_INTERFACE, "utf-8")
         medium = "-diska" if release.on_disk else "-cassetteplayer"
-        plugged = ["-ext", "interface"] * model.interfaces
+        plugged = ["-ext", "slotexpander"] * (model.interfaces > _SLOTS) + ["-ext", "interface"] * model.interfaces
         return [
             "openmsx",
             "-machine",
