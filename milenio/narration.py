@@ -5,7 +5,7 @@ from milenio.rules import events
 from milenio.rules.choices import Exit
 from milenio.rules.events import Event
 from milenio.rules.state import Counter, Mode
-from milenio.rules.values import LAST_YEAR
+from milenio.rules.values import LAST_YEAR, MAX_STAR
 
 MODES = (Mode.PEACE, Mode.WAR)
 """In the order of their texts and pictures."""
@@ -26,7 +26,8 @@ def story(event: Event, assets: Assets) -> str | None:
         case events.OddsShown(last_white=None):
             return say("odds", word=say("counter", event.counter), white=event.white)
         case events.OddsShown():
-            return say("odds_after", bool(event.last_white), word=say("counter", event.counter), white=event.white)
+            key = "odds_last" if player.star == (MAX_STAR if event.last_white else 0) else "odds_after"
+            return say(key, bool(event.last_white), word=say("counter", event.counter), white=event.white)
         case events.Declined():
             return say("declined")
         case events.BallDrawn(ends_run=False):

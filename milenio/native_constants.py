@@ -63,7 +63,7 @@ def _of_the_game() -> Constants:
         **_numbered("mode", MODES),
         **_numbered("palette", model.PALETTES),
         **_numbers(ui, "BLINK MOMENT GLANCE READING"),
-        **_numbers(board, "BALL_HOPS"),
+        **_numbers(board, "BALL_HOPS HANDOVER"),
         **_numbers(chests, "SHUFFLES"),
         **_numbers(toll, "AT_BARRIER PAST_BARRIER"),
         **_numbers(tunnel, "WAY_COLUMNS COLUMN_TICKS RINGS RING_COLOURS"),
@@ -71,6 +71,9 @@ def _of_the_game() -> Constants:
         **_numbers(plain, "AMPLE_POINTS AMPLE_CHEST LATE_YEAR RUSH_MONTHS GATHER_MONTHS EVEN_ODDS STARS_YEAR"),
         **_prefixed("step", {"hold": model.HOLD, "silence": model.SILENCE}),
         "LOWEST_NOTE": model.LOWEST_NOTE,
+        "SEAT_ROLES": [model.ROLES.index(role) for role in model.SEAT_ROLES],
+        "COLLARS": model.COLLARS,
+        **_prefixed("role", {"black": model.ROLES.index("k"), "seat": model.ROLES.index("s")}),
         "TUNNEL_YEARS": [TUNNEL_YEARS[way] for way in Exit],
         "WAYS": [list(Exit).index(way) for way in tunnel.WAYS],
         "WAY_LAYOUTS": [list(sources.layouts()).index(tunnel.WAY_LAYOUTS[way]) for way in Exit],
@@ -80,10 +83,12 @@ def _of_the_game() -> Constants:
 def _of_the_machine(machine: Machine) -> Constants:
     computer = new_computer(machine)
     return {
+        f"ON_{machine}".upper(): 1,
         "VOICES": computer.chip.voices,
         "NOTE_PERIODS": [computer.chip.period(model.LOWEST_NOTE + step) for step in range(12)],
         "COLOURS": b"".join(computer.colours.get(role, computer.colours["k"]) for role in model.ROLES),
         "PALETTES": b"".join(computer.palettes[name] for name in model.PALETTES),
+        "SEAT_BORDERS": computer.seat_borders,
         **recipe_of(machine).constants,
     }
 

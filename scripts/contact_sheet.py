@@ -35,7 +35,7 @@ def screens(machine: Machine, language: str) -> Iterator[tuple[str, PIL.Image.Im
         phase = game.match.state.phase if game.match and runner.wait.for_key else ""
         sound = names.get(stage.sounds[-1]) if stage.sounds and stage.sounds[-1] else None
         stage.sounds.clear()
-        if runner.wait.for_key or sound:
+        if runner.wait.for_key or sound or scene == "handover":
             yield f"{scene} {sound or phase}", computer.picture().to_pillow()
         if scene == "winner" and runner.wait.for_key:
             return

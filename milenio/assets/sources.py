@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from milenio.assets import FOLDER, ORIGINAL_LANGUAGE
-from milenio.assets.model import Assets, Cell, Font, Item, Layout, Sprite
+from milenio.assets.model import COLUMNS, Assets, Cell, Font, Item, Layout, Sprite
 from milenio.assets.tunes import read_tunes
 from milenio.errors import MilenioError
 
@@ -82,23 +82,52 @@ def _item(line: str) -> Item:
 def _layouts_in(path: Path) -> dict[str, Layout]:
     return {
         name: Layout(
-            [_item(line) for line in body.splitlines()],
+            [_item(line) for line in body.splitlines() if line],
             **{key: tuple(map(int, value.split(","))) for key, value in re.findall(r"(\w+)=(\S+)", grid)},
         )
         for name, grid, body in sections(path)
     }
 
 
-@cache
-def layouts() -> dict[str, Layout]:
-    """Those that go on the tapes."""
-    return _layouts_in(FOLDER / "layouts.txt")
+def _widened(layout: Layout, columns: int) -> Layout:
+    """Centred on a wider grid. What spans the narrow one spans this, and a fill that reaches an edge still does."""
+    margin = (columns - COLUMNS) // 2
+
+    def widened(item: Item) -> Item:
+        left, right = (start := layout.at[0] + item.x) == 0, start + item.width == COLUMNS
+        if layout.step[0] or "double" in item.flags or not (item.kind == "fill" or (left and right)):
+            return item
+        return item._replace(x=item.x - margin * left, width=item.width + margin * (left + right))
+
+    return layout._replace(items=list(map(widened, layout.items)), at=(layout.at[0] + margin, layout.at[1]))
+
+
+def _layouts_for(path: Path, machine: str, columns: int) -> dict[str, Layout]:
+    """Those in NAME.txt, with the machine's own from NAME.MACHINE.txt in their place."""
+    common = _layouts_in(path)
+    own = _layouts_in(other) if (other := path.with_suffix(f".{machine}.txt")).exists() else {}
+    moved = {name: layout._replace(items=layout.items or common[name].items) for name, layout in own.items()}
+    return {name: _widened(layout, columns) for name, layout in common.items()} | moved
 
 
 @cache
-def desktop_layouts() -> dict[str, Layout]:
+def layouts(machine: str = "any", columns: int = COLUMNS) -> dict[str, Layout]:
+    """Those that go on a machine's tapes."""
+    return _layouts_for(FOLDER / "layouts.txt", machine, columns)
+
+
+@cache
+def desktop_layouts(machine: str = "any", columns: int = COLUMNS) -> dict[str, Layout]:
     """Those that only the window has."""
-    return {name: layout for path in _desktop("layouts.txt") for name, layout in _layouts_in(path).items()}
+    files = (_layouts_for(path, machine, columns) for path in _desktop("layouts.txt"))
+    return {name: layout for file in files for name, layout in file.items()}
+
+
+@cache
+def narrow_font() -> Font:
+    """For each character of the game's font, what stands for it where a cell has four pixels to a line."""
+    narrow = font("narrow")
+    return {letter: narrow.get(letter.upper(), pixels) for letter, pixels in font("game").items()}
 
 
 def _toml(path: Path) -> dict[str, Any]:

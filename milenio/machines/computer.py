@@ -1,18 +1,46 @@
 """What every machine offers the game: video memory to draw in, a picture of it, keys and a sound chip."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 
 from loaders import Machine, Picture, Screen
+from milenio.assets.model import COLUMNS
 from milenio.machines.sound import Chip
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 HEIGHT = 240
+
+
+class Tile(NamedTuple):
+    """A cell of the screen."""
+
+    pixels: bytes
+    ink: str
+    paper: str
+    row: int = 0
+    rows: int = 1
+    """It is this row of something so many rows high, down the whole of which the ink's shades are spread."""
+    narrow: bytes | None = None
+    """A letter's pixels for a screen mode that has half as many."""
+
+    def shades(self, ink: bytes) -> bytes:
+        """Which of an ink's eight shades each line takes."""
+        return bytes(ink[(8 * self.row + line) // self.rows] for line in range(8))
+
+
+class Overlay(NamedTuple):
+    """A hardware sprite, two cells by two."""
+
+    x: int
+    y: int
+    pixels: bytes
+    """The left half's sixteen lines, then the right half's."""
+    ink: str
 
 
 class Computer(ABC):
@@ -25,7 +53,10 @@ class Computer(ABC):
     colours: ClassVar[Mapping[str, bytes]]
     """What each colour role is here. The Z80 game is compiled with these same tables."""
     palettes: ClassVar[Mapping[str, bytes]]
-    """For each scene, the border and any inks."""
+    """For each scene, the border."""
+    seat_borders: ClassVar[bytes]
+    """The border during each player's turn."""
+    columns: ClassVar[int] = COLUMNS
     portrait: ClassVar[str]
     """The machine as the chooser draws it, in the chooser's colours."""
     chooser_prompt: ClassVar[tuple[str, str, str]]
@@ -38,13 +69,20 @@ class Computer(ABC):
         """A colour, or one for each pixel."""
         self.changed = True
 
-    @abstractmethod
-    def set_palette(self, name: str) -> None:
-        """Also puts the machine in the game's screen mode."""
+    def set_palette(self, name: str, seat: int | None = None) -> None:
+        """Set the border for a scene, or for a player's turn. Also puts the machine in the game's screen mode."""
+        self.border, self.changed = self.palettes[name][0] if seat is None else self.seat_borders[seat], True
+
+    def arrange(self, palette: str, cells: Mapping[tuple[int, int], Tile]) -> bool:
+        """Choose the screen modes for these cells. Returns True if they all have to be put again."""
+        return False
 
     @abstractmethod
-    def put(self, x: int, y: int, pixels: bytes, ink: str, paper: str) -> None:
+    def put(self, x: int, y: int, tile: Tile) -> None:
         """Write one cell of the game's grid into video memory."""
+
+    def put_overlays(self, overlays: Sequence[Overlay]) -> None:  # noqa: B027
+        """Show just these sprites, the first in front. Only a machine that has any is given any."""
 
     @abstractmethod
     def decode(self) -> Picture:

@@ -1,76 +1,74 @@
-"""Mode 1: four inks for each scene, mixed in patterns to make more. The grid is centred in a frame."""
+"""Forty columns in two modes at once: the scene in mode 0's sixteen colours, over a panel of text in mode 1."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Mapping
+from functools import cache, lru_cache
 from types import MappingProxyType
 
 import numpy as np
 
 from loaders import CpcScreen, Machine, Picture
-from milenio.machines.computer import Computer
+from milenio.assets.model import PALETTES, ROWS, SEAT_ROLES
+from milenio.machines.computer import Computer, Tile
 from milenio.machines.sound import ay
 
-# Pen 0 is black, 1 white, 2 the scene's light ink and 3 its dark one.
+INKS = bytes([0, 26, 24, 1, 6, 3, 18, 9, 20, 10, 15, 13, 17, 4, 11, 2])
+"""Black, white, yellow and navy, which are mode 1's too. Then from pen 4: red, maroon, green, dark green, cyan, teal,
+orange, grey, pink, purple, sky blue and blue."""
+_PAGE_INKS = bytes([0, 26, 24, 11])
 _PENS = {
-    "k": "0",
-    "w": "1",
-    "e": "1",
-    "g": "1",
-    "y": "2",
-    "r": "3",
-    "c": "12 21",
-    "b": "0",
-    "m": "3",
-    "o": "2",
-    "t": "1 1 2 2 2 2 2 2",
-    "h": "2",
-    "a": "3",
-    "p": "1",
+    "k": "00000000 0 0 00",
+    "w": "11111111 B 1 11",
+    "e": "111BBBBB E B 11",
+    "g": "66666667 7 6 11",
+    "y": "1222222A A 2 22",
+    "r": "A4444444 5 4 23",
+    "c": "8888EEEF F 8 11",
+    "b": "FFFF3333 3 3 33",
+    "m": "CCCCCCCC D C 23",
+    "o": "2AAAA445 5 A 22",
+    "t": "1222AAA4 A 2 22",
+    "h": "1888888E 9 8 11",
+    "a": "EEFFFFDD 3 F 33",
+    "p": "11111111 B 1 11",
 }
-"""For each line of a cell, the pens of its pixels. Both repeat as needed."""
-_INKS = {
-    "title": (1, 0, 26, 24, 6),
-    "board": (1, 0, 26, 24, 6),
-    "toll": (1, 0, 26, 25, 6),
-    "chests": (3, 0, 26, 24, 4),
-    "talks": (9, 0, 26, 24, 6),
-    "tunnel": (0, 0, 26, 20, 7),
-}
-"""The border, then the four pens."""
-_PILLAR = (
-    "00000330222222222222222203300000",
-    "00000330211111111111111203300000",
-    "00000330212121212121212203300000",
-    "00000330222222222222222203300000",
-    "00000330232323232323232203300000",
-    "00000330323232323232323303300000",
-    "00000330333333333333333303300000",
-    "00000330000000000000000003300000",
-)
-LEFT, TOP = 4, 4
-"""Where the grid starts: in cells, and in lines."""
+"""In mode 0: as ink, its shades from the top of a picture to its foot; the pen of a pixel that it only half covers;
+its pen as paper. Then its pens as ink and as paper in mode 1."""
+_HALF, _PAPER, _FINE_INK, _FINE_PAPER = range(8, 12)
+_SEAT_BORDERS = {"h": 10, "y": 12, "g": 9, "m": 4, "r": 3, "w": 13}
+TOP = 4
+"""The line at which the grid starts."""
+SPLIT_ROW = 18
+"""The mode changes somewhere in this row, which must be black: that is the same in both modes."""
 
 
-def _screen_bytes(rows: Sequence[str]) -> bytes:
-    return CpcScreen.encode(np.array([[int(pen) for pen in row] for row in rows], np.uint8), 1).tobytes()
+def _solid(pen: str, mode: int) -> int:
+    return int(CpcScreen.encode(np.full((1, 2 << mode), int(pen, 16), np.uint8), mode)[0, 0])
 
 
-PILLAR = _screen_bytes(_PILLAR)
-"""Eight lines of the frame, which repeat down each side."""
-_COLOURS = {role: _screen_bytes([(line * 4)[:4] for line in (lines.split() * 8)[:8]]) for role, lines in _PENS.items()}
+@cache
+def _bytes_of(role: str) -> bytes:
+    return bytes(_solid(pen, int(at >= _FINE_INK)) for at, pen in enumerate(_PENS[role].replace(" ", "")))
 
 
 @lru_cache(maxsize=4096)
-def _halves(pixels: bytes, ink: bytes, paper: bytes) -> tuple[bytes, bytes]:
-    """The left and the right byte of each of a cell's lines."""
-    left, right = (
-        bytes(
-            (mask := (row >> shift & 15) * 17) & fore | ~mask & back
-            for row, fore, back in zip(pixels, ink, paper, strict=True)
-        )
+def _fine(pixels: bytes, ink: int, paper: int) -> tuple[bytes, ...]:
+    """The left and the right byte of each of a cell's lines, in mode 1."""
+    return tuple(
+        bytes((mask := (line >> shift & 15) * 17) & ink | ~mask & paper for line in pixels) for shift in (4, 0)
+    )
+
+
+@lru_cache(maxsize=4096)
+def _coarse(tile: Tile) -> tuple[bytes, ...]:
+    """The same in mode 0, where two of the tile's pixels make one. If they differ it is a darker pen, on black."""
+    ink, paper = _bytes_of(tile.ink), _bytes_of(tile.paper)
+    half = paper[_HALF] if tile.ink == "k" else ink[_HALF] if tile.paper == "k" else ink[_PAPER]
+    pens = [(paper[_PAPER], half, half, shade) for shade in tile.shades(ink)]
+    lines = list(zip(tile.narrow or tile.pixels, pens, strict=True))
+    return tuple(
+        bytes(pen[line >> shift + 2 & 3] & 0xAA | pen[line >> shift & 3] & 0x55 for line, pen in lines)
         for shift in (4, 0)
     )
-    return left, right
 
 
 class Cpc(Computer):
@@ -97,36 +95,58 @@ kkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkk
 """
     video: CpcScreen
     chip = ay(1_000_000)
-    colours = MappingProxyType(_COLOURS)
-    palettes = MappingProxyType({name: bytes(inks) for name, inks in _INKS.items()})
-    width = 352
+    colours = MappingProxyType({role: _bytes_of(role) for role in _PENS})
+    palettes = MappingProxyType(dict.fromkeys(PALETTES, b"\0"))
+    seat_borders = bytes(_SEAT_BORDERS[role] for role in SEAT_ROLES)
+    columns, width = 40, 352
 
     def __init__(self) -> None:
         super().__init__(CpcScreen())
         self.mode, self.inks = self.video.mode, self.video.inks
+        self.coarse_rows: int | None = None
+        """How many rows of the game's grid are in mode 0, above the rest in mode 1. None leaves it all to `mode`."""
 
-    def set_palette(self, name: str) -> None:
-        self.border, *self.inks = self.palettes[name]
-        self.mode, self.changed = 1, True
-        memory, pillar = np.frombuffer(self.memory, np.uint8), np.frombuffer(PILLAR, np.uint8).reshape(8, 8)
-        memory[CpcScreen.OFFSETS[:TOP]] = memory[CpcScreen.OFFSETS[-TOP:]] = 0
-        memory[CpcScreen.OFFSETS[:, :8]] = memory[CpcScreen.OFFSETS[:, -8:]] = np.tile(pillar, (25, 1))
+    def arrange(self, palette: str, cells: Mapping[tuple[int, int], Tile]) -> bool:
+        """A page is all in mode 1, and a screen with no panel all in mode 0."""
+        gap = (cells.get((x, SPLIT_ROW)) for x in range(self.columns))
+        panel = (first := cells.get((0, SPLIT_ROW + 1))) and first.paper == "b"
+        split = panel and all(tile and tile.paper == "k" and not any(tile.pixels) for tile in gap)
+        rows = 0 if palette == "page" else SPLIT_ROW + 1 if split else ROWS
+        if rows == self.coarse_rows:
+            return False
+        self.coarse_rows, self.inks, self.changed = rows, INKS if rows else _PAGE_INKS, True
+        self.memory[:] = bytes(CpcScreen.SIZE)
+        return True
 
-    def put_cell(self, column: int, line: int, pixels: bytes, ink: str, paper: str) -> None:
+    def _put(self, column: int, line: int, halves: tuple[bytes, ...]) -> None:
         """At any line, so a cell may straddle two rows of characters."""
         first, split = line // 8 * 80 + column * 2, 8 - line % 8
-        for at, half in enumerate(_halves(pixels, _COLOURS[ink], _COLOURS[paper]), first):
+        for at, half in enumerate(halves, first):
             self.memory[at + line % 8 * 2048 :: 2048] = half[:split]
             self.memory[at + 80 : at + 80 + line % 8 * 2048 : 2048] = half[split:]
         self.changed = True
 
-    def put(self, x: int, y: int, pixels: bytes, ink: str, paper: str) -> None:
-        self.put_cell(LEFT + x, TOP + 8 * y, pixels, ink, paper)
+    def put_cell(self, column: int, line: int, pixels: bytes, ink: str, paper: str) -> None:
+        """In mode 1."""
+        self._put(column, line, _fine(pixels, _bytes_of(ink)[_FINE_INK], _bytes_of(paper)[_FINE_PAPER]))
+
+    def put(self, x: int, y: int, tile: Tile) -> None:
+        if y < (self.coarse_rows or 0):
+            self._put(x, TOP + 8 * y, _coarse(tile))
+        else:
+            self.put_cell(x, TOP + 8 * y, *tile[:3])
+
+    def _in_mode(self, mode: int) -> Picture:
+        """Mode 0's pixels are twice as wide. Mode 2's are half as wide, and the lighter of each two is shown."""
+        self.video.mode, self.video.inks = mode, self.inks
+        pixels, palette = self.video.picture()
+        if mode != 1:
+            pixels = pixels.repeat(2, axis=1) if mode == 0 else np.maximum(pixels[:, ::2], pixels[:, 1::2])
+        return Picture(pixels, palette)
 
     def decode(self) -> Picture:
-        """Mode 0's pixels are twice as wide. Mode 2's are half as wide, and the lighter of each two is shown."""
-        self.video.mode, self.video.inks = self.mode, self.inks
-        pixels, palette = self.video.picture()
-        if self.mode != 1:
-            pixels = pixels.repeat(2, axis=1) if self.mode == 0 else np.maximum(pixels[:, ::2], pixels[:, 1::2])
-        return Picture(pixels, palette)
+        if self.coarse_rows is None:
+            return self._in_mode(self.mode)
+        picture, line = self._in_mode(0), TOP + 8 * self.coarse_rows
+        picture.pixels[line:] = self._in_mode(1).pixels[line:]
+        return picture

@@ -1,37 +1,43 @@
-"""Two colours to each line of a cell, so a role can be a gradient."""
+"""SCREEN 2: two colours to each line of a cell, so every ink is a gradient; and sprites of 16 by 16."""
 
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from types import MappingProxyType
 
 from loaders import Machine, MsxScreen, Picture
-from milenio.machines.computer import Computer
+from milenio.assets.model import PALETTES, SEAT_ROLES
+from milenio.machines.computer import Computer, Overlay, Tile
 from milenio.machines.sound import ay
 
-PATTERNS, NAMES, COLOURS, END = 0x0000, 0x1800, 0x2000, 0x3800
-"""The tables of SCREEN 2, in video memory."""
+PATTERNS, NAMES, SPRITES, COLOURS, END = 0x0000, 0x1800, 0x1B00, 0x2000, 0x3800
+"""The tables of SCREEN 2, in video memory. The sprites' patterns start at END."""
+_MOST_SPRITES, _NO_MORE_SPRITES = 32, b"\xd0"
 _LINES = {
-    "k": "11111111",
-    "w": "FFFFFFFF",
-    "e": "EEEEEEEE",
-    "g": "33333333",
-    "y": "BBBBBBBB",
-    "r": "88888888",
-    "c": "77777777",
-    "b": "44444444",
-    "m": "DDDDDDDD",
-    "o": "99888666",
-    "t": "FBBBAAA9",
-    "h": "F7777555",
-    "a": "55444444",
-    "p": "FFFFFFFF",
+    "k": "11111111 11111111",
+    "w": "FFFFFFEE FFFFFFFF",
+    "e": "FEEEEEEE EEEEEEEE",
+    "g": "333322CC 33333333",
+    "y": "FBBBBAAA BBBBBBBB",
+    "r": "99998866 88888888",
+    "c": "77777554 77777777",
+    "b": "55444444 44444444",
+    "m": "99DDDDDD 9DDDDDDD",
+    "o": "BA998866 99999999",
+    "t": "FBBAA998 BBBBBBBB",
+    "h": "F7777755 77777777",
+    "a": "755544DD 54444444",
+    "p": "FFFFFFFF FFFFFFFF",
 }
-"""The colour of each of a cell's eight lines."""
-_BORDERS = {"title": 4, "board": 4, "toll": 6, "chests": 4, "talks": 12, "tunnel": 1}
+"""As ink, its shades from the top of a picture to its foot. As paper, each line of a cell; a sprite has the last."""
+_COLOURS = {role: bytes(int(line, 16) for line in lines.replace(" ", "")) for role, lines in _LINES.items()}
+_SEAT_BORDERS = {"h": 5, "y": 10, "g": 12, "m": 13, "r": 6, "w": 14}
+_BLACK, _BLUE = b"\x01", b"\x04"
 
 
-@cache
-def _colour_bytes(ink: str, paper: str) -> bytes:
-    return bytes.fromhex("".join(fore + back for fore, back in zip(_LINES[ink], _LINES[paper], strict=True)))
+@lru_cache(maxsize=2048)
+def _colour_bytes(tile: Tile) -> bytes:
+    inks, papers = tile.shades(_COLOURS[tile.ink]), _COLOURS[tile.paper][8:]
+    return bytes(ink << 4 | paper for ink, paper in zip(inks, papers, strict=True))
 
 
 class Msx(Computer):
@@ -58,26 +64,39 @@ eeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeee
 """
     video: MsxScreen
     chip = ay(1_789_773)
-    colours = MappingProxyType({role: bytes(int(line, 16) for line in lines) for role, lines in _LINES.items()})
-    palettes = MappingProxyType({name: bytes([border]) for name, border in _BORDERS.items()})
+    colours = MappingProxyType(_COLOURS)
+    palettes = MappingProxyType(dict.fromkeys(PALETTES, _BLACK) | {"title": _BLUE})
+    seat_borders = bytes(_SEAT_BORDERS[role] for role in SEAT_ROLES)
 
     def __init__(self) -> None:
         super().__init__(MsxScreen())
         self.as_bitmap()
 
     def as_bitmap(self) -> None:
+        """With no sprites."""
         self.memory[NAMES : NAMES + 768] = bytes(range(256)) * 3
-        self.changed = True
+        self.video.sprite_size, self.changed = 0, True
 
-    def set_palette(self, name: str) -> None:
-        self.border = self.palettes[name][0]
-        self.as_bitmap()
-
-    def put(self, x: int, y: int, pixels: bytes, ink: str, paper: str) -> None:
+    def put(self, x: int, y: int, tile: Tile) -> None:
         at = (y * 32 + x) * 8
-        self.memory[PATTERNS + at : PATTERNS + at + 8] = pixels
-        self.memory[COLOURS + at : COLOURS + at + 8] = _colour_bytes(ink, paper)
+        self.memory[PATTERNS + at : PATTERNS + at + 8] = tile.pixels
+        self.memory[COLOURS + at : COLOURS + at + 8] = _colour_bytes(tile)
         self.changed = True
+
+    def arrange(self, palette: str, cells: Mapping[tuple[int, int], Tile]) -> bool:
+        if not self.video.sprite_size:
+            self.as_bitmap()
+            self.put_overlays(())
+        return False
+
+    def put_overlays(self, overlays: Sequence[Overlay]) -> None:
+        shown = overlays[:_MOST_SPRITES]
+        attributes = b"".join(
+            bytes([(8 * y - 1) % 256, 8 * x, 4 * slot, _COLOURS[ink][-1]]) for slot, (x, y, _, ink) in enumerate(shown)
+        )
+        self.memory[SPRITES : SPRITES + len(attributes) + 1] = attributes + _NO_MORE_SPRITES
+        self.memory[END : END + 32 * len(shown)] = b"".join(overlay.pixels for overlay in shown)
+        self.video.sprite_size, self.changed = 16, True
 
     def decode(self) -> Picture:
         self.video.backdrop = int(self.border)

@@ -3,7 +3,8 @@
 from types import MappingProxyType
 
 from loaders import Machine, Picture, SpectrumScreen
-from milenio.machines.computer import Computer
+from milenio.assets.model import PALETTES, SEAT_ROLES
+from milenio.machines.computer import Computer, Tile
 from milenio.machines.sound import BEEPER
 
 BLACK, BLUE, RED, MAGENTA, GREEN, CYAN, YELLOW, WHITE = range(8)
@@ -23,7 +24,6 @@ _BRIGHT_ROLES = {
     "p": WHITE,
 }
 _PLAIN_ROLES = {"k": BLACK, "e": WHITE, "c": CYAN, "b": BLUE, "o": YELLOW}
-_BORDERS = {"title": BLACK, "board": BLACK, "toll": RED, "chests": BLUE, "talks": BLUE, "tunnel": BLACK}
 
 
 class Spectrum(Computer):
@@ -54,14 +54,12 @@ kkkeeekeeekeeekeeekeeekeeekeeekeeekeerygckkk
         {role: bytes([colour | BRIGHT]) for role, colour in _BRIGHT_ROLES.items()}
         | {role: bytes([colour]) for role, colour in _PLAIN_ROLES.items()}
     )
-    palettes = MappingProxyType({name: bytes([border]) for name, border in _BORDERS.items()})
+    palettes = MappingProxyType(dict.fromkeys(PALETTES, bytes([BLACK])))
+    seat_borders = bytes(_BRIGHT_ROLES[role] for role in SEAT_ROLES)
 
     def __init__(self) -> None:
         super().__init__(SpectrumScreen())
         self.flash = False
-
-    def set_palette(self, name: str) -> None:
-        self.border, self.changed = self.palettes[name][0], True
 
     def put_cell(self, x: int, y: int, pixels: bytes, attribute: int) -> None:
         first = (y & 0x18) << 8 | (y & 7) << 5 | x
@@ -69,10 +67,10 @@ kkkeeekeeekeeekeeekeeekeeekeeekeeekeerygckkk
         self.memory[ATTRIBUTES + y * 32 + x] = attribute
         self.changed = True
 
-    def put(self, x: int, y: int, pixels: bytes, ink: str, paper: str) -> None:
+    def put(self, x: int, y: int, tile: Tile) -> None:
         """The paper decides the brightness, so that it stays even. Black has none, and leaves that to the ink."""
-        fore, back = self.colours[ink][0], self.colours[paper][0]
-        self.put_cell(x, y, pixels, (back or fore) & BRIGHT | (back & 7) << 3 | fore & 7)
+        fore, back = self.colours[tile.ink][0], self.colours[tile.paper][0]
+        self.put_cell(x, y, tile.pixels, (back or fore) & BRIGHT | (back & 7) << 3 | fore & 7)
 
     def decode(self) -> Picture:
         self.video.flash = self.flash

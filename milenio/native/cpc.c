@@ -3,16 +3,17 @@
 #include "machine.h"
 
 #define SCREEN ((u8 *)0xC000)
+enum { HALF = 8, PAPER, FINE_INK, FINE_PAPER, ROLE_BYTES }; /* What follows a role's eight shades. */
 #define CLOCK_TICKS 6 /* The firmware's clock runs at 300 Hz. */
 
 const u8 ay_ports = 0x00;
-static const u8 colours[] = COLOURS, palettes[] = PALETTES, pillar[] = PILLAR;
+static const u8 colours[] = COLOURS, borders[] = PALETTES, seat_borders[] = SEAT_BORDERS, inks[] = INKS;
 static u8 clock;
 
-static void set_mode_1(void) __naked
+static void set_mode_0(void) __naked
 {
     __asm
-        ld      a, #1
+        xor     a, a
         push    ix
         call    0xBC0E          ; SCR SET MODE, which also clears the screen and puts its start at C000h
         pop     ix
@@ -20,7 +21,7 @@ static void set_mode_1(void) __naked
     __endasm;
 }
 
-/* Pen 4 stands for the border. */
+/* Pen 16 stands for the border. */
 static void set_ink(u8 pen, u8 colour) __naked
 {
     (void)pen;
@@ -28,7 +29,7 @@ static void set_ink(u8 pen, u8 colour) __naked
     __asm
         ld      b, l
         ld      c, l
-        cp      a, #4
+        cp      a, #16
         jp      z, 0xBC38       ; SCR SET BORDER
         jp      0xBC32          ; SCR SET INK
     __endasm;
@@ -65,93 +66,158 @@ void ay_write(u8 reg, u8 value) __naked
 
 void machine_start(void)
 {
-    set_mode_1();
-    for (u8 line = 0; line != 200; line++) {
-        u8 *row = SCREEN + line / 8 * 80 + (line & 7) * 2048;
-        __builtin_memcpy(row, pillar + (line & 7) * 8, 8);
-        __builtin_memcpy(row + 72, pillar + (line & 7) * 8, 8);
-    }
+    set_mode_0();
+    for (u8 pen = 0; pen != sizeof inks; pen++)
+        set_ink(pen, inks[pen]);
     while (read_char())
         ;
 }
 
+/* Only the title has no panel. cpc-ticks.c changes the mode. */
 void machine_palette(u8 palette)
 {
-    const u8 *colour = palettes + palette * 5;
-    set_ink(4, *colour++);
-    for (u8 pen = 0; pen != 4; pen++)
-        set_ink(pen, *colour++);
+    coarse_rows = palette == PALETTE_TITLE ? 24 : SPLIT_ROW + 1;
+    set_ink(16, border_seat ? seat_borders[border_seat - 1] : borders[palette]);
 }
 
+/* A byte of the paper's pen, and the bits in which a half covered pixel differs from that. */
+static u8 paper, to_half;
+
+/* For four pixels of a tile, the bits of a screen byte that are not paper; then those that are all ink. */
+static const u8 coarse_masks[] = {0x00, 0x55, 0x55, 0x55, 0xAA, 0xFF, 0xFF, 0xFF, 0xAA, 0xFF, 0xFF, 0xFF,
+                                  0xAA, 0xFF, 0xFF, 0xFF, 0x00, 0x00, 0x00, 0x55, 0x00, 0x00, 0x00, 0x55,
+                                  0x00, 0x00, 0x00, 0x55, 0xAA, 0xAA, 0xAA, 0xFF};
+
+/* What those four pixels are on the screen, in the colours that were last asked for: 16 bytes with no ink, and then
+ * the 16 masks through which the line's shade is added. */
+static u8 base[32];
+
 /* The grid starts four lines down, so each cell is the lower half of one row of characters and the upper half of the
- * next. A byte is four pixels, with the same bit of their pens in each of its nibbles. */
-static void put_lines(u8 *screen, const u8 *ink) __naked
+ * next. */
+static void put_lines(u8 *screen) __naked
 {
     (void)screen;
-    (void)ink;
     __asm
         push    ix
-        push    de
-        pop     ix
+        ld      ix, #_shades
         ld      de, (_cell_pixels)
-        ld      a, (_cell_paper)
-        ld      c, a
-        ld      a, (_cell_ink)
-        sub     a, c
-        add     a, a
-        add     a, a
-        add     a, a
-        neg
-        ld      (2$ + 2), a     ; How far the paper is from the ink, in the table of colours.
         call    1$
         ld      bc, #0xC050     ; Past the end of memory, and on to the next row.
         add     hl, bc
         call    1$
         pop     ix
         ret
-1$:     call    3$
-3$:     call    2$
-2$:     ld      b, 0 (ix)
-        ld      a, (de)
-        and     a, #0xF0
-        ld      c, a
+1$:     call    2$
+2$:     call    3$
+3$:     ld      a, (de)
         rrca
         rrca
         rrca
         rrca
-        or      a, c
-        ld      c, a
-        ld      a, 0 (ix)
-        xor     a, b
-        and     a, c
-        xor     a, b
-        ld      (hl), a
+        call    4$
         inc     hl
         ld      a, (de)
-        and     a, #0x0F
-        ld      c, a
-        rlca
-        rlca
-        rlca
-        rlca
-        or      a, c
-        ld      c, a
-        ld      a, 0 (ix)
-        xor     a, b
-        and     a, c
-        xor     a, b
-        ld      (hl), a
+        call    4$
         ld      bc, #0x07FF
         add     hl, bc
         inc     de
         inc     ix
+        ret
+4$:     and     a, #15
+        jr      nz, 5$
+        ld      a, (_base)
+        ld      (hl), a
+        ret
+5$:     push    hl
+        ld      hl, #_base
+        ld      c, a
+        ld      b, #0
+        add     hl, bc
+        ld      a, (hl)
+        ld      c, #16
+        add     hl, bc
+        ld      c, a
+        ld      a, 0 (ix)
+        and     a, (hl)
+        or      a, c
+        pop     hl
+        ld      (hl), a
+        ret
+    __endasm;
+}
+
+/* In mode 0 two of a tile's pixels make one, which is a darker pen if they differ. Mode 1 has a bit of each pixel in
+ * each nibble. */
+static void fill_tables(u8 fine) __naked
+{
+    (void)fine;
+    __asm
+        ld      de, #_base
+        ld      hl, #_coarse_masks
+        ld      b, #16
+        or      a, a
+        jr      z, 2$
+        ld      c, #0
+1$:     ld      a, c
+        ld      hl, #16
+        add     hl, de
+        ld      (hl), a
+        cpl
+        ld      hl, #_paper
+        and     a, (hl)
+        ld      (de), a
+        inc     de
+        ld      a, c
+        add     a, #0x11
+        ld      c, a
+        djnz    1$
+        ret
+2$:     push    bc
+        ld      a, (_to_half)
+        and     a, (hl)
+        ld      bc, (_paper)
+        xor     a, c
+        push    hl
+        ld      bc, #16
+        add     hl, bc
+        or      a, (hl)
+        xor     a, (hl)
+        ld      (de), a
+        ld      a, (hl)
+        ld      h, d
+        ld      l, e
+        add     hl, bc
+        ld      (hl), a
+        pop     hl
+        inc     hl
+        inc     de
+        pop     bc
+        djnz    2$
         ret
     __endasm;
 }
 
 void machine_put(void)
 {
-    put_lines(SCREEN + GRID_TOP * 2048 + 2 * GRID_LEFT + cell_y * 80 + (u8)(cell_x * 2), colours + (u8)(cell_ink * 8));
+    static u8 fine, last_fine, last_ink, last_paper, last_row, last_rows;
+    static const u8 *ink, *back;
+    fine = cell_y >= coarse_rows;
+    if (cell_ink != last_ink || cell_paper != last_paper || fine != last_fine) {
+        ink = colours + (u8)((last_ink = cell_ink) * ROLE_BYTES);
+        back = colours + (u8)((last_paper = cell_paper) * ROLE_BYTES);
+        paper = back[fine ? FINE_PAPER : PAPER];
+        to_half = paper ^ (cell_ink == ROLE_BLACK ? back[HALF] : ink[cell_paper == ROLE_BLACK ? HALF : PAPER]);
+        fill_tables(last_fine = fine);
+        if (fine)
+            __builtin_memset(shades, ink[FINE_INK], sizeof shades);
+        last_rows = 0;
+    }
+    if (!fine && (cell_row != last_row || cell_rows != last_rows)) {
+        last_row = cell_row;
+        last_rows = cell_rows;
+        spread(ink);
+    }
+    put_lines(SCREEN + GRID_TOP * 2048 + cell_y * 80 + (u8)(cell_x * 2));
 }
 
 u8 machine_key(void)

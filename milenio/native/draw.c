@@ -7,7 +7,7 @@ extern const u8 program_end[];
 
 const u8 *strings[4];
 u16 v_number;
-u8 v_second, v_frame, scratch[LONGEST_TEXT];
+u8 v_second, v_frame, owner, scratch[LONGEST_TEXT];
 
 static struct {
     u8 how, what, x, y, width, height, colour;
@@ -16,6 +16,11 @@ static u8 left, top, x, y, frame, tallied;
 static u8 *out, *out_end;
 
 static const u8 doubled[] = {0, 3, 12, 15, 48, 51, 60, 63, 192, 195, 204, 207, 240, 243, 252, 255};
+
+static const u8 seat_roles[] = SEAT_ROLES, collars[] = COLLARS;
+#ifdef ON_CPC
+static const u8 narrow_font[] = NARROW_FONT;
+#endif
 
 static const u8 *table(u8 which)
 {
@@ -66,23 +71,43 @@ void fill_in(u8 *buffer, const u8 *source)
     *out = 0;
 }
 
+#ifdef ON_MSX
+static u8 quarter;
+
+/* A sprite's cells come in the order of its quarters. */
+static void put_cell(void)
+{
+    if ((item.how & 7) == KIND_SPRITE)
+        machine_sprite(quarter++ & 3);
+    else
+        machine_put();
+}
+#else
+#define put_cell machine_put
+#endif
+
+static u8 tile_row, tile_rows;
+
 /* Draws cell_pixels as the item's cell at x, y, enlarged if the item says so. */
 static void put(void)
 {
     static u8 enlarged[8], part, line, row;
     static const u8 *source;
+    cell_row = tile_row;
+    cell_rows = tile_rows;
     if (!(item.how & FLAG_TALL)) {
         cell_x = left + x;
         cell_y = top + y;
-        machine_put();
+        put_cell();
         return;
     }
     source = cell_pixels;
     cell_pixels = enlarged;
-    part = item.how >= FLAG_DOUBLE ? 4 : 2;
-    while (part--) {
+    cell_rows += cell_rows;
+    for (part = 0; part != (item.how >= FLAG_DOUBLE ? 4 : 2); part++) {
         cell_x = left + x;
         cell_y = top + y + y + (part & 1);
+        cell_row = tile_row + tile_row + (part & 1);
         for (line = 0; line < 8; line++) {
             row = source[(u8)((u8)(line + (part & 1 ? 8 : 0)) >> 1)];
             if (item.how >= FLAG_DOUBLE)
@@ -91,7 +116,7 @@ static void put(void)
         }
         if (item.how >= FLAG_DOUBLE)
             cell_x += x + (part >> 1);
-        machine_put();
+        put_cell();
     }
 }
 
@@ -100,6 +125,10 @@ static void colour(u8 roles)
 {
     cell_ink = (u8)(roles & 0xF0 ? roles : item.colour) >> 4;
     cell_paper = (roles & 15 ? roles : item.colour) & 15;
+    if (cell_ink == ROLE_SEAT)
+        cell_ink = seat_roles[owner];
+    if (cell_paper == ROLE_SEAT)
+        cell_paper = seat_roles[owner];
 }
 
 /* Eight lines, each with its bits in the opposite order. */
@@ -138,7 +167,7 @@ static const u8 *tiles, *colour_pairs;
 
 static void put_picture_cell(u8 column, u8 row)
 {
-    static u8 flipped[8];
+    static u8 flipped[8], collared[8];
     static u16 word, last_word;
     static u8 last_colour;
     static const u8 *pixels, *cells;
@@ -164,6 +193,15 @@ static void put_picture_cell(u8 column, u8 row)
         }
     }
     cell_pixels = pixels;
+    tile_row = row;
+    if (item.how & FLAG_OWN) {
+        cell_ink = seat_roles[owner];
+        if (row) {
+            __builtin_memcpy(collared, pixels, 6);
+            *(u16 *)(collared + 6) = ((const u16 *)collars)[owner];
+            cell_pixels = collared;
+        }
+    }
     put();
 }
 
@@ -226,7 +264,13 @@ static void write(void)
     fill_in(scratch, text(item.what + frame));
     rest = scratch;
     font = table(TABLE_FONT) - 8 * FIRST_LETTER;
+#ifdef ON_CPC
+    if (top < coarse_rows && item.how < FLAG_DOUBLE)
+        font = narrow_font - 8 * FIRST_LETTER;
+#endif
     colour(0);
+    tile_row = 0;
+    tile_rows = 1;
     for (y = 0; y != item.height; y++) {
         length = out - rest;
         if (length > item.width) {
@@ -281,6 +325,7 @@ void draw_at(u8 layout, u8 index)
             picture_height -= PICTURE_MIRRORED;
             kept = (u8)(kept + 1) >> 1;
         }
+        tile_rows = picture_height;
         if (item.how & FLAG_NESTED) {
             left += place;
             top += place;
@@ -293,6 +338,12 @@ void draw_at(u8 layout, u8 index)
             fill(item.width, item.height);
         else if (kind == KIND_BOX)
             box();
+#ifdef ON_MSX
+        else if (kind == KIND_SPRITE)
+            for (x = 0; x != 2; x++)
+                for (y = 0; y != 2; y++)
+                    put_picture_cell(x, y);
+#endif
         else
             tally();
     }

@@ -12,6 +12,7 @@ extern const u8 *strings[4];
 #define v_text strings[3]
 extern u16 v_number;
 extern u8 v_second, v_frame;
+extern u8 owner; /* The seat whose colour and pawn are drawn. */
 
 #define LONGEST_TEXT 100
 extern u8 scratch[LONGEST_TEXT];

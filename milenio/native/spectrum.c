@@ -14,7 +14,7 @@
 
 __sfr __at(0xFE) ula;
 
-static const u8 colours[] = COLOURS, borders[] = PALETTES;
+static const u8 colours[] = COLOURS, borders[] = PALETTES, seat_borders[] = SEAT_BORDERS;
 static u8 port, frames, sounding;
 static u16 period;
 
@@ -25,7 +25,7 @@ void machine_start(void)
 
 void machine_palette(u8 palette)
 {
-    ula = port = borders[palette];
+    ula = port = border_seat ? seat_borders[border_seat - 1] : borders[palette];
 }
 
 /* The paper decides the brightness, unless it is black. */

@@ -40,7 +40,7 @@ def _picture(machine: Machine) -> File:
 def release_files(release: Release, assets: Assets) -> list[File]:
     recipe = recipe_of(release.machine)
     picture, start = _picture(release.machine), recipe.game.load or 0
-    body, room = layout.crunched(native.program(f"{release.machine}-game"), pack.encode(assets))
+    body, room = layout.crunched(native.program(f"{release.machine}-game"), pack.encode(assets, release.machine))
     unpacker = replace(recipe.game, data=native.program(f"{release.machine}-unpack"))
     end = start + layout.sealed_size(unpacker.data, body)
     if (excess := max(end - recipe.top, start + room - recipe.variables)) > 0:

@@ -9,10 +9,11 @@ from itertools import accumulate
 
 from construct import Array, Byte, ConstructError, Int8sl, Int16ul, Struct
 
-from loaders import compress, decompress
+from loaders import Machine, compress, decompress
 from milenio.assets import sources
-from milenio.assets.model import REGISTERS, ROLES, Assets, Cell, Item, Layout, Sprite, Tune
+from milenio.assets.model import REGISTER_OF, REGISTERS, ROLES, Assets, Cell, Item, Layout, Sprite, Tune
 from milenio.errors import MilenioError
+from milenio.machines.table import new_computer
 
 TABLES = ("font", "tiles", "colours", "pictures", "texts", "layouts", "tunes", "directory")
 Offsets = Struct(*(name / Int16ul for name in TABLES))
@@ -24,9 +25,8 @@ ItemFields = Struct(
 CODES = {register: code for code, register in enumerate(REGISTERS, 1)}
 """In a text, codes 1 to 7 stand for the registers, and the font's characters follow."""
 FIRST_LETTER = 1 + len(CODES)
-_REGISTER_OF = {value: register for register, values in REGISTERS.items() for value in values}
-KINDS = ("picture", "fill", "box", "tally", "text")
-FLAGS = {"centre": 0x08, "right": 0x10, "nested": 0x20, "tall": 0x40, "double": 0xC0}
+KINDS = ("picture", "fill", "box", "tally", "text", "sprite")
+FLAGS = {"centre": 0x08, "own": 0x08, "right": 0x10, "nested": 0x20, "tall": 0x40, "double": 0xC0}
 BY = {"": 0, "place": 0x40, "frame": 0x80}
 """Added to an item's row."""
 MIRRORED, FLIPPED, TILE_BITS = 0x80, 0x400, 10
@@ -49,14 +49,19 @@ def _colour(ink: str, paper: str) -> int:
 def by_register(text: str) -> str:
     """The text as a pack holds it, with each {value} named by its register."""
     values = set(re.findall(r"\{(\w+)\}", text))
-    if len({_REGISTER_OF.get(value, value) for value in values}) < len(values):
+    if len({REGISTER_OF.get(value, value) for value in values}) < len(values):
         raise MilenioError(f"the text {text!r} has two values that share a register of the Z80 game")
-    return re.sub(r"(?<=\{)\w+(?=\})", lambda value: _REGISTER_OF.get(value[0], value[0]), text)
+    return re.sub(r"(?<=\{)\w+(?=\})", lambda value: REGISTER_OF.get(value[0], value[0]), text)
+
+
+def _layouts_of(machine: Machine) -> dict[str, Layout]:
+    return sources.layouts(machine, new_computer(machine).columns)
 
 
 def tape_texts(assets: Assets) -> dict[str, tuple[str, ...]]:
     """The named texts that go on a tape, then those that the layouts quote, each named by itself."""
-    quoted = (item.what for layout in sources.layouts().values() for item in layout.items if item.what[0] == '"')
+    layouts = (layout for machine in Machine for layout in _layouts_of(machine).values())
+    quoted = (item.what for layout in layouts for item in layout.items if item.what[0] == '"')
     named = {name: texts for name, texts in assets.texts.items() if "." not in name}
     return named | {what: (what.strip('"'),) for what in map(by_register, quoted)}
 
@@ -125,8 +130,8 @@ def _indexed(records: Iterable[bytes], start: int) -> bytes:
     return b"".join(offsets[record].to_bytes(2, "little") for record in listed) + b"".join(distinct)
 
 
-def encode(assets: Assets) -> bytes:
-    """The pack. Raises `MilenioError` for assets that the Z80 game could not show."""
+def encode(assets: Assets, machine: Machine = Machine.SPECTRUM) -> bytes:
+    """The pack, with a machine's layouts. Raises `MilenioError` for assets that the Z80 game could not show."""
     assets = assets._replace(texts=sources.in_original_order(assets.texts, f"the language {assets.language}"))
     assets = assets.on_tape()
     tiles, letters, texts, numbers = _Tiles(), list(assets.font), tape_texts(assets), text_numbers(assets)
@@ -144,7 +149,7 @@ def encode(assets: Assets) -> bytes:
         "colours": bytes(tiles.colours),
         "pictures": pictures,
         "texts": [encode_text(text, letters) for listed in texts.values() for text in listed],
-        "layouts": [_layout(layout, list(assets.pictures), numbers) for layout in sources.layouts().values()],
+        "layouts": [_layout(layout, list(assets.pictures), numbers) for layout in _layouts_of(machine).values()],
         "tunes": [
             bytes([tune.ticks, len(tune.voices[0]), len(tune.voices)]) + b"".join(tune.voices)
             for tune in assets.tunes.values()

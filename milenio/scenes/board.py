@@ -6,7 +6,7 @@ from milenio.narration import story
 from milenio.rules import events
 from milenio.rules.choices import Choice, Decline, Draw, Move
 from milenio.rules.state import Counter, Player, State
-from milenio.rules.values import BALLS, FIRST_YEAR, LONGEST_MOVE, MONTHS
+from milenio.rules.values import BALLS, FIRST_YEAR, LAST_YEAR, LONGEST_MOVE, MAX_PLAYERS, MONTHS
 from milenio.scenes import robot
 from milenio.scenes.robot import Arm, Ball, Face
 from milenio.scenes.ui import BLINK, GLANCE, MOMENT, READING, Ui, digits
@@ -16,16 +16,30 @@ _BLANK = 3
 """The frame of the picture `page` that follows the three counters."""
 BALL_HOPS = 7
 """How many balls the robot points at before the one that he takes."""
+HANDOVER = 40
+"""Ticks for which the next player is announced."""
 MOST_SHOWN = 99
 """Points. A counter has room for two digits."""
 
 
 def draw_bar(ui: Ui, players: Sequence[Player], seat: int) -> None:
-    """Whose turn it is, and each player's initial on the way to 2000."""
+    """Whose turn it is, in their colour, and everyone's initial on the way to 2000."""
+    ui.canvas.seat, place = seat, MAX_PLAYERS - len(players)
     ui.draw("bar", name=players[seat].name)
-    for player in players:
-        ui.draw("runner", player.year - FIRST_YEAR, name=player.name)
-    ui.draw("runner_in_turn", players[seat].year - FIRST_YEAR, name=players[seat].name)
+    for year in range(FIRST_YEAR, LAST_YEAR + 1):
+        for owner, player in enumerate(players):
+            if player.year == year:
+                ui.draw("runner", place, name=player.name, owner=owner)
+                place += 1
+        ui.draw("race_step", place)
+        place += 1
+
+
+def _draw_company(ui: Ui, players: Sequence[Player], seat: int) -> None:
+    draw_bar(ui, players, seat)
+    for owner, player in enumerate(players):
+        ui.draw("roster", owner, frame=player.profession, year=player.year % 100, owner=owner)
+    robot.draw(ui)
 
 
 def draw_counters(ui: Ui, player: Player) -> None:
@@ -48,8 +62,8 @@ def _place(ui: Ui, player: Player, month: int, here: bool) -> None:
 def show(ui: Ui, players: Sequence[Player], seat: int) -> None:
     player = players[seat]
     if ui.open(("board", seat, player.year), "board"):
-        draw_bar(ui, players, seat)
-        robot.draw(ui)
+        _draw_company(ui, players, seat)
+        ui.draw("skyline")
         ui.draw("year", year=player.year)
         for month in range(MONTHS + 1):
             _place(ui, player, month, month == player.month)
@@ -71,14 +85,16 @@ def ask_move(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
 
     def mark(option: int, lit: bool) -> None:
         name = "step" if month + option < MONTHS else "leave"
+        if name == "step":
+            _place(ui, state.player, month + option + 1, here=False)
         ui.draw(f"{name}_on" if lit else name, month + option, months=option + 1)
 
     every = digits(LONGEST_MOVE)
     distinct, plan = every[: MONTHS + 1 - month], planned.months - 1 if isinstance(planned, Move) else None
     option = yield from ui.choose(distinct, mark, plan, more={key: index for index, key in enumerate(every)})
     ui.draw("no_leave")
-    for index in range(month, MONTHS):
-        ui.draw("no_step", index)
+    for index in range(month, min(month + LONGEST_MOVE, MONTHS)):
+        _place(ui, state.player, index + 1, here=False)
     ui.prompt("")
     return Move(option + 1)
 
@@ -141,4 +157,11 @@ def run_ended(ui: Ui, event: events.RunEnded) -> Script[None]:
 def turn_began(ui: Ui, event: events.TurnBegan) -> Script[None]:
     yield from ui.pause(GLANCE // 2)
     ui.sound("turn")
+    ui.open(("handover", event.seat), "board")
+    _draw_company(ui, event.players, event.seat)
+    ui.draw("face", frame=Face.HAPPY)
+    ui.draw("arm", frame=Arm.UP)
+    ui.draw("handover", frame=event.player.profession, name=event.player.name)
+    ui.skipping = False  # A key that hurried the last turn must not hide whose this is.
+    yield from ui.pause(HANDOVER)
     show(ui, event.players, event.seat)

@@ -1,4 +1,4 @@
-"""Drawing layouts on the 32 by 24 grid. assets/layouts.txt describes them; native/draw.c does the same on the Z80."""
+"""Drawing layouts on the machine's grid. assets/layouts.txt describes them; native/draw.c does the same on the Z80."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -6,17 +6,21 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from milenio.assets import sources
-from milenio.assets.model import Assets, Cell, Item, filled
-from milenio.machines.computer import HEIGHT, Computer
+from milenio.assets.model import COLLARS, ROWS, SEAT_ROLES, Assets, Item, filled
+from milenio.machines.computer import HEIGHT, Computer, Overlay, Tile
 
-COLUMNS, ROWS = 32, 24
-Cells = dict[tuple[int, int], Cell]
-_Placed = Iterator[tuple[int, int, Cell]]
+Cells = dict[tuple[int, int], Tile]
+_Placed = Iterator[tuple[int, int, Tile]]
+_Content = str | int | tuple[int, int]
+_QUARTERS = tuple(product(range(2), repeat=2))
+"""A sprite's four cells, in the order of its pixels."""
 
 
 class Snapshot(NamedTuple):
     cells: Cells
     palette: str
+    overlays: tuple[Overlay, ...]
+    seat: int | None
 
 
 def wrap(text: str, width: int) -> list[str]:
@@ -39,52 +43,70 @@ def _enlarged(pixels: bytes, wide: bool) -> list[tuple[int, int, bytes]]:
     ]
 
 
+def _parts(tile: Tile, wide: bool) -> _Placed:
+    """An enlarged tile's parts. At twice the width, a letter needs no narrow form."""
+    for x, y, pixels in _enlarged(tile.pixels, wide):
+        narrow = _enlarged(tile.narrow, wide)[y][2] if tile.narrow and not wide else None
+        yield x, y, Tile(pixels, tile.ink, tile.paper, 2 * tile.row + y, 2 * tile.rows, narrow)
+
+
 class Canvas:
     def __init__(self, computer: Computer, assets: Assets) -> None:
-        self.computer, self.assets = computer, assets
-        self.layouts = sources.layouts() | sources.desktop_layouts()
+        self.computer, self.assets, self.columns = computer, assets, computer.columns
+        grid = computer.machine, self.columns
+        self.layouts = sources.layouts(*grid) | sources.desktop_layouts(*grid)
         self.cells: Cells = {}
-        self._shown: Cells = {}
-        self._cells_of = lru_cache(maxsize=2048)(self._lay_out)
+        self.overlays: tuple[Overlay, ...] = ()
+        """Each lasts until one of the cells under it is drawn again."""
         self.palette = ""
+        self.seat: int | None = None
+        """Whose turn it is. The border has that player's colour."""
         self.overflowed: list[str] = []
         """Texts that did not fit their box."""
+        self._shown = Snapshot({}, "", (), None)
+        self._cells_of = lru_cache(maxsize=2048)(self._lay_out)
 
     def set_palette(self, name: str) -> None:
-        if name != self.palette:
-            self.palette = name
-            self.computer.set_palette(name)
+        """The title is nobody's turn."""
+        self.palette, self.seat = name, None if name == "title" else self.seat
 
     def flush(self) -> None:
-        """Write the cells that have changed into video memory."""
-        for (x, y), cell in self.cells.items() - self._shown.items():
-            self.computer.put(x, y, *cell)
-        self._shown = dict(self.cells)
+        """Write what has changed into video memory."""
+        computer, shown, self._shown = self.computer, self._shown, self.snapshot()
+        if self._shown == shown:
+            return
+        computer.set_palette(self.palette or "board", self.seat)
+        kept = {} if computer.arrange(self.palette, self.cells) else shown.cells
+        for place, tile in self.cells.items():
+            if kept.get(place) != tile:
+                computer.put(*place, tile)
+        computer.put_overlays(self.overlays)
 
     def snapshot(self) -> Snapshot:
         """Everything that is on the screen, for `restore`."""
-        return Snapshot(dict(self.cells), self.palette)
+        return Snapshot(dict(self.cells), self.palette, self.overlays, self.seat)
 
     def restore(self, snapshot: Snapshot) -> None:
-        self.set_palette(snapshot.palette)
-        self.cells = dict(snapshot.cells)
+        cells, self.palette, self.overlays, self.seat = snapshot
+        self.cells = dict(cells)
 
     def cell_at(self, x: int, y: int) -> tuple[int, int] | None:
         """The cell of the grid under a pixel of the computer's picture, or None in the border."""
-        column, row = (x - (self.computer.width - 8 * COLUMNS) // 2) // 8, (y - (HEIGHT - 8 * ROWS) // 2) // 8
-        return (column, row) if 0 <= column < COLUMNS and 0 <= row < ROWS else None
+        column, row = (x - (self.computer.width - 8 * self.columns) // 2) // 8, (y - (HEIGHT - 8 * ROWS) // 2) // 8
+        return (column, row) if 0 <= column < self.columns and 0 <= row < ROWS else None
 
     def draw(self, layout: str, place: int = 0, **values: Any) -> set[tuple[int, int]]:
         """Draw a layout at one place of its grid, and return the cells that it covers.
 
-        `values` fill its texts and tallies, and `frame` picks pictures.
+        `values` fill its texts and tallies, and `frame` picks pictures. `owner` is the seat whose colour and pawn
+        these are, if not that of the player in turn.
         """
         covered: set[tuple[int, int]] = set()
         items, at, step, (across,) = self.layouts[layout]
         x, y = at[0] + place % across * step[0], at[1] + place // across * step[1]
-        values, tallied = {"frame": 0, **values, "place": place, "": 0}, 0
+        values, tallied = {"frame": 0, "owner": self.seat or 0, **values, "place": place, "": 0}, 0
         for item in items:
-            content: str | int | tuple[int, int] = values[item.by]
+            content: _Content = values[item.by]
             if item.kind == "text":
                 template = (
                     item.what.strip('"') if item.what[0] == '"' else self.assets.texts[item.what][values[item.by]]
@@ -94,35 +116,55 @@ class Canvas:
                 content = values["white"] - tallied, values["white"] + values.get("gift", 0) - tallied
                 tallied += item.width * item.height
             inset = place * ("nested" in item.flags)
-            self.cells.update(cells := self._cells_of(item, x + item.x + inset, y + item.y + inset, inset, content))
+            owner = values["owner"] if "own" in item.flags or "s" in (item.ink, item.paper) else 0
+            cells = self._cells_of(item, x + item.x + inset, y + item.y + inset, inset, content, owner)
+            (self._lay_over if item.kind == "sprite" else self.put)(cells)
             covered.update(cells)
         return covered
 
-    def _lay_out(self, item: Item, left: int, top: int, inset: int, content: str | int | tuple[int, int]) -> Cells:
+    def put(self, cells: Cells) -> None:
+        """Draw these cells, and take away any sprite that was over them."""
+        self.cells.update(cells)
+        self.overlays = tuple(
+            over for over in self.overlays if not any((over.x + x, over.y + y) in cells for x, y in _QUARTERS)
+        )
+
+    def _lay_over(self, cells: Cells) -> None:
+        left, top = min(cells)
+        for x, y in cells:
+            if (x - left) % 2 == (y - top) % 2 == 0:
+                pixels = b"".join(cells[x + dx, y + dy].pixels for dx, dy in _QUARTERS)
+                self.overlays += (Overlay(x, y, pixels, cells[x, y].ink),)
+
+    def _lay_out(self, item: Item, left: int, top: int, inset: int, content: _Content, owner: int) -> Cells:
         """One item's cells, given its text, its frame, or how far a tally's frames 1 and 2 go."""
         if isinstance(content, str):
             placed = self._text(item, content)
         else:
             placed = self._area(item, content, inset) if isinstance(content, int) else self._tally(item, *content)
-        cells, wide = {}, "double" in item.flags
-        for x, y, (pixels, ink, paper) in placed:
-            colours = item.ink if ink == "." else ink, item.paper if paper == "." else paper
+        cells, wide, own = {}, "double" in item.flags, "own" in item.flags
+        for x, y, plain in placed:
+            ink = "s" if own else item.ink if plain.ink == "." else plain.ink
+            paper = item.paper if plain.paper == "." else plain.paper
+            ink, paper = (SEAT_ROLES[owner] if role == "s" else role for role in (ink, paper))
+            pixels = plain.pixels[:6] + COLLARS[2 * owner :][:2] if own and plain.row else plain.pixels
+            tile = Tile(pixels, ink, paper, *plain[3:])
             if wide or "tall" in item.flags:
-                for dx, dy, part in _enlarged(pixels, wide):
-                    cells[left + (x << wide) + dx, top + 2 * y + dy] = Cell(part, *colours)
+                for dx, dy, part in _parts(tile, wide):
+                    cells[left + (x << wide) + dx, top + 2 * y + dy] = part
             else:
-                cells[left + x, top + y] = Cell(pixels, *colours)
-        return {(x, y): cell for (x, y), cell in cells.items() if 0 <= x < COLUMNS and 0 <= y < ROWS}
+                cells[left + x, top + y] = tile
+        return {(x, y): cell for (x, y), cell in cells.items() if 0 <= x < self.columns and 0 <= y < ROWS}
 
     def _area(self, item: Item, frame: int, inset: int = 0) -> _Placed:
         sprite, sized = self.assets.pictures[item.what], item.kind in ("fill", "box")
         width, height = (item.width - 2 * inset, item.height - 2 * inset) if sized else sprite[:2]
-        cells = sprite.frames[frame]
+        tiles = [Tile(*cell, at // sprite.width, sprite.height) for at, cell in enumerate(sprite.frames[frame])]
         for y, x in product(range(height), range(width)):
             if item.kind != "box":
-                yield x, y, cells[y % sprite.height * sprite.width + x % sprite.width]
+                yield x, y, tiles[y % sprite.height * sprite.width + x % sprite.width]
             elif (part := 3 * ((y > 0) + (y == height - 1)) + (x > 0) + (x == width - 1)) != 4:
-                yield x, y, cells[part % len(cells)]
+                yield x, y, tiles[part % len(tiles)]
 
     def _tally(self, item: Item, ones: int, twos: int) -> _Placed:
         width, height, _ = self.assets.pictures[item.what]
@@ -131,11 +173,11 @@ class Canvas:
                 yield column * width + x, row * height + y, cell
 
     def _text(self, item: Item, text: str) -> _Placed:
-        lines, font = wrap(text, item.width), self.assets.font
+        lines, font, narrow = wrap(text, item.width), self.assets.font, sources.narrow_font()
         if len(lines) > item.height and item.width > 1:  # A box of one cell asks for an initial.
             self.overflowed.append(text)
         for y, line in enumerate((lines + [""] * item.height)[: item.height]):
             spare = item.width - len(line)
             indent = spare // 2 if "centre" in item.flags else spare * ("right" in item.flags)
             for x, letter in enumerate((" " * indent + line).ljust(item.width)):
-                yield x, y, Cell(font.get(letter) or font["?"], ".", ".")
+                yield x, y, Tile(font.get(letter) or font["?"], ".", ".", narrow=narrow.get(letter, narrow["?"]))

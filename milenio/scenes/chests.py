@@ -1,6 +1,8 @@
 """The three chests: the gifts between years, and the four draws at the end."""
 
+from collections.abc import Sequence
 from enum import IntEnum
+from math import prod
 
 from milenio.keys import Key
 from milenio.narration import story
@@ -8,6 +10,7 @@ from milenio.players.plain import sensible_gift
 from milenio.rules import events
 from milenio.rules.choices import Choice, Give, largest_gift
 from milenio.rules.state import Counter, Player, State, triple
+from milenio.rules.values import BALLS
 from milenio.scenes import board, robot
 from milenio.scenes.robot import Ball
 from milenio.scenes.ui import BLINK, GLANCE, MOMENT, READING, Ui, digits
@@ -39,10 +42,19 @@ def _swing(ui: Ui, chests: range, lids: tuple[Lid, ...]) -> Script[None]:
             ui.draw("lid", chest, frame=lid)
 
 
+def _draw_chances(ui: Ui, player: Player, gift: Sequence[int]) -> None:
+    """The chance of three white balls once the gift is made, and of the Star's too. No chance is rounded to none."""
+    in_thousand = prod(held + given for held, given in zip(player.chests, gift, strict=True))
+    with_star = in_thousand * player.star
+    for place, chance in enumerate((in_thousand, with_star // BALLS or min(with_star, 1))):
+        ui.draw("chance", place, percent=chance // 10, tenths=chance % 10)
+
+
 def ask_gift(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
     player, most = state.player, largest_gift(state.player)
     _row(ui, "chests", player)
     board.draw_bar(ui, state.players, state.turn)
+    ui.tell(ui.text("chests_stake"))
     yield from _swing(ui, range(3), (Lid.OPENING, Lid.OPEN))
     ui.prompt(ui.text("ask_gift"), ui.text("desktop.skip" if planned else "gift_keys"))
     gift, at = list(planned.points if isinstance(planned, Give) else sensible_gift(player)), 0
@@ -51,6 +63,7 @@ def ask_gift(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
             ui.draw("chest_symbol", chest)
             ui.draw("chest_balls", chest, white=player.chests[chest], gift=gift[chest])
             ui.draw("gift", chest, chest=chest + 1, gift=gift[chest], left=player.counters[chest] - gift[chest])
+        _draw_chances(ui, player, gift)
         ui.draw("gift_on", at, chest=at + 1)
         if planned:
             yield from ui.pause(2 * GLANCE)

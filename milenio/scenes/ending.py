@@ -53,13 +53,14 @@ class Ending:
                 layout,
                 row,
                 digit=standing.place,
+                owner=standing.seat,
                 frame=player.profession,
                 year=standing.year,
                 stars=player.star,
                 gift=standing.given,
                 luck=f"{standing.figures.luck:+}" if standing.figures.luck else 0,
             )
-            name = ui.link(f"{layout}_name", row, f"page {row + 1}", name=player.name)
+            name = ui.link(f"{layout}_name", row, f"page {row + 1}", name=player.name, owner=standing.seat)
             targets.append(name._replace(spots=box_round(spots)))
         return targets
 
@@ -82,7 +83,7 @@ class Ending:
         ui, player, figures = self.ui, standing.player, standing.figures
         ui.tell(self._verdict(standing))
         place = ui.text("ending.place", digit=standing.place, last=len(self.ranking), year=standing.year)
-        ui.draw("life", frame=player.profession, name=player.name, text=place)
+        ui.draw("life", frame=player.profession, name=player.name, text=place, owner=standing.seat)
         numbers = figures.draws, figures.whites, figures.expected, standing.given, figures.doves, figures.missiles
         for row, number in enumerate(numbers):
             ui.draw("life_figure", row, points=number)

@@ -57,7 +57,7 @@ def pick(ui: Ui, title: str, rows: Sequence[Row], start: str = "", footer: str =
             mark(before)
             mark(at)
 
-    ui.canvas.set_palette("board")
+    ui.canvas.set_palette("page")
     ui.draw("clear")
     ui.draw("panel")
     ui.draw("list", text=title)

@@ -35,10 +35,11 @@ def ask(ui: Ui, seats: Sequence[Seat], known: Sequence[str] = ()) -> Script[str]
     every = dict.fromkeys((*known, *ui.assets.texts["desktop.names"]))
     ideas = [name for name in every if name not in taken and name not in ui.assets.texts["robots"]]
     ui.open(("name", len(seats)), "board")
+    ui.canvas.seat = None
     ui.draw("naming", seat=len(seats) + 1)
     robot.draw(ui, white=robot.IDLE_WHITE, symbol=robot.STAR)
     for index, seat in enumerate(seats):
-        ui.draw("named", index, digit=index + 1, name=seat.name)
+        ui.draw("named", index, digit=index + 1, name=seat.name, owner=index)
     ui.tell(ui.text("desktop.ask_name"))
     name, offered = "", False
     while True:

@@ -29,7 +29,7 @@ def at_title(ui: Ui, saved: State, notice: str) -> Sequence[Target]:
     """The saved game, with its players and their years, and under it a new one."""
     ui.draw("saved")
     for seat, player in enumerate(saved.players):
-        ui.draw("saved_player", seat, name=player.name, year=player.year)
+        ui.draw("saved_player", seat, name=player.name, year=player.year, owner=seat)
     if notice:
         ui.draw("saved_notice", text=notice)
     go_on = ui.link("saved_go_on", 0, "C")

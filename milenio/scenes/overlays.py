@@ -10,7 +10,7 @@ from milenio.standings import year_reached
 _ENTRIES_A_PAGE = 4
 _SYMBOLS = (0, 1, robot.STAR, 1, 2, 2, robot.STAR, robot.STAR)
 _PICTURED = {"toll": (1, 0, robot.STAR), "chests": (0, 2, robot.STAR), "talks": (1, 2, 0), "tunnel": (1, robot.STAR, 0)}
-"""What is explained the first time, each also a palette, and the symbol beside each of its points."""
+"""What is explained the first time, and the symbol beside each of its points."""
 _EXPLANATION_TICKS = 20 * TICKS_A_SECOND
 """Time for a child to read forty words."""
 
@@ -20,7 +20,7 @@ def help_pages(ui: Ui) -> Script[None]:
         zip(_SYMBOLS, ui.assets.texts["desktop.help_titles"], ui.assets.texts["desktop.help_texts"], strict=True)
     )
     pages = range(0, len(entries), _ENTRIES_A_PAGE)
-    ui.canvas.set_palette("board")
+    ui.canvas.set_palette("page")
     for number, first in enumerate(pages, 1):
         ui.draw("clear")
         ui.draw("help", text=ui.text("desktop.help", page=number, pages=len(pages)))
@@ -44,7 +44,7 @@ def scores(ui: Ui, state: State) -> Script[None]:
 
 def explanation(ui: Ui, topic: str) -> Script[None]:
     """What is at stake. It is a pause and not a question, so it takes no key from a script."""
-    ui.canvas.set_palette(topic)
+    ui.canvas.set_palette("page")
     ui.draw("clear")
     title, *points = ui.assets.texts[f"explain.{topic}"]
     ui.draw("explanation", text=title)

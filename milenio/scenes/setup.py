@@ -14,6 +14,7 @@ from milenio.script import Script
 
 def _desk(ui: Ui, step: object, face: Face) -> None:
     ui.open(step, "board")
+    ui.canvas.seat = None
     ui.draw("setup")
     robot.draw(ui, face, white=robot.IDLE_WHITE, symbol=robot.STAR)
 
@@ -42,7 +43,7 @@ def _name(ui: Ui, seats: Sequence[Seat]) -> Script[str]:
     _desk(ui, ("name", len(seats)), Face.CALM)
     ui.draw("name", seat=len(seats) + 1)
     for index, seat in enumerate(seats):
-        ui.draw("entered", index, frame=seat.profession, name=seat.name)
+        ui.draw("entered", index, frame=seat.profession, name=seat.name, owner=index)
     ui.tell(ui.text("desktop.ask_name"))
     ui.prompt(ui.text("name_keys"), ui.text("desktop.computer_keys"))
     name = ""
@@ -65,7 +66,7 @@ def _name(ui: Ui, seats: Sequence[Seat]) -> Script[str]:
             ui.sound("click")
 
 
-def _profession(ui: Ui, name: str) -> Script[int]:
+def _profession(ui: Ui, name: str, seat: int) -> Script[int]:
     ui.open("profession", "board")
     for profession in range(PROFESSIONS):
         ui.draw("profession", profession)
@@ -75,7 +76,7 @@ def _profession(ui: Ui, name: str) -> Script[int]:
     def mark(option: int, lit: bool) -> None:
         ui.draw("profession_key_on" if lit else "profession_key", option, digit=option + 1)
         if lit:
-            ui.draw("profession_shown", frame=option)
+            ui.draw("profession_shown", frame=option, owner=seat)
 
     return (yield from ui.choose(digits(PROFESSIONS), mark, across=2))
 
@@ -87,5 +88,5 @@ def show(ui: Ui, ask_name: Callable[[Ui, Sequence[Seat]], Script[str]] | None = 
         if name in STRENGTHS:
             seats.append(computer_seat(STRENGTHS[name], seats, ui.assets))
         else:
-            seats.append(Seat(name, (yield from ui.redrawn(partial(_profession, ui, name)))))
+            seats.append(Seat(name, (yield from ui.redrawn(partial(_profession, ui, name, len(seats))))))
     return seats

@@ -20,7 +20,7 @@ def draw_table(ui: Ui, players: Sequence[Player], heading: str) -> None:
     ui.draw("table")
     for seat, player in enumerate(players):
         month = ui.text("month", (player.month - 1) % (MONTHS + 1))
-        ui.draw("table_row", seat, frame=player.profession, name=player.name, year=player.year, word=month)
+        ui.draw("table_row", seat, frame=player.profession, name=player.name, year=player.year, word=month, owner=seat)
         for counter in Counter:
             points = min(player.counters[counter], board.MOST_SHOWN)
             ui.draw("table_points", 3 * seat + counter, points=points, in_chest=player.chests[counter])
@@ -63,9 +63,9 @@ def ask_hat(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
         for hat in range(HATS):
             ui.draw("hat_lifted" if hat in talks.lifted else "hat", hat, frame=_EMPTY)
     for side, seat in enumerate((state.turn, talks.rival)):
-        ui.draw("talker", side, frame=state.players[seat].profession, name=state.players[seat].name)
+        ui.draw("talker", side, frame=state.players[seat].profession, name=state.players[seat].name, owner=seat)
     name = state.players[state.chooser].name
-    ui.draw("talker_on", state.chooser != state.turn, name=name)
+    ui.draw("talker_on", state.chooser != state.turn, name=name, owner=state.chooser)
     ui.prompt(ui.text("ask_hat", name=name), ui.text("desktop.skip" if planned else "digit_keys", last=HATS))
     hats = [hat for hat in range(HATS) if hat not in talks.lifted]
 

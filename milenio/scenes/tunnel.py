@@ -6,7 +6,8 @@ from milenio.keys import Key
 from milenio.narration import story
 from milenio.rules import events
 from milenio.rules.choices import Choice, Exit, Stop
-from milenio.rules.state import State
+from milenio.rules.state import Player, State
+from milenio.rules.values import FIRST_YEAR, LAST_YEAR, MAX_STAR
 from milenio.scenes import board
 from milenio.scenes.ui import GLANCE, READING, Ui
 from milenio.script import Script
@@ -27,6 +28,16 @@ def marker_at(tick: int) -> int:
     return min(step, 2 * COLUMNS - 2 - step)
 
 
+def _sign(way: Exit, player: Player) -> int | None:
+    """Which of the texts `way` says what this way would really do for the player; None if it would do nothing."""
+    ahead, room = LAST_YEAR - player.year, MAX_STAR - player.star
+    if not {STARS: room, BACK: player.year - FIRST_YEAR}.get(way, ahead):
+        return None
+    if way is STARS and room == 1:
+        return len(Exit)
+    return list(Exit).index(ON if way is FAR and ahead == 1 else way)
+
+
 def _ring(ui: Ui, tick: int) -> None:
     """One ring a tick, each taking the colour of the one inside it, so that the walls fly past."""
     ui.draw("ring", tick % RINGS, frame=(tick % RINGS + tick // RINGS) % RING_COLOURS)
@@ -39,8 +50,9 @@ def ask_stop(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
         _ring(ui, tick)
     ui.draw("tunnel_pawn", frame=state.player.profession)
     for place, way in enumerate(WAYS):
-        ui.draw(WAY_LAYOUTS[way], place, frame=list(Exit).index(way))
-    ui.tell(ui.text("tunnel"))
+        sign = _sign(way, state.player)
+        ui.draw("way_shut" if sign is None else WAY_LAYOUTS[way], place, frame=sign or 0)
+    ui.tell(ui.text("tunnel_stake"))
     ui.sound("warp")
     yield from ui.pause(GLANCE)
     ui.prompt(ui.text("ask_stop", name=state.player.name), ui.text("desktop.skip" if planned else "start"))

@@ -204,8 +204,8 @@ def test_the_systems_language(monkeypatch, variables, language):
 @pytest.mark.parametrize("machine", Machine)
 def test_the_picture_is_video_memory_and_nothing_else(machine):
     computer = started(machine).stage.computer
-    assert set(computer.colours) == set(ROLES) - {"."}
-    assert 4 <= len(np.unique(computer.decode().pixels)) <= {"cpc": 4}.get(machine, 15)
+    assert set(computer.colours) == set(ROLES) - {".", "s"}
+    assert 4 <= len(np.unique(computer.decode().pixels)) <= 16
     computer.memory[:] = bytes(len(computer.memory))
     assert len(np.unique(computer.decode().pixels)) == 1
 

@@ -100,8 +100,11 @@ class Msx(Simulator):
     codes = {"Ñ": 0xA4}  # noqa: RUF012
 
     def at_0047(self):  # WRTVDP
-        assert self.cpu.c == 7
-        self.computer.border = self.cpu.b
+        if self.cpu.c == 1:
+            self.computer.video.sprite_size = 16 if self.cpu.b & 3 == 2 else 8
+        else:
+            assert self.cpu.c == 7
+            self.computer.border = self.cpu.b
         return "af bc"
 
     def at_005C(self):  # LDIRVM
@@ -112,6 +115,7 @@ class Msx(Simulator):
     def at_0072(self):  # INIGRP
         self.computer.memory[:] = bytes(MsxScreen.SIZE)
         self.computer.as_bitmap()
+        self.computer.memory[0x1B00:0x1B80:4] = bytes([209]) * 32
         return "af bc de hl"
 
     def at_0093(self):  # WRTPSG
@@ -178,6 +182,15 @@ class Cpc(Simulator):
         self.each_frame = None
         return "af de hl"
 
+    def at_BCE0(self):  # KL NEW FAST TICKER, and the others that link or unlink an event's block
+        assert 0x4000 <= self.cpu.hl < 0xC000
+        return "af de hl"
+
+    at_BCE6 = at_BCE9 = at_BCEC = at_BCEF = at_BCE0
+
+    def at_BD1C(self):  # MC SET MODE
+        return "af"
+
     def at_BD0D(self):  # KL TIME PLEASE
         self.clock += 3
         self.cpu.de, self.cpu.hl = divmod(self.clock, 0x10000)
@@ -189,6 +202,7 @@ class Cpc(Simulator):
 
     def picture(self):
         self.computer.memory[:] = self.memory[0xC000:0x10000]
+        self.computer.coarse_rows = self.peek("coarse_rows") or None
         return self.computer.picture()
 
 

@@ -3,6 +3,7 @@
 import struct
 from random import Random
 
+import numpy as np
 import pytest
 
 from loaders import Machine
@@ -85,7 +86,8 @@ class Pair:
         self.python.runner.settle()
 
     def same_picture(self):
-        assert (self.z80.picture().pixels == self.python.stage.computer.picture().pixels).all()
+        differing = np.argwhere(self.z80.picture().pixels != self.python.stage.computer.picture().pixels)
+        assert not {self.python.game.ui.canvas.cell_at(x, y) for y, x in differing.tolist()}, self.python.screen
 
     def same_state(self):
         z80, state = self.z80, self.python.state

@@ -69,7 +69,7 @@ def test_the_beepers_loop_is_clear_of_contended_memory():
 def test_the_game_file_expands_itself(machine):
     z80 = SIMULATORS[machine]()
     z80.start(game := z80.files[2]).run_to("machine_start")
-    expected = native.program(f"{machine}-game") + pack.encode(packaged("es"))
+    expected = native.program(f"{machine}-game") + pack.encode(packaged("es"), machine)
     assert bytes(z80.memory[game.load :][: len(expected)]) == expected == layout.in_memory(game)
 
 

@@ -17,6 +17,9 @@ _BLACK = 1
 _IN_ORDER = bytes(range(256)) * 3
 """The name table that makes the screen a bitmap."""
 _NO_SPRITES = b"\xd0"
+_SPRITES, _SPRITES_A_LINE = 0x1B00, 4
+_EARLY = 32
+"""Pixels by which the top bit of its colour moves a sprite to the left."""
 _MOST_PADDING, _MOST_CODE = 128, 255
 """Bytes that may come with a screen: the rest of a disk's record, or the routine that copies it."""
 
@@ -28,6 +31,8 @@ class MsxScreen(Screen):
     PALETTE = tuple((red, green, blue) for red, green, blue in map(bytes.fromhex, _RGB.split()))
     backdrop = _BLACK
     """What colour 0 shows."""
+    sprite_size = 0
+    """8 or 16 to draw the sprites, whose attributes are at 1B00h and patterns at 3800h. A file does not say which."""
 
     @classmethod
     def from_file(cls, file: File) -> Self | None:
@@ -55,7 +60,6 @@ class MsxScreen(Screen):
         return cls._bitmap(*(table.reshape(24, 8, 32).swapaxes(1, 2).tobytes() for table in (bits, colours)))
 
     def picture(self) -> Picture:
-        """Sprites are not drawn."""
         raw = np.frombuffer(self.memory, np.uint8)
         tiles = raw[_NAMES : _NAMES + 768] + np.arange(768) // 256 * 256
         bits, colours = (
@@ -64,4 +68,22 @@ class MsxScreen(Screen):
         )
         ink, paper = (np.where(half == 0, np.uint8(self.backdrop), half) for half in (colours >> 4, colours & 15))
         pixels = paper.repeat(8, axis=1) ^ np.unpackbits(bits, axis=1) * (ink ^ paper).repeat(8, axis=1)
+        if self.sprite_size:
+            self._draw_sprites(pixels)
         return Picture(pixels, self.PALETTE)
+
+    def _draw_sprites(self, pixels: "NDArray[np.uint8]") -> None:
+        """The first is in front, and a line shows only the first four that cross it."""
+        size, raw = self.sprite_size, np.frombuffer(self.memory, np.uint8)
+        layer, crossing = np.zeros((256, _EARLY + 256 + size), np.uint8), np.zeros(256, np.uint8)
+        for y, x, name, colour in raw[_SPRITES : _SPRITES + 128].reshape(32, 4).tolist():
+            if y == _NO_SPRITES[0]:
+                break
+            start, lines = _END + 8 * (name & ~3 if size == 16 else name), (y + 1 + np.arange(size)) % 256
+            shape = np.unpackbits(raw[start : start + size * size // 8].reshape(-1, size).T, axis=1)
+            crossing[lines] += 1
+            area = lines, slice(left := x + _EARLY * (colour < 0x80), left + size)
+            shape[crossing[lines] > _SPRITES_A_LINE] = 0
+            layer[area] = np.where(layer[area], layer[area], shape * (colour & 15))
+        seen = layer[:192, _EARLY : _EARLY + 256]
+        np.copyto(pixels, seen, where=seen > 0)

@@ -6,16 +6,45 @@
 
 static u8 shown_year;
 
+/* Whose turn it is, in their colour, and everyone's initial on the way to 2000. */
 static void draw_bar(void)
 {
+    static u8 year;
     about_me();
+    border_seat = turn + 1;
+    machine_palette(PALETTE_BOARD);
     draw(L_BAR);
+    place = MAX_PLAYERS - player_count;
+    for (year = 0; year != YEARS; year++, place++) {
+        for (seat = 0, other = players; seat != player_count; seat++, other++)
+            if (other->year == year) {
+                about(other);
+                draw_here(L_RUNNER);
+                place++;
+            }
+        draw_here(L_RACE_STEP);
+    }
+#ifdef ON_CPC
     for (place = 0, other = players; place != player_count; place++, other++) {
         about(other);
-        draw_at(L_RUNNER, other->year);
+        set_number(other->year + FIRST_YEAR % 100);
+        draw_here(L_ROSTER);
     }
+#endif
     about_me();
-    draw_at(L_RUNNER_IN_TURN, me->year);
+}
+
+/* The robot and the bar, with nothing beside them. */
+static void company(void)
+{
+    if (scene == PALETTE_BOARD)
+        draw(L_CALENDAR);
+    else {
+        open(PALETTE_BOARD);
+        draw(L_ROBOT);
+    }
+    draw_bar();
+    robot_at_rest();
 }
 
 void draw_counters(void)
@@ -47,14 +76,11 @@ static void draw_month(u8 month, u8 here)
 
 static void board(void)
 {
-    if (scene != PALETTE_BOARD) {
-        open(PALETTE_BOARD);
-        draw(L_ROBOT);
-    } else if (shown_year == me->year)
+    if (scene == PALETTE_BOARD && shown_year == me->year)
         goto run;
     shown_year = me->year;
-    draw_bar();
-    robot_at_rest();
+    company();
+    draw(L_SKYLINE);
     show_year();
     draw(L_YEAR);
     for (seat = 0; seat <= MONTHS; seat++)
@@ -75,11 +101,19 @@ void on_turn(void)
 {
     pause(GLANCE / 2);
     sound(S_TURN);
+    company();
+    draw_frame(L_FACE, FACE_HAPPY);
+    draw_frame(L_ARM, ARM_UP);
+    about_me();
+    draw(L_HANDOVER);
+    skipping = 0; /* A key that hurried the last turn must not hide whose this is. */
+    pause(HANDOVER);
     shown_year = YEARS;
 }
 
 u8 ask_move(void)
 {
+    static u8 month;
     board();
     set_number(LONGEST_MOVE);
     prompt(T_ASK_MOVE, T_DIGIT_KEYS);
@@ -89,8 +123,9 @@ u8 ask_move(void)
     }
     seat = digit(1, LONGEST_MOVE);
     draw(L_NO_LEAVE);
-    for (place = me->month; place != MONTHS; place++)
-        draw_here(L_NO_STEP);
+    for (month = me->month + LONGEST_MOVE; month != me->month; month--)
+        if (month <= MONTHS)
+            draw_month(month, 0);
     no_prompt();
     return seat;
 }
@@ -114,7 +149,8 @@ u8 ask_draw(void)
     draw(L_BALLS);
     draw_frame(L_ODDS, square);
     v_word = text(T_COUNTER + square);
-    tell(last_ball ? T_ODDS_AFTER - 1 + last_ball : T_ODDS);
+    seat = me->star == (last_ball == WHITE_BALL ? MAX_STAR : 0) ? T_ODDS_LAST - 1 : T_ODDS_AFTER - 1;
+    tell(last_ball ? seat + last_ball : T_ODDS);
     prompt(T_ASK_DRAW, T_NOTHING);
     draw_buttons(T_DRAW, 2);
     seat = digit(1, 2);

@@ -27,10 +27,31 @@ static void chests(u8 words)
     }
 }
 
+static void chance(u16 in_thousand)
+{
+    v_number = in_thousand / 10;
+    v_second = in_thousand % 10;
+    draw_here(L_CHANCE);
+}
+
+/* The chance of three white balls once the gift is made, and of the Star's too. No chance is rounded to none. */
+static void chances(void)
+{
+    static u16 ways;
+    for (ways = 1, place = 0; place != 3; place++)
+        ways *= (u8)(me->chests[place] + three[place]);
+    place = 0;
+    chance(ways);
+    ways *= me->star;
+    place = 1;
+    chance(ways < BALLS ? ways != 0 : ways / BALLS);
+}
+
 void ask_gift(void)
 {
     static u8 kept, most, pressed;
     chests(T_CHESTS);
+    tell(T_CHESTS_STAKE);
     lids(LID_OPENING);
     lids(LID_OPEN);
     prompt(T_ASK_GIFT, T_GIFT_KEYS);
@@ -49,6 +70,7 @@ void ask_gift(void)
             if (place == seat)
                 draw_here(L_GIFT_ON);
         }
+        chances();
         if ((pressed = key()) == KEY_ENTER)
             return;
         pressed -= '1';

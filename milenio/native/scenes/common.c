@@ -15,11 +15,13 @@ void draw_here(u8 layout)
     draw_at(layout, place);
 }
 
-/* Makes a player the one whom texts name, and whose pawn is drawn. */
+/* Makes a player the one whom texts name, and whose pawn and colour are drawn. */
 void about(Player *player)
 {
     v_name = player->name;
     v_frame = player->profession;
+    for (owner = 0; player != players; player--)
+        owner++;
 }
 
 void about_me(void)

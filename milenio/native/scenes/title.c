@@ -18,5 +18,6 @@ void title(void)
     }
     sound(S_CLICK);
     draw(L_CLEAR);
+    machine_palette(PALETTE_BOARD);
     draw(L_PANEL);
 }

@@ -17,6 +17,15 @@ static void next_ring(void)
     }
 }
 
+/* Says what the way would really do for the player. */
+static void signpost(u8 way)
+{
+    static u8 room;
+    room = way == EXIT_STARS ? MAX_STAR - me->star : way == EXIT_BACK ? me->year : YEARS - 1 - me->year;
+    v_frame = room != 1 || way == EXIT_BACK ? way : way == EXIT_STARS ? sizeof way_layouts : EXIT_FORWARD1;
+    draw_here(room ? way_layouts[way] : L_WAY_SHUT);
+}
+
 u8 ask_stop(void)
 {
     static u8 tick;
@@ -26,8 +35,8 @@ u8 ask_stop(void)
     about_me();
     draw(L_TUNNEL_PAWN);
     for (place = 0; place != sizeof ways; place++)
-        draw_frame_here(way_layouts[ways[place]], ways[place]);
-    tell(T_TUNNEL);
+        signpost(ways[place]);
+    tell(T_TUNNEL_STAKE);
     sound(S_WARP);
     pause(GLANCE);
     prompt(T_ASK_STOP, T_START);

@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from loaders import CpcScreen, File
 from milenio import native
-from milenio.machines.cpc import LEFT, PILLAR, TOP
+from milenio.assets import sources
+from milenio.machines.cpc import INKS, SPLIT_ROW, TOP
 from milenio.release.layout import SIGNATURE, Payload, Recipe
 
 GAME, BUFFER, VARIABLES, LOADER, STACK = 0x2000, 0x9800, 0x9C00, 0xA000, 0xA600
@@ -43,8 +44,9 @@ RECIPE = Recipe(
         "SIGNATURE_LENGTH": len(SIGNATURE),
         "TITLE_COLUMN": TITLE_COLUMN,
         "TITLE_ROW": TITLE_ROW,
-        "PILLAR": PILLAR,
-        "GRID_LEFT": LEFT,
+        "INKS": INKS,
+        "SPLIT_ROW": SPLIT_ROW,
+        "NARROW_FONT": b"".join(sources.narrow_font().values()),
         "GRID_TOP": TOP,
     },
     baud=2000,
