@@ -10,10 +10,9 @@ PROMOTIONS = (3, 6, 9)
 """The Stars at which a career takes its next step."""
 
 
-def headline(assets: Assets, year: int, seat: int) -> tuple[Counter, str]:
-    """A year's news and its subject. Players who follow one another into a year read different news."""
-    subject = Counter((year + seat) % len(Counter))
-    return subject, assets.text("journey.headlines", (year - FIRST_YEAR) * len(Counter) + subject)
+def headline(assets: Assets, year: int, seat: int) -> str:
+    """A year's news of Health, Money or Love. Players who follow one another into a year read different news."""
+    return assets.text("journey.headlines", (year - FIRST_YEAR) * len(Counter) + (year + seat) % len(Counter))
 
 
 def rank(player: Player) -> int:
@@ -21,7 +20,11 @@ def rank(player: Player) -> int:
     return bisect(PROMOTIONS, player.star)
 
 
+def step(assets: Assets, profession: int, rank: int) -> str:
+    """What someone of that profession and rank does."""
+    return assets.text("journey.ranks", profession * (len(PROMOTIONS) + 1) + rank)
+
+
 def career(assets: Assets, player: Player) -> str:
     """What a player has come to in their profession, as a sentence with no full stop."""
-    step = assets.text("journey.ranks", player.profession * (len(PROMOTIONS) + 1) + rank(player))
-    return assets.text("journey.career", name=player.name, word=step)
+    return assets.text("journey.career", name=player.name, word=step(assets, player.profession, rank(player)))

@@ -40,7 +40,7 @@ class Commentary:
         return percent.replace(".", self.text("terminal.decimal_point"))
 
     def news(self, player: Player, seat: int) -> str:
-        return self.text("terminal.news", year=player.year, text=journey.headline(self.assets, player.year, seat)[1])
+        return self.text("terminal.news", year=player.year, text=journey.headline(self.assets, player.year, seat))
 
     def choice(self, state: State, choice: Choice) -> Iterator[str]:
         """A choice that no event tells."""

@@ -27,6 +27,8 @@ class Tile(NamedTuple):
     """It is this row of something so many rows high, down the whole of which the ink's shades are spread."""
     narrow: bytes | None = None
     """A letter's pixels for a screen mode that has half as many."""
+    painted: str = ""
+    """Each pixel's role, for a machine that can show more than two colours in a cell."""
 
     def shades(self, ink: bytes) -> bytes:
         """Which of an ink's eight shades each line takes."""

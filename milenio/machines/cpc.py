@@ -71,6 +71,15 @@ def _coarse(tile: Tile) -> tuple[bytes, ...]:
     )
 
 
+@lru_cache(maxsize=2048)
+def _painted(tile: Tile) -> tuple[bytes, ...]:
+    """A painted tile in mode 0, where every pixel has its own pen. Of two that make one, the background gives way."""
+    shades = {role: tile.shades(_bytes_of(role)) for role in set(tile.painted)}
+    pairs = zip(tile.painted[::2], tile.painted[1::2], strict=True)
+    pens = [shades[right if left == tile.paper else left][at // 4] for at, (left, right) in enumerate(pairs)]
+    return tuple(bytes(pens[at] & 0xAA | pens[at + 1] & 0x55 for at in range(half, 32, 4)) for half in (0, 2))
+
+
 class Cpc(Computer):
     machine = Machine.CPC
     title = "Amstrad CPC"
@@ -132,7 +141,7 @@ kkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkk
 
     def put(self, x: int, y: int, tile: Tile) -> None:
         if y < (self.coarse_rows or 0):
-            self._put(x, TOP + 8 * y, _coarse(tile))
+            self._put(x, TOP + 8 * y, _painted(tile) if tile.painted else _coarse(tile))
         else:
             self.put_cell(x, TOP + 8 * y, *tile[:3])
 

@@ -40,6 +40,18 @@ def _colour_bytes(tile: Tile) -> bytes:
     return bytes(ink << 4 | paper for ink, paper in zip(inks, papers, strict=True))
 
 
+@lru_cache(maxsize=2048)
+def _painted(tile: Tile) -> tuple[bytes, bytes]:
+    """A painted tile's pixels and colours. Each line has its own two commonest roles."""
+    pixels, colours = bytearray(), bytearray()
+    for line in range(8):
+        roles = tile.painted[8 * line :][:8]
+        paper, ink, *_ = 2 * sorted(dict.fromkeys(roles), key=lambda role: (role != tile.paper, -roles.count(role)))
+        pixels.append(sum((role != paper) << 7 - x for x, role in enumerate(roles)))
+        colours.append(tile.shades(_COLOURS[ink])[line] << 4 | tile.shades(_COLOURS[paper])[line])
+    return bytes(pixels), bytes(colours)
+
+
 class Msx(Computer):
     machine = Machine.MSX
     title = "MSX"
@@ -79,8 +91,9 @@ eeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeee
 
     def put(self, x: int, y: int, tile: Tile) -> None:
         at = (y * 32 + x) * 8
-        self.memory[PATTERNS + at : PATTERNS + at + 8] = tile.pixels
-        self.memory[COLOURS + at : COLOURS + at + 8] = _colour_bytes(tile)
+        pixels, colours = _painted(tile) if tile.painted else (tile.pixels, _colour_bytes(tile))
+        self.memory[PATTERNS + at : PATTERNS + at + 8] = pixels
+        self.memory[COLOURS + at : COLOURS + at + 8] = colours
         self.changed = True
 
     def arrange(self, palette: str, cells: Mapping[tuple[int, int], Tile]) -> bool:

@@ -7,7 +7,7 @@ from milenio.rules import events
 from milenio.rules.choices import Choice, Decline, Draw, Move
 from milenio.rules.state import Counter, Player, State
 from milenio.rules.values import BALLS, FIRST_YEAR, LAST_YEAR, LONGEST_MOVE, MAX_PLAYERS, MONTHS
-from milenio.scenes import robot
+from milenio.scenes import robot, scenery
 from milenio.scenes.robot import Arm, Ball, Face
 from milenio.scenes.ui import BLINK, GLANCE, MOMENT, READING, Ui, digits
 from milenio.script import Script
@@ -63,7 +63,9 @@ def show(ui: Ui, players: Sequence[Player], seat: int) -> None:
     player = players[seat]
     if ui.open(("board", seat, player.year), "board"):
         _draw_company(ui, players, seat)
-        ui.draw("skyline")
+        skyline = ui.draw("skyline")
+        if ui.extras:
+            scenery.band(ui, player, skyline)
         ui.draw("year", year=player.year)
         for month in range(MONTHS + 1):
             _place(ui, player, month, month == player.month)

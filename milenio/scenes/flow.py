@@ -6,6 +6,7 @@ from functools import partial
 from random import Random
 from typing import NamedTuple
 
+from milenio import journey
 from milenio.keys import Key
 from milenio.match import Match, Seat
 from milenio.narration import story
@@ -216,8 +217,11 @@ class Game:
                     yield from self._hand_over(match, event, turns, before)
                 elif not (isinstance(event, events.Won) and ui.extras):
                     yield from _show(ui, event, before)
-            if ui.extras and (player := match.state.players[seat]).year != before.player.year:
-                yield from ui.redrawn(partial(year.show, ui, player, is_computer))
+                has_risen = journey.rank(event.players[seat]) > journey.rank(before.player)
+                if has_risen and isinstance(event, events.RunEnded | events.TunnelStopped) and not is_computer:
+                    yield from ui.redrawn(partial(year.promotion, ui, match.state, seat)) if ui.extras else ()
+            if ui.extras and not is_computer and match.state.players[seat].year != before.player.year:
+                yield from ui.redrawn(partial(year.front_page, ui, match.state, seat))
 
     def _play(self, match: Match) -> Script[bool]:
         """Returns whether a rematch is wanted."""
@@ -228,7 +232,7 @@ class Game:
             ui.music("desktop.play")
             ui.begin_turn(bool(match.kinds[match.state.turn]))
             if ui.extras:
-                yield from ui.redrawn(partial(year.show, ui, match.state.player, ui.is_computer))
+                yield from ui.redrawn(partial(year.front_page, ui, match.state, match.state.turn))
         while match.state.phase is not Phase.OVER:
             yield from self._turn(match, turns)
         ui.music(None)

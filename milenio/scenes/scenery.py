@@ -1,0 +1,86 @@
+"""Each year's scenery, and the emblem of a profession, which fills with colour as the Star grows."""
+
+from collections.abc import Collection
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from milenio.assets.model import ROLES, Sprite
+from milenio.machines.computer import Tile
+from milenio.rules.state import Player
+from milenio.rules.values import MAX_STAR
+from milenio.scenes.canvas import Cells
+from milenio.scenes.ui import Ui
+
+Roles = NDArray[np.uint8]
+Area = Collection[tuple[int, int]]
+_VIEW, _BAND = (320, 96), (160, 24)
+"""The sizes of the two drawings that each year has."""
+_BLACK, _UNEARNED = ROLES.index("k"), ROLES.index("b")
+
+
+def _tile(roles: Roles, row: int, rows: int) -> Tile:
+    """A machine with two colours to a cell shows the commonest as paper, and everything else in the next commonest."""
+    counts = np.bincount(roles.ravel(), minlength=len(ROLES))
+    counts[_BLACK] *= 3  # The night stays black, and what stands against it clashes.
+    paper, ink = np.argsort(-counts, kind="stable")[:2].tolist()
+    pixels = np.packbits(roles != paper, axis=1).tobytes()
+    painted = "".join(ROLES[role] for role in roles.ravel().tolist())
+    return Tile(pixels, ROLES[ink] if counts[ink] else "w", ROLES[paper], row, rows, painted=painted)
+
+
+@lru_cache(maxsize=64)
+def _cells(roles: bytes, left: int, top: int, columns: int) -> Cells:
+    grid = np.frombuffer(roles, np.uint8).reshape(-1, 8, columns, 8).swapaxes(1, 2)
+    return {(left + x, top + y): _tile(grid[y, x], y, len(grid)) for y in range(len(grid)) for x in range(columns)}
+
+
+def _size(area: Area) -> tuple[int, int]:
+    """In pixels."""
+    (left, top), (right, bottom) = min(area), max(area)
+    return 8 * (right - left + 1), 8 * (bottom - top + 1)
+
+
+def _paint(ui: Ui, area: Area, roles: Roles) -> None:
+    ui.canvas.put(_cells(roles.tobytes(), *min(area), roles.shape[1] // 8))
+
+
+def _drawing(name: str, size: tuple[int, int], width: int) -> Roles:
+    """The middle of a drawing, repeated if it is too narrow."""
+    from milenio.assets.drawings import drawn  # The title need not wait for Pillow.
+
+    return drawn(name, *size).take(np.arange(width) + (size[0] - width) // 16 * 8, axis=1, mode="wrap")
+
+
+def _emblem(sprite: Sprite, player: Player, size: int) -> Roles:
+    cells = sprite.frames[player.profession]
+    inks, papers = (
+        np.array([ROLES.index(role.replace(".", usual)) for role in roles]).reshape(sprite.height, sprite.width)
+        for roles, usual in (([cell.ink for cell in cells], "w"), ([cell.paper for cell in cells], "k"))
+    )
+    lines = np.frombuffer(b"".join(cell.pixels for cell in cells), np.uint8).reshape(sprite.height, sprite.width, 8)
+    bits = np.unpackbits(lines.swapaxes(1, 2).reshape(-1, sprite.width), axis=1)
+    roles = np.where(bits, *(np.kron(colours, np.ones((8, 8), int)) for colours in (inks, papers)))
+    steps = (2 * np.arange(size) + 1) * len(roles) // (2 * size)
+    roles, unearned = roles[np.ix_(steps, steps)], size - size * player.star // MAX_STAR
+    roles[:unearned] = np.where(roles[:unearned] == _BLACK, _BLACK, _UNEARNED)
+    emblem: Roles = roles.astype(np.uint8)
+    return emblem
+
+
+def emblem(ui: Ui, player: Player, area: Area) -> None:
+    """Draw it over a square of cells."""
+    _paint(ui, area, _emblem(ui.assets.pictures["ending"], player, _size(area)[1]))
+
+
+def view(ui: Ui, year: int, area: Area) -> None:
+    _paint(ui, area, _drawing(str(year), _VIEW, _size(area)[0]))
+
+
+def band(ui: Ui, player: Player, area: Area) -> None:
+    """Draw the board's strip of a player's year, with their emblem at its end."""
+    width, height = _size(area)
+    strip = _drawing(f"{player.year}_band", _BAND, _BAND[0]).take(range(width - height - 8), axis=1, mode="wrap")
+    gap = np.full((height, 8), _BLACK, np.uint8)
+    _paint(ui, area, np.hstack([strip, gap, _emblem(ui.assets.pictures["ending"], player, height)]))
