@@ -13,7 +13,12 @@ void begin_turn(void)
     brisk = unseen = kinds[turn];
     first_year = me->year;
     points = tunnelled = 0;
-    on_turn();
+    if (!unseen) {
+        on_turn();
+        return;
+    }
+    pause(GLANCE); /* The board that follows is in this player's colour, and is hand-over enough. */
+    sound(S_TURN);
 }
 
 void report_move(u8 origin, u8 months)
@@ -78,15 +83,15 @@ void end_turn(void)
 {
     if (!unseen || ending == SHOWN)
         return;
-    show_board();
     about_me();
     show_year();
     v_second = points;
     v_word = text(T_SUMMARY_END + ending);
     v_rival = text(tunnelled ? T_SUMMARY_TUNNEL : T_NOTHING);
     v_text = text(T_SUMMARY_YEAR + (me->year == first_year ? 0 : me->year > first_year ? 1 : 2));
-    tell(T_SUMMARY);
+    tell(T_SUMMARY); /* First, so that it can be read while the board is drawn. */
+    show_board();
     sound(ending == STAR_WON ? S_STAR : ending == STAR_LOST || ending == HELD_AT_TOLL ? S_LOSS : S_STEP);
     brisk = skipping = 0;
-    pause(READING * 3 / 4);
+    pause(READING / 2);
 }

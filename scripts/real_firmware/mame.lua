@@ -91,14 +91,18 @@ local function has_won()
     end
 end
 
--- The melody is on the third channel.
+-- The melody is on the third channel. While a person is awaited the picture stands still, unless the music's interrupt
+-- has upset the change of mode.
 local function listen()
     local registers, notes = emu.item(machine.devices[":ay"].items["0/m_regs"]), {}
-    for look = 1, 20 do
-        notes[look] = registers:read(10) > 0 and registers:read(4) or 0
-        wait_until(now() + 0.25)
+    local still, flickers = screen:pixels(), 0
+    for frame = 1, 1000 do
+        notes[frame] = registers:read(10) > 0 and registers:read(4) or 0
+        if screen:pixels() ~= still then flickers = flickers + 1 end
+        next_frame()
     end
     save("notes", table.concat(notes, " "))
+    return flickers
 end
 
 local function trial()
@@ -106,7 +110,9 @@ local function trial()
     wait_until(now() + 5)
     for key in from_hex(told("SET_UP")):gmatch(".") do press(key, 3) end
     if memory(number("PLAYER_COUNT"), 1):byte() ~= number("PLAYERS") then return "deaf" end
-    if told("MACHINE") == "cpc" then listen() end
+    wait_until(now() + 5)
+    local flickers = told("MACHINE") == "cpc" and listen() or 0
+    if flickers > 0 and number("WATCHES") == 0 then return "the picture flickered in " .. flickers .. " frames" end
     if number("GAME_SECONDS") == 0 then return "started" end
     local deadline = now() + number("GAME_SECONDS")
     local began, turns, player = now(), 0, memory(number("ME"), 2)

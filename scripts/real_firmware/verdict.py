@@ -13,7 +13,7 @@ from .trials import Trial
 LONGEST_BLANK = 20
 """Seconds for which a machine may show nothing before its user takes it for dead."""
 _FEWEST_NOTES = 3
-"""Different ones, in five seconds of the melody."""
+"""Different ones, in the seconds for which a script listens to the melody."""
 _FAILURES = {
     "lost": "the game never started",
     "deaf": "the game started, but did not take the players' keys",
