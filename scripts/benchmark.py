@@ -19,6 +19,15 @@ from statistics import mean, median, quantiles
 
 import loaders
 from loaders import File
+from milenio import app
+from milenio.assets.sources import packaged
+from milenio.machines.table import new_computer
+from milenio.rules.state import Phase
+from milenio.scenes.flow import Game, Session
+from milenio.script import TICKS_A_SECOND
+from milenio.stage import Runner, Stage
+from milenio.storage.saves import SaveFile
+from milenio.storage.settings import Settings
 
 ROOT = Path(__file__).resolve().parent.parent
 MILENIO = str(Path(sys.executable).with_name("milenio"))
@@ -173,39 +182,59 @@ def game() -> Rows:
             server.terminate()
 
 
-def computer_turns(seed: int, machine: str = "msx") -> list[float]:
-    """The seconds from each hand-over to the next, by the game's own clock, as a normal and an expert computer play."""
-    from milenio import app
-    from milenio.assets.sources import packaged
-    from milenio.machines.table import new_computer
-    from milenio.scenes.flow import Session
-    from milenio.script import TICKS_A_SECOND
-    from milenio.stage import Runner, Stage
-    from milenio.storage.saves import SaveFile
-    from milenio.storage.settings import Settings
+def _ticks(runner: Runner) -> Iterator[int]:
+    """Run until a key is needed, and give the length of each pause."""
+    while not runner.wait.for_key:
+        yield runner.wait.ticks or 0
+        runner.step()
 
-    stage, starts, now = Stage(packaged("es"), Settings()), [], 0
-    stage.switch_on(new_computer(loaders.Machine(machine)))
+
+def _game(seed: int, keys: str) -> tuple[Game, Runner]:
+    """A game with no window, at the default pace. The last of the keys has only just been pressed."""
+    stage = Stage(packaged("es"), Settings())
+    stage.switch_on(new_computer(loaders.Machine.MSX))
     game = app.game_on(stage, stage.assets, Session(SaveFile(), seed))
+    runner = Runner(stage, game.run())
+    for key in keys:
+        runner.press("enter" if key == "\n" else key)
+    return game, runner
+
+
+def computer_turns(seed: int) -> list[float]:
+    """The seconds from each hand-over to the next, by the game's own clock, as a normal and an expert computer play."""
+    (game, runner), starts, now = _game(seed, " 223"), [0], 0
     begin_turn = game.ui.begin_turn
 
     def noted(is_computer: bool) -> None:
-        starts.extend([now] * is_computer)
+        starts.append(now)
         begin_turn(is_computer)
 
     game.ui.begin_turn = noted  # type: ignore[method-assign]
-    runner = Runner(stage, game.run())
-    for key in " 223":
-        runner.press(key)
-    while not runner.wait.for_key:
-        now += runner.wait.ticks or 0
-        runner.step()
+    for ticks in _ticks(runner):
+        now += ticks
     return [(end - start) / TICKS_A_SECOND for start, end in pairwise(starts)]
+
+
+def waits_for_the_computer(seed: int) -> list[float]:
+    """The seconds from a person's pass to their next move, against one computer that did not call them to talks."""
+    game, runner = _game(seed, " 2ANA\n12")
+    runner.settle()
+    waits = []
+    while game.match and game.match.state.phase is not Phase.OVER:
+        passes = game.match.state.phase is Phase.DRAW
+        runner.press("2" if passes else "enter")
+        seconds = sum(_ticks(runner)) / TICKS_A_SECOND
+        if passes and game.match.state.phase is Phase.MOVE:
+            waits.append(seconds)
+    return waits
 
 
 def turns() -> Rows:
     seconds = [turn for seed in range(10) for turn in computer_turns(seed)]
     job = f"A computer's turn, mean of {len(seconds)} in 10 games (by the game's clock)"
+    yield job, f"{mean(seconds):.2f} s", f"the longest {max(seconds):.2f} s", "3 s"
+    seconds = [wait for seed in range(10) for wait in waits_for_the_computer(seed)]
+    job = f"From passing to moving again against one computer, mean of {len(seconds)} (the same)"
     yield job, f"{mean(seconds):.2f} s", f"the longest {max(seconds):.2f} s", "3 s"
 
 

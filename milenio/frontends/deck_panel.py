@@ -43,6 +43,14 @@ def key_at(x: int, y: int) -> Key | None:
     return next((key for key, place in _KEYS.items() if place.collidepoint(x, y)), None)
 
 
+def area_of(key: Key) -> Rect:
+    """The outline of one of the keys that `key_at` gives."""
+    for _, middle, down, up in _KNOBS:
+        if key in (down, up):
+            return Rect(middle - 26 * (key is down), _KNOB_ROW - 13, 26, 26)
+    return _KEYS.get(key, _FINISH).inflate(4, 4)
+
+
 def appearance(device: object) -> object:
     """A value that changes whenever the panel must be drawn again."""
     if isinstance(device, Deck):

@@ -30,6 +30,7 @@ class Display:
         self.scale, self.picture_width = 1, 0
         self.corner = pygame.Vector2()
         self.advice = AdviceBar()
+        self.lit_on_deck: Key | None = None
         self._drawn: dict[str, object] = {}
 
     def place_of(self, position: tuple[int, int]) -> tuple[int, int]:
@@ -88,10 +89,11 @@ class Display:
         if stage.device:
             from milenio.frontends import deck_panel  # Only a load has a deck, and it brings the tape library.
 
-            if self._stale("device", deck_panel.appearance(stage.device)):
-                places.append(
-                    self._blit(window, deck_panel.render(stage.device, stage.assets, labels), screen.width, 0)
-                )
+            if self._stale("device", (deck_panel.appearance(stage.device), self.lit_on_deck)):
+                panel = deck_panel.render(stage.device, stage.assets, labels)
+                if self.lit_on_deck:
+                    pygame.draw.rect(panel, "white", deck_panel.area_of(self.lit_on_deck), 1, border_radius=3)
+                places.append(self._blit(window, panel, screen.width, 0))
         if self._stale("advice", (advice, self.advice.lit)):
             places.append(self._blit(window, self.advice.render(advice, links, width), 0, HEIGHT))
         return places

@@ -129,20 +129,28 @@ class Window:
         if settings.full_screen != self._full_screen:
             self._set_mode()
 
+    def _deck_key_at(self, x: int, y: int) -> Key | None:
+        if not self.stage.device:
+            return None
+        from milenio.boot.deck import Deck
+        from milenio.frontends.deck_panel import key_at
+
+        key = key_at(x - self.display.picture_width, y)
+        return key if key is Key.FINISH or isinstance(self.stage.device, Deck) else None
+
     def key_at(self, position: tuple[int, int]) -> str | None:
         """The key that a click on a point of the window stands for."""
         x, y = self.display.place_of(position)
         if y >= HEIGHT:
             return self.display.advice.key_at(x, y - HEIGHT)
         if self.stage.device and x >= self.display.picture_width:
-            from milenio.frontends.deck_panel import key_at
-
-            return key_at(x - self.display.picture_width, y)
+            return self._deck_key_at(x, y)
         inside = y >= 0 and 0 <= x < self.display.picture_width
         return self.stage.pointer.key_at(x, y) if self.stage.pointer and inside else None
 
     def _hover(self, position: tuple[int, int] | None) -> None:
         self._mouse, place = position, position and self.display.place_of(position)
+        self.display.lit_on_deck = self._deck_key_at(*place) if place else None
         self.display.advice.hover(place and (place[0], place[1] - HEIGHT))
         if self.stage.pointer:
             self.stage.pointer.hover(place)

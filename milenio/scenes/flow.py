@@ -47,7 +47,7 @@ _QUESTIONS: dict[Phase, Callable[[Ui, State, Choice | None], Script[Choice]]] = 
 _TOPICS = {Phase.GIFTS: "chests", Phase.TALKS: "talks", Phase.HATS: "talks", Phase.TUNNEL: "tunnel"}
 """What is explained before a person's first choice in a phase."""
 _SUMMARY_TICKS = GLANCE * 5 // 6
-"""For which a computer's last screen stays up with its summary. The summary itself stays into the next turn."""
+"""For which a computer's summary is up before another computer plays. Before a person, it stays until they move."""
 
 
 def _show(ui: Ui, event: Event, before: State) -> Script[None]:
@@ -188,10 +188,10 @@ class Game:
         """`turns` are those that computers have played since a person's, the one that is ending included."""
         ui, to_computer = self.ui, bool(match.kinds[event.seat])
         if turns and ui.extras:
-            ui.tell(recap.summary(turns[-1:], ui.assets))
-            ui.is_computer = False
-            yield from ui.pause(_SUMMARY_TICKS)
             ui.tell(recap.summary(turns[-1:] if to_computer else turns, ui.assets))
+            if to_computer:
+                ui.is_computer = False
+                yield from ui.pause(_SUMMARY_TICKS)
         ui.begin_turn(to_computer)
         yield from _show(ui, event, before)
 

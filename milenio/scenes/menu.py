@@ -30,7 +30,7 @@ class Wish(Enum):
 
 
 def _slider(volume: int) -> str:
-    return f"-{'▣' * volume:·<{LOUDEST}}+"
+    return f"-{'●' * volume:·<{LOUDEST}}+"
 
 
 def _slid(volume: int, picked: Pick) -> int:

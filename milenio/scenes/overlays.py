@@ -9,8 +9,15 @@ from milenio.standings import year_reached
 
 _ENTRIES_A_PAGE = 4
 _SYMBOLS = (0, 1, robot.STAR, 1, 2, 2, robot.STAR, robot.STAR)
-_PICTURED = {"toll": (1, 0, robot.STAR), "chests": (0, 2, robot.STAR), "talks": (1, 2, 0), "tunnel": (1, robot.STAR, 0)}
-"""What is explained the first time, and the symbol beside each of its points."""
+_BLANK_PAGE = 3
+"""The frame of the picture `page` that follows the three counters."""
+_PICTURES = {
+    "toll": (("points", 0), ("again", _BLANK_PAGE), ("symbol", robot.STAR)),
+    "chests": (("balls", robot.Ball.WHITE), ("prize", 1), ("symbol", robot.STAR)),
+    "talks": (("hat", 0), ("prize", 0), ("prize", 1)),
+    "tunnel": (("onward", 0), ("symbol", robot.STAR), ("back", 0)),
+}
+"""What is explained the first time, and the layout and frame beside each of its points."""
 _EXPLANATION_TICKS = 20 * TICKS_A_SECOND
 """Time for a child to read forty words."""
 
@@ -49,7 +56,9 @@ def explanation(ui: Ui, topic: str) -> Script[None]:
     title, *points = ui.assets.texts[f"explain.{topic}"]
     ui.draw("explanation", text=title)
     for place, point in enumerate(points):
-        ui.draw("explanation_point", place, text=point, frame=_PICTURED[topic][place])
+        ui.draw("explanation_point", place, text=point)
+    for place, (layout, frame) in enumerate(_PICTURES[topic]):
+        ui.draw(f"explaining_{layout}", place, frame=frame)
     ui.draw("keys", text=ui.text("desktop.any_key"))
     ui.sound("turn")
     yield from ui.let_read(_EXPLANATION_TICKS)

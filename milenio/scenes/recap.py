@@ -1,6 +1,7 @@
 """What the computer players did, in the few lines of the story panel. Their turns go by too fast to follow."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from milenio.assets.model import Assets
@@ -23,10 +24,10 @@ class Turn(NamedTuple):
         return self.happened[-1].players[self.happened[0].seat]
 
 
-def _changes(turn: Turn) -> list[str]:
-    """Each of Health, Money, Love and the Star that changed, as "+2♥"."""
+def _changes(turn: Turn, labels: Sequence[str], form: str) -> list[str]:
+    """Each of Health, Money, Love and the Star that changed, in a form that takes its label and the change."""
     old, new = ((*player.counters, player.star) for player in (turn.before, turn.after))
-    return [f"{now - was:+}{sign}" for was, now, sign in zip(old, new, _SIGNS, strict=True) if now != was]
+    return [form.format(label, now - was) for was, now, label in zip(old, new, labels, strict=True) if now != was]
 
 
 def _deeds(turn: Turn, assets: Assets) -> list[str]:
@@ -57,20 +58,21 @@ def _deeds(turn: Turn, assets: Assets) -> list[str]:
 
 def _tellings(turn: Turn, assets: Assets) -> Iterator[str]:
     """A turn in ever fewer words. The deeds that are left out first are the earliest."""
-    name, year, changes, deeds = turn.after.name, turn.after.year, _changes(turn), _deeds(turn, assets)
+    name, year, deeds = turn.after.name, turn.after.year, _deeds(turn, assets)
     place = assets.text("recap.place", year != turn.before.year, year=year)
-    gains = " ".join(changes)
-    for first in range(len(deeds)):
+    words = ", ".join(_changes(turn, (*assets.texts["counter"], _SIGNS[-1]), "{1:+} {0}"))
+    signs = _changes(turn, _SIGNS, "{0}{1:+}")  # The sign goes first, since after a digit the coin looks like a 0.
+    for first, gains in product(range(len(deeds)), (words, " ".join(signs))):
         told = assets.text("recap.turn", name=name, text=", ".join(deeds[first:]), word=place)
-        yield f"{told}: {gains}" if gains else f"{told}."
-    yield f"{name} {year} {gains}".strip() + "."
-    yield " ".join([name, str(year), *(change for change in changes if change.endswith(_SIGNS[-1]))]) + "."
+        yield f"{told}: {gains}." if gains else f"{told}."
+    yield " ".join([name, str(year), *signs]) + "."
+    yield " ".join([name, str(year), *(change for change in signs if change.startswith(_SIGNS[-1]))]) + "."
     yield f"{name} {year}."
 
 
 def summary(turns: Sequence[Turn], assets: Assets) -> str:
-    """These turns, in as much detail as fits. The wordiest is cut down first; at their shortest, six fit."""
+    """These turns, all in the most detail that fits. At their shortest, six do."""
     tellings = [list(_tellings(turn, assets)) for turn in turns]
-    while len(wrap(text := " ".join(own[0] for own in tellings), _WIDTH)) > _LINES:
-        max((own for own in tellings if len(own) > 1), key=lambda own: len(own[0])).pop(0)
-    return text
+    depths = range(max(map(len, tellings)), 0, -1)
+    texts = [" ".join(own[-depth:][0] for own in tellings) for depth in depths]
+    return next((text for text in texts if len(wrap(text, _WIDTH)) <= _LINES), texts[-1])

@@ -16,9 +16,9 @@ from milenio.storage.settings import PACES, Settings
 
 BLINK, MOMENT, GLANCE, READING = 3, 8, 30, 110
 """Pauses, in ticks: one step of an animation, a beat between two, time to see a picture, and to read a story."""
-_COMPUTER_SHARE, _COMPUTER_TICKS = 0.5, 125
+_COMPUTER_SHARE, _COMPUTER_TICKS = 0.4, 115
 """A computer's turn starts with pauses of this share of their length. They shrink as it goes on, so that however much
-happens they add up to no more than these ticks. With the time to read its summary, that is 3 s."""
+happens they add up to no more than these ticks. With its summary or the hand-over, that is about 3 s."""
 _PART_OF = {
     "step": "month",
     "count_pointer": "count_choice",

@@ -18,8 +18,10 @@ from milenio.frontends.controls import HostControls
 from milenio.frontends.typed_keys import parse_keys
 from milenio.frontends.window import Window
 from milenio.keys import Key
-from milenio.rules.state import Phase
-from milenio.scenes import canvas, flow
+from milenio.rules import events
+from milenio.rules.state import Counter, Phase
+from milenio.rules.state import Player as Seat
+from milenio.scenes import canvas, flow, recap
 from milenio.stage import Stage
 from milenio.storage.saves import SaveFile
 from milenio.storage.settings import Settings
@@ -256,6 +258,14 @@ def test_computers_leave_a_summary(computers, language):
 def test_a_computers_turn_takes_three_seconds_of_the_games_clock():
     seconds = computer_turns(seed=1)
     assert len(seconds) > 20 and 2 < sum(seconds) / len(seconds) <= 3 and max(seconds) < 3.5
+
+
+def test_a_summary_tells_the_balls_the_year_and_the_gains():
+    before = Seat("RIVET", 0, 1990, counters=(1, 1, 1))
+    after = (before._replace(counters=(1, 3, 1)),)
+    happened = [events.BallDrawn(0, after, Counter.MONEY, True, False), events.Declined(0, after)]
+    told = recap.summary([recap.Turn(before, happened)], packaged("en"))
+    assert told == "RIVET draws ●, passes and stays in 1990: +2 Money."
 
 
 def test_the_ending_ranks_everyone_and_keeps_a_record():
