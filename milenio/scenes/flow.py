@@ -87,7 +87,7 @@ class Session(NamedTuple):
     seed: int | None = None
     resume: bool = False
     attended: bool = False
-    """No script is typing, so the title may ask before a saved game is replaced."""
+    """No script is typing, so the title may ask before replacing a saved game, and ENTER may take a name."""
 
 
 class Game:
@@ -122,7 +122,8 @@ class Game:
     def new_match(self) -> Script[Match]:
         ui, self.match = self.ui, None
         known = [tally.name for tally in self.session.save_file.wins.tallies()]
-        return self._deal((yield from setup.show(ui, partial(naming.ask, known=known) if ui.extras else None)))
+        ask_name = partial(naming.ask, known=known, attended=self.session.attended)
+        return self._deal((yield from setup.show(ui, ask_name if ui.extras else None)))
 
     def rematch(self) -> Script[Match]:
         assert self.match

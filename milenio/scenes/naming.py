@@ -25,11 +25,10 @@ def _targets(ui: Ui, shown: str) -> list[Target]:
     ]
 
 
-def ask(ui: Ui, seats: Sequence[Seat], known: Sequence[str] = ()) -> Script[str]:
+def ask(ui: Ui, seats: Sequence[Seat], known: Sequence[str], attended: bool) -> Script[str]:
     """A name, or one of `STRENGTHS`. `known` are the names to suggest first.
 
-    With nothing typed, ENTER takes the suggestion only at its second press, so that one too many at the screen before
-    names nobody.
+    With nothing typed, ENTER takes the suggestion if `attended`. For a script of keys it is refused, as on the Z80.
     """
     taken = {seat.name for seat in seats}
     every = dict.fromkeys((*known, *ui.assets.texts["desktop.names"]))
@@ -41,19 +40,16 @@ def ask(ui: Ui, seats: Sequence[Seat], known: Sequence[str] = ()) -> Script[str]
     for index, seat in enumerate(seats):
         ui.draw("named", index, digit=index + 1, name=seat.name, owner=index)
     ui.tell(ui.text("desktop.ask_name"))
-    name, offered = "", False
+    name = ""
     while True:
-        ui.draw("prompt", text=ui.text("desktop.name_keys", 0 if name else 1 + offered, name=ideas[0]))
-        if name:
-            ui.draw("name_own", name=name.ljust(NAME_LENGTH, "_"))
-        else:
-            ui.draw("name_own" if offered else "name_idea", name=ideas[0])
+        ui.draw("prompt", text=ui.text("desktop.name_keys", attended and not name, name=ideas[0]))
+        ui.draw("name_own" if name else "name_idea", name=name.ljust(NAME_LENGTH, "_") if name else ideas[0])
         key = yield from ui.key(targets=_targets(ui, name or ideas[0]))
         if key is None:
             continue
         if key in STRENGTHS and not name:
             return key
-        if key == _ACCEPT or (key == Key.ENTER and (name or offered)):
+        if key == _ACCEPT or (key == Key.ENTER and (name or attended)):
             if name not in taken:
                 return name or ideas[0]
             ui.tell(ui.text("name_taken"))
@@ -68,4 +64,3 @@ def ask(ui: Ui, seats: Sequence[Seat], known: Sequence[str] = ()) -> Script[str]
         elif name not in STRENGTHS and (letter := "A" if key == Key.RIGHT else name_letter(key)):
             name = (name + letter)[:NAME_LENGTH]
             ui.sound("click")
-        offered = key == Key.ENTER

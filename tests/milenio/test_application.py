@@ -199,6 +199,11 @@ def test_the_restart_key_is_named(desktop, number, name):
     assert f"CTRL+R is {name}" in desk.window.advice and f"{name} here is CTRL+R" in desk.type("{MENU}").screen
 
 
+def test_enter_takes_a_suggested_name_but_not_from_a_script(desktop):
+    assert [seat.name for seat in desktop().type("13 2{ENTER}1{ENTER}2").match.seats] == ["ADA", "LEO"]
+    assert "JUGADOR 1" in Player("msx").type(" 2{ENTER}{ENTER}").screen
+
+
 def test_a_game_moves_to_another_machine(desktop):
     desk = desktop().type("13" + SETUP + "3")
     state = desk.match.state
