@@ -232,7 +232,7 @@ class Game:
         if match.state.phase is not Phase.OVER:
             ui.music("desktop.play")
             ui.begin_turn(bool(match.kinds[match.state.turn]))
-            if ui.extras:
+            if ui.extras and not all(match.kinds):
                 yield from ui.redrawn(partial(year.front_page, ui, match.state, match.state.turn))
         while match.state.phase is not Phase.OVER:
             yield from self._turn(match, turns)
