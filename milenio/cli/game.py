@@ -57,7 +57,8 @@ def _run(stage: Stage, script: Script[None], session: Session, options: Options)
         from milenio.frontends.controls import HostControls
 
         stage.controls = HostControls(stage, Bindings())
-        Runner(stage, script).settle()
+        runner = Runner(stage, script)  # It must outlive the picture: an open menu closes with it.
+        runner.settle()
         assert stage.screen
         save_png(stage.screen.picture().to_pillow(), options.screenshot, options.force)
         return

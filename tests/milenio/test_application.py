@@ -134,6 +134,14 @@ def test_the_menu_opens_anywhere_and_leaves_all_as_it_was(desktop, keys):
     assert "Go on" in desk.send(pygame.CONTROLLERBUTTONDOWN, button=pygame.CONTROLLER_BUTTON_BACK).screen
 
 
+@pytest.mark.parametrize("command", [("play", "msx"), ("load", "cpc-tape")])
+def test_a_screenshot_shows_the_menu(cli, command):
+    for presses in range(3):
+        cli(*command, "--keys", "{MENU}" * presses, "--screenshot", f"{presses}.png")
+    before, opened, closed = (Path(f"{presses}.png").read_bytes() for presses in range(3))
+    assert before == closed != opened
+
+
 def test_the_menu_holds_a_tape_and_the_keys_that_are_being_typed():
     player = Player(loaders.read(media("spectrum-tape")))
     stage, session = player.stage, flow.Session(SaveFile())
