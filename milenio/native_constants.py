@@ -38,6 +38,7 @@ def _of_the_pack() -> Constants:
     return {
         "PACK_HEADER": 0,
         "PICTURE_MIRRORED": pack.MIRRORED,
+        "PICTURE_BLANK": list(assets.pictures).index("blank"),
         "CELL_FLIPPED": pack.FLIPPED,
         "FIRST_LETTER": pack.FIRST_LETTER,
         **{f"LETTER_{name}": pack.FIRST_LETTER + letters.index(letter) for name, letter in some.items()},

@@ -9,6 +9,7 @@ import PIL.Image
 
 from loaders import Machine
 from milenio import app
+from milenio.assets.model import Assets
 from milenio.assets.sources import packaged
 from milenio.keys import Key
 from milenio.machines.table import new_computer
@@ -22,24 +23,29 @@ SETUP = " 3ANA\n1IÑIGO\n52"
 _BY_SOUND = {"white", "black", "star", "loss", "coins", "missile"}
 
 
-def screens(machine: Machine, language: str) -> Iterator[tuple[str, PIL.Image.Image]]:
+def screens(machine: Machine, language: str, assets: Assets | None = None) -> Iterator[tuple[str, PIL.Image.Image]]:
     """Play a game, and name each picture by its scene and what last sounded in it."""
     stage = Stage(packaged(language), Settings())
     stage.switch_on(computer := new_computer(machine))
-    game = app.game_on(stage, stage.assets, Session(SaveFile(), seed=3))
+    game = app.game_on(stage, assets or stage.assets, Session(SaveFile(), seed=3))
     runner, rng = Runner(stage, game.run()), Random(1)
     keys: list[str] = [Key.HELP, " ", " ", *(Key.ENTER if key == "\n" else key for key in SETUP)]
-    names = {tune: name for name, tune in stage.assets.tunes.items() if name in _BY_SOUND}
+    last_keys: list[str] = [" ", Key.RIGHT, Key.TABLE, " "]
+    names = {tune: name for name, tune in game.ui.assets.tunes.items() if name in _BY_SOUND}
     while True:
         scene = game.ui.scene[0] if isinstance(game.ui.scene, tuple) else game.ui.scene or f"title{len(keys)}"
         phase = game.match.state.phase if game.match and runner.wait.for_key else ""
         sound = names.get(stage.sounds[-1]) if stage.sounds and stage.sounds[-1] else None
         stage.sounds.clear()
-        if runner.wait.for_key or sound or scene == "handover":
-            yield f"{scene} {sound or phase}", computer.picture().to_pillow()
-        if scene == "winner" and runner.wait.for_key:
-            return
-        if runner.wait.for_key:
+        if runner.wait.for_reader:
+            yield f"{scene} to read", computer.picture().to_pillow()
+        elif runner.wait.for_key or sound or scene == "handover":
+            yield f"{scene} {sound or phase} {len(last_keys)}", computer.picture().to_pillow()
+        if phase == "over":
+            if not last_keys:
+                return
+            runner.press(last_keys.pop(0))
+        elif runner.wait.for_key:
             runner.press(keys.pop(0) if keys else rng.choice("123456") if phase in ("move", "talks") else Key.ENTER)
         else:
             runner.step()

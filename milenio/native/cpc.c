@@ -197,6 +197,23 @@ static void fill_tables(u8 fine) __naked
     __endasm;
 }
 
+/* That byte, and so many more. */
+static void zero(u8 *first, u16 more) __naked
+{
+    (void)first;
+    (void)more;
+    __asm
+        ld      b, d
+        ld      c, e
+        ld      d, h
+        ld      e, l
+        inc     de
+        ld      (hl), b
+        ldir
+        ret
+    __endasm;
+}
+
 void machine_put(void)
 {
     static u8 fine, last_fine, last_ink, last_paper, last_row, last_rows;
@@ -218,6 +235,17 @@ void machine_put(void)
         spread(ink);
     }
     put_lines(SCREEN + GRID_TOP * 2048 + cell_y * 80 + (u8)(cell_x * 2));
+}
+
+void machine_clear(u8 width)
+{
+    static u8 *screen, line;
+    screen = SCREEN + GRID_TOP * 2048 + cell_y * 80 + (u8)(cell_x * 2);
+    for (line = 0; line != 8; line++, screen += 2048) {
+        if (line == 8 - GRID_TOP)
+            screen += 0xC050; /* Past the end of memory, and on to the next row. */
+        zero(screen, (u8)(width * 2 - 1));
+    }
 }
 
 u8 machine_key(void)

@@ -213,6 +213,15 @@ static void fill(u8 width, u8 height)
         /* Clearing is most of all drawing, so one cell is looked up once and then only put. */
         x = y = 0;
         put_picture_cell(0, 0);
+#ifndef ON_SPECTRUM
+        if (item.what == PICTURE_BLANK && cell_paper == ROLE_BLACK) {
+            for (row = height; row--; cell_y++) {
+                cell_x = left;
+                machine_clear(width);
+            }
+            return;
+        }
+#endif
         for (row = height; row--; cell_y++)
             for (cell_x = left, column = width; column; column--, cell_x++)
                 machine_put();

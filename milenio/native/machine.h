@@ -26,6 +26,8 @@ void spread(const u8 *ink);
 void machine_start(void);
 void machine_palette(u8 palette);
 void machine_put(void);
+/* On the MSX and the CPC: makes so many cells black, from that one to the right. */
+void machine_clear(u8 width);
 /* On the MSX: makes the cell a quarter of a sprite, counting down and then across. Quarter 0 begins a new one. */
 void machine_sprite(u8 quarter);
 /* A key that has been pressed, or 0. It does not wait. */

@@ -104,6 +104,26 @@ void machine_sprite(u8 quarter)
         four_to_vram(attributes, SPRITE_ATTRIBUTES + attributes[2]);
 }
 
+static void blacken(u16 address, u16 count) __naked
+{
+    (void)address;
+    (void)count;
+    __asm
+        ld      b, d
+        ld      c, e
+        ld      a, #0x11
+        jp      0x0056          ; FILVRM
+    __endasm;
+}
+
+/* Black ink on black paper, whatever the pattern. */
+void machine_clear(u8 width)
+{
+    blacken(0x2000 + (cell_y << 8 | (u8)(cell_x * 8)), width * 8);
+    for (; width-- && sprites_on[cell_y]; cell_x++)
+        uncover();
+}
+
 void machine_put(void)
 {
     static u16 address;

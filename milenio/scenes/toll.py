@@ -2,6 +2,7 @@
 
 from milenio.narration import story, toll_points
 from milenio.rules import events
+from milenio.rules.values import LAST_YEAR
 from milenio.scenes import board, robot
 from milenio.scenes.robot import Face
 from milenio.scenes.ui import BLINK, GLANCE, READING, Ui
@@ -22,7 +23,7 @@ def _walk(ui: Ui, profession: int, strides: range) -> Script[None]:
 def asked(ui: Ui, event: events.TollAsked) -> Script[None]:
     player = event.player
     ui.open("toll", "toll")
-    ui.draw("toll", year=player.year + 1)
+    ui.draw("toll", year=player.year + 1, frame=player.year == LAST_YEAR)
     board.draw_counters(ui, player)
     for place, symbol in enumerate([robot.STAR] if event.starless else toll_points(event)):
         ui.draw("toll_point", place, frame=symbol)

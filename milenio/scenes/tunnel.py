@@ -28,7 +28,7 @@ def marker_at(tick: int) -> int:
     return min(step, 2 * COLUMNS - 2 - step)
 
 
-def _sign(way: Exit, player: Player) -> int | None:
+def sign(way: Exit, player: Player) -> int | None:
     """Which of the texts `way` says what this way would really do for the player; None if it would do nothing."""
     ahead, room = LAST_YEAR - player.year, MAX_STAR - player.star
     if not {STARS: room, BACK: player.year - FIRST_YEAR}.get(way, ahead):
@@ -50,8 +50,8 @@ def ask_stop(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
         _ring(ui, tick)
     ui.draw("tunnel_pawn", frame=state.player.profession)
     for place, way in enumerate(WAYS):
-        sign = _sign(way, state.player)
-        ui.draw("way_shut" if sign is None else WAY_LAYOUTS[way], place, frame=sign or 0)
+        said = sign(way, state.player)
+        ui.draw("way_shut" if said is None else WAY_LAYOUTS[way], place, frame=said or 0)
     ui.tell(ui.text("tunnel_stake"))
     ui.sound("warp")
     yield from ui.pause(GLANCE)

@@ -107,6 +107,11 @@ class Msx(Simulator):
             self.computer.border = self.cpu.b
         return "af bc"
 
+    def at_0056(self):  # FILVRM
+        cpu = self.cpu
+        self.computer.memory[cpu.hl : cpu.hl + cpu.bc] = bytes([cpu.a]) * cpu.bc
+        return "af bc"
+
     def at_005C(self):  # LDIRVM
         cpu = self.cpu
         self.computer.memory[cpu.de : cpu.de + cpu.bc] = self.memory[cpu.hl : cpu.hl + cpu.bc]

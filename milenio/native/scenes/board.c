@@ -4,6 +4,8 @@
 
 #define BLANK_PAGE 3 /* The frame of the picture `page` that follows the three counters. */
 
+#define HANDED_OVER (YEARS + 1) /* In place of a year: all but the calendar is up. */
+
 static u8 shown_year;
 
 /* Whose turn it is, in their colour, and everyone's initial on the way to 2000. */
@@ -78,8 +80,14 @@ static void board(void)
 {
     if (scene == PALETTE_BOARD && shown_year == me->year)
         goto run;
+    if (scene == PALETTE_BOARD && shown_year == HANDED_OVER) {
+        draw(L_CALENDAR);
+        draw_frame(L_FACE, FACE_CALM);
+        draw_frame(L_ARM, ARM_DOWN);
+        about_me();
+    } else
+        company();
     shown_year = me->year;
-    company();
     draw(L_SKYLINE);
     show_year();
     draw(L_YEAR);
@@ -108,7 +116,7 @@ void on_turn(void)
     draw(L_HANDOVER);
     skipping = 0; /* A key that hurried the last turn must not hide whose this is. */
     pause(HANDOVER);
-    shown_year = YEARS;
+    shown_year = HANDED_OVER;
 }
 
 u8 ask_move(void)

@@ -20,7 +20,7 @@ void on_toll(u8 paid, u8 starless)
     open(PALETTE_TOLL);
     show_year();
     v_number++;
-    draw(L_TOLL);
+    draw_frame(L_TOLL, me->year == YEARS - 1);
     draw_counters();
     draw_frame(L_TOLL_POINT, starless ? SYMBOL_STAR : first);
     place = 1;
