@@ -30,7 +30,7 @@ def screens(machine: Machine, language: str, assets: Assets | None = None) -> It
     game = app.game_on(stage, assets or stage.assets, Session(SaveFile(), seed=3))
     runner, rng = Runner(stage, game.run()), Random(1)
     keys: list[str] = [Key.HELP, " ", " ", *(Key.ENTER if key == "\n" else key for key in SETUP)]
-    last_keys: list[str] = [" ", Key.RIGHT, Key.TABLE, " "]
+    last_keys: list[str] = [Key.RIGHT] * 3
     names = {tune: name for name, tune in game.ui.assets.tunes.items() if name in _BY_SOUND}
     while True:
         scene = game.ui.scene[0] if isinstance(game.ui.scene, tuple) else game.ui.scene or f"title{len(keys)}"

@@ -131,7 +131,8 @@ def test_six_of_one_profession_each_have_a_pawn_a_border_and_a_place_in_the_race
     player = Player(machine).type(SIX)
     canvas, pawns, borders = player.game.ui.canvas, set(), set()
     assert "ABCDEÑ·············2000" in player.screen
-    assert [tile.paper for (_, y), tile in sorted(canvas.cells.items()) if y == 0][-23:-17] == list(SEAT_ROLES)
+    bar = [tile for (_, y), tile in sorted(canvas.cells.items()) if y == 0]
+    assert [{tile.ink, tile.paper} for tile in bar[-23:-17]] == [{role, "k"} for role in SEAT_ROLES]
     for _ in range(6):
         spots = sorted(canvas.draw("start_pawn"))
         pawns.add(tuple(canvas.cells[spot].pixels for spot in spots))
