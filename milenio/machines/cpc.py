@@ -60,9 +60,9 @@ def _fine(pixels: bytes, ink: int, paper: int) -> tuple[bytes, ...]:
 
 @lru_cache(maxsize=4096)
 def _coarse(tile: Tile) -> tuple[bytes, ...]:
-    """The same in mode 0, where two of the tile's pixels make one. If they differ it is a darker pen, on black."""
+    """The same in mode 0, where two of the tile's pixels make one. If they differ it is a darker pen."""
     ink, paper = _bytes_of(tile.ink), _bytes_of(tile.paper)
-    half = paper[_HALF] if tile.ink == "k" else ink[_HALF] if tile.paper == "k" else ink[_PAPER]
+    half = (paper if tile.ink == "k" else ink)[_HALF]
     pens = [(paper[_PAPER], half, half, shade) for shade in tile.shades(ink)]
     lines = list(zip(tile.narrow or tile.pixels, pens, strict=True))
     return tuple(

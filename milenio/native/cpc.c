@@ -223,7 +223,7 @@ void machine_put(void)
         ink = colours + (u8)((last_ink = cell_ink) * ROLE_BYTES);
         back = colours + (u8)((last_paper = cell_paper) * ROLE_BYTES);
         paper = back[fine ? FINE_PAPER : PAPER];
-        to_half = paper ^ (cell_ink == ROLE_BLACK ? back[HALF] : ink[cell_paper == ROLE_BLACK ? HALF : PAPER]);
+        to_half = paper ^ (cell_ink == ROLE_BLACK ? back : ink)[HALF];
         fill_tables(last_fine = fine);
         if (fine)
             __builtin_memset(shades, ink[FINE_INK], sizeof shades);
