@@ -11,7 +11,9 @@ from milenio import app
 from milenio.assets.sources import packaged
 from milenio.frontends.typed_keys import parse_keys
 from milenio.frontends.window import Window
+from milenio.machines.table import new_computer
 from milenio.release.build import release_image
+from milenio.scenes import year
 from milenio.scenes.flow import Session
 from milenio.stage import Runner, Stage
 from milenio.storage.saves import SaveFile
@@ -23,14 +25,20 @@ KEYS = " 2ANA{ENTER}5LUIS{ENTER}1" + "21" * 4 + "2"
 
 
 def side_by_side() -> None:
-    sheet, left = PIL.Image.new("RGB", (320 + 320 + 352 + 16, 240), "white"), 0
-    for machine in Machine:
+    """One turn on each machine, over a year's front page."""
+    sheet, left = PIL.Image.new("RGB", (320 + 320 + 352 + 16, 2 * 240 + 8), "white"), 0
+    for machine, when in zip(Machine, (1993, 1991, 1998), strict=True):
         stage = Stage(packaged("es"), Settings())
         stage.typeahead.extend(parse_keys(KEYS, machine))
-        Runner(stage, app.direct(stage, machine, SESSION)).settle()
-        assert stage.screen
-        sheet.paste(stage.screen.picture().to_pillow(), (left, 0))
-        left += stage.screen.width + 8
+        stage.switch_on(computer := new_computer(machine))
+        game = app.game_on(stage, stage.assets, SESSION)
+        Runner(stage, game.run()).settle()
+        sheet.paste(computer.picture().to_pillow(), (left, 0))
+        assert game.match
+        players = tuple(player._replace(year=when, star=when % 10) for player in game.match.state.players)
+        next(year.front_page(game.ui, game.match.state._replace(players=players), 1))
+        sheet.paste(computer.picture().to_pillow(), (left, 248))
+        left += computer.width + 8
     sheet.save(DOCS / "machines.png", optimize=True)
 
 

@@ -7,7 +7,8 @@ from milenio import journey
 from milenio.assets.model import Assets
 from milenio.narration import MODES, story
 from milenio.rules import events, values
-from milenio.rules.choices import Choice, Talk
+from milenio.rules.choices import Choice, Exit, Talk
+from milenio.rules.engine import TUNNEL_YEARS
 from milenio.rules.events import Event
 from milenio.rules.state import Phase, Player, State, Triple
 from milenio.standings import Standing
@@ -38,6 +39,14 @@ class Commentary:
         white = prod(held + given for held, given in zip(player.chests, gift, strict=True))
         percent = f"{100 * white / values.BALLS ** len(gift):.1f}".removesuffix(".0")
         return percent.replace(".", self.text("terminal.decimal_point"))
+
+    def tunnel_gains(self, player: Player) -> Iterator[str]:
+        """What each way out of the tunnel would really do for the player."""
+        for index, way in enumerate(Exit):
+            year = min(max(player.year + TUNNEL_YEARS[way], values.FIRST_YEAR), values.LAST_YEAR)
+            star = min(player.star + values.TUNNEL_STARS, values.MAX_STAR)
+            outcome = self.text("terminal.to_star" if way is Exit.STARS else "terminal.to_year", year=year, star=star)
+            yield f"{self.text('terminal.ways', index)} ({outcome})"
 
     def news(self, player: Player, seat: int) -> str:
         return self.text("terminal.news", year=player.year, text=journey.headline(self.assets, player.year, seat))

@@ -153,9 +153,10 @@ class Terminal:
         choices: list[Choice] = [*(Talk(rival, mode) for mode in MODES), WalkAway()]
         return self._menu(self.text("ask_mode", rival=state.players[rival].name), choices, "mode")
 
-    def _tunnel(self) -> Choice:
-        self.say("tunnel")
-        aim = self._menu(self.text("terminal.tunnel"), list(Exit), "terminal.ways")
+    def _tunnel(self, player: Player) -> Choice:
+        self.say("terminal.tunnel_found")
+        gains = self.commentary.tunnel_gains(player)
+        aim = self.pick(self.text("terminal.tunnel"), dict(enumerate(Exit, 1)), dict(enumerate(gains, 1)))
         self.line(self.text("terminal.ready", seconds=TUNNEL_SECONDS))
         start = time.monotonic()
         self.line(self.text("terminal.go"))
@@ -177,7 +178,7 @@ class Terminal:
             case Phase.TALKS:
                 return self._talks(state)
             case Phase.TUNNEL:
-                return self._tunnel()
+                return self._tunnel(state.player)
         choices: list[Choice] = [Draw(), Decline()]
         return self._menu(self.text("ask_draw", name=state.player.name), choices, "draw")
 

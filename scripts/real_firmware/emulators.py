@@ -109,7 +109,7 @@ def _command(trial: Trial, image: Path, home: Path) -> tuple[list[object], Path]
 def run(
     trial: Trial, image: Path, game: File, seconds: float, roms: Mapping[str, bytes], home: Path
 ) -> tuple[str, float]:
-    """The outcome (`lost`, `deaf`, `started`, `unfinished`, `won`, or a fault in words) and its time. The rest is in `home`."""
+    """The outcome (`lost`, `deaf`, `started`, `unfinished`, `won` or a fault) and its time. The rest is in `home`."""
     (name, *words), folder = _command(trial, image, home)
     program = shutil.which(str(name)) or shutil.which(str(name), path="/usr/games")
     if program is None:
