@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from loaders.editing import as_tape, join, pack_disk, pack_tape, pick
     from loaders.images.disk import Disk
     from loaders.images.image import BlockInfo, Image
+    from loaders.images.recording import transcribe
     from loaders.images.tape import Tape
     from loaders.limits import LONGEST_TAPE
     from loaders.machines.cpc.video import CpcScreen
@@ -60,6 +61,7 @@ else:
         "editing": "as_tape join pack_disk pack_tape pick",
         "images.disk": "Disk",
         "images.image": "BlockInfo Image",
+        "images.recording": "transcribe",
         "images.tape": "Tape",
         "limits": "LONGEST_TAPE",
         "machines.cpc.video": "CpcScreen",
@@ -144,5 +146,6 @@ __all__ = [
     "screen",
     "sound_cards",
     "to_bytes",
+    "transcribe",
     "write",
 ]

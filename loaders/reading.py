@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO, NamedTuple, cast
 
 from loaders import limits
 from loaders.audio.source import Progress, is_audio
@@ -26,6 +26,14 @@ _HEAD = 64
 """Bytes that are enough to tell a recording or a ZIP."""
 _MEMBERS_TRIED = 32
 """Of a ZIP's files, with the likeliest first."""
+
+
+class _How(NamedTuple):
+    """What the caller asked of a reading."""
+
+    machine: Machine | None
+    progress: Progress | None
+    keep_pulses: bool
 
 
 def _tape(name: str, content: bytes, machine: Machine | None, format: TapeFormat) -> Tape:
@@ -53,13 +61,13 @@ def _image(name: str, content: bytes, machine: Machine | None) -> Image:
     raise FormatError(_UNKNOWN)
 
 
-def _recording(name: str, stream: BinaryIO, machine: Machine | None, progress: Progress | None) -> Image:
+def _recording(name: str, stream: BinaryIO, how: _How) -> Image:
     from loaders.images.recording import read_recording  # Only recordings pay for importing the demodulator.
 
-    return read_recording(name, stream, machine, progress)
+    return read_recording(name, stream, *how)
 
 
-def _unzipped(name: str, stream: BinaryIO, wanted: str, machine: Machine | None, progress: Progress | None) -> Image:
+def _unzipped(name: str, stream: BinaryIO, wanted: str, how: _How) -> Image:
     import shutil
     import tempfile
 
@@ -75,10 +83,10 @@ def _unzipped(name: str, stream: BinaryIO, wanted: str, machine: Machine | None,
                         with tempfile.TemporaryFile() as copy:
                             copy.write(head)
                             shutil.copyfileobj(member, copy)
-                            image = _recording(name, cast(BinaryIO, copy), machine, progress)
+                            image = _recording(name, cast(BinaryIO, copy), how)
                     else:
                         limits.check(total := total + info.file_size, limits.EXPANDED_BYTES, "bytes once expanded")
-                        image = _image(info.filename, head + member.read(info.file_size), machine)
+                        image = _image(info.filename, head + member.read(info.file_size), how.machine)
             except FormatError as error:
                 failure = failure or (error if archive.is_likely(info) or wanted else None)
                 continue
@@ -92,29 +100,36 @@ def _unzipped(name: str, stream: BinaryIO, wanted: str, machine: Machine | None,
     raise failure or FormatError(f"the ZIP holds no {wanted or 'tape, disk or recording'}")
 
 
-def _opened(name: str, stream: BinaryIO, wanted: str, machine: Machine | None, progress: Progress | None) -> Image:
+def _opened(name: str, stream: BinaryIO, wanted: str, how: _How) -> Image:
     head = stream.read(_HEAD)
     if head.startswith(archive.SIGNATURES):
-        return _unzipped(name, stream, wanted, machine, progress)
+        return _unzipped(name, stream, wanted, how)
     if wanted:
         raise FormatError("there is no such file")
     if is_audio(head) and not any(format.match(head) for format in TAPE_FORMATS):
-        return _recording(name, stream, machine, progress)
+        return _recording(name, stream, how)
     content = head + stream.read(limits.IMAGE_BYTES + 1 - len(head))
     limits.check(len(content), limits.IMAGE_BYTES, "bytes in an image")
-    return _image(name, content, machine)
+    return _image(name, content, how.machine)
 
 
-def read(source: PathLike | bytes, *, machine: Machine | str | None = None, progress: Progress | None = None) -> Image:
+def read(
+    source: PathLike | bytes,
+    *,
+    machine: Machine | str | None = None,
+    progress: Progress | None = None,
+    keep_pulses: bool = False,
+) -> Image:
     """Open a tape, disk or recording, or a ZIP that holds one, from a path or from its bytes.
 
     Damage raises nothing: the image has all that could be read, and says the rest in `faults`. `machine` settles
     whose it is where the content cannot. One of several images in a ZIP can be named as `games.zip/side-b.tzx`.
+    With `keep_pulses`, a recording is one block of every pulse in it, hiss included.
     """
-    told = machine_named(machine)
+    how = _How(machine_named(machine), progress, keep_pulses)
     if isinstance(source, bytes | bytearray):
         with naming("<bytes>"):
-            return _opened("<bytes>", io.BytesIO(source), "", told, progress)
+            return _opened("<bytes>", io.BytesIO(source), "", how)
     name, path = os.fspath(source), Path(source)
     if "\0" in name:
         raise LoaderError(printable(f"{name}: a path cannot hold a zero byte"))
@@ -124,9 +139,7 @@ def read(source: PathLike | bytes, *, machine: Machine | str | None = None, prog
             seekable: BinaryIO = stream if stream.seekable() else io.BytesIO(stream.read(limits.IMAGE_BYTES + 1))
             if isinstance(seekable, io.BytesIO):
                 limits.check(len(seekable.getbuffer()), limits.IMAGE_BYTES, "bytes through a pipe")
-            return _opened(
-                name, seekable, "" if holder == path else path.relative_to(holder).as_posix(), told, progress
-            )
+            return _opened(name, seekable, "" if holder == path else path.relative_to(holder).as_posix(), how)
 
 
 def read_best(

@@ -48,12 +48,22 @@ def render(image: Image, audio: Audio | None = None) -> Iterator[bytes]:
 
 
 def _write_to(
-    image: Image, stream: BinaryIO, format: str, audio: Audio | None, baud: int | None, progress: Progress | None
+    image: Image,
+    stream: BinaryIO,
+    format: str,
+    audio: Audio | None,
+    baud: int | None,
+    progress: Progress | None,
+    keep_pulses: bool,
 ) -> None:
     if format == "dsk":
         stream.write(as_disk(image).content)
         return
     tape = as_tape(image, baud=baud)
+    if tape.format == "csw" and not (keep_pulses or tape.is_recording) and format not in (*AUDIO_FORMATS, "csw"):
+        from loaders.images.recording import transcribe  # Only pulses pay for importing the transcriber.
+
+        tape = transcribe(tape)
     with naming(image.name):
         if format in AUDIO_FORMATS:
             tape.block_list.check_playable()
@@ -64,10 +74,12 @@ def _write_to(
             raise LossError("there is no block to write")
 
 
-def to_bytes(image: Image, format: str, *, audio: Audio | None = None, baud: int | None = None) -> bytes:
+def to_bytes(
+    image: Image, format: str, *, audio: Audio | None = None, baud: int | None = None, keep_pulses: bool = False
+) -> bytes:
     """The image in a format, named by its usual extension. Raises `LossError` if signal or data would be lost."""
     stream = io.BytesIO()
-    _write_to(image, stream, format_of(format, format), audio, baud, None)
+    _write_to(image, stream, format_of(format, format), audio, baud, None, keep_pulses)
     return stream.getvalue()
 
 
@@ -80,14 +92,15 @@ def write(
     audio: Audio | None = None,
     baud: int | None = None,
     progress: Progress | None = None,
+    keep_pulses: bool = False,
 ) -> None:
     """Write the image in `format`, or else in that of the path's extension. The file appears whole, or not at all.
 
-    `path` may also be an open stream, which needs `format`.
+    `path` may also be an open stream, which needs `format`. A CSW's pulses are written as blocks, unless `keep_pulses`.
     """
     if not isinstance(path, str | os.PathLike):
-        _write_to(image, path, format_of("<stream>", format), audio, baud, progress)
+        _write_to(image, path, format_of("<stream>", format), audio, baud, progress, keep_pulses)
         return
     format = format_of(path, format)
     with new_file(path, overwrite, durable=format not in AUDIO_FORMATS) as stream:
-        _write_to(image, stream, format, audio, baud, progress)
+        _write_to(image, stream, format, audio, baud, progress, keep_pulses)

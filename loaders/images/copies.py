@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from loaders.audio.demodulate.noise_gate import RawSignal
 from loaders.audio.demodulate.voting import vote
 from loaders.images.recording import Recording
 from loaders.images.tape import Tape
@@ -13,6 +12,7 @@ from loaders.machines.decoding import files_in
 from loaders.machines.table import FIRMWARE
 from loaders.tape.record import Record
 from loaders.tape.signal import CLOCK
+from loaders.tape.transcribe.parts import Stretch
 
 _COMPARED_BYTES = 64
 """From the start of two records. After a drop-out their bytes are out of step."""
@@ -83,7 +83,7 @@ def best_of(tapes: Sequence[Tape]) -> Recording:
         groups = _aligned(groups, [record for record in tape.records if record.pilot.pulses])
     # The pauses, and any signal that is no record, are those of the copy that lacks least.
     guide = max(tapes, key=lambda tape: (len(tape.records), -len(tape.faults)))
-    heard: list[Record | RawSignal] = []
+    heard: list[Record | Stretch] = []
     time = 0.0
     for group in groups:
         record, own = _best(group), next((member for member in group if any(member is r for r in guide.records)), None)
@@ -98,13 +98,13 @@ def best_of(tapes: Sequence[Tape]) -> Recording:
             (other.start for other in guide.records if other.start > rest - _OVERLAP and other is not own), np.inf
         )
         between = (
-            [item for item in guide.heard if isinstance(item, RawSignal) and rest < item.start < following]
-            if isinstance(guide, Recording)
+            [item for item in guide.stretches if rest < item.start < following - _OVERLAP]
+            if isinstance(guide, Recording) and not (own and own.ok is False)
             else []
         )
-        heard += [item._replace(start=time + item.start - rest) for item in between]
+        heard += [item._replace(signal=item.signal._replace(start=time + item.start - rest)) for item in between]
         time += max(following - rest, 0) if following < np.inf else (between[-1].end - rest if between else 0) + CLOCK
-    best = Recording(", ".join(tape.name for tape in tapes), guide.format, heard, time, guide.block_list.machine)
+    best = Recording(", ".join(tape.name for tape in tapes), guide.format, heard, [], time, guide.block_list.machine)
     if guide.unknown_signal and not isinstance(guide, Recording):
         best.block_list.report.faults.append(f"{guide.name} has signal that is no block, and it was left out")
     best.block_list.report.faults += [] if heard else ["from start to end, no copy has a block that can be made out"]

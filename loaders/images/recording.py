@@ -1,90 +1,173 @@
 """A recording as a tape."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import BinaryIO
 
 import numpy as np
 
-from loaders.audio.demodulate.demodulator import demodulate
-from loaders.audio.demodulate.noise_gate import RawSignal
+from loaders.audio.demodulate.demodulator import demodulate, every_pulse
 from loaders.audio.source import Progress, open_source
 from loaders.common.file import Machine
+from loaders.common.report import clock_time, naming
 from loaders.images.tape import Tape
 from loaders.machines.table import FIRMWARE, SCHEMES
+from loaders.tape import signal
+from loaders.tape.decoder import decode
 from loaders.tape.model import Block, BlockList
 from loaders.tape.record import Record
-from loaders.tape.signal import CLOCK, MILLISECOND, Pause
+from loaders.tape.signal import CLOCK, MILLISECOND, Pause, Pulses, Samples
+from loaders.tape.transcribe.blocks import blocks_of, with_pause
+from loaders.tape.transcribe.damage import breaks_in_data, holds_data
+from loaders.tape.transcribe.heard import Heard, raw_signals
+from loaders.tape.transcribe.part import RawSignal
+from loaders.tape.transcribe.parts import Stretch
+from loaders.tape.transcribe.transcript import Transcript
 
 _LONGEST_PAUSE = 0xFFFF
 """Milliseconds, which is the most that a TZX block can end with."""
-_LEAST_LAST_PAUSE = CLOCK / 2
 _LONGEST_CLICK = 128
 """Pulses. Unknown signal with fewer is a click."""
+_MARGIN = CLOCK / 50
+"""How far a record's ends may be from those of its signal."""
+_FINEST_SAMPLE = CLOCK / 48_000
+"""T-states. Pulses that are given more finely than this were seldom measured so."""
+_MOST_BREAKS = 20
+"""That are listed one by one."""
+
+
+def _is_firmware_own(record: Record) -> bool:
+    return bool(record.machine and FIRMWARE[record.machine].could_have_saved(record))
 
 
 class Recording(Tape):
-    """Its blocks are clean ones, made from what was heard. Its times are still those of the recording."""
+    """Its blocks play what was heard, without the wear. Its times are still those of the recording."""
 
     is_recording = True
 
     def __init__(
-        self, name: str, format: str, heard: Sequence[Record | RawSignal], duration: float, machine: Machine | None
+        self,
+        name: str,
+        format: str,
+        played: Sequence[Record | Stretch],
+        described: Sequence[Record],
+        duration: float,
+        machine: Machine | None,
     ) -> None:
+        """`played` makes its blocks. `described` are the records that lie within its stretches."""
         super().__init__(name, format, BlockList(machine=machine))
-        self.heard, self.duration = sorted(heard, key=lambda item: item.start), duration
+        self.played, self.described, self.duration = sorted(played, key=lambda item: item.start), described, duration
+        self.stretches = [item for item in self.played if isinstance(item, Stretch)]
         self._starts: list[float] = []
-        followers = [*(item.start for item in self.heard[1:]), np.inf]
-        for item, following in zip(self.heard, followers, strict=False):
-            gap = max(min(following, max(duration, item.end + _LEAST_LAST_PAUSE)) - item.end, 0)
-            pause = min(round(gap / MILLISECOND), _LONGEST_PAUSE)
+        for start, block in self._blocks():
+            self._starts.append(start)
+            self.block_list.add(block)
+
+    def _blocks(self) -> Iterator[tuple[float, Block]]:
+        followers = [*self.played[1:], None]
+        is_odd, pause = False, 1
+        has_rom_blocks = any(isinstance(item, Record) and item.machine is Machine.SPECTRUM for item in self.played)
+        for item, following in zip(self.played, followers, strict=False):
+            end = (
+                following.start if following else max(self.duration, item.end + MILLISECOND * isinstance(item, Record))
+            )
+            from_low, pause = pause > 0, round(max(end - item.end, 0) / MILLISECOND)
             if isinstance(item, Record):
                 assert item.machine
-                self._add(item.start, FIRMWARE[item.machine].record_block(item, pause / 1000, None))
+                made = [(item.start, FIRMWARE[item.machine].record_block(item, 0, None))]
             else:
-                self._add(
-                    item.start, Block("unknown signal", (item.pulses, *[Pause(pause * MILLISECOND)] * (pause > 0)))
-                )
-
-    def _add(self, start: float, block: Block) -> None:
-        self._starts.append(start)
-        self.block_list.add(block)
+                made = list(blocks_of(item, from_low))
+            is_odd ^= (sum(block.count for _, block in made) + (pause > 0)) % 2 == 1
+            # Fuse takes a pause for one long pulse. Where that would turn the next signal over, it goes as two.
+            apart = pause > 1 and is_odd and has_rom_blocks and isinstance(following, Stretch)
+            own = min(pause - apart, _LONGEST_PAUSE)
+            yield from made[:-1]
+            yield made[-1][0], with_pause(made[-1][1], own)
+            if apart:
+                is_odd = False
+                yield end - MILLISECOND, Block("pause", (Pause(MILLISECOND),))
 
     @cached_property
     def _timeline(self) -> list[tuple[float, int]]:
         return [(start, index) for index, start in enumerate(self._starts)]
 
     @cached_property
-    def records(self) -> list[Record]:
-        return [item for item in self.heard if isinstance(item, Record)]
-
-    @property
-    def unknown_signal(self) -> list[float]:
-        """Not clicks; and not the rest of a damaged record, whose loss is already a fault."""
-        starts, damaged = [], False
-        for item in self.heard:
-            if isinstance(item, Record):
-                damaged = item.ok is False
-            elif item.pulses.count >= _LONGEST_CLICK and not damaged:
-                starts.append(item.start)
-        return starts
+    def _decoded(self) -> tuple[list[Record], list[float]]:
+        """Unknown signal is not clicks, nor the rest of a damaged record, whose loss is already a fault."""
+        standing = (item for item in self.played if isinstance(item, Record))
+        records = sorted([*standing, *self.described], key=lambda record: record.data_start)
+        reach = [
+            replace(record, end=following - _MARGIN if record.ok is False else record.end + _MARGIN)
+            for record, following in zip(records, [*(r.start for r in records[1:]), np.inf], strict=False)
+        ]
+        left = Heard(stretch.signal for stretch in self.stretches).outside(reach)
+        return records, [item.start for item in left if item.pulses.count >= _LONGEST_CLICK]
 
     @property
     def seconds(self) -> float:
         return self.duration / CLOCK
 
 
-def read_recording(name: str, stream: BinaryIO, machine: Machine | None, progress: Progress | None) -> Recording:
+def _recording(name: str, format: str, transcript: Transcript, duration: float, machine: Machine | None) -> Recording:
+    stretches, described = transcript.stretches(), transcript.described
+    recording = Recording(name, format, [*transcript.standing, *stretches], described, duration, machine)
+    report = recording.block_list.report
+    judged = [record for record in described if record.ok is False]
+    breaks = [
+        t for t in breaks_in_data(recording.played) if not any(r.start < t < r.signal_end + _MARGIN for r in judged)
+    ]
+    for time in breaks[:_MOST_BREAKS]:
+        where = f"{recording.block_list.place_of(recording.block_at(time - 1))} at {clock_time(time / CLOCK)}"
+        report.faults.append(f"{where}: its data breaks off and goes on, and no checksum says whether any is lost")
+    if breaks[_MOST_BREAKS:]:
+        report.faults.append(
+            f"from {clock_time(breaks[_MOST_BREAKS] / CLOCK)}, data breaks off {len(breaks) - _MOST_BREAKS:,} times"
+        )
+    if not any(_is_firmware_own(record) or record.header for record in transcript.records):
+        if holds_data(recording.played):
+            report.warnings.append(
+                "no block is in a format of the MSX, Spectrum or CPC; its signal is kept as it was heard"
+            )
+        else:
+            recording.records = []  # Whatever looks like bytes in music is chance.
+            report.faults[:] = ["from start to end, it has no tape signal"]
+    return recording
+
+
+def read_recording(
+    name: str, stream: BinaryIO, machine: Machine | None, progress: Progress | None, keep_pulses: bool = False
+) -> Tape:
     """The tape in a stream of audio. If no record can be made out, its report says so."""
     with open_source(stream) as source:
-        records, unknown = demodulate(source, SCHEMES, progress or (lambda *_: None))
-        recording = Recording(name, source.format, [*records, *unknown], source.frames * CLOCK / source.rate, machine)
-    recording.block_list.report.faults += [source.fault] if source.fault else []
-    if not records:
-        cause = (
-            "no block of the MSX, Spectrum or CPC can be made out in its signal" if unknown else "it has no tape signal"
-        )
-        (recording.block_list.report.warnings if unknown else recording.block_list.report.faults).append(
-            f"from start to end, {cause}"
-        )
+        progress = progress or (lambda *_: None)
+        if keep_pulses:
+            block = Block(f"recording at {source.rate} Hz", (every_pulse(source, progress),))
+            tape = Tape(name, source.format, BlockList([block], machine=machine))
+        else:
+            transcript = demodulate(source, SCHEMES, _is_firmware_own, progress)
+            tape = _recording(name, source.format, transcript, source.frames * CLOCK / source.rate, machine)
+    tape.block_list.report.faults += [source.fault] if source.fault else []
+    return tape
+
+
+def transcribe(tape: Tape) -> Tape:
+    """A tape of bare pulses, such as a CSW or a direct recording, as blocks that play the same signal."""
+    with naming(tape.name):
+        tape.block_list.check_playable()
+    units = (segment.unit for segment in tape.block_list.segments() if isinstance(segment, Pulses | Samples))
+    sample = max(max(units, default=0), _FINEST_SAMPLE)
+
+    def signals() -> Iterator[RawSignal]:
+        time, high = 0.0, False
+        for pulses in signal.pulses(tape.block_list.segments()):
+            yield from raw_signals(time, pulses, pulses > 0, high, sample)
+            time, high = time + float(pulses.sum()), high ^ bool(len(pulses) % 2)
+
+    transcript = Transcript(Heard(signals()), _is_firmware_own)
+    found = (item for item in decode(signal.pulses(tape.block_list.segments()), SCHEMES) if isinstance(item, Record))
+    transcript.add_clear([r for r in found if not r.is_garbled or (r.ok is not None and _is_firmware_own(r))])
+    recording = _recording(tape.name, tape.format, transcript, tape.block_list.duration, tape.block_list.machine)
+    recording.report.faults += tape.report.faults
+    recording.block_list.notes += tape.notes
     return recording

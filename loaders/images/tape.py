@@ -121,7 +121,7 @@ class Tape(Image):
     def _spelled_out(self) -> Iterator[Record]:
         """The data of blocks in which no record was found. Some loaders' data is split over thousands of them."""
         records, seen = self._decoded[0], set()
-        ends = [record.end for record in records]
+        ends = [record.signal_end for record in records]
         runs: list[tuple[float, float, bytearray]] = []
         for start, index in self._timeline:
             block, after = self.block_list.blocks[index], bisect_left(ends, start + _OVERLAP)
@@ -166,7 +166,8 @@ class Tape(Image):
         for record in self.records:
             if record.machine and FIRMWARE[record.machine].identifies(record):
                 return record.machine
-        return self.hint or next((record.machine for record in self.records if record.machine), None)
+        own = (r.machine for r in self.records if r.machine and (r.ok or FIRMWARE[r.machine].could_have_saved(r)))
+        return self.hint or next(own, None)
 
     @cached_property
     def _tape_files(self) -> list[TapeFile]:
@@ -177,6 +178,8 @@ class Tape(Image):
         ]
         for machine, firmware in FIRMWARE.items():
             for item in firmware.tape_files([record for record in self.records if record.machine is machine]):
+                if self.machine is None:
+                    item = item._replace(file=replace(item.file, machine=None))
                 borrowed = machine is not self.machine and item.file.type is FileType.BLOCK and not self.is_recording
                 if borrowed and item.file.ok is False:  # A custom loader that borrows a scheme, but not its checksum.
                     item = TapeFile(replace(item.file, data=item.records[0].data, ok=None), item.records)

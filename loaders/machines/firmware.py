@@ -30,6 +30,8 @@ class Firmware(NamedTuple):
     """Whether a record of its scheme shows that the whole tape is this machine's."""
     is_standard: Callable[[Record], bool]
     """Whether a record of its scheme is one that the firmware itself reads, so that it may change speed."""
+    could_have_saved: Callable[[Record], bool]
+    """Whether a record of its scheme has the firmware's timing too, so that `record_block` gives back its signal."""
     tape_files: Callable[[Sequence[Record]], list[TapeFile]]
     tape_blocks: Callable[[File, int | None], list[Block]]
     """A file as the machine would save it, at a speed."""

@@ -23,7 +23,14 @@ def audio_of(options: Options) -> Audio:
 def _write(image: Image, options: Options, format: str, audio: Audio | None = None, baud: int | None = None) -> None:
     with progress_bar(f"Writing {options.output}") as progress:
         loaders.write(
-            image, options.output, format=format, overwrite=options.force, audio=audio, baud=baud, progress=progress
+            image,
+            options.output,
+            format=format,
+            overwrite=options.force,
+            audio=audio,
+            baud=baud,
+            progress=progress,
+            keep_pulses=True,
         )
 
 
@@ -38,7 +45,7 @@ def _checked_format(options: Options, format: str | None = None, in_place: bool 
 
 def _write_in_place(image: Image, options: Options, format: str, audio: Audio, name: str) -> None:
     """Over the input `name`, and only if all its bytes are still there, as when another tape is joined to it."""
-    new = loaders.to_bytes(image, format, audio=audio, baud=options.baud)
+    new = loaders.to_bytes(image, format, audio=audio, baud=options.baud, keep_pulses=True)
     with storage_errors(options.output, "read"), Path(options.output).open("rb") as stream:
         old = stream.read(len(new) + 1)
     if old.startswith(_TZX_SIGNATURE) and new.startswith(_TZX_SIGNATURE) and len(old) <= len(new):
@@ -67,11 +74,17 @@ def wav(options: Options) -> int:
 
 def convert(options: Options) -> int:
     audio, format = audio_of(options), _checked_format(options, in_place=True)
+    if options.best and options.keep_pulses:
+        raise OptionError("--best mends blocks, and --keep-pulses makes none: choose one")
     if options.best:
         with progress_bar("Reading the copies") as progress:
             inputs = [loaders.read_best(options.sources, machine=options.machine, progress=progress)]
     else:
-        inputs = [open_source(source, options.machine) for source in options.sources]
+        inputs = [open_source(source, options.machine, keep_pulses=options.keep_pulses) for source in options.sources]
+    if not options.keep_pulses and format not in ("csw", "wav", "flac"):
+        inputs = [
+            loaders.transcribe(each) if each.format == "csw" and isinstance(each, Tape) else each for each in inputs
+        ]
     image = whole = loaders.join(inputs)
     if options.blocks:
         spans = (range(first, (last or max(len(image.blocks), first)) + 1) for first, last in options.blocks)

@@ -140,6 +140,9 @@ def make_parser() -> ArgumentParser:
     convert.add_argument("output", metavar="OUT", help="tzx, cdt, tsx, tap, cas, pzx, csw, wav, flac or dsk")
     convert.add_argument("--blocks", type=_spans, metavar="2-5", help="only these blocks, numbered as by info")
     convert.add_argument("--best", action="store_true", help="the inputs are copies of one tape: make the best of them")
+    convert.add_argument(
+        "--keep-pulses", action="store_true", help="keep a recording's every pulse, and make no blocks"
+    )
     _for_machine(convert)
     _sound(convert)
     _force(convert)

@@ -49,7 +49,8 @@ def test_any_signal_survives_pzx_exactly_and_csw_to_half_a_sample():
 
 def test_a_csw_keeps_its_samples_through_tzx():
     image = loaders.read(b.csw1(bytes(range(3, 200)) + b"\0\xff\xff\0\0\5", high=1))
-    assert edges(through(image, "tzx", "csw")) == pytest.approx(edges(image))
+    kept = loaders.read(loaders.to_bytes(image, "tzx", keep_pulses=True))
+    assert edges(through(kept, "csw")) == pytest.approx(edges(image))
     assert "45454" in through(loaders.read(b.csw2(b"\5\6", 45454)), "csw").blocks[0].kind
 
 

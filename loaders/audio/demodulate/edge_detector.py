@@ -13,6 +13,8 @@ _MEAN_SECONDS = 0.003
 """The local mean follows DC and mains hum, and is subtracted. That never flips a clean square wave."""
 _HYSTERESIS = 0.3
 """Of the local level. It rides out hiss, and still lets the shortest pulses of a dull tape through."""
+_SLOW_SECONDS, _SLOW_HYSTERESIS = 0.001, 0.6
+"""Pulses longer than this sag past the middle on any deck, and need more."""
 _FAINTEST, _DYNAMIC_RANGE = 2e-5, 1e-3
 """The least threshold: under a 16-bit step, and 60 dB below the loudest nearby, so that rounding makes no edges."""
 USUAL_SMOOTHING = 70e-6
@@ -55,6 +57,11 @@ class EdgeDetector:
             level * np.float32(_HYSTERESIS), np.float32(max(_FAINTEST, _DYNAMIC_RANGE * float(level.max())))
         ).repeat(BLOCK)
         flips = schmitt_trigger(wave, threshold, self._high)
+        crowding = np.convolve(np.bincount(flips // BLOCK, minlength=len(level)), np.ones(3), "full")[1:-1]
+        is_slow = (crowding > 1) & (crowding < 3 * BLOCK / (self.rate * _SLOW_SECONDS))
+        if (is_slow[1:] & is_slow[:-1]).any():
+            threshold *= np.where(is_slow, np.float32(_SLOW_HYSTERESIS / _HYSTERESIS), np.float32(1)).repeat(BLOCK)
+            flips = schmitt_trigger(wave, threshold, self._high)
         # Each edge is put where the wave passed the threshold, between two samples.
         now, before = wave[flips], wave[np.maximum(flips - 1, 0)]
         early = ((abs(now) - threshold[flips]) / np.maximum(abs(now - before), 1e-12)).clip(0, 1) * (flips > 0)

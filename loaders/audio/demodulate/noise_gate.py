@@ -1,16 +1,13 @@
-"""Telling signal from hiss, among the pulses that are part of no record."""
-
-from collections.abc import Iterator
-from typing import NamedTuple
+"""Telling signal from hiss, among a recording's pulses."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from loaders.audio.demodulate.calibration import MOMENT, Calibration
 from loaders.audio.demodulate.edge_detector import BLOCK, regular
 from loaders.audio.source import Source, Wave
-from loaders.tape.decoder import Undecoded
 from loaders.tape.record import SILENCE
-from loaders.tape.signal import CLOCK, Pulses
+from loaders.tape.signal import CLOCK, Lengths
 
 CHUNK = 1 << 17
 """Samples that are read at a time."""
@@ -23,27 +20,16 @@ _PAUSE_LEVEL = 0.45
 """If the quietest moments are under this share of the loudest, they are pauses, and show the level of the hiss."""
 _LEAST_LEVEL, _OVER_HISS, _LOUD_SHARE = 0.2, 2.5, 0.8
 """Signal is over a fifth of the loudest and 8 dB over the hiss, for four pulses in five."""
+_FAINT = 0.15
+"""Pulses at the level of the hiss, and under this share of the signal beside them, are the hiss in a gap."""
 _REGULAR_SHARE = 0.36
 """Of a window's pulses. About a half are regular in data, and few in noise."""
-LEAST_PULSES = 4
-"""Fewer in a row are not kept."""
 _LOUDEST_RATIO = 100
 """It keeps a level within half precision."""
 
 
-class RawSignal(NamedTuple):
-    """Signal that is no record, and no hiss either."""
-
-    start: float
-    pulses: Pulses
-
-    @property
-    def end(self) -> float:
-        return self.start + self.pulses.duration
-
-
 class NoiseGate:
-    """Tells signal from hiss among undecoded pulses: it is regular, or it stands well above the quietest moments."""
+    """Tells signal from hiss among pulses: it is regular, or it stands well above the quietest moments."""
 
     def __init__(self, source: Source, calibration: Calibration) -> None:
         self.unit = CLOCK / source.rate
@@ -61,13 +47,13 @@ class NoiseGate:
             min(self.quietest, float(np.percentile(moments, _FLOOR_PERCENTILE))) if len(moments) else self.quietest
         )
 
-    def signal_in(self, undecoded: Undecoded) -> Iterator[RawSignal]:
-        """The stretches of these pulses that are signal."""
-        lengths, calibration = undecoded.lengths, self.calibration
-        starts = undecoded.start + np.cumsum(lengths) - lengths
+    def is_signal(self, start: float, lengths: Lengths) -> NDArray[np.bool_]:
+        """Which of these pulses are signal."""
+        calibration, starts = self.calibration, start + np.cumsum(lengths) - lengths
         windows = np.arange(0, len(lengths), WINDOW)
         sizes = np.diff(windows, append=len(lengths))
-        levels = self.levels[(starts / self.unit / BLOCK).astype(np.intp).clip(0, len(self.levels) - 1)]
+        blocks = (starts / self.unit / BLOCK).astype(np.intp).clip(1, len(self.levels) - 2)
+        levels = self.levels[blocks].astype(np.float32)
         hiss = (
             np.add.reduceat(lengths < self.unit * (_HISS_PULSE * calibration.smoothing + 1), windows)
             > _HISS_SHARE * sizes
@@ -80,10 +66,14 @@ class NoiseGate:
         loud = (np.add.reduceat(stands_out, windows) > _LOUD_SHARE * sizes) & (has_pauses | ~hiss)
         even = (np.add.reduceat(regular(lengths), windows) > _REGULAR_SHARE * WINDOW) & ~hiss
         even &= np.append(even[1:], False) | np.append(False, even[:-1])
-        signal = loud | even
-        beside = np.append(signal[1:], False) | np.append(False, signal[:-1])
-        kept = (np.repeat(signal, sizes) | (np.repeat(beside, sizes) & stands_out)) & (lengths < SILENCE)
-        bounds = np.flatnonzero(np.diff(kept, prepend=False, append=False)).reshape(-1, 2)
-        for first, last in bounds[bounds[:, 1] - bounds[:, 0] >= LEAST_PULSES]:
-            edges = np.rint(np.append(starts[first:last], starts[last - 1] + lengths[last - 1]) / self.unit)
-            yield RawSignal(float(edges[0]) * self.unit, Pulses(np.diff(edges).astype(np.uint16), self.unit))
+        is_hum = 2 * np.add.reduceat(lengths > SILENCE, windows) > sizes
+        signal = (loud | even) & ~is_hum
+        stands_out &= ~np.repeat(is_hum, sizes) | (lengths < SILENCE)
+        beside = np.append(signal[1:], True) | np.append(True, signal[:-1])  # What lies past each end is not known.
+        beside[[0, -1]] &= has_pauses | ~hiss[[0, -1]]
+        peaks = np.pad(np.maximum.reduceat(levels, windows), 1)
+        nearby = np.maximum.reduce([levels, self.levels[blocks - 1], self.levels[blocks + 1]])
+        is_faint = nearby < np.repeat(_FAINT * np.maximum.reduce([peaks[:-2], peaks[1:-1], peaks[2:]]), sizes)
+        is_faint &= levels < _OVER_HISS * self.quietest / max(calibration.loudest, 1e-9)
+        kept: NDArray[np.bool_] = (np.repeat(signal, sizes) & ~is_faint) | (np.repeat(beside, sizes) & stands_out)
+        return kept

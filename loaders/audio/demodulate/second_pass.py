@@ -16,6 +16,7 @@ from loaders.audio.source import Source, Wave
 from loaders.tape.decoder import decode
 from loaders.tape.record import Fragment, Pilot, Record, Scheme
 from loaders.tape.signal import CLOCK, Lengths
+from loaders.tape.timing import has_rom_timing
 
 # Responses are on the matched filter's scale, on which a clean edge is about 1.7.
 _CLEAN = 1.7
@@ -234,6 +235,8 @@ def read_again(
             return replace(record, fragments=tuple(part for part in record.fragments if part.start < record.end))
         if record and first and record.data == first.data and not (record.weak_bits or record.broken):
             return record  # Both passes agree, so that is what the tape says.
+        if record and record.ok is None and not (record.weak_bits or record.broken or has_rom_timing(record)):
+            return record  # It has no check, so no other reading could be better.
         readings += [record] if record else []
     return max(
         readings, key=lambda record: sum(len(part.bits) - _FRAGMENT_COST for part in record.fragments), default=None

@@ -11,6 +11,7 @@ FIRMWARE = Firmware(
     lead_in=tape.LEAD_IN,
     identifies=tape.identifies,
     is_standard=lambda record: record.ok is not None,
+    could_have_saved=tape.is_in_shape,
     tape_files=tape.files,
     tape_blocks=tape.blocks,
     record_block=tape.record_block,

@@ -11,6 +11,7 @@ FIRMWARE = Firmware(
     lead_in=0,
     identifies=tape.identifies,
     is_standard=lambda _: True,
+    could_have_saved=tape.could_have_saved,
     tape_files=tape.files,
     tape_blocks=tape.blocks,
     record_block=tape.record_block,

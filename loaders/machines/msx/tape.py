@@ -17,6 +17,8 @@ from loaders.tape.signal import CLOCK
 BAUDS = (cas.BAUD, 2400)
 _SPEED_TOLERANCE = 0.125
 """A record this near a standard speed was saved at it, on a deck that is fast or slow."""
+_SHORTEST_PILOT = 2400
+"""Pulses. The BIOS listens to 1,111 cycles before it times any."""
 _TYPES = {cas.BINARY: FileType.CODE, cas.BASIC: FileType.BASIC, cas.ASCII: FileType.ASCII}
 _MOST_PADDING = 8
 """Bytes that CAS may leave after a block."""
@@ -129,6 +131,11 @@ def blocks(file: File, baud: int | None = None) -> list[Block]:
         )
     name = plain_ascii(file.name.partition(".")[0] or file.name).encode("ascii")[:6].ljust(6)
     return cas.blocks([bytes([kind]) * 10 + name, *contents], baud)
+
+
+def could_have_saved(record: Record) -> bool:
+    """The BIOS saves at any speed, but always with a pilot that it can measure."""
+    return record.pilot.pulses >= _SHORTEST_PILOT
 
 
 def record_block(record: Record, pause: float, baud: int | None = None) -> Block:

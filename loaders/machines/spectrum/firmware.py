@@ -11,6 +11,7 @@ FIRMWARE = Firmware(
     lead_in=0,
     identifies=tape.identifies,
     is_standard=lambda record: record.ok is not None,
+    could_have_saved=tape.could_have_saved,
     tape_files=tape.files,
     tape_blocks=tape.blocks,
     record_block=tape.record_block,

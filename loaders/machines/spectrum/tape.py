@@ -16,7 +16,7 @@ from loaders.tape.encodings.two_pulse import TwoPulseReader
 from loaders.tape.model import Block
 from loaders.tape.record import SILENCE, Header, Pilot, Record, Scheme, cycles
 from loaders.tape.signal import Lengths
-from loaders.tape.timing import ROM_DATA, has_rom_timing
+from loaders.tape.timing import ROM_DATA, has_rom_timing, rom_timing
 
 HEADER_FLAG, DATA_FLAG = 0x00, 0xFF
 HeaderFields = Struct("type" / Byte, "name" / Bytes(10), "length" / Int16ul, "first" / Int16ul, "second" / Int16ul)
@@ -27,6 +27,9 @@ _LIKE_PILOT = 0.12
 """A cycle within this fraction of the pilot's is more of it."""
 _MOST_LIKE_LONG_PILOT, _MOST_LIKE_SHORT_PILOT = 0.75, 0.1
 """The share of the first bits that may be like the pilot, after a sure one and after a short one."""
+_PILOT_SHARES = 0.6, 1.1
+"""Of the ROM's pilot. A worn one starts late, and a longer one may be there to give a loader time."""
+_SYNC_TOLERANCE = 0.3
 
 
 class _Reader(TwoPulseReader):
@@ -158,7 +161,18 @@ def blocks(file: File, baud: int | None = None) -> list[Block]:
     ]
 
 
+def could_have_saved(record: Record) -> bool:
+    """Whether it has the ROM's pulses, and about as long a pilot."""
+    usual, speed = rom_timing(record.data), record.pilot.pulse / ROM_DATA.pilot
+    return (
+        has_rom_timing(record)
+        and len(record.data) <= 0xFFFF
+        and _PILOT_SHARES[0] < record.pilot.pulses / usual.pilot_pulses < _PILOT_SHARES[1]
+        and (not record.sync or abs(sum(record.sync) / speed / sum(usual.sync) - 1) < _SYNC_TOLERANCE)
+    )
+
+
 def record_block(record: Record, pause: float, baud: int | None = None) -> Block:
-    if has_rom_timing(record) and len(record.data) <= 0xFFFF and (not record.spare or check(record)):
+    if could_have_saved(record) and (not record.spare or check(record)):
         return Block.from_data(record.data, pause=pause)
     return Block.from_record(record, pause)

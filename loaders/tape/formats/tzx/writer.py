@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from loaders import limits
 from loaders.tape import signal
@@ -11,6 +13,7 @@ from loaders.tape.formats.tzx import blocks as kinds
 from loaders.tape.formats.tzx.reader import Header, StoredBlock, StoredFile
 from loaders.tape.model import Block, BlockList
 from loaders.tape.signal import MILLISECOND, Bits, Level, Pause, Pulses, Segment, Stop, Tone
+from loaders.tape.symbols import Symbols
 from loaders.tape.timing import rom_timing
 
 _WORD, _TRIPLE = 0xFFFF, 1 << 24
@@ -66,6 +69,9 @@ def _as_one(block_list: BlockList, block: Block) -> bytes | None:
         return kinds.KANSAS.build(data=body)
     if timing == rom_timing(data) and used_bits == 8 and len(data) <= _WORD:
         return kinds.STANDARD.build(data=data, pause=pause)
+    if timing.encoding == "two-pulse" and not sync and not timing.pilot_pulses:
+        bits = {"zero": fields["zero"], "one": fields["one"]}
+        return kinds.PURE_DATA.build(data=data, pause=pause, used_bits=used_bits, **bits)
     if timing.encoding == "two-pulse" and len(sync) == 2:
         return kinds.TURBO.build(data=data, pause=pause, used_bits=used_bits, sync=sync, **fields)
     return None
@@ -100,6 +106,10 @@ def _spelled(segment: Segment, high: bool) -> Iterator[bytes]:
             data and not code.low_bit_first and all(0 < n <= _WORD for n in code.zero + code.one)
         ):
             yield _data(data, code.zero, code.one, unused)
+        case Symbols(starts, table, stream, None) if len(table) > 1 and len(stream) and not starts.any():
+            depth = (len(table) - 1).bit_length()
+            bits = np.unpackbits(stream[:, np.newaxis], axis=1)[:, 8 - depth :]
+            yield _generalized(table, len(stream), np.packbits(bits).tobytes())
         case Pulses(_, unit) if unit != 1:
             yield from _sampled(segment, high)
         case _:
@@ -111,14 +121,17 @@ def _data(data: bytes, zero: tuple[float, ...], one: tuple[float, ...], unused: 
     if zero == zero[:1] * 2 and one == one[:1] * 2 and zero and one and len(data) < _TRIPLE:
         fields = {"zero": round(zero[0]), "one": round(one[0]), "used_bits": 8 - unused, "pause": 0}
         return kinds.PURE_DATA.build(data=data, **fields)
-    table, _ = signal.ragged([zero, one])
+    return _generalized(signal.ragged([zero, one])[0], len(data) * 8 - unused, data)
+
+
+def _generalized(table: NDArray[Any], symbols: int, data: bytes) -> bytes:
     body = {
         **dict.fromkeys(("pause", "pilot_total", "pilot_width", "pilot_symbols"), 0),
         "pilot_alphabet": None,
         "pilot_stream": b"",
-        "data_total": len(data) * 8 - unused,
+        "data_total": symbols,
         "data_width": table.shape[1],
-        "data_symbols": 2,
+        "data_symbols": len(table) % 256,
         "data_alphabet": b"".join(b"\0" + row.astype("<u2").tobytes() for row in table),
         "data": data,
     }

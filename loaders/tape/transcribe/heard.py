@@ -1,0 +1,104 @@
+"""All the pulses of a recording that are signal, by their times."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from loaders.tape.record import Record
+from loaders.tape.signal import CLOCK, Lengths, Pulses
+from loaders.tape.transcribe.part import RawSignal, runs_of
+
+LONGEST_PULSE = 0xFFFF
+"""In T-states. Anything longer is a pause, as no TZX block has room for it."""
+LEAST_PULSES = 4
+"""Fewer in a row are not kept."""
+_MOST_PULSES = 1 << 21
+"""Of one `RawSignal`, to bound the memory that transcribing it takes. The next goes straight on."""
+_NEAR = 0.15 * CLOCK
+"""How far a record's ragged ends may reach."""
+_LIKE_PILOT = 0.2
+"""A fraction of a pilot's pulse."""
+_LONGEST_SCRAP = 32
+"""Pulses. Fewer, beside a record, are the ragged end of it."""
+
+
+def raw_signals(
+    start: float, lengths: Lengths, kept: NDArray[np.bool_], high: bool, sample: float
+) -> Iterator[RawSignal]:
+    """The runs of pulses that are kept. `start` and `high` are the first pulse's."""
+    edges = np.rint(np.concatenate([[start], start + np.cumsum(lengths)]))
+    for first, last in runs_of(kept & (lengths < LONGEST_PULSE)):
+        runs = np.diff(edges[first : last + 1]).astype(np.uint16)
+        yield RawSignal(float(edges[first]), Pulses(runs), high ^ bool(first % 2), sample)
+
+
+def touches(earlier: RawSignal, later: RawSignal) -> bool:
+    return abs(later.start - earlier.end) <= 2
+
+
+def _joined(signals: Sequence[RawSignal]) -> RawSignal:
+    return signals[0]._replace(pulses=Pulses(np.concatenate([signal.pulses.runs for signal in signals])))
+
+
+def _chains(signals: Iterable[RawSignal]) -> Iterator[RawSignal]:
+    """Those that touch, as one."""
+    chain, count = list[RawSignal](), 0
+    for signal in signals:
+        if chain and (not touches(chain[-1], signal) or count >= _MOST_PULSES):
+            yield from [_joined(chain)] * (count >= LEAST_PULSES)
+            chain, count = [], 0
+        chain.append(signal)
+        count += signal.pulses.count
+    yield from [_joined(chain)] if count >= LEAST_PULSES else []
+
+
+def _is_scrap(signal: RawSignal, record: Record) -> bool:
+    """A worn pilot starts raggedly, and a worn record ends so."""
+    if not (signal.start > record.start - _NEAR and signal.end < record.end + _NEAR / 4):
+        return False
+    like_pilot = abs(float(np.median(signal.pulses.runs)) / record.pilot.pulse - 1) < _LIKE_PILOT
+    return bool(record.fragments) or like_pilot or signal.pulses.count < _LONGEST_SCRAP
+
+
+class Heard:
+    def __init__(self, signals: Iterable[RawSignal]) -> None:
+        """They come in order."""
+        self.signals = list(_chains(signals))
+        self._ends = [signal.end for signal in self.signals]
+        self._starts_of = lru_cache(maxsize=2)(lambda index: self.signals[index].starts())
+
+    def between(self, start: float, end: float) -> list[RawSignal]:
+        """The pulses whose middles lie between these times, in as many runs as gaps make of them."""
+        found = []
+        for index in range(bisect_right(self._ends, start), len(self.signals)):
+            if (signal := self.signals[index]).start >= end:
+                break
+            if start <= signal.start and signal.end <= end:
+                found.append(signal)
+                continue
+            starts = self._starts_of(index)
+            near = np.searchsorted(starts, [start, end]).clip(1, len(starts) - 1)
+            first, last = (near - (starts[near] + starts[near - 1] > [2 * start, 2 * end])).tolist()
+            found += [signal.between(first, last, float(starts[first]))] * (last > first)
+        return found
+
+    def unbroken(self, start: float, end: float) -> RawSignal | None:
+        """The same as one run, or None if there is no such pulse or a gap among them."""
+        found = self.between(start, end)
+        return _joined(found) if found and all(map(touches, found, found[1:])) else None
+
+    def outside(self, records: Sequence[Record]) -> list[RawSignal]:
+        """What is left once these records, which are in order, have taken what lies within them."""
+        left = []
+        for before, after in zip([None, *records], [*records, None], strict=True):
+            found = self.between(before.end if before else -np.inf, after.start if after else np.inf)
+            left += [
+                signal
+                for signal in found
+                if signal.pulses.count >= LEAST_PULSES
+                and not any(_is_scrap(signal, record) for record in (before, after) if record)
+            ]
+        return left

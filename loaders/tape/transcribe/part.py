@@ -1,0 +1,46 @@
+"""What the transcriber's steps hand each other."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from loaders.tape.signal import Pulses, Segment
+
+
+class RawSignal(NamedTuple):
+    """Pulses that follow one another with no gap. They are in whole T-states."""
+
+    start: float
+    pulses: Pulses
+    high: bool
+    """The level of the first, as it was heard."""
+    sample: float
+    """The T-states in one sample of the recording, which is how far an edge may be off."""
+
+    @property
+    def end(self) -> float:
+        return self.start + self.pulses.duration
+
+    def starts(self) -> NDArray[np.float64]:
+        """When each pulse begins, and last when the final one ends."""
+        return np.concatenate([[self.start], self.start + np.cumsum(self.pulses.runs, dtype=np.float64)])
+
+    def between(self, first: int, last: int, start: float) -> "RawSignal":
+        """The pulses from one index up to another. `start` is when the first of them begins."""
+        return RawSignal(start, Pulses(self.pulses.runs[first:last]), self.high ^ bool(first % 2), self.sample)
+
+
+class Part(NamedTuple):
+    """The pulses from one index up to another, and a segment that plays them."""
+
+    first: int
+    last: int
+    segment: Segment
+
+
+def runs_of(mask: NDArray[np.bool_], least: int = 1) -> list[list[int]]:
+    """The first index, and the one after the last, of each run of at least so many True."""
+    bounds = np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+    found: list[list[int]] = bounds[bounds[:, 1] - bounds[:, 0] >= least].tolist()
+    return found

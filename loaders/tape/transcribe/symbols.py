@@ -1,0 +1,102 @@
+"""Finding data whose pulses have a few lengths, in any other arrangement than one cycle to a bit."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from loaders.tape.signal import Code, Lengths, Segment
+from loaders.tape.symbols import Symbols
+from loaders.tape.transcribe.bits import as_bits
+from loaders.tape.transcribe.part import Part, runs_of
+
+_WINDOW = 1 << 16
+"""Pulses that share an alphabet, so that it follows the deck's speed."""
+LEAST_PULSES = 192
+"""Fewer take less room as they are, and may be alike by chance."""
+_MOST_LENGTHS, _RARE = 16, 0.0005
+"""So many lengths make an alphabet, and one that a smaller share of the pulses has is left out of it."""
+_VALLEY = 0.15
+"""Two lengths are apart where the count between them falls to this share of the lower peak."""
+_SAMPLES, _DRIFT, _WIDEST = 1.6, 0.08, 0.45
+"""A pulse may be off its length by so many samples and this share, and at most this share of the way to the next."""
+_LEAST_FITTING = 0.98
+_LONGEST_GROUP, _MOST_PULSES = 4, 255
+"""Pulses that are tried as one symbol; and the most that a symbol can have, repeats included."""
+Alphabet = list[tuple[float, ...]]
+
+
+def _lengths(pulses: Lengths, sample: float) -> Lengths:
+    """The lengths round which the pulses cluster: the means between the valleys of their histogram."""
+    bins = np.rint(pulses / sample).astype(np.intp)
+    counts = np.bincount(bins)
+    counts = np.append(np.where(counts > _RARE * len(pulses), counts, 0), 0)
+    cuts, peak, valley = [0], 0, 0
+    for at, count in enumerate(counts.tolist()):
+        if peak and (not counts[valley] or counts[valley] < _VALLEY * min(peak, count)) and valley > cuts[-1]:
+            cuts.append(valley)
+            peak = 0
+        if count >= peak or count < counts[valley]:
+            peak, valley = max(peak, count), at
+    sums = np.bincount(bins, pulses, len(counts)) * (counts > 0)
+    spans = (slice(*span) for span in pairwise([*cuts, len(counts)]))
+    return np.array([sums[span].sum() / counts[span].sum() for span in spans if counts[span].any()])
+
+
+def _without_repeats(stream: NDArray[np.intp], alphabet: Alphabet) -> tuple[int, int, NDArray[np.intp], Alphabet]:
+    """If some symbol only ever comes in twos, or threes, those are one symbol. Also how many it drops at each end."""
+    starts = np.flatnonzero(np.diff(stream, prepend=-1))
+    values, sizes = stream[starts], np.diff(starts, append=len(stream))
+    inner = [sizes[1:-1][values[1:-1] == symbol] for symbol in range(len(alphabet))]
+    repeats = np.array([int(np.gcd.reduce(found)) or 1 for found in inner])
+    repeats[repeats * [len(row) for row in alphabet] > _MOST_PULSES] = 1
+    before, after = sizes[0] % repeats[values[0]], sizes[-1] % repeats[values[-1]] * (len(sizes) > 1)
+    longer = [row * count for row, count in zip(alphabet, repeats.tolist(), strict=True)]
+    return int(before), int(after), values.repeat(sizes // repeats[values]), longer
+
+
+def _segment(stream: NDArray[np.intp], alphabet: Alphabet) -> Segment:
+    if len(alphabet) <= 2:
+        return as_bits(stream, Code(alphabet[0], alphabet[-1]))
+    width = max(map(len, alphabet))
+    table = np.array([row + (0,) * (width - len(row)) for row in alphabet], np.uint16)
+    return Symbols(np.zeros(len(alphabet), np.uint8), table, stream.astype(np.uint8))
+
+
+def shortest(first: int, kinds: NDArray[np.intp], units: Alphabet, longest_group: int = _LONGEST_GROUP) -> Part:
+    """These units, of equal numbers of pulses, in the alphabet that takes least room. A few at the ends may be left."""
+    found, width = [], len(units[0])
+    for size in range(1, longest_group + 1):
+        for skip in range(size):
+            groups = kinds[skip : skip + (len(kinds) - skip) // size * size].reshape(-1, size)
+            codes = groups @ len(units) ** np.arange(size)
+            used = np.flatnonzero(np.bincount(codes))
+            if len(used) > 2 * _MOST_LENGTHS:
+                continue
+            digits = used[:, np.newaxis] // len(units) ** np.arange(size) % len(units)
+            alphabet = [sum((units[kind] for kind in row), ()) for row in digits.tolist()]
+            before, after, stream, alphabet = _without_repeats(np.searchsorted(used, codes), alphabet)
+            room = len(stream) * max((len(used) - 1).bit_length(), 1) / 8 + 2 * sum(map(len, alphabet))
+            start, end = skip + size * before, skip + size * (len(groups) - after)
+            found.append((room, first + width * start, first + width * end, stream, alphabet))
+    _, start, end, stream, alphabet = min(found, key=lambda way: way[0])
+    return Part(start, end, _segment(stream, alphabet))
+
+
+def find_symbols(pulses: Lengths, sample: float) -> Iterator[Part]:
+    """Each long run of pulses that have a few lengths."""
+    for start in range(0, len(pulses), _WINDOW):
+        window = pulses[start : start + _WINDOW]
+        lengths = _lengths(window, sample) if len(window) >= LEAST_PULSES else np.empty(0)
+        if not 0 < len(lengths) <= _MOST_LENGTHS:
+            continue
+        kinds = np.searchsorted((lengths[1:] + lengths[:-1]) / 2, window)
+        steps = np.diff(lengths, prepend=-np.inf, append=np.inf)
+        slack = np.minimum(_SAMPLES * sample + _DRIFT * lengths, _WIDEST * np.minimum(steps[1:], steps[:-1]))
+        fits = abs(window - lengths[kinds]) <= slack[kinds]
+        if fits.mean() >= _LEAST_FITTING:
+            units: Alphabet = [(length,) for length in np.rint(lengths).tolist()]
+            yield from (
+                shortest(start + first, kinds[first:last], units) for first, last in runs_of(fits, LEAST_PULSES)
+            )

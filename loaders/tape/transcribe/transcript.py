@@ -1,0 +1,104 @@
+"""A whole recording: the records that stand for their pulses, and the rest of its signal, transcribed."""
+
+from bisect import insort
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from statistics import median
+
+import numpy as np
+
+from loaders.tape.record import Record
+from loaders.tape.timing import ROM_DATA, has_rom_timing
+from loaders.tape.transcribe.heard import Heard
+from loaders.tape.transcribe.part import RawSignal
+from loaders.tape.transcribe.parts import Stretch, stretches
+from loaders.tape.transcribe.playback import has_marked_pilot, plays_back
+
+_SAME_SPEED = 0.04
+"""A record this much off the speed of the tape's headers has a timing of its own, however like the ROM's."""
+
+
+def is_vouched_for(record: Record) -> bool:
+    """Whether its check holds, or its scheme has none and nothing speaks against it."""
+    verdict, scheme = record.ok, record.scheme
+    if scheme is None or (record.is_garbled and not scheme.has_strong_check):  # One misreading in 256 passes an XOR.
+        return False
+    return not scheme.has_checksum if verdict is None else verdict
+
+
+def _speed(record: Record) -> float:
+    return (record.zero + record.one) / (ROM_DATA.zero + ROM_DATA.one)
+
+
+class Transcript:
+    def __init__(self, heard: Heard, is_firmware_own: Callable[[Record], bool]) -> None:
+        """`is_firmware_own` says whether a record is just as a machine's firmware writes them."""
+        self.heard, self._is_firmware_own = heard, is_firmware_own
+        self.standing: list[Record] = []
+        """The records that are played from their bytes, in order."""
+        self.described: list[Record] = []
+        """Those that only say what is in the stretches, which play as they were heard."""
+        self.is_inverted = False
+        """Whether the deck turned the signal upside down, going by a ROM block, whose levels are known."""
+        self._done: dict[tuple[float, int], list[Stretch]] = {}
+
+    def _may_stand(self, record: Record, deck_speed: float | None) -> bool:
+        if not is_vouched_for(record) or not record.scheme:
+            return False
+        if not self._is_firmware_own(record):  # A simple checksum is the one that loaders of any timing borrow.
+            return record.scheme.has_checksum and not record.scheme.has_strong_check
+        is_timed = deck_speed and not record.header and has_rom_timing(record)
+        return not (deck_speed and is_timed and abs(_speed(record) / deck_speed - 1) > _SAME_SPEED)
+
+    def _starts_high(self, record: Record) -> bool:
+        return all(data.high for data in self.heard.between(record.data_start, record.end)[:1])
+
+    def _levelled(self, record: Record) -> Record:
+        """With one more pulse of pilot, if its data would otherwise play upside down."""
+        if self._is_firmware_own(record) or record.pilot.pulses % 2 == self._starts_high(record) ^ self.is_inverted:
+            return record
+        return replace(record, pilot=record.pilot._replace(pulses=record.pilot.pulses + 1))
+
+    def add_clear(self, records: Sequence[Record]) -> None:
+        """Take records that were heard clearly, in order. Each stands if it is sound and plays back what was heard."""
+        headers = [record for record in records if record.ok and record.header and has_rom_timing(record)]
+        deck_speed = median(map(_speed, headers)) if headers else None
+        if headers and not self._done:
+            self.is_inverted = not self._starts_high(headers[0])
+        ends, starts = [-np.inf, *(r.end for r in records)], [*(r.start for r in records[1:]), np.inf]
+        for record, neighbours in zip(records, zip(ends, starts, strict=False), strict=False):
+            if self._may_stand(record, deck_speed) and plays_back(record, self.heard, neighbours):
+                insort(self.standing, self._levelled(record), key=lambda record: record.data_start)
+            else:
+                self.described.append(record)
+
+    def add_rescued(self, record: Record, was_clear: bool) -> None:
+        """Take a record that the pulses did not give, in place of any within it.
+
+        It stands if its check holds. Where the pulses were clear all the same, they are more likely another scheme's,
+        so it must also be the firmware's own.
+        """
+        for records in (self.standing, self.described):
+            records[:] = [other for other in records if not record.start < other.data_start < record.signal_end]
+        is_sound = is_vouched_for(record) or (record.ok is None and bool(record.fragments) and not record.weak_bits)
+        if was_clear and not (is_vouched_for(record) and self._is_firmware_own(record)):
+            is_sound = False
+        records = self.standing if is_sound and not has_marked_pilot(record, self.heard) else self.described
+        insort(records, record, key=lambda record: record.data_start)
+
+    @property
+    def records(self) -> list[Record]:
+        return sorted([*self.standing, *self.described], key=lambda record: record.data_start)
+
+    def _transcribed(self, signals: Iterable[RawSignal]) -> list[Stretch]:
+        found = []
+        for signal in signals:
+            key = signal.start, signal.pulses.count
+            if key not in self._done:
+                self._done[key] = stretches(signal._replace(high=signal.high ^ self.is_inverted))
+            found += self._done[key]
+        return found
+
+    def stretches(self) -> list[Stretch]:
+        """All the signal that no record stands for."""
+        return self._transcribed(self.heard.outside(self.standing))
