@@ -7,7 +7,8 @@ from typing import BinaryIO
 
 import numpy as np
 
-from loaders.audio.demodulate.demodulator import demodulate, every_pulse
+from loaders.audio.demodulate.demodulator import demodulate
+from loaders.audio.demodulate.first_pass import every_pulse
 from loaders.audio.source import Progress, open_source
 from loaders.common.file import Machine
 from loaders.common.report import clock_time, naming

@@ -1,5 +1,5 @@
 """Samples to pulses and records.
 
-`demodulator` runs two passes. The first takes the whole recording through `edge_detector` and the decoder. The second,
-`second_pass`, takes each record that the first missed or was unsure of through `matched_filter` and `clock_recovery`.
+`demodulator` runs two passes. `first_pass` takes the whole recording through `edge_detector` and the decoder.
+`second_pass` takes each record that the first missed or was unsure of through `matched_filter` and `clock_recovery`.
 """

@@ -1,31 +1,27 @@
 """A whole recording to records and raw signal: a first pass through all of it, and a second where needed."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
 
-from loaders.audio.demodulate.calibration import Calibration, calibrate
-from loaders.audio.demodulate.edge_detector import BLOCK, EdgeDetector
-from loaders.audio.demodulate.noise_gate import CHUNK, WINDOW, NoiseGate
-from loaders.audio.demodulate.pilot_tones import PilotTone, ToneFinder
+from loaders.audio.demodulate.calibration import calibrate
+from loaders.audio.demodulate.first_pass import read_through
+from loaders.audio.demodulate.noise_gate import WINDOW
+from loaders.audio.demodulate.pilot_tones import PilotTone
 from loaders.audio.demodulate.second_pass import read_again
 from loaders.audio.source import Progress, Source
-from loaders.tape.decoder import RecordDecoder
-from loaders.tape.record import SILENCE, Pilot, Record, Scheme
-from loaders.tape.signal import CLOCK, Lengths, Pulses, rounded
+from loaders.tape.record import Pilot, Record, Scheme
+from loaders.tape.signal import CLOCK
 from loaders.tape.transcribe.damage import Clarity
-from loaders.tape.transcribe.heard import Heard, raw_signals
-from loaders.tape.transcribe.part import RawSignal
+from loaders.tape.transcribe.heard import Heard
 from loaders.tape.transcribe.transcript import Transcript, is_vouched_for
 
 _NEAR = 0.15 * CLOCK
 """How far the two passes may differ on where something is: about three of the tone finder's steps."""
-_FLUSH_SECONDS = 0.02
-"""Read past the end, to get the last samples through the edge detector."""
 _SAME_TONE = 0.1
 """A fraction of a pilot's pulse, for a tone found by its spectrum."""
 _LONGEST_DROP_OUT = 5 * _NEAR
@@ -37,40 +33,6 @@ _MOST_FAILURES, _MOST_CLEAR_FAILURES = 5, 2
 whose signal was clear. Each success earns one more. Music is full of tones, and each costs a tenth of a second."""
 _CLEAR, _FLAWLESS = 0.95, 0.9995
 """The share of a record's signal that data and tones must describe, for it not to be noisy; and to have no clicks."""
-
-
-class _FirstPass(NamedTuple):
-    records: list[Record]
-    heard: Heard
-    tones: list[PilotTone]
-
-
-def _first_pass(source: Source, calibration: Calibration, schemes: Sequence[Scheme], progress: Progress) -> _FirstPass:
-    detector, finder = EdgeDetector(source.rate, calibration.smoothing), ToneFinder(source.rate)
-    decoder, gate, records = RecordDecoder(schemes), NoiseGate(source, calibration), list[Record]()
-
-    def signals() -> Iterator[RawSignal]:
-        start, last, time, high = 0, False, 0.0, False
-        while not last:
-            samples = source.read(start, start + CHUNK)
-            wave = samples[:, 0] if source.channels == 1 else samples @ calibration.mixes[0]
-            start += CHUNK
-            last = start >= source.frames + round(source.rate * _FLUSH_SECONDS)
-            finder.feed(wave)
-            pulses, reader = detector.feed(wave), decoder.reader
-            gate.add_levels(detector.levels[: max(-(-source.frames // BLOCK) - gate.filled, 0)])
-            if last and gate.unit < (open_pulse := source.frames * gate.unit - time - pulses.sum()) < SILENCE:
-                pulses = np.append(pulses, open_pulse)  # The recording's end closes it.
-            found = decoder.feed(np.append(pulses, [CLOCK] * last), last)
-            records.extend(item for item in found if isinstance(item, Record))
-            if len(pulses):
-                is_data = reader is not None and reader is decoder.reader
-                kept = np.ones(len(pulses), np.bool_) if is_data else gate.is_signal(time, pulses)
-                yield from raw_signals(time, pulses, kept, high, gate.unit)
-                time, high = time + float(pulses.sum()), high ^ bool(len(pulses) % 2)
-            progress(min(start, source.frames) / source.rate, source.frames / source.rate)
-
-    return _FirstPass(records, Heard(signals()), finder.tones())
 
 
 def _with_whole_pilot(record: Record, tones: Sequence[PilotTone], earliest: float) -> Record:
@@ -145,7 +107,7 @@ def demodulate(
 ) -> Transcript:
     """The recording's records, and all its signal."""
     calibration = calibrate(source)
-    first_pass, heard, tones = _first_pass(source, calibration, schemes, progress)
+    first_pass, heard, tones = read_through(source, calibration, schemes, progress)
     ends = [0, *(record.end for record in first_pass)]
     first_pass = [_with_whole_pilot(record, tones, end) for record, end in zip(first_pass, ends, strict=False)]
     judge, transcript = _Judge(heard, first_pass), Transcript(heard, is_firmware_own)
@@ -183,20 +145,3 @@ def demodulate(
         elif chosen and (first or is_good or (tone.end - tone.start > _SURE_TONE and not is_clear)):
             transcript.add_rescued(chosen, clarity.share(tone.end - _NEAR, chosen.end) > _FLAWLESS)
     return transcript
-
-
-def every_pulse(source: Source, progress: Progress) -> Pulses:
-    """The time between each two edges of the recording, in samples, with nothing judged: its hiss is there too."""
-    calibration = calibrate(source)
-    detector, unit = EdgeDetector(source.rate, calibration.smoothing), CLOCK / source.rate
-
-    def chunks() -> Iterator[Lengths]:
-        start, time = 0, 0.0
-        while start < source.frames + source.rate * _FLUSH_SECONDS:
-            pulses = detector.feed(source.read(start, start := start + CHUNK) @ calibration.mixes[0])
-            time += float(pulses.sum())
-            progress(min(start, source.frames) / source.rate, source.frames / source.rate)
-            yield pulses
-        yield np.array([max(source.frames * unit - time, 0)])
-
-    return Pulses(np.concatenate([runs.astype(np.uint32) for runs in rounded(chunks(), unit)]), unit)

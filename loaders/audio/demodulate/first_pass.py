@@ -1,0 +1,72 @@
+"""The first pass: a whole recording through the edge detector, the decoder and the noise gate."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from loaders.audio.demodulate.calibration import Calibration, calibrate
+from loaders.audio.demodulate.edge_detector import BLOCK, EdgeDetector
+from loaders.audio.demodulate.noise_gate import CHUNK, NoiseGate
+from loaders.audio.demodulate.pilot_tones import PilotTone, ToneFinder
+from loaders.audio.source import Progress, Source
+from loaders.tape.decoder import RecordDecoder
+from loaders.tape.record import SILENCE, Record, Scheme
+from loaders.tape.signal import CLOCK, Lengths, Pulses, rounded
+from loaders.tape.transcribe.heard import Heard, raw_signals
+from loaders.tape.transcribe.part import RawSignal
+
+_FLUSH_SECONDS = 0.02
+"""Read past the end, to get the last samples through the edge detector."""
+
+
+class FirstPass(NamedTuple):
+    records: list[Record]
+    heard: Heard
+    tones: list[PilotTone]
+
+
+def read_through(source: Source, calibration: Calibration, schemes: Sequence[Scheme], progress: Progress) -> FirstPass:
+    """The records that its pulses give, all the pulses that are signal, and its steady tones."""
+    detector, finder = EdgeDetector(source.rate, calibration.smoothing), ToneFinder(source.rate)
+    decoder, gate, records = RecordDecoder(schemes), NoiseGate(source, calibration), list[Record]()
+
+    def signals() -> Iterator[RawSignal]:
+        start, last, time, high = 0, False, 0.0, False
+        while not last:
+            samples = source.read(start, start + CHUNK)
+            wave = samples[:, 0] if source.channels == 1 else samples @ calibration.mixes[0]
+            start += CHUNK
+            last = start >= source.frames + round(source.rate * _FLUSH_SECONDS)
+            finder.feed(wave)
+            pulses, reader = detector.feed(wave), decoder.reader
+            gate.add_levels(detector.levels[: max(-(-source.frames // BLOCK) - gate.filled, 0)])
+            if last and gate.unit < (open_pulse := source.frames * gate.unit - time - pulses.sum()) < SILENCE:
+                pulses = np.append(pulses, open_pulse)  # The recording's end closes it.
+            found = decoder.feed(np.append(pulses, [CLOCK] * last), last)
+            records.extend(item for item in found if isinstance(item, Record))
+            if len(pulses):
+                is_data = reader is not None and reader is decoder.reader
+                kept = np.ones(len(pulses), np.bool_) if is_data else gate.is_signal(time, pulses)
+                yield from raw_signals(time, pulses, kept, high, gate.unit)
+                time, high = time + float(pulses.sum()), high ^ bool(len(pulses) % 2)
+            progress(min(start, source.frames) / source.rate, source.frames / source.rate)
+
+    return FirstPass(records, Heard(signals()), finder.tones())
+
+
+def every_pulse(source: Source, progress: Progress) -> Pulses:
+    """The time between each two edges of the recording, in samples, with nothing judged: its hiss is there too."""
+    calibration = calibrate(source)
+    detector, unit = EdgeDetector(source.rate, calibration.smoothing), CLOCK / source.rate
+
+    def chunks() -> Iterator[Lengths]:
+        start, time = 0, 0.0
+        while start < source.frames + source.rate * _FLUSH_SECONDS:
+            pulses = detector.feed(source.read(start, start := start + CHUNK) @ calibration.mixes[0])
+            time += float(pulses.sum())
+            progress(min(start, source.frames) / source.rate, source.frames / source.rate)
+            yield pulses
+        yield np.array([max(source.frames * unit - time, 0)])
+
+    return Pulses(np.concatenate([runs.astype(np.uint32) for runs in rounded(chunks(), unit)]), unit)
