@@ -2,16 +2,17 @@
 
 import io
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, cast
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, cast
 
 from loaders import limits
-from loaders.audio.source import Progress, is_audio
+from loaders.audio.containers import is_audio
+from loaders.audio.excerpt import WHOLE, Excerpt, Progress
 from loaders.common.file import Machine, machine_named
 from loaders.common.match import Match
-from loaders.common.report import naming
+from loaders.common.report import clock_time, naming
 from loaders.disk.formats import DISK_FORMATS, DiskFormat
 from loaders.errors import FormatError, LoaderError, OptionError
 from loaders.host import archive, holder_of, printable, storage_errors
@@ -20,6 +21,10 @@ from loaders.images.disk import open_disk
 from loaders.images.image import Image
 from loaders.images.tape import Tape
 from loaders.tape.formats import BY_EXTENSION, OTHER_MACHINES, TAPE_FORMATS, TapeFormat
+from loaders.tape.model import BlockList
+
+if TYPE_CHECKING:
+    from loaders.audio.source import Source
 
 _UNKNOWN = "its first bytes, at offset 0, are not those of any tape, disk or recording of the MSX, Spectrum or CPC"
 _HEAD = 64
@@ -34,6 +39,9 @@ class _How(NamedTuple):
     machine: Machine | None
     progress: Progress | None
     keep_pulses: bool
+    excerpt: Excerpt
+    listener: "Callable[[Source], None] | None" = None
+    """Is given a recording's samples, in place of the demodulator."""
 
 
 def _tape(name: str, content: bytes, machine: Machine | None, format: TapeFormat) -> Tape:
@@ -62,9 +70,23 @@ def _image(name: str, content: bytes, machine: Machine | None) -> Image:
 
 
 def _recording(name: str, stream: BinaryIO, how: _How) -> Image:
-    from loaders.images.recording import read_recording  # Only recordings pay for importing the demodulator.
+    from loaders.audio.source import open_source  # Only recordings pay for importing the demodulator.
+    from loaders.images.recording import read_recording
 
-    return read_recording(name, stream, *how)
+    try:
+        with open_source(stream, how.excerpt) as source:
+            if how.listener:
+                how.listener(source)
+                return Tape(name, source.format, BlockList())
+            if how.keep_pulses:  # Or its first pulse would be as long as all that was skipped.
+                source.rebase()
+            tape = read_recording(name, source, how.machine, how.progress, how.keep_pulses)
+    except OptionError as error:
+        raise OptionError(printable(f"{name}: {error}")) from error
+    if how.keep_pulses and how.excerpt.start:
+        tape.report.warnings.append(f"its pulses, and so its times, start at {clock_time(how.excerpt.start)}")
+    tape.listen = lambda *_: None  # Until `read` says where it came from.
+    return tape
 
 
 def _unzipped(name: str, stream: BinaryIO, wanted: str, how: _How) -> Image:
@@ -113,37 +135,67 @@ def _opened(name: str, stream: BinaryIO, wanted: str, how: _How) -> Image:
     return _image(name, content, how.machine)
 
 
+def _read(source: PathLike | bytes, how: _How, name: str = "<bytes>") -> Image:
+    if isinstance(source, bytes | bytearray):
+        with naming(name):
+            image = _opened(name, io.BytesIO(source), "", how)
+    else:
+        name, path = os.fspath(source), Path(source)
+        if "\0" in name:
+            raise LoaderError(printable(f"{name}: a path cannot hold a zero byte"))
+        with storage_errors(name, "read"), (holder := holder_of(path)).open("rb") as stream:
+            with naming(name):
+                piped = None if stream.seekable() else stream.read(limits.IMAGE_BYTES + 1)
+                limits.check(len(piped or b""), limits.IMAGE_BYTES, "bytes through a pipe")
+            if piped is not None:
+                return _read(piped, how, name)
+            with naming(name):
+                image = _opened(name, stream, "" if holder == path else path.relative_to(holder).as_posix(), how)
+    if how.listener:
+        return image
+    if image.listen:
+
+        def listen(start: float, end: float, listener: "Callable[[Source], None]") -> None:
+            _read(source, how._replace(excerpt=Excerpt(start, end, how.excerpt.channel), listener=listener), name)
+
+        image.listen = None if how.keep_pulses and how.excerpt.start else listen
+    elif how.excerpt != WHOLE:
+        what = f"this is a {image.format.upper()} image"
+        raise OptionError(printable(f"{name}: times and channels can be chosen only in audio, and {what}"))
+    return image
+
+
 def read(
     source: PathLike | bytes,
     *,
     machine: Machine | str | None = None,
     progress: Progress | None = None,
     keep_pulses: bool = False,
+    start: float | None = None,
+    end: float | None = None,
+    channel: int | None = None,
 ) -> Image:
     """Open a tape, disk or recording, or a ZIP that holds one, from a path or from its bytes.
 
     Damage raises nothing: the image has all that could be read, and says the rest in `faults`. `machine` settles
     whose it is where the content cannot. One of several images in a ZIP can be named as `games.zip/side-b.tzx`.
     With `keep_pulses`, a recording is one block of every pulse in it, hiss included.
+
+    `start` and `end`, in seconds, and `channel`, from 1, choose a part of a recording. Its times stay as they were.
     """
-    how = _How(machine_named(machine), progress, keep_pulses)
-    if isinstance(source, bytes | bytearray):
-        with naming("<bytes>"):
-            return _opened("<bytes>", io.BytesIO(source), "", how)
-    name, path = os.fspath(source), Path(source)
-    if "\0" in name:
-        raise LoaderError(printable(f"{name}: a path cannot hold a zero byte"))
-    with storage_errors(name, "read"), naming(name):
-        holder = holder_of(path)
-        with holder.open("rb") as stream:
-            seekable: BinaryIO = stream if stream.seekable() else io.BytesIO(stream.read(limits.IMAGE_BYTES + 1))
-            if isinstance(seekable, io.BytesIO):
-                limits.check(len(seekable.getbuffer()), limits.IMAGE_BYTES, "bytes through a pipe")
-            return _opened(name, seekable, "" if holder == path else path.relative_to(holder).as_posix(), how)
+    how = _How(machine_named(machine), progress, keep_pulses, Excerpt(start, end, channel))
+    how.excerpt.check()
+    return _read(source, how)
 
 
 def read_best(
-    sources: Iterable[PathLike | bytes], *, machine: Machine | str | None = None, progress: Progress | None = None
+    sources: Iterable[PathLike | bytes],
+    *,
+    machine: Machine | str | None = None,
+    progress: Progress | None = None,
+    start: float | None = None,
+    end: float | None = None,
+    channel: int | None = None,
 ) -> Image:
     """One tape from several damaged recordings or images of it.
 
@@ -153,7 +205,8 @@ def read_best(
 
     tapes = []
     for source in sources:
-        if not isinstance(tape := read(source, machine=machine, progress=progress), Tape):
+        tape = read(source, machine=machine, progress=progress, start=start, end=end, channel=channel)
+        if not isinstance(tape, Tape):
             raise OptionError(f"{tape.name}: only tapes can be taken as copies, and this is a disk")
         tapes.append(tape)
     if not tapes:

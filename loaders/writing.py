@@ -7,10 +7,10 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import BinaryIO
 
+from loaders.audio.excerpt import Progress
 from loaders.audio.render import pcm
 from loaders.audio.render.files import AUDIO_FORMATS
 from loaders.audio.render.pcm import Audio
-from loaders.audio.source import Progress
 from loaders.common.file import Machine
 from loaders.common.report import naming
 from loaders.editing import as_disk, as_tape

@@ -1,104 +1,104 @@
 """A recording in any form that soundfile reads, a stretch at a time."""
 
 import os
-import re
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
+from itertools import accumulate
 from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from loaders import limits
+from loaders.audio.containers import Piece, mended
+from loaders.audio.excerpt import WHOLE, Excerpt
+from loaders.audio.excerpt import Progress as Progress
 from loaders.audio.interrupts import InterruptShield
-from loaders.errors import FormatError, LoaderError
+from loaders.common.report import clock_time
+from loaders.errors import FormatError, LoaderError, OptionError
 from loaders.host.stderr import muted_stderr
+from loaders.host.storage import storage_errors
 
 Wave = NDArray[np.float32]
-Progress = Callable[[float, float], None]
-"""Told now and then how many seconds of tape are done, and of how many."""
-_SIGNATURES = b"RIFF", b"RIFX", b"RF64", b"riff", b"FORM", b"fLaC", b"OggS", b"ID3", b"Creative V"
 _RATES, _MOST_CHANNELS = range(8000, 384_001), 8
-_MOST_CHUNKS = 64
-"""Of a WAV, before its samples."""
-_CHUNK_NAME = re.compile(rb"[ -~]{4}")
-
-
-def is_audio(head: bytes) -> bool:
-    """Whether a file that starts with these bytes is in a format of audio."""
-    is_mpeg_frame = len(head) > 2 and head[0] == 0xFF and head[1] & 0xE6 == 0xE2 and head[2] < 0xF0
-    return is_mpeg_frame or head.startswith(_SIGNATURES)
+_WIDTHS = {
+    "PCM_S8": 1,
+    "PCM_U8": 1,
+    "ULAW": 1,
+    "ALAW": 1,
+    "PCM_16": 2,
+    "PCM_24": 3,
+    "PCM_32": 4,
+    "FLOAT": 4,
+    "DOUBLE": 8,
+}
+"""The bytes of each kind of sample that needs none of those before it. Only among these is a seek exact."""
+_STEP = 1 << 15
+"""Frames asked for at once. If the decoder fails, they are all lost."""
+_SPOOL_STEP = 1 << 19
+_MOST_UNREAD = 1 << 16
+"""Bytes that may follow the last frame of an MP3 without being a tag."""
 
 
 class _Feed:
-    """The stream as libsndfile reads it, with `patches` laid over it. A callback cannot raise, so `check` does."""
+    """Pieces of a stream, as the one file that libsndfile reads. A callback cannot raise, so `check` does."""
 
-    def __init__(self, stream: BinaryIO, patches: dict[int, int]) -> None:
-        self.stream, self.tell = stream, stream.tell
-        self.bytes = {
-            at + n: byte for at, value in patches.items() for n, byte in enumerate(value.to_bytes(4, "little"))
-        }
+    def __init__(self, stream: BinaryIO, pieces: list[Piece]) -> None:
+        self._stream, self._pieces, self._at = stream, pieces, 0
+        self._ends = list(accumulate(piece.size for piece in pieces))
+        self.size = self._ends[-1]
         self.failure: Exception | None = None
 
-    def seek(self, offset: int, whence: int = 0) -> None:
-        with suppress(OSError, ValueError, OverflowError):  # A bad header points anywhere; `tell` shows that it failed.
-            self.stream.seek(offset, whence)
+    def tell(self) -> int:
+        return self._at
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> None:
+        at = offset + (0, self._at, self.size)[whence]
+        self._at = at if 0 <= at < 1 << 62 else self._at  # A bad header points anywhere; `tell` shows that it failed.
 
     def readinto(self, buffer: Any) -> int:
-        try:
-            start, data = self.stream.tell(), self.stream.read(len(buffer))
-        except (OSError, ValueError) as error:
-            self.failure = error
-            return 0
-        buffer[: len(data)] = data
-        for at, byte in self.bytes.items():
-            if 0 <= at - start < len(data):
-                buffer[at - start : at - start + 1] = bytes([byte])
-        return len(data)
+        done = 0
+        while done < len(buffer) and self._at < self.size:
+            index = bisect_right(self._ends, self._at)
+            (size, origin), left = self._pieces[index], self._ends[index] - self._at
+            count = min(len(buffer) - done, left)
+            if isinstance(origin, bytes):
+                data = origin * count if len(origin) == 1 else origin[size - left :][:count]
+            else:
+                try:
+                    self._stream.seek(origin + size - left)
+                    data = self._stream.read(count)
+                except (OSError, ValueError) as error:
+                    self.failure, data = error, b""
+            if not data:
+                break
+            buffer[done : done + len(data)] = data
+            done, self._at = done + len(data), self._at + len(data)
+        return done
 
     def check(self) -> None:
         if self.failure:
             raise self.failure
 
 
-def _true_lengths(stream: BinaryIO) -> dict[int, int]:
-    """The right values of a WAV's two lengths, by offset, if they are wrong.
-
-    A recorder that was stopped short, or wrote to a pipe, leaves the length of the samples at 0 or too small.
-    """
-    size, at = stream.seek(0, os.SEEK_END), 12
-    stream.seek(0)
-    for _ in range(_MOST_CHUNKS * stream.read(4).startswith(b"RIFF")):
-        stream.seek(at)
-        name, length = stream.read(4), int.from_bytes(stream.read(4), "little")
-        at += 8 + length + length % 2
-        if name == b"data":
-            start = stream.tell()
-            stream.seek(min(at - length % 2, size))
-            after = stream.read(9)
-            follows = _CHUNK_NAME.match(after.lstrip(b"\0")) and (
-                after.lstrip(b"\0")[:3] in (b"TAG", b"ID3")
-                or int.from_bytes(after.lstrip(b"\0")[4:8], "little") <= size - at
-            )
-            if size - at > 8 and not follows and size < 1 << 32:
-                return {4: size - 8, start - 4: size - start}
-            break
-    return {}
-
-
 class Source:
-    def __init__(self, file: Any, feed: _Feed, shield: InterruptShield) -> None:
+    def __init__(self, file: Any, feed: _Feed, shield: InterruptShield, format: str, channel: int | None) -> None:
         self._file, self._feed, self._shield = file, feed, shield
-        self.format: str = {"WAVEX": "wav"}.get(file.format, file.format.lower())
+        self._columns = slice(channel - 1, channel) if channel else slice(None)
+        self.format: str = format or file.format.lower()
         self.rate: int = file.samplerate
-        self.channels: int = file.channels
+        self.channels: int = 1 if channel else file.channels
+        self.first = 0
+        """The first frame to be heard. Until then the level stands still, so times are those of the whole recording."""
         self.frames: int = file.frames
-        """What the file claims, until its real end is met."""
+        """Where the excerpt ends: at most what the file claims, until its real end is met."""
         self.fault = ""
         self._held: Wave = np.empty((0, self.channels), np.float32)
-        self._next = 0
+        self._next = self._skipped = 0
+        self._spool: BinaryIO | None = None
 
-    def _take(self, start: int, count: int) -> Wave:
+    def _decode(self, start: int, count: int) -> Wave:
         import soundfile
 
         parts: list[Wave] = []
@@ -107,18 +107,17 @@ class Source:
         def read() -> None:
             nonlocal count
             if start != was:
-                self._file.seek(start)
-            while count > 0 and len(part := self._file.read(min(count, 1 << 15), "float32", always_2d=True)):
-                parts.append(part)
+                self._file.seek(start + self._skipped)
+            while count > 0 and len(part := self._file.read(min(count, _STEP), "float32", always_2d=True)):
+                parts.append(part[:, self._columns])
                 self._next, count = self._next + len(part), count - len(part)
 
         try:
             with muted_stderr() if self.format == "mp3" else nullcontext():
                 self._shield.run(read)
         except soundfile.SoundFileError as error:
-            self.fault = (
-                f"at {self._next / self.rate:.1f} s: the audio cannot be read on: {str(error).rpartition(': ')[2]}"
-            )
+            time = (self._next + self._skipped) / self.rate
+            self.fault = f"at {time:.1f} s: the audio cannot be read on: {str(error).rpartition(': ')[2]}"
         self._feed.check()
         if count > 0:
             self.frames = min(self.frames, self._next)
@@ -126,9 +125,38 @@ class Source:
         taken: Wave = np.concatenate([self._held[:0], *parts])
         return np.nan_to_num(taken.clip(-1e9, 1e9)) if self._file.subtype in ("FLOAT", "DOUBLE") else taken
 
+    def spool(self, file: BinaryIO) -> None:
+        """Decode the excerpt into `file`, once and in order, and read from there from now on."""
+        at = 0
+        while at < self.frames:
+            wave = self._decode(at, min(_SPOOL_STEP, self.frames - at))
+            with storage_errors("a temporary file for the decoded audio", "write"):
+                file.write(wave[max(self.first - at, 0) :].clip(-1e4, 1e4).astype(np.float16).tobytes())
+            at += len(wave)
+        if self.format == "mp3" and at == self._file.frames and self._feed.size - self._feed.tell() > _MOST_UNREAD:
+            self._feed.readinto(following := bytearray(_MOST_UNREAD))
+            if b"APETAGEX" not in following:
+                self.fault = (
+                    f"at {clock_time(at / self.rate)}, the MP3 goes on past its stated length: decode it to WAV"
+                )
+        self._spool, self._next = file, -1
+
+    def rebase(self) -> None:
+        """Count frames from the start of the excerpt."""
+        self._skipped, self.frames, self.first, self._next = self.first, self.frames - self.first, 0, -1
+
+    def _take(self, start: int, count: int) -> Wave:
+        if self._spool is None:
+            return self._decode(start, count)
+        self._spool.seek((start - self.first) * 2 * self.channels)
+        self._next, raw = start + count, self._spool.read(count * 2 * self.channels)
+        return np.frombuffer(raw, np.float16).astype(np.float32).reshape(-1, self.channels)
+
     def read(self, start: int, end: int) -> Wave:
         """Frames by channels. Beyond either end, the nearest frame goes on. Reading forwards never seeks."""
-        first = min(max(start, 0), self.frames)
+        if start < end <= self.first:
+            return self.read(self.first, self.first + 1).repeat(end - start, axis=0)
+        first = min(max(start, self.first), self.frames)
         held = (
             self._held[len(self._held) - (self._next - first) :]
             if 0 <= self._next - first <= len(self._held)
@@ -136,7 +164,8 @@ class Source:
         )
         wanted = min(end, self.frames) - first - len(held)
         if wanted > 0:
-            self._held = held = np.concatenate([held, self._take(first + len(held), wanted)])
+            taken = self._take(first + len(held), wanted)
+            self._held = held = np.concatenate([held, taken]) if len(held) else taken
         inside = held[: max(end - first, 0)]
         if len(inside) == end - start:
             return inside
@@ -146,29 +175,48 @@ class Source:
 
 
 @contextmanager
-def open_source(stream: BinaryIO) -> Iterator[Source]:
+def open_source(stream: BinaryIO, excerpt: Excerpt = WHOLE) -> Iterator[Source]:
     try:
         import soundfile
     except OSError as error:
         raise LoaderError("reading a recording needs libsndfile, which is not installed") from error
+
+    class Onward(soundfile.SoundFile):  # type: ignore[misc]
+        def seekable(self) -> bool:
+            """Or soundfile would seek after each read, which costs an MP3's decoder what it had in hand."""
+            return False
+
     stream.flush()
+    pieces, format, fault = mended(stream)
     # Never by descriptor: on Windows, libsndfile closes the handle behind one and leaves the descriptor itself open.
-    feed, shield = _Feed(stream, _true_lengths(stream)), InterruptShield()
-    stream.seek(0)
+    feed, shield = _Feed(stream, pieces), InterruptShield()
     with ExitStack() as stack:
         try:
             with muted_stderr():
-                source = Source(
-                    stack.enter_context(shield.holding(lambda: soundfile.SoundFile(feed, "r"))), feed, shield
-                )
+                file = stack.enter_context(shield.holding(lambda: Onward(feed, "r")))
         except soundfile.SoundFileError as error:
             feed.check()
             raise FormatError(
                 f"its audio header, at offset 0, cannot be read: {str(error).rpartition(': ')[2]}"
             ) from error
-        if source.rate not in _RATES or source.channels > _MOST_CHANNELS:
-            raise FormatError(f"{source.channels} channels at {source.rate} Hz are no recording of a tape")
+        source = Source(file, feed, shield, format, excerpt.channel)
+        if source.rate not in _RATES or file.channels > _MOST_CHANNELS:
+            raise FormatError(f"{file.channels} channels at {source.rate} Hz are no recording of a tape")
+        if (excerpt.channel or 0) > file.channels:
+            raise OptionError(f"there is no channel {excerpt.channel}: the recording has {file.channels}")
+        source.fault, source.first = fault, round((excerpt.start or 0) * source.rate)
+        if excerpt.end is not None:
+            source.frames = min(source.frames, round(excerpt.end * source.rate))
+        elif file.subtype in _WIDTHS and feed.size - file.frames * file.channels * _WIDTHS[file.subtype] > 1 << 31:
+            source.fault = f"its header ends it at {clock_time(file.frames / source.rate)}, and gigabytes follow"
         if source.frames < 1 << 62:  # Which stands for a length that is not known.
             limits.check(source.frames / source.rate, limits.LONGEST_TAPE, "seconds of playing time")
         source.frames = min(source.frames, limits.LONGEST_TAPE * source.rate)
+        if file.subtype not in _WIDTHS or not soundfile.SoundFile.seekable(file):
+            import tempfile
+
+            source.spool(stack.enter_context(tempfile.TemporaryFile()))
+        if source.first and source.first >= source.frames:
+            times = clock_time(source.frames / source.rate), clock_time(source.first / source.rate)
+            raise OptionError("the recording ends at {}, so there is nothing from {} on".format(*times))
         yield source

@@ -1,8 +1,9 @@
 """What tapes, recordings and disks have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from loaders.common.file import File, Machine
 from loaders.common.report import Report
@@ -35,6 +36,8 @@ class Image(ABC):
         self.format = format
         self.report = report
         """What its format found wrong."""
+        self.listen: Callable[[float, float, Callable[[Any], None]], None] | None = None
+        """If it was read from audio: opens that again, between two times, and hands the `Source` to a function."""
 
     def __repr__(self) -> str:
         return f"<{self.format} image {self.name!r}>"

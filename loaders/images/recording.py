@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import BinaryIO
 
 import numpy as np
 
 from loaders.audio.demodulate.demodulator import demodulate
 from loaders.audio.demodulate.first_pass import every_pulse
-from loaders.audio.source import Progress, open_source
+from loaders.audio.source import Progress, Source
 from loaders.common.file import Machine
 from loaders.common.report import clock_time, naming
 from loaders.images.tape import Tape
@@ -137,17 +136,16 @@ def _recording(name: str, format: str, transcript: Transcript, duration: float, 
 
 
 def read_recording(
-    name: str, stream: BinaryIO, machine: Machine | None, progress: Progress | None, keep_pulses: bool = False
+    name: str, source: Source, machine: Machine | None, progress: Progress | None, keep_pulses: bool = False
 ) -> Tape:
-    """The tape in a stream of audio. If no record can be made out, its report says so."""
-    with open_source(stream) as source:
-        progress = progress or (lambda *_: None)
-        if keep_pulses:
-            block = Block(f"recording at {source.rate} Hz", (every_pulse(source, progress),))
-            tape = Tape(name, source.format, BlockList([block], machine=machine))
-        else:
-            transcript = demodulate(source, SCHEMES, _is_firmware_own, progress)
-            tape = _recording(name, source.format, transcript, source.frames * CLOCK / source.rate, machine)
+    """The tape in some audio. If no record can be made out, its report says so."""
+    progress = progress or (lambda *_: None)
+    if keep_pulses:
+        block = Block(f"recording at {source.rate} Hz", (every_pulse(source, progress),))
+        tape = Tape(name, source.format, BlockList([block], machine=machine))
+    else:
+        transcript = demodulate(source, SCHEMES, _is_firmware_own, progress)
+        tape = _recording(name, source.format, transcript, source.frames * CLOCK / source.rate, machine)
     tape.block_list.report.faults += [source.fault] if source.fault else []
     return tape
 

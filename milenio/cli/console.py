@@ -33,8 +33,10 @@ def complain(message: str) -> None:
         print(f"milenio: {printable(message)}", file=sys.stderr)
 
 
-def report(name: str, faults: Iterable[str]) -> int:
-    """Say what is damaged, and return the exit status that goes with that."""
+def report(name: str, faults: Iterable[str], warnings: Iterable[str] = ()) -> int:
+    """Say what is odd and what is damaged, and return the exit status that goes with that."""
+    for warning in warnings:
+        complain(f"{name}: warning: {warning}")
     listed = list(faults)
     for fault in listed:
         complain(f"{name}: {fault}")

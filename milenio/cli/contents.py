@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import loaders
-from loaders import Disk, File, FileType, FormatError, Machine
+from loaders import Disk, File, FileType, FormatError, Machine, OptionError
 from loaders.host import host_name, is_link, make_folder, printable, refuse_existing, write_bytes
 from milenio.cli.console import report, save_png
 from milenio.cli.parser import Options
 from milenio.cli.paths import spare_inputs
-from milenio.cli.sources import open_source
+from milenio.cli.sources import open_source, part_of
 from milenio.errors import MilenioError
 
 
@@ -42,7 +42,7 @@ def _named(files: Sequence[File], paths: Sequence[Path], name: str, source: str)
 
 
 def extract(options: Options) -> int:
-    image = open_source(options.source, options.machine)
+    image = open_source(options.source, options)
     files, folder = image.files, Path(options.output)
     paths = _paths(files, isinstance(image, Disk))
     named = {index for name in options.names for index in _named(files, paths, name, image.name)}
@@ -60,26 +60,33 @@ def extract(options: Options) -> int:
         print(printable(str(folder / paths[index])))
     if not files:
         report(image.name, ["no file was found in it"])
-    return report(image.name, image.faults if not named or any(files[index].ok is False for index in named) else [])
+    status = report(image.name, image.faults, image.warnings)
+    return status if not named or any(files[index].ok is False for index in named) else 0
 
 
-def _candidates(options: Options) -> tuple[list[File], Sequence[str], Machine | None]:
-    """The files to choose from, the damage and the machine. SOURCE may also be a single file from such an image."""
+def _candidates(options: Options) -> tuple[list[File], int, Machine | None]:
+    """The files to choose from, the status that the image's damage deserves, which is told, and the machine.
+
+    SOURCE may also be a single file from such an image.
+    """
     try:
-        image = open_source(options.source, options.machine)
+        image = open_source(options.source, options)
     except FormatError:
         file = loaders.read_file(options.source, options.machine)
         if found := file if file.machine else loaders.find_screen([file]):
-            return [found], [], found.machine
+            if any(value is not None for value in part_of(options).values()):
+                cause = "times and channels can be chosen only in audio, and this is a single file"
+                raise OptionError(f"{options.source}: {cause}") from None
+            return [found], 0, found.machine
         raise
-    files = list(image.files)
+    files, status = list(image.files), report(options.source, image.faults, image.warnings)
     if options.name:
         files = [files[index] for index in _named(files, _paths(files, True), options.name, image.name)]
-    return [file for file in files if file.machine], image.faults, image.machine
+    return [file for file in files if file.machine], status, image.machine
 
 
 def list_program(options: Options) -> int:
-    files, faults, _ = _candidates(options)
+    files, status, _ = _candidates(options)
     program = next((file for file in files if file.is_program), None)
     if program is None and options.name:
         program = next((file for file in files if file.type is FileType.ASCII), None)
@@ -87,16 +94,16 @@ def list_program(options: Options) -> int:
         cause = f"{options.name} is not a BASIC program" if options.name else "it holds no BASIC program"
         raise MilenioError(f"{options.source}: {cause}")
     sys.stdout.write(loaders.listing(program))
-    return report(options.source, faults if program.ok is False else [])
+    return status if program.ok is False else 0
 
 
 def screen(options: Options) -> int:
     spare_inputs([options.output], options)
-    files, faults, machine = _candidates(options)
+    files, status, machine = _candidates(options)
     file = loaders.find_screen(files, machine)
     picture = loaders.screen(file, mode=options.mode, inks=options.inks) if file else None
     if file is None or picture is None:
         cause = f"{options.name} is not a screen" if options.name else "it holds no screen"
         raise MilenioError(f"{options.source}: {cause}")
     save_png(picture, options.output, options.force)
-    return report(options.source, faults if file.ok is False else [])
+    return status if file.ok is False else 0

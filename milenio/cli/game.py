@@ -102,7 +102,7 @@ def load(options: Options) -> int:
     from milenio.cli.sources import open_source
 
     stage, session = _set_up(options)
-    image = open_source(options.source, options.machine, stage.assets.language)
+    image = open_source(options.source, options, stage.assets.language)
     script = app.loading(stage, image, session, auto=options.auto or options.fast)
     assert image.machine
     _type(stage, options, image.machine)

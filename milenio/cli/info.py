@@ -6,7 +6,7 @@ from dataclasses import asdict
 from hashlib import sha1, sha256
 
 import loaders
-from loaders import BlockInfo, Disk, File, Image, LoaderError, clock_time
+from loaders import BlockInfo, Disk, File, Image, LoaderError, OptionError, clock_time
 from loaders.host import printable
 from milenio.cli.console import complain, report
 from milenio.cli.parser import Options
@@ -131,12 +131,12 @@ def info(options: Options) -> int:
     status = 0
     for number, source in enumerate(options.sources):
         try:
-            image = open_source(source, options.machine)
+            image = open_source(source, options)
         except LoaderError as error:
             if options.json:
                 print(_as_json(source, None, str(error)), flush=True)
             complain(str(error))
-            status = 1
+            status = max(status, 2 if isinstance(error, OptionError) else 1)
             continue
         text = (
             _as_json(source, image)
@@ -144,5 +144,5 @@ def info(options: Options) -> int:
             else "\n" * (number > 0) + "\n".join(_as_text(source, image, options.all))
         )
         print(text, flush=True)
-        status |= report(source, image.faults)
+        status = max(status, report(source, image.faults))
     return status

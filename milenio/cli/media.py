@@ -11,7 +11,7 @@ from loaders.host import refuse_existing, storage_errors, write_bytes
 from milenio.cli.console import complain, is_terminal, progress_bar, report
 from milenio.cli.parser import Options
 from milenio.cli.paths import inputs_at, replacing_input, spare_inputs
-from milenio.cli.sources import open_source
+from milenio.cli.sources import open_source, part_of
 
 _TZX_SIGNATURE = b"ZXTape!\x1a"
 
@@ -60,16 +60,18 @@ def wav(options: Options) -> int:
     if options.output == "-":
         if is_terminal(sys.stdout):
             raise OptionError("standard output is a terminal: send the audio to a file or a pipe")
-        image = open_source(options.source)
+        image = open_source(options.source, options)
         loaders.write(image, sys.stdout.buffer, format="wav", audio=audio, baud=options.baud)
     else:
         if name.endswith((".mp3", ".ogg")):
             raise OptionError(f"{options.output}: tape audio is written as WAV or FLAC, which lose nothing")
         format = _checked_format(options, "flac" if name.endswith(".flac") else "wav")
-        image = open_source(options.source)
+        image = open_source(options.source, options)
         _write(image, options, format, audio, options.baud)
     # A tape's signal is copied, not read, so its checksums are for `info` to judge.
-    return report(image.name, image.signal_faults if isinstance(image, Tape) else image.faults)
+    if isinstance(image, Tape) and not image.is_recording:
+        return report(image.name, image.signal_faults)
+    return report(image.name, image.faults, image.warnings)
 
 
 def convert(options: Options) -> int:
@@ -78,9 +80,11 @@ def convert(options: Options) -> int:
         raise OptionError("--best mends blocks, and --keep-pulses makes none: choose one")
     if options.best:
         with progress_bar("Reading the copies") as progress:
-            inputs = [loaders.read_best(options.sources, machine=options.machine, progress=progress)]
+            inputs = [
+                loaders.read_best(options.sources, machine=options.machine, progress=progress, **part_of(options))
+            ]
     else:
-        inputs = [open_source(source, options.machine, keep_pulses=options.keep_pulses) for source in options.sources]
+        inputs = [open_source(source, options) for source in options.sources]
     if not options.keep_pulses and format not in ("csw", "wav", "flac"):
         inputs = [
             loaders.transcribe(each) if each.format == "csw" and isinstance(each, Tape) else each for each in inputs
@@ -97,10 +101,11 @@ def convert(options: Options) -> int:
         _write_in_place(image, options, format, audio, replaced[0])
     else:
         _write(image, options, format, audio, options.baud)
+    status = max(report(source.name, source.faults, source.warnings) for source in inputs)
     if options.blocks:  # Picking may part a header from its data on purpose, so only the blocks' own damage counts.
         picked = (block for first, last in options.blocks for block in whole.blocks[first - 1 : last])
         return report(image.name, (f"block {block.number} is damaged" for block in picked if block.ok is False))
-    return max(report(source.name, source.faults) for source in inputs)
+    return status
 
 
 def pack(options: Options) -> int:

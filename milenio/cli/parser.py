@@ -61,6 +61,24 @@ def _inks(text: str) -> list[int]:
     return [int(ink) for ink in text.split(",")]
 
 
+def _time(text: str) -> float:
+    if not re.fullmatch(r"[0-9]{1,6}(:[0-5][0-9]){0,2}(\.[0-9]{1,9})?", text):
+        raise ArgumentTypeError(f"{text!r} is not a time such as 95, 1:35 or 1:35.25")
+    return sum(float(part) * 60.0**place for place, part in enumerate(reversed(text.split(":"))))
+
+
+def _channel(text: str) -> int:
+    if not re.fullmatch(r"left|right|[1-8]", text.lower()):
+        raise ArgumentTypeError(f"{text!r} is not left, right or a number from 1 to 8")
+    return {"left": 1, "right": 2}.get(text.lower()) or int(text)
+
+
+def _part(command: ArgumentParser, verb: str = "read a recording") -> None:
+    command.add_argument("--from", dest="from_time", type=_time, metavar="TIME", help=f"{verb} from here: 95 or 1:35")
+    command.add_argument("--to", dest="to_time", type=_time, metavar="TIME", help=f"{verb} up to here")
+    command.add_argument("--channel", type=_channel, help="a recording's left, right or 1 to 8 (the clearest)")
+
+
 def _force(command: ArgumentParser) -> None:
     command.add_argument("--force", action="store_true", help="overwrite a file that is already there")
 
@@ -196,6 +214,9 @@ def make_parser() -> ArgumentParser:
     for command in (send, record):
         command.add_argument("--device", help="a number or part of a name, as `cassette devices` lists them")
     add("devices", "cassette.devices", "list the sound cards", actions)
+
+    for command in (load, wav, convert, info, extract, listing, screen, send):
+        _part(command)
 
     build = add("build", "build.build", "write the five releases")
     build.add_argument("folder", metavar="DIR")

@@ -34,7 +34,7 @@ class Calibration(NamedTuple):
 def calibrate(source: Source) -> Calibration:
     """The mixes and the smoothing that give the most regular pulses, on stretches from all through the recording."""
     size = _PROBE_BLOCKS * BLOCK * -(-source.rate // 48_000)
-    starts = np.linspace(0, max(source.frames - size, 0), _PROBES).astype(int)
+    starts = np.linspace(source.first, max(source.frames - size, source.first), _PROBES).astype(int)
     probes = np.concatenate([source.read(start, start + size) for start in dict.fromkeys(starts.tolist())])
     mixes = list(np.eye(source.channels, dtype=np.float32))
     if source.channels == 2:

@@ -11,9 +11,9 @@ from typing import BinaryIO
 import numpy as np
 from construct import Const, Int16ul, Int32ul, Struct
 
+from loaders.audio.excerpt import Progress
 from loaders.audio.interrupts import InterruptShield
 from loaders.audio.render.pcm import Audio, sample_total, samples
-from loaders.audio.source import Progress
 from loaders.tape.signal import Segment
 
 _CHUNKS_AHEAD = 8

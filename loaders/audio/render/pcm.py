@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from loaders.audio.excerpt import Progress
 from loaders.audio.render import smooth, square
-from loaders.audio.source import Progress
 from loaders.errors import OptionError
 from loaders.tape.signal import MILLISECOND, Pause, Segment, Tone
 

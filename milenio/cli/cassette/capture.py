@@ -142,6 +142,7 @@ def record(options: Options) -> int:
             with progress_bar("Reading the recording") as progress:
                 image = loaders.read(raw, progress=progress)
             faults += image.faults
+            report(options.output, (), image.warnings)
             loaders.write(image, target, overwrite=options.force)
     except LoaderError as error:
         faults.append(str(error))

@@ -98,7 +98,7 @@ def _play_run(
 
 
 def play(options: Options) -> int:
-    tape = as_tape(open_source(options.source), baud=options.baud)
+    tape = as_tape(open_source(options.source, options), baud=options.baud)
     runs, gaps = _runs(tape, options.start, options.is_48k), 0
     with keyboard() as pressed:
         for number, run in enumerate(runs):
@@ -107,4 +107,4 @@ def play(options: Options) -> int:
             gaps += _play_run(run, tape.blocks, sum(other.seconds for other in runs[number + 1 :]), options, pressed)
     status_line("The tape has ended.", lasting=True)
     spoilt = "the sound card left a gap, which spoils a load. Close other programs; --start goes back to a block"
-    return report(tape.name, [*tape.faults, *[spoilt] * bool(gaps)])
+    return report(tape.name, [*tape.faults, *[spoilt] * bool(gaps)], tape.warnings)
