@@ -1,5 +1,6 @@
 """A recording as a tape."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -18,8 +19,9 @@ from loaders.tape.decoder import decode
 from loaders.tape.model import Block, BlockList
 from loaders.tape.record import Record
 from loaders.tape.signal import CLOCK, MILLISECOND, Pause, Pulses, Samples
+from loaders.tape.timing import has_rom_timing
 from loaders.tape.transcribe.blocks import blocks_of, with_pause
-from loaders.tape.transcribe.damage import breaks_in_data, holds_data
+from loaders.tape.transcribe.damage import Clarity, breaks_in_data, holds_data
 from loaders.tape.transcribe.heard import Heard, raw_signals
 from loaders.tape.transcribe.part import RawSignal
 from loaders.tape.transcribe.parts import Stretch
@@ -33,12 +35,21 @@ _MARGIN = CLOCK / 50
 """How far a record's ends may be from those of its signal."""
 _FINEST_SAMPLE = CLOCK / 48_000
 """T-states. Pulses that are given more finely than this were seldom measured so."""
+_CLEAR = 0.99
+"""The share of a record's time that data and tones must describe."""
 _MOST_BREAKS = 20
 """That are listed one by one."""
 
 
 def _is_firmware_own(record: Record) -> bool:
     return bool(record.machine and FIRMWARE[record.machine].could_have_saved(record))
+
+
+def _is_announced(record: Record, transcript: Transcript) -> bool:
+    """Whether it is a header, or follows one."""
+    records = transcript.records
+    at = bisect_left(records, record.data_start, key=lambda other: other.data_start)
+    return any(other.header for other in records[max(at - 1, 0) : at + 1])
 
 
 class Recording(Tape):
@@ -111,6 +122,15 @@ class Recording(Tape):
 
 def _recording(name: str, format: str, transcript: Transcript, duration: float, machine: Machine | None) -> Recording:
     stretches, described = transcript.stretches(), transcript.described
+    if misread := [
+        r for r in described if r.ok is False and (r.is_garbled or not (_is_firmware_own(r) or has_rom_timing(r)))
+    ]:
+        # Clear signal that fails as a scheme's record, at a timing of its own, is some other scheme's.
+        clarity = Clarity(stretches)
+        foreign = {
+            id(r) for r in misread if clarity.share(r.start, r.signal_end) > _CLEAR and not _is_announced(r, transcript)
+        }
+        described = [record for record in described if id(record) not in foreign]
     recording = Recording(name, format, [*transcript.standing, *stretches], described, duration, machine)
     report = recording.block_list.report
     judged = [record for record in described if record.ok is False]

@@ -19,6 +19,8 @@ _TIE_BREAK = 1e-3
 _LONGEST_PULSE = 0.002 * CLOCK
 _LEVEL_PERCENTILES = 1, 90
 """Of the moments' levels: those taken for the hiss, and for the signal."""
+_QUIET = 0.05
+"""Of the signal's level: hiss 26 dB down."""
 MOMENT = 8
 """Blocks whose levels are averaged, which is about 20 ms."""
 
@@ -29,6 +31,11 @@ class Calibration(NamedTuple):
     smoothing: int
     quietest: float
     loudest: float
+
+    @property
+    def is_quiet(self) -> bool:
+        """Whether its hiss is too low to move an edge."""
+        return self.smoothing == 1 or self.quietest < _QUIET * self.loudest
 
 
 def calibrate(source: Source) -> Calibration:

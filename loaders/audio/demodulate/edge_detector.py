@@ -13,14 +13,32 @@ _MEAN_SECONDS = 0.003
 """The local mean follows DC and mains hum, and is subtracted. That never flips a clean square wave."""
 _HYSTERESIS = 0.3
 """Of the local level. It rides out hiss, and still lets the shortest pulses of a dull tape through."""
-_SLOW_SECONDS, _SLOW_HYSTERESIS = 0.001, 0.6
-"""Pulses longer than this sag past the middle on any deck, and need more."""
+_SLOW_SECONDS, _SLOW_HYSTERESIS = 0.0008, 0.2
+"""Pulses longer than this sag past the middle on any deck, and need this share of the nearby peak."""
+_SAGGING_SECONDS, _STEP_SECONDS, _STEP_WEIGHT = 0.00035, 70e-6, 0.8
+"""Among pulses this long, a short one may hardly cross the middle. So the wave's steps are added, with this weight:
+the mean of so long after each moment, less that before it."""
 _FAINTEST, _DYNAMIC_RANGE = 2e-5, 1e-3
 """The least threshold: under a 16-bit step, and 60 dB below the loudest nearby, so that rounding makes no edges."""
+_STEP_REACH = 130e-6
+"""Seconds either way in which an edge's step is sought. The next step the same way is further off on any tape."""
 USUAL_SMOOTHING = 70e-6
 """Seconds. It is under half of the shortest pulse that any ROM writes."""
 _REGULAR = 0.06
 """Two cycles within this fraction are the same bit, as sampling and wow leave them."""
+
+
+def _steepest(wave: Wave, flips: NDArray[np.intp], places: Lengths, reach: int) -> Lengths:
+    """The middle of the step near each flip. A wave that has sagged passes the threshold well before or after it."""
+    offsets = np.arange(-reach, reach + 1)[:, np.newaxis]
+    slopes = np.diff(wave.take(flips + offsets, mode="clip"), axis=0) * np.sign(wave[flips])
+    weights = np.maximum(slopes, 0) ** 2 + np.float32(1e-30)
+    steepest = flips + (offsets[1:, 0].astype(np.float32) - 0.5) @ weights / weights.sum(axis=0)
+    steepest += np.median(places - steepest)  # On the whole they stay where they were, as the last call's did.
+    found: Lengths = np.where((flips > reach) & (flips < len(wave) - reach), steepest, places)
+    is_crowded = np.diff(flips) <= reach / 2  # Clicks and hiss have no steps of their own.
+    found = np.where(np.append(is_crowded, False) | np.append(False, is_crowded), places, found)
+    return np.maximum.accumulate(found)
 
 
 class EdgeDetector:
@@ -34,6 +52,8 @@ class EdgeDetector:
         self._done, self._last_edge, self._high = 0, 0.0, False
         self.levels: Wave = np.empty(0, np.float32)
         """Of each block that the last call finished."""
+        self.seeks_steps = False
+        """Whether to put each edge where the wave is steepest. That is slower, and for a wave with little hiss."""
 
     def feed(self, samples: Wave) -> Lengths:
         """The pulses that end in these samples, in T-states. The last few milliseconds wait for the next call."""
@@ -57,15 +77,26 @@ class EdgeDetector:
             level * np.float32(_HYSTERESIS), np.float32(max(_FAINTEST, _DYNAMIC_RANGE * float(level.max())))
         ).repeat(BLOCK)
         flips = schmitt_trigger(wave, threshold, self._high)
-        crowding = np.convolve(np.bincount(flips // BLOCK, minlength=len(level)), np.ones(3), "full")[1:-1]
-        is_slow = (crowding > 1) & (crowding < 3 * BLOCK / (self.rate * _SLOW_SECONDS))
-        if (is_slow[1:] & is_slow[:-1]).any():
-            threshold *= np.where(is_slow, np.float32(_SLOW_HYSTERESIS / _HYSTERESIS), np.float32(1)).repeat(BLOCK)
+        counts = np.bincount(flips // BLOCK, minlength=len(level))
+        nearby = np.convolve(counts, np.ones(3), "full")[1:-1]
+        is_slow = (nearby > 1) & (counts < BLOCK / (self.rate * _SLOW_SECONDS))
+        sags = is_slow | (self.seeks_steps & (nearby > 1) & (nearby < 3 * BLOCK / (self.rate * _SAGGING_SECONDS)))
+        if (sags[1:] & sags[:-1]).any():
+            step = max(round(self.rate * _STEP_SECONDS), 1)
+            after, before = (sums[reach + n * step :][:count] for n in (1, -1))
+            wave += (after - 2 * sums[reach:][:count] + before) * (sags * np.float32(_STEP_WEIGHT / step)).repeat(BLOCK)
+            peaks = np.pad(abs(wave).reshape(-1, BLOCK).max(axis=1), 1) * np.float32(_SLOW_HYSTERESIS)
+            threshold = np.maximum(
+                threshold, (np.maximum.reduce([peaks[:-2], peaks[1:-1], peaks[2:]]) * is_slow).repeat(BLOCK)
+            )
             flips = schmitt_trigger(wave, threshold, self._high)
         # Each edge is put where the wave passed the threshold, between two samples.
         now, before = wave[flips], wave[np.maximum(flips - 1, 0)]
         early = ((abs(now) - threshold[flips]) / np.maximum(abs(now - before), 1e-12)).clip(0, 1) * (flips > 0)
-        edges = self._done + flips - early.astype(np.float64) + 0.5
+        places = flips - early.astype(np.float64)
+        if self.seeks_steps and len(flips):
+            places = _steepest(wave, flips, places, round(self.rate * _STEP_REACH))
+        edges = self._done + places + 0.5
         pulses: Lengths = np.diff(edges, prepend=self._last_edge) * (CLOCK / self.rate)
         self._done += count
         self._last_edge, self._high = edges[-1] if len(edges) else self._last_edge, self._high ^ (len(edges) % 2 == 1)

@@ -13,6 +13,7 @@ from loaders.audio.source import Progress, Source
 from loaders.tape.decoder import RecordDecoder
 from loaders.tape.record import SILENCE, Record, Scheme
 from loaders.tape.signal import CLOCK, Lengths, Pulses, rounded
+from loaders.tape.timing import has_rom_timing
 from loaders.tape.transcribe.heard import Heard, raw_signals
 from loaders.tape.transcribe.part import RawSignal
 
@@ -24,6 +25,12 @@ class FirstPass(NamedTuple):
     records: list[Record]
     heard: Heard
     tones: list[PilotTone]
+
+
+def _needs_only_cycles(record: Record) -> bool:
+    """Whether it is a firmware's record and going well, so that its single pulses will not be looked at."""
+    is_borrowed = record.scheme and record.scheme.has_checksum and not record.scheme.has_strong_check
+    return not record.weak_bits and (not is_borrowed or has_rom_timing(record))
 
 
 def read_through(source: Source, calibration: Calibration, schemes: Sequence[Scheme], progress: Progress) -> FirstPass:
@@ -39,7 +46,9 @@ def read_through(source: Source, calibration: Calibration, schemes: Sequence[Sch
             start += CHUNK
             last = start >= source.frames + round(source.rate * _FLUSH_SECONDS)
             finder.feed(wave)
-            pulses, reader = detector.feed(wave), decoder.reader
+            reader = decoder.reader
+            detector.seeks_steps = calibration.is_quiet and not (reader and _needs_only_cycles(reader.record(time)))
+            pulses = detector.feed(wave)
             gate.add_levels(detector.levels[: max(-(-source.frames // BLOCK) - gate.filled, 0)])
             if last and gate.unit < (open_pulse := source.frames * gate.unit - time - pulses.sum()) < SILENCE:
                 pulses = np.append(pulses, open_pulse)  # The recording's end closes it.
@@ -64,6 +73,7 @@ def every_pulse(source: Source, progress: Progress) -> Pulses:
         start, time = 0, 0.0
         while start < source.frames + source.rate * _FLUSH_SECONDS:
             pulses = detector.feed(source.read(start, start := start + CHUNK) @ calibration.mixes[0])
+            pulses = pulses[time + np.cumsum(pulses) <= source.frames * unit]
             time += float(pulses.sum())
             progress(min(start, source.frames) / source.rate, source.frames / source.rate)
             yield pulses

@@ -60,9 +60,8 @@ class NoiseGate:
         )
         # Where the recording has its quiet moments, they say how loud hiss can be.
         has_pauses = self.quietest < _PAUSE_LEVEL * calibration.loudest
-        stands_out = levels > max(
-            _LEAST_LEVEL, has_pauses * _OVER_HISS * self.quietest / max(calibration.loudest, 1e-9)
-        )
+        least_level = max(_LEAST_LEVEL, has_pauses * _OVER_HISS * self.quietest / max(calibration.loudest, 1e-9))
+        stands_out = levels > least_level
         loud = (np.add.reduceat(stands_out, windows) > _LOUD_SHARE * sizes) & (has_pauses | ~hiss)
         even = (np.add.reduceat(regular(lengths), windows) > _REGULAR_SHARE * WINDOW) & ~hiss
         even &= np.append(even[1:], False) | np.append(False, even[:-1])
@@ -75,5 +74,8 @@ class NoiseGate:
         nearby = np.maximum.reduce([levels, self.levels[blocks - 1], self.levels[blocks + 1]])
         is_faint = nearby < np.repeat(_FAINT * np.maximum.reduce([peaks[:-2], peaks[1:-1], peaks[2:]]), sizes)
         is_faint &= levels < _OVER_HISS * self.quietest / max(calibration.loudest, 1e-9)
-        kept: NDArray[np.bool_] = (np.repeat(signal, sizes) & ~is_faint) | (np.repeat(beside, sizes) & stands_out)
+        opens = (self.levels[blocks + 1] > least_level) & (lengths < self.unit * BLOCK)  # It starts at a block's end.
+        kept: NDArray[np.bool_] = (np.repeat(signal, sizes) & ~is_faint) | (
+            np.repeat(beside, sizes) & (stands_out | opens)
+        )
         return kept

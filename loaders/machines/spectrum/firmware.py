@@ -22,5 +22,5 @@ FIRMWARE = Firmware(
     decode=charset.decode,
     listing=basic.lines,
     screen=video.SpectrumScreen,
-    vouches_for=lambda data: not tape.parity(data),
+    vouches_for=lambda data: not tape.parity(data) and len(set(data)) > 2,
 )

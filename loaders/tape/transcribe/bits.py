@@ -19,7 +19,7 @@ _WIDEST = 0.33
 """Of the step from a 0 to a 1: the most that a cycle may be off, however noisy the recording. Halfway is a guess."""
 _WIDEST_OF_CYCLE = 0.3
 """And of the cycle itself, for bits that are far apart."""
-_SAMPLES, _DRIFT = 1.5, 0.03
+_SAMPLES, _DRIFT = 2, 0.03
 """The least that it may be off: so many samples, for its two edges, and this share, for the deck's speed."""
 _SPREAD, _SPREAD_PERCENTILE = 3.2, 95
 """Otherwise so many times the measured jitter, which chance does not reach once in a tape."""

@@ -12,8 +12,8 @@ from loaders.tape.transcribe.bits import as_bits, unpacked
 from loaders.tape.transcribe.part import Part, RawSignal
 from loaders.tape.transcribe.parts import PILOT, RAGGED, Stretch
 
-_MOST_PILOT_PULSES = 0xFFFE
-"""What one block holds, with room for one more to set the level."""
+_MOST_PILOT_PULSES = 0xFFFF
+"""What one block holds."""
 _DYING, _DYING_LEAST = 1.3, 0.8 * MILLISECOND
 """After the last bit, a pulse this much longer than a 1's, and at least this long, is the signal dying away."""
 _HALF_BIT = 0.25
@@ -31,9 +31,12 @@ def _is_plain(segment: Segment) -> bool:
 
 
 def _trimmed(parts: list[Part]) -> list[Part]:
-    """Without the ragged pulses before a pilot, or after the last bit. A last bit that no edge closed is made whole."""
-    if len(parts) > 1 and isinstance(parts[0].segment, Pulses) and parts[0].last <= RAGGED:
-        parts = parts[1:] if isinstance(parts[1].segment, Tone) and parts[1].segment.count >= PILOT else parts
+    """With a pilot's ragged start made even, and no ragged end after data. A last bit that no edge closed is whole."""
+    if len(parts) > 1 and isinstance(lead := parts[0].segment, Pulses) and lead.count <= RAGGED:
+        _, last, pilot = parts[1]
+        if isinstance(pilot, Tone) and pilot.count >= PILOT:
+            first = lead.count - min(round(lead.duration / pilot.length), lead.count)
+            parts = [Part(first, last, Tone(pilot.length, last - first)), *parts[2:]]
     if len(parts) < 2 or not isinstance(tail := parts[-1].segment, Pulses) or tail.count > RAGGED:
         return parts
     first, last, data = parts[-2]
@@ -65,7 +68,7 @@ def _turbo(signal: RawSignal, parts: Sequence[Part]) -> tuple[Block, int] | None
     """The block of a pilot, two sync pulses and data, if these parts start so; and how many of them that takes."""
     _, end, pilot = parts[0]
     taken = next((n for n, part in enumerate(parts[:3], 1) if _is_plain(part.segment)), 0)
-    if not isinstance(pilot, Tone) or pilot.pulses > _MOST_PILOT_PULSES + 1 or not taken:
+    if not isinstance(pilot, Tone) or pilot.pulses > _MOST_PILOT_PULSES or not taken:
         return None
     first, _, data = parts[taken - 1]
     assert isinstance(data, Bits)
@@ -82,15 +85,17 @@ def _turbo(signal: RawSignal, parts: Sequence[Part]) -> tuple[Block, int] | None
 def blocks_of(stretch: Stretch, from_low: bool) -> Iterator[tuple[float, Block]]:
     """Its blocks, each with the time at which it was heard.
 
-    `from_low` is for a stretch after a pause. It then gains a pulse, lost in the silence, if its first was heard high.
+    `from_low` is for a stretch after a pause. There a first pulse is low, and lost in the silence, so it gains
+    one if its own first is high; and a tone gains two if not.
     """
     signal, parts = stretch.signal, _trimmed(stretch.parts)
     first, last, opening = parts[0]
     time = signal.start + float(signal.pulses.runs[:first].sum())
-    if from_low and signal.high ^ bool(first % 2):
-        if isinstance(opening, Tone):
-            parts = [Part(first, last, Tone(opening.length, opening.pulses + 1)), *parts[1:]]
-        elif isinstance(opening, Pulses):
+    is_high = signal.high ^ bool(first % 2)
+    if from_low and isinstance(opening, Tone):
+        parts = [Part(first, last, Tone(opening.length, opening.pulses + 2 - is_high)), *parts[1:]]
+    elif from_low and is_high:
+        if isinstance(opening, Pulses):
             parts = [Part(first, last, Pulses(np.insert(opening.runs, 0, MILLISECOND))), *parts[1:]]
         else:
             yield time, Block("pulse sequence", (Pulses(np.array([MILLISECOND])),))

@@ -86,6 +86,11 @@ class _Break(NamedTuple):
     is_rough: bool
 
 
+def _is_same(code: Code, other: Code) -> bool:
+    ours, theirs = sorted(code.zero + code.one), sorted(other.zero + other.one)
+    return all(abs(ours[end] / theirs[end] - 1) < _SAME_TIMING for end in (0, -1))
+
+
 def _is_run_of_bits(tone: Tone, code: Code) -> bool:
     return tone.count < _LONGEST_RUN and any(
         abs(tone.length / bit[0] - 1) < _SAME_TIMING for bit in (code.zero, code.one)
@@ -105,7 +110,7 @@ def _breaks(played: Sequence[Record | Stretch]) -> Iterator[_Break]:
         is_rough, heard = is_rough or stretch.start > heard + 2, stretch.end
         for segment, start, end in _timed(stretch):
             if isinstance(segment, Bits) and len(segment.data) >= _LEAST_BITS:
-                same = last and abs(sum(segment.code.one) / sum(last.one) - 1) < _SAME_TIMING
+                same = last and _is_same(segment.code, last)
                 if same and 2 < start - ended < _LONGEST_BREAK:
                     yield _Break(ended, start - ended, is_rough)
                 last, ended, is_rough = segment.code, end, False

@@ -18,9 +18,11 @@ PILOT, _SHORTEST_TONE = 48, 6
 """Pulses. The first is a tone that means something, and the second the least that takes less room as one."""
 _SHAPELESS = 2048
 """So many pulses that nothing long describes are music or noise, and not worth a closer look."""
+_NEARLY_ALL, _NO_CHANCE = 0.9, 0.5
+"""Shares of a span. With the first in short parts, it needs no symbols; with under the second, they came by chance."""
 _PILOT_OF_BITS = 128
 """Equal bits at the start of data, with no other pilot before them, that are its pilot."""
-_WORTH_REGROUPING = 1024
+_WORTH_REGROUPING = 256
 """Bytes of data."""
 RAGGED = 3
 """Pulses that a filter's ringing may add at each end of a stretch."""
@@ -57,13 +59,13 @@ def _fill(parts: list[Part], pulses: Lengths, find: Callable[[Lengths], Iterable
     parts.sort(key=lambda part: part.first)
 
 
-def _short_parts(pulses: Lengths, sample: float) -> list[Part]:
-    """Short runs of bits and short tones, unless they are so few that they came by chance."""
+def _short_parts(pulses: Lengths, sample: float, share: float) -> list[Part]:
+    """Short runs of bits and short tones, if they make up that share of the pulses."""
     if len(pulses) > _SHAPELESS:
         return []
     parts = list(find_bits(pulses, sample, _SHORT_ROW)) if len(pulses) >= 2 * _SHORT_ROW else []
     _fill(parts, pulses, lambda span: find_tones(span, sample, _SHORTEST_TONE), _SHORTEST_TONE)
-    return parts if 2 * sum(part.last - part.first for part in parts) >= len(pulses) else []
+    return parts if sum(part.last - part.first for part in parts) >= share * len(pulses) else []
 
 
 def parts_of(signal: RawSignal) -> list[Part]:
@@ -72,8 +74,9 @@ def parts_of(signal: RawSignal) -> list[Part]:
     pulses, parts = runs.astype(np.float64), list[Part]()
     _fill(parts, pulses, lambda span: _data(span, sample), 2 * _LONG_ROW)
     _fill(parts, pulses, lambda span: find_tones(span, sample, PILOT), PILOT)
+    _fill(parts, pulses, lambda span: _short_parts(span, sample, _NEARLY_ALL), LEAST_PULSES)
     _fill(parts, pulses, lambda span: find_symbols(span, sample), LEAST_PULSES)
-    _fill(parts, pulses, lambda span: _short_parts(span, sample), _SHORTEST_TONE)
+    _fill(parts, pulses, lambda span: _short_parts(span, sample, _NO_CHANCE), _SHORTEST_TONE)
     parts += (Part(start, end, Pulses(runs[start:end])) for start, end in _gaps(parts, len(pulses)))
     return sorted(parts, key=lambda part: part.first)
 

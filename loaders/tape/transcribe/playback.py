@@ -30,7 +30,7 @@ _BURST, _BURST_CYCLES = 6, 32
 _LAST_CYCLES = 8
 """At a record's end, where the signal dies away."""
 _SAME_DURATION = 0.02
-_LOPSIDED, _BALANCE_CYCLES = 0.2, 1 << 14
+_LOPSIDED, _BALANCE_CYCLES = 0.1, 1 << 14
 """A share of a cycle, and how many are looked at for it."""
 
 
@@ -57,14 +57,10 @@ def _runs_on(heard: Heard, start: float, end: float) -> bool:
     return bool(np.mean(signal.pulses.runs >= _SHORTEST_WRITTEN * signal.sample) > _TONE_SHARE)
 
 
-def _is_lopsided(runs: NDArray[np.uint16], bits: NDArray[np.uint8], sample: float) -> bool:
-    """Whether the 0s and the 1s share their cycles out differently, which no off-centre threshold makes them do."""
-    count = min(len(runs) // 2, len(bits))
-    pairs, ones = runs[: 2 * count].reshape(-1, 2).astype(np.float64), bits[:count] > 0
-    if ones.all() or not ones.any():
-        return False
-    balances = pairs[:, 0] - pairs[:, 1]
-    return bool(abs(balances[ones].mean() - balances[~ones].mean()) > _LOPSIDED * pairs.sum(axis=1).mean() + sample)
+def _is_lopsided(runs: NDArray[np.uint16], sample: float) -> bool:
+    """Whether cycles are shared out unevenly in more than one way, which no off-centre threshold makes them."""
+    pairs = runs[: len(runs) // 2 * 2].reshape(-1, 2).astype(np.float64)
+    return bool(len(pairs) and np.std(pairs[:, 0] - pairs[:, 1]) > 2 * _LOPSIDED * pairs.mean() + sample)
 
 
 def _data_matches(record: Record, heard: Heard) -> bool:
@@ -79,7 +75,7 @@ def _data_matches(record: Record, heard: Heard) -> bool:
         return bool(
             signal.pulses.count <= (ones * len(code.one) + (len(bits) - ones) * len(code.zero)) * (1 + _SAME_DURATION)
         )
-    if _is_lopsided(signal.pulses.runs[: 2 * _BALANCE_CYCLES], bits, signal.sample):
+    if _is_lopsided(signal.pulses.runs[: 2 * _BALANCE_CYCLES], signal.sample):
         return False
     count = min(len(found), len(bits)) - _LAST_CYCLES
     played = np.array([sum(code.zero), sum(code.one)], np.float32)[bits[: max(count, 0)]]

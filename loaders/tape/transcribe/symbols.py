@@ -19,12 +19,34 @@ _MOST_LENGTHS, _RARE = 16, 0.0005
 """So many lengths make an alphabet, and one that a smaller share of the pulses has is left out of it."""
 _VALLEY = 0.15
 """Two lengths are apart where the count between them falls to this share of the lower peak."""
-_SAMPLES, _DRIFT, _WIDEST = 1.6, 0.08, 0.45
-"""A pulse may be off its length by so many samples and this share, and at most this share of the way to the next."""
-_LEAST_FITTING = 0.98
+_SAMPLES, _DRIFT = 3.5, 0.06
+"""A pulse may be off its length by so many samples, which its neighbours' pull can reach, and this share."""
+_WIDEST, _LEAST_SAMPLES = 0.35, 1.2
+"""But by no more than this share of the way to the next length, unless that is under so many samples."""
+_LEAST_FITTING, _SHORTEST_RUN = 0.96, 48
+"""The share of the pulses that must fit, and how many in a row then take less room than they do as they are."""
+_PULLS, _WEIGHED, _WORTH_EQUALISING = (0.25, 0.5, 0.75, 1, 1.3, 1.6), 4096, 1.1
+"""Samples by which an edge comes early, for each factor of e in its pulse. They are tried on so many pulses."""
 _LONGEST_GROUP, _MOST_PULSES = 4, 255
 """Pulses that are tried as one symbol; and the most that a symbol can have, repeats included."""
 Alphabet = list[tuple[float, ...]]
+
+
+def _equalised(pulses: Lengths, before: float, sample: float) -> Lengths:
+    """The pulses with the deck's pull on them undone: the longer a pulse, the further it sags and the sooner it ends.
+
+    The strength of that is whichever makes their lengths cluster most.
+    """
+    logs = np.log(np.maximum(np.append(before, pulses), sample))
+    steps = np.diff(logs) * sample
+
+    def clustering(pull: float) -> float:
+        counts = np.bincount(((pulses + pull * steps)[:_WEIGHED] * (2 / sample)).clip(0).astype(np.intp))
+        spread = np.convolve(counts, np.ones(3))
+        return float(spread @ spread)
+
+    plain, best = clustering(0), max(_PULLS, key=clustering)
+    return (pulses + best * steps).clip(0) if clustering(best) > _WORTH_EQUALISING * plain else pulses
 
 
 def _lengths(pulses: Lengths, sample: float) -> Lengths:
@@ -87,16 +109,22 @@ def shortest(first: int, kinds: NDArray[np.intp], units: Alphabet, longest_group
 def find_symbols(pulses: Lengths, sample: float) -> Iterator[Part]:
     """Each long run of pulses that have a few lengths."""
     for start in range(0, len(pulses), _WINDOW):
-        window = pulses[start : start + _WINDOW]
-        lengths = _lengths(window, sample) if len(window) >= LEAST_PULSES else np.empty(0)
+        if len(heard := pulses[start : start + _WINDOW]) < LEAST_PULSES:
+            continue
+        lengths = _lengths(window := _equalised(heard, pulses[max(start - 1, 0)], sample), sample)
         if not 0 < len(lengths) <= _MOST_LENGTHS:
             continue
-        kinds = np.searchsorted((lengths[1:] + lengths[:-1]) / 2, window)
+        kinds = np.searchsorted(middles := (lengths[1:] + lengths[:-1]) / 2, window)
         steps = np.diff(lengths, prepend=-np.inf, append=np.inf)
-        slack = np.minimum(_SAMPLES * sample + _DRIFT * lengths, _WIDEST * np.minimum(steps[1:], steps[:-1]))
+        room = np.maximum(_WIDEST * np.minimum(steps[1:], steps[:-1]), _LEAST_SAMPLES * sample)
+        slack = np.minimum(_SAMPLES * sample + _DRIFT * lengths, room)
         fits = abs(window - lengths[kinds]) <= slack[kinds]
         if fits.mean() >= _LEAST_FITTING:
+            # One that the equaliser moved to another length is in doubt, and stays as it was heard.
+            fits &= (np.searchsorted(middles, heard) == kinds) | (
+                abs(heard - lengths[kinds]) <= _LEAST_SAMPLES * sample
+            )
             units: Alphabet = [(length,) for length in np.rint(lengths).tolist()]
             yield from (
-                shortest(start + first, kinds[first:last], units) for first, last in runs_of(fits, LEAST_PULSES)
+                shortest(start + first, kinds[first:last], units) for first, last in runs_of(fits, _SHORTEST_RUN)
             )

@@ -9,6 +9,8 @@ from loaders.tape.transcribe.part import Part, runs_of
 
 _SAMPLES, _DRIFT = 2, 0.04
 """A cycle may be off its tone's by so many samples, and this share for the deck's speed."""
+_PULSE_SAMPLES = 1.5
+"""One pulse may be off by so many, besides being lopsided."""
 _STEP = 0.16
 """Two cycles in a row that differ by more than this share are not of one tone, however noisy."""
 _LOPSIDED = 0.15
@@ -28,7 +30,8 @@ def _split(pulses: Lengths, first: int, last: int, sample: float, least: int) ->
         steps, pulse = run[2:] - run[:-2], float(run.sum()) / len(run)
         if steps @ steps > 2 * len(steps) * (_SCATTER_SAMPLES * sample + _SCATTER * pulse) ** 2:
             continue
-        if abs(run[:-1] + run[1:] - 2 * pulse).max() <= _SAMPLES * sample + 2 * _DRIFT * pulse:
+        is_steady = abs(run[:-1] + run[1:] - 2 * pulse).max() <= _SAMPLES * sample + 2 * _DRIFT * pulse
+        if is_steady and abs(run - pulse).max() <= _LOPSIDED * pulse + _PULSE_SAMPLES * sample:
             yield Part(first, last, Tone(round(pulse), last - first))
         else:
             cut = first + int(abs(np.cumsum(run - pulse))[:-1].argmax()) + 1

@@ -16,6 +16,8 @@ from loaders.tape.transcribe.playback import has_marked_pilot, plays_back
 
 _SAME_SPEED = 0.04
 """A record this much off the speed of the tape's headers has a timing of its own, however like the ROM's."""
+_LEAST_VARIETY = 8
+"""Different bytes. Another scheme, misread, gives a few over and over, and their XOR is often 0."""
 
 
 def is_vouched_for(record: Record) -> bool:
@@ -81,7 +83,8 @@ class Transcript:
         for records in (self.standing, self.described):
             records[:] = [other for other in records if not record.start < other.data_start < record.signal_end]
         is_sound = is_vouched_for(record) or (record.ok is None and bool(record.fragments) and not record.weak_bits)
-        if was_clear and not (is_vouched_for(record) and self._is_firmware_own(record)):
+        is_unlikely = was_clear or len(set(record.data)) < _LEAST_VARIETY
+        if is_unlikely and not (is_vouched_for(record) and self._is_firmware_own(record)):
             is_sound = False
         records = self.standing if is_sound and not has_marked_pilot(record, self.heard) else self.described
         insort(records, record, key=lambda record: record.data_start)
