@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from loaders.editing import as_tape, join, pack_disk, pack_tape, pick
     from loaders.images.disk import Disk
     from loaders.images.image import BlockInfo, Image
+    from loaders.images.loading_schemes import loading_schemes
     from loaders.images.recording import transcribe
     from loaders.images.tape import Tape
     from loaders.limits import LONGEST_TAPE
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from loaders.machines.msx.video import MsxScreen
     from loaders.machines.screen import Screen
     from loaders.machines.spectrum.video import SpectrumScreen
+    from loaders.plotting.tape import plot
     from loaders.reading import read, read_best
     from loaders.tape.model import Block
     from loaders.tape.record import Header, Record
@@ -61,6 +63,7 @@ else:
         "editing": "as_tape join pack_disk pack_tape pick",
         "images.disk": "Disk",
         "images.image": "BlockInfo Image",
+        "images.loading_schemes": "loading_schemes",
         "images.recording": "transcribe",
         "images.tape": "Tape",
         "limits": "LONGEST_TAPE",
@@ -69,6 +72,7 @@ else:
         "machines.msx.video": "MsxScreen",
         "machines.screen": "Screen",
         "machines.spectrum.video": "SpectrumScreen",
+        "plotting.tape": "plot",
         "reading": "read read_best",
         "tape.model": "Block",
         "tape.record": "Header Record",
@@ -133,11 +137,13 @@ __all__ = [
     "format_of",
     "join",
     "listing",
+    "loading_schemes",
     "open_capture",
     "open_playback",
     "pack_disk",
     "pack_tape",
     "pick",
+    "plot",
     "read",
     "read_best",
     "read_file",

@@ -19,6 +19,7 @@ from loaders.host.storage import PathLike, new_file
 from loaders.images.image import Image
 from loaders.images.tape import Tape
 from loaders.tape.formats import BY_EXTENSION
+from loaders.tape.formats.labels import LABELLERS
 from loaders.tape.signal import MILLISECOND, Pause, Segment
 
 FORMATS: Mapping[str, Machine | None] = MappingProxyType(
@@ -47,6 +48,18 @@ def render(image: Image, audio: Audio | None = None) -> Iterator[bytes]:
     return pcm.samples(_audible(as_tape(image)), audio or Audio())
 
 
+def _labels(format: str, title: str | None, publisher: str | None, year: int | str | None) -> dict[str, str]:
+    """Those that are given, by topic. Raises `OptionError` unless the format has a place for them."""
+    given = {"Title": title, "Publisher": publisher, "Year": year}
+    labels = {topic: str(text) for topic, text in given.items() if text is not None}
+    for topic, text in labels.items():
+        if format not in BY_EXTENSION or BY_EXTENSION[format].name not in LABELLERS:
+            raise OptionError(f"{format.upper()} has no place for a {topic.lower()}; TZX, CDT, TSX and PZX have")
+        if not text.strip() or not text.isprintable():
+            raise OptionError(f"the {topic.lower()} must be one line of text, not {text!r}")
+    return labels
+
+
 def _write_to(
     image: Image,
     stream: BinaryIO,
@@ -55,6 +68,7 @@ def _write_to(
     baud: int | None,
     progress: Progress | None,
     keep_pulses: bool,
+    labels: Mapping[str, str],
 ) -> None:
     if format == "dsk":
         stream.write(as_disk(image).content)
@@ -69,17 +83,25 @@ def _write_to(
             tape.block_list.check_playable()
             AUDIO_FORMATS[format](_audible(tape), stream, audio or Audio(), progress)
         elif content := BY_EXTENSION[format].write(tape, audio.rate if audio and audio != Audio() else None):
-            stream.write(content)
+            stream.write(LABELLERS[BY_EXTENSION[format].name](content, labels) if labels else content)
         else:
             raise LossError("there is no block to write")
 
 
 def to_bytes(
-    image: Image, format: str, *, audio: Audio | None = None, baud: int | None = None, keep_pulses: bool = False
+    image: Image,
+    format: str,
+    *,
+    audio: Audio | None = None,
+    baud: int | None = None,
+    keep_pulses: bool = False,
+    title: str | None = None,
+    publisher: str | None = None,
+    year: int | str | None = None,
 ) -> bytes:
     """The image in a format, named by its usual extension. Raises `LossError` if signal or data would be lost."""
-    stream = io.BytesIO()
-    _write_to(image, stream, format_of(format, format), audio, baud, None, keep_pulses)
+    stream, format = io.BytesIO(), format_of(format, format)
+    _write_to(image, stream, format, audio, baud, None, keep_pulses, _labels(format, title, publisher, year))
     return stream.getvalue()
 
 
@@ -93,14 +115,19 @@ def write(
     baud: int | None = None,
     progress: Progress | None = None,
     keep_pulses: bool = False,
+    title: str | None = None,
+    publisher: str | None = None,
+    year: int | str | None = None,
 ) -> None:
     """Write the image in `format`, or else in that of the path's extension. The file appears whole, or not at all.
 
     `path` may also be an open stream, which needs `format`. A CSW's pulses are written as blocks, unless `keep_pulses`.
+    `title`, `publisher` and `year` go in a TZX's archive block or a PZX's header, and any other format refuses them.
     """
+    format = format_of(path if isinstance(path, str | os.PathLike) else "<stream>", format)
+    labels = _labels(format, title, publisher, year)
     if not isinstance(path, str | os.PathLike):
-        _write_to(image, path, format_of("<stream>", format), audio, baud, progress, keep_pulses)
+        _write_to(image, path, format, audio, baud, progress, keep_pulses, labels)
         return
-    format = format_of(path, format)
     with new_file(path, overwrite, durable=format not in AUDIO_FORMATS) as stream:
-        _write_to(image, stream, format, audio, baud, progress, keep_pulses)
+        _write_to(image, stream, format, audio, baud, progress, keep_pulses, labels)

@@ -56,6 +56,10 @@ def _commands_in(name: str) -> ModuleType:
             from milenio.cli import media
 
             return media
+        case "plot":
+            from milenio.cli import plot
+
+            return plot
         case "simulate":
             from milenio.cli import simulate
 

@@ -44,6 +44,7 @@ def _as_json(source: str, image: Image | None, error: str | None = None) -> str:
             "warnings": [*image.faults, *image.warnings] if image else [error],
             "files": [_file_fields(file) for file in image.files] if image else [],
             "notes": _notes(image) if image else [],
+            "schemes": loaders.loading_schemes(image) if image else [],
             "ok": bool(image and not image.faults),
             "error": error,
         }
@@ -96,6 +97,8 @@ def _as_text(source: str, image: Image, whole: bool) -> Iterator[str]:
     what = [image.format.upper(), image.machine.full_name if image.machine else "machine unknown"]
     yield printable(f"{source}: {', '.join(what + ([] if image.seconds is None else [clock_time(image.seconds)]))}")
     yield from (f"  {printable(note)}" for note in _notes(image))
+    if schemes := loaders.loading_schemes(image):
+        yield f"  Loading scheme{'s' * (len(schemes) > 1)}, by the timings: {', '.join(schemes)}"
     if isinstance(image, Disk):
         yield from _table("tracks >bytes sectors note", _track_rows(image.blocks, whole), whole)
     else:

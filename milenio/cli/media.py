@@ -4,6 +4,7 @@ import sys
 from dataclasses import replace
 from itertools import chain, pairwise
 from pathlib import Path
+from typing import Any
 
 import loaders
 from loaders import FORMATS, Audio, FileType, Image, Machine, OptionError, Tape, format_of
@@ -20,6 +21,16 @@ def audio_of(options: Options) -> Audio:
     return Audio(rate=options.rate, bits=options.bits, invert=options.invert, smooth=options.smooth)
 
 
+def labels_of(options: Options) -> dict[str, Any]:
+    return {name: text for name in ("title", "publisher", "year") if (text := getattr(options, name, None)) is not None}
+
+
+def check_labels(options: Options, format: str) -> None:
+    """Try them on a tape of one pulse, so that no recording is made or read in vain."""
+    if labels := labels_of(options):
+        loaders.to_bytes(Tape.from_pulses([1]), format, **labels)
+
+
 def _write(image: Image, options: Options, format: str, audio: Audio | None = None, baud: int | None = None) -> None:
     with progress_bar(f"Writing {options.output}") as progress:
         loaders.write(
@@ -31,12 +42,14 @@ def _write(image: Image, options: Options, format: str, audio: Audio | None = No
             baud=baud,
             progress=progress,
             keep_pulses=True,
+            **labels_of(options),
         )
 
 
 def _checked_format(options: Options, format: str | None = None, in_place: bool = False) -> str:
     """Before any long work, so that it is not done in vain."""
     format = format_of(options.output, format)
+    check_labels(options, format)
     if not in_place or format in ("wav", "flac"):
         spare_inputs([options.output], options)
     refuse_existing(options.output, options.force)
@@ -45,7 +58,7 @@ def _checked_format(options: Options, format: str | None = None, in_place: bool 
 
 def _write_in_place(image: Image, options: Options, format: str, audio: Audio, name: str) -> None:
     """Over the input `name`, and only if all its bytes are still there, as when another tape is joined to it."""
-    new = loaders.to_bytes(image, format, audio=audio, baud=options.baud, keep_pulses=True)
+    new = loaders.to_bytes(image, format, audio=audio, baud=options.baud, keep_pulses=True, **labels_of(options))
     with storage_errors(options.output, "read"), Path(options.output).open("rb") as stream:
         old = stream.read(len(new) + 1)
     if old.startswith(_TZX_SIGNATURE) and new.startswith(_TZX_SIGNATURE) and len(old) <= len(new):

@@ -199,6 +199,12 @@ def make_parser() -> ArgumentParser:
     screen.add_argument("--inks", type=_inks, metavar="0,26,6,24", help="the CPC's inks, each from 0 to 26")
     _for_machine(screen)
 
+    plot = add("plot", "plot.plot", "draw a tape's pulses, blocks and damage, or up to a second of its wave")
+    plot.add_argument("source", metavar="SOURCE", help=_SOURCE)
+    _output(plot, "OUT.png", "the picture to write")
+    _part(plot, "draw")
+    _for_machine(plot)
+
     line = add("cassette", "", "play to, or record from, a real machine or deck")
     actions = line.add_subparsers(title="actions", metavar="ACTION", required=True)
     send = add("play", "cassette.play", "play a tape through the sound card", actions)
@@ -217,6 +223,9 @@ def make_parser() -> ArgumentParser:
 
     for command in (load, wav, convert, info, extract, listing, screen, send):
         _part(command)
+    for command in (convert, pack, record):
+        for name in ("title", "publisher", "year"):
+            command.add_argument(f"--{name}", metavar="TEXT", help=f"the {name}, for a TZX, CDT, TSX or PZX to hold")
 
     build = add("build", "build.build", "write the five releases")
     build.add_argument("folder", metavar="DIR")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from loaders.common.file import Machine
 from loaders.common.match import Match, by_signature
-from loaders.tape.formats import cas, csw, pzx, tap
+from loaders.tape.formats import cas, csw, labels, pzx, tap
 from loaders.tape.formats.tzx import reader as tzx_reader
 from loaders.tape.formats.tzx import writer as tzx_writer
 from loaders.tape.model import BlockList, DecodedTape
@@ -27,7 +27,7 @@ TAPE_FORMATS = (
         {"tzx": Machine.SPECTRUM, "cdt": Machine.CPC, "tsx": Machine.MSX},
         lambda content: by_signature(content, tzx_reader.SIGNATURE),
         tzx_reader.read,
-        lambda tape, _: tzx_writer.write(tape.block_list),
+        lambda tape, _: tzx_writer.write(labels.archived(tape.block_list)),
     ),
     TapeFormat("tap", {"tap": Machine.SPECTRUM}, tap.match, tap.read, lambda tape, _: tap.write(tape)),
     TapeFormat("cas", {"cas": Machine.MSX}, cas.match, cas.read, lambda tape, _: cas.write(tape)),

@@ -163,8 +163,16 @@ def _fits(code: Code) -> bool:
     return whole and not (code.low_bit_first or code.before or code.after)
 
 
+def header(labels: list[tuple[str, str]]) -> bytes:
+    """The body of a PZXT block: the version, the first title, and the other texts, each after its key."""
+    title = next((label for label in labels if label[0] == "Title"), ("", ""))
+    words = [title[1], *(word for label in labels if label is not title for word in label)]
+    return b"\1\0" + b"".join(word.encode("utf-8", "replace") + b"\0" for word in words) * any(words)
+
+
 def _chunks(block_list: BlockList) -> Iterator[tuple[bytes, bytes]]:
-    yield SIGNATURE, b"\1\0"
+    notes = (note.replace("\0", " ").partition(": ") for note in block_list.notes)
+    yield SIGNATURE, header([(key, text) if text else ("Comment", key) for key, _, text in notes if key])
     high, body, time, done = False, bytearray(), 0.0, 0
     for segment in block_list.segments():
         whole_block = isinstance(segment, Stop | Pause) or (isinstance(segment, Bits) and _fits(segment.code))

@@ -26,6 +26,7 @@ from loaders import (
 from loaders.host import move_file, refuse_existing, storage_errors
 from milenio.cli.cassette.terminal import status_line
 from milenio.cli.console import complain, progress_bar, report
+from milenio.cli.media import check_labels, labels_of
 from milenio.cli.parser import Options
 from milenio.cli.signals import Ended
 
@@ -128,6 +129,7 @@ def _as_flac(source: Path, target: str, overwrite: bool) -> None:
 def record(options: Options) -> int:
     format, target = format_of(options.output), Path(options.output)
     Audio(rate=options.rate)
+    check_labels(options, format)
     refuse_existing(target, options.force)
     raw = next(path for n in count(1) if not (path := target.with_name(f"{target.stem}-recording-{n}.wav")).exists())
     faults = _capture(raw, options)
@@ -143,7 +145,7 @@ def record(options: Options) -> int:
                 image = loaders.read(raw, progress=progress)
             faults += image.faults
             report(options.output, (), image.warnings)
-            loaders.write(image, target, overwrite=options.force)
+            loaders.write(image, target, overwrite=options.force, **labels_of(options))
     except LoaderError as error:
         faults.append(str(error))
     if faults:

@@ -264,14 +264,14 @@ def LEVEL(block: Fields) -> Meaning:
 TEXT = _kind(0x30, "text", sized(Byte))(_titled)
 MESSAGE = _kind(0x31, "message", sized(Byte, "seconds" / Byte))(_titled)
 
-_ArchiveEntries = PrefixedArray(Byte, Struct("topic" / Byte, "text" / _Text))
-_TOPICS = dict(enumerate(["Title", "Publisher", "Author", "Year", "Language", "Type", "Price", "Loader", "Origin"]))
+ArchiveEntries = PrefixedArray(Byte, Struct("topic" / Byte, "text" / _Text))
+TOPICS = dict(enumerate(["Title", "Publisher", "Author", "Year", "Language", "Type", "Price", "Loader", "Origin"]))
 
 
 @_kind(0x32, "archive info", sized(Int16ul))
 def ARCHIVE(block: Fields) -> Meaning:
-    entries = _listed(_ArchiveEntries, block)
-    return Meaning(note="\n".join(f"{_TOPICS.get(entry.topic, 'Comment')}: {_text(entry.text)}" for entry in entries))
+    entries = _listed(ArchiveEntries, block)
+    return Meaning(note="\n".join(f"{TOPICS.get(entry.topic, 'Comment')}: {_text(entry.text)}" for entry in entries))
 
 
 HARDWARE = _silent(0x33, "hardware type", Struct("count" / Byte, "entries" / Bytes(3 * this.count)))
