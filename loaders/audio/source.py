@@ -103,12 +103,15 @@ class Source:
 
         parts: list[Wave] = []
         self._next, was = start, self._next
+        # libsndfile hands 16-bit samples over in one call, and converts any others a few thousand at a time.
+        is_short = self._file.subtype == "PCM_16" and self.format == "wav"
+        kind, step = ("int16", count) if is_short else ("float32", _STEP)
 
         def read() -> None:
             nonlocal count
             if start != was:
                 self._file.seek(start + self._skipped)
-            while count > 0 and len(part := self._file.read(min(count, _STEP), "float32", always_2d=True)):
+            while count > 0 and len(part := self._file.read(min(count, step), kind, always_2d=True)):
                 parts.append(part[:, self._columns])
                 self._next, count = self._next + len(part), count - len(part)
 
@@ -122,7 +125,9 @@ class Source:
         if count > 0:
             self.frames = min(self.frames, self._next)
             self._next = -1
-        taken: Wave = np.concatenate([self._held[:0], *parts])
+        if is_short and len(parts) == 1:
+            return np.multiply(parts[0], np.float32(2**-15), dtype=np.float32)
+        taken: Wave = np.concatenate([self._held[:0], *parts]) * np.float32(2**-15 if is_short else 1)
         return np.nan_to_num(taken.clip(-1e9, 1e9)) if self._file.subtype in ("FLOAT", "DOUBLE") else taken
 
     def spool(self, file: BinaryIO) -> None:

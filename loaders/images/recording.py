@@ -21,7 +21,7 @@ from loaders.tape.record import Record
 from loaders.tape.signal import CLOCK, MILLISECOND, Pause, Pulses, Samples
 from loaders.tape.timing import has_rom_timing
 from loaders.tape.transcribe.blocks import blocks_of, with_pause
-from loaders.tape.transcribe.damage import Clarity, breaks_in_data, holds_data
+from loaders.tape.transcribe.damage import LEAST_VARIETY, Clarity, breaks_in_data, holds_data
 from loaders.tape.transcribe.heard import Heard, raw_signals
 from loaders.tape.transcribe.part import RawSignal
 from loaders.tape.transcribe.parts import Stretch
@@ -50,6 +50,12 @@ def _is_announced(record: Record, transcript: Transcript) -> bool:
     records = transcript.records
     at = bisect_left(records, record.data_start, key=lambda other: other.data_start)
     return any(other.header for other in records[max(at - 1, 0) : at + 1])
+
+
+def _shows_a_machine(record: Record) -> bool:
+    """Music can pass for the start of a record, but not for a clear one, or for one with all kinds of bytes."""
+    is_clear = record.ok is not False and not record.weak_bits
+    return bool(record.header) or (_is_firmware_own(record) and (is_clear or len(set(record.data)) >= LEAST_VARIETY))
 
 
 class Recording(Tape):
@@ -144,7 +150,7 @@ def _recording(name: str, format: str, transcript: Transcript, duration: float, 
         report.faults.append(
             f"from {clock_time(breaks[_MOST_BREAKS] / CLOCK)}, data breaks off {len(breaks) - _MOST_BREAKS:,} times"
         )
-    if not any(_is_firmware_own(record) or record.header for record in transcript.records):
+    if not any(map(_shows_a_machine, recording.records)):
         if holds_data(recording.played):
             report.warnings.append(
                 "no block is in a format of the MSX, Spectrum or CPC; its signal is kept as it was heard"

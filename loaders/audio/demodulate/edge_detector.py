@@ -1,5 +1,7 @@
 """Samples to pulses, by where the wave crosses its own local mean. It needs no level and no polarity."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -22,10 +24,28 @@ _FAINTEST, _DYNAMIC_RANGE = 2e-5, 1e-3
 """The least threshold: under a 16-bit step, and 60 dB below the loudest nearby, so that rounding makes no edges."""
 _STEP_REACH = 130e-6
 """Seconds either way in which an edge's step is sought. The next step the same way is further off on any tape."""
+_HISS_SAMPLES, _MEAN_STRIDE = 3.5, 61
+"""Pulses that average fewer samples are hiss, which has no steps to seek. One sample in so many gives the mean."""
 USUAL_SMOOTHING = 70e-6
 """Seconds. It is under half of the shortest pulse that any ROM writes."""
 _REGULAR = 0.06
 """Two cycles within this fraction are the same bit, as sampling and wow leave them."""
+
+
+class Filtered(NamedTuple):
+    wave: Wave
+    """Smoothed, and less its local mean, in whole blocks."""
+    sums: Wave
+    """The running sum of the samples that it came from."""
+    levels: Wave
+
+
+def _widest(values: Wave) -> Wave:
+    """The greatest of each value and its neighbours."""
+    widest = values.copy()
+    np.maximum(widest[1:], values[:-1], out=widest[1:])
+    np.maximum(widest[:-1], values[1:], out=widest[:-1])
+    return widest
 
 
 def _steepest(wave: Wave, flips: NDArray[np.intp], places: Lengths, reach: int) -> Lengths:
@@ -58,26 +78,36 @@ class EdgeDetector:
     def feed(self, samples: Wave) -> Lengths:
         """The pulses that end in these samples, in T-states. The last few milliseconds wait for the next call."""
         samples = np.asarray(samples, np.float32)
-        if not len(samples):
-            return np.empty(0)
+        return self.pulses_in(self.filtered(samples)) if len(samples) else np.empty(0)
+
+    def filtered(self, samples: Wave) -> Filtered:
+        """The first half of `feed`. It may run ahead of the second, on another thread."""
         reach, width = self._reach, self.smoothing
         held = np.concatenate([np.full(reach + 1, samples[0]) if self._held is None else self._held, samples])
         count = max(len(held) - 2 * reach - 1, 0) // BLOCK * BLOCK
         self._held = held[count:]
-        sums = np.cumsum(held - held.mean())
-        first = reach - width // 2
-        wave = (sums[first + width :][:count] - sums[first:][:count]) * np.float32(1 / width)
-        wave -= (sums[2 * reach + 1 :][:count] - sums[:count]) * np.float32(1 / (2 * reach + 1))
-        self.levels = abs(wave).reshape(-1, BLOCK).mean(axis=1)
+        held = held - held[::_MEAN_STRIDE].mean()  # It keeps the running sum small enough for single precision.
+        sums = np.cumsum(held)
+        wave = sums[:count] - sums[2 * reach + 1 :][:count]
+        wave *= np.float32(1 / (2 * reach + 1))
+        if width == 1:
+            wave += held[reach + 1 :][:count]
+        else:
+            first = reach - width // 2
+            wave += (sums[first + width :][:count] - sums[first:][:count]) * np.float32(1 / width)
+        return Filtered(wave, sums, np.einsum("ij->i", abs(wave).reshape(-1, BLOCK)) / BLOCK)
+
+    def pulses_in(self, filtered: Filtered) -> Lengths:
+        """The second half of `feed`."""
+        wave, sums, self.levels = filtered
+        rows, count, reach = wave.reshape(-1, BLOCK), len(wave), self._reach
         if not count:
             return np.empty(0)
-        near = np.pad(self.levels, 1, "edge")
-        level = np.maximum(np.maximum(near[:-2], near[2:]), self.levels)
-        threshold = np.maximum(
-            level * np.float32(_HYSTERESIS), np.float32(max(_FAINTEST, _DYNAMIC_RANGE * float(level.max())))
-        ).repeat(BLOCK)
-        flips = schmitt_trigger(wave, threshold, self._high)
-        counts = np.bincount(flips // BLOCK, minlength=len(level))
+        level = _widest(self.levels)
+        least = max(_FAINTEST, _DYNAMIC_RANGE * float(level.max()))
+        threshold = np.maximum(level * np.float32(_HYSTERESIS), np.float32(least))
+        flips = schmitt_trigger(rows, threshold[:, np.newaxis], self._high)
+        counts = np.diff(np.searchsorted(flips, np.arange(0, count + 1, BLOCK)))
         nearby = np.convolve(counts, np.ones(3), "full")[1:-1]
         is_slow = (nearby > 1) & (counts < BLOCK / (self.rate * _SLOW_SECONDS))
         sags = is_slow | (self.seeks_steps & (nearby > 1) & (nearby < 3 * BLOCK / (self.rate * _SAGGING_SECONDS)))
@@ -85,16 +115,14 @@ class EdgeDetector:
             step = max(round(self.rate * _STEP_SECONDS), 1)
             after, before = (sums[reach + n * step :][:count] for n in (1, -1))
             wave += (after - 2 * sums[reach:][:count] + before) * (sags * np.float32(_STEP_WEIGHT / step)).repeat(BLOCK)
-            peaks = np.pad(abs(wave).reshape(-1, BLOCK).max(axis=1), 1) * np.float32(_SLOW_HYSTERESIS)
-            threshold = np.maximum(
-                threshold, (np.maximum.reduce([peaks[:-2], peaks[1:-1], peaks[2:]]) * is_slow).repeat(BLOCK)
-            )
-            flips = schmitt_trigger(wave, threshold, self._high)
+            peaks = _widest(abs(rows).max(axis=1)) * np.float32(_SLOW_HYSTERESIS)
+            threshold = np.maximum(threshold, peaks * is_slow)
+            flips = schmitt_trigger(rows, threshold[:, np.newaxis], self._high)
         # Each edge is put where the wave passed the threshold, between two samples.
         now, before = wave[flips], wave[np.maximum(flips - 1, 0)]
-        early = ((abs(now) - threshold[flips]) / np.maximum(abs(now - before), 1e-12)).clip(0, 1) * (flips > 0)
+        early = ((abs(now) - threshold[flips // BLOCK]) / np.maximum(abs(now - before), 1e-12)).clip(0, 1) * (flips > 0)
         places = flips - early.astype(np.float64)
-        if self.seeks_steps and len(flips):
+        if self.seeks_steps and 0 < _HISS_SAMPLES * len(flips) < count:
             places = _steepest(wave, flips, places, round(self.rate * _STEP_REACH))
         edges = self._done + places + 0.5
         pulses: Lengths = np.diff(edges, prepend=self._last_edge) * (CLOCK / self.rate)

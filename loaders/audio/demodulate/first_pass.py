@@ -1,15 +1,17 @@
 """The first pass: a whole recording through the edge detector, the decoder and the noise gate."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from typing import NamedTuple
 
 import numpy as np
 
+from loaders.audio.ahead import ahead
 from loaders.audio.demodulate.calibration import Calibration, calibrate
-from loaders.audio.demodulate.edge_detector import BLOCK, EdgeDetector
+from loaders.audio.demodulate.edge_detector import BLOCK, EdgeDetector, Filtered
 from loaders.audio.demodulate.noise_gate import CHUNK, NoiseGate
 from loaders.audio.demodulate.pilot_tones import PilotTone, ToneFinder
-from loaders.audio.source import Progress, Source
+from loaders.audio.source import Progress, Source, Wave
 from loaders.tape.decoder import RecordDecoder
 from loaders.tape.record import SILENCE, Record, Scheme
 from loaders.tape.signal import CLOCK, Lengths, Pulses, rounded
@@ -38,30 +40,42 @@ def read_through(source: Source, calibration: Calibration, schemes: Sequence[Sch
     detector, finder = EdgeDetector(source.rate, calibration.smoothing), ToneFinder(source.rate)
     decoder, gate, records = RecordDecoder(schemes), NoiseGate(source, calibration), list[Record]()
 
-    def signals() -> Iterator[RawSignal]:
-        start, last, time, high = 0, False, 0.0, False
-        while not last:
+    starts = range(0, source.frames + round(source.rate * _FLUSH_SECONDS), CHUNK)
+
+    def chunks() -> Iterator[tuple[Wave, Filtered, bool]]:
+        for start in starts:
             samples = source.read(start, start + CHUNK)
             wave = samples[:, 0] if source.channels == 1 else samples @ calibration.mixes[0]
-            start += CHUNK
-            last = start >= source.frames + round(source.rate * _FLUSH_SECONDS)
-            finder.feed(wave)
+            last = start + CHUNK >= source.frames + round(source.rate * _FLUSH_SECONDS)  # It may end before it said.
+            yield wave, detector.filtered(wave), last
+            if last:
+                return
+
+    def signals(filtered_chunks: Iterator[tuple[Wave, Filtered, bool]]) -> Iterator[RawSignal]:
+        time, high = 0.0, False
+        for start, (wave, filtered, last) in zip(starts, filtered_chunks, strict=False):
             reader = decoder.reader
-            detector.seeks_steps = calibration.is_quiet and not (reader and _needs_only_cycles(reader.record(time)))
-            pulses = detector.feed(wave)
+            is_plain = bool(reader and _needs_only_cycles(reader.record(time)))
+            detector.seeks_steps = calibration.is_quiet and not is_plain
+            pulses = detector.pulses_in(filtered)
             gate.add_levels(detector.levels[: max(-(-source.frames // BLOCK) - gate.filled, 0)])
             if last and gate.unit < (open_pulse := source.frames * gate.unit - time - pulses.sum()) < SILENCE:
                 pulses = np.append(pulses, open_pulse)  # The recording's end closes it.
             found = decoder.feed(np.append(pulses, [CLOCK] * last), last)
             records.extend(item for item in found if isinstance(item, Record))
+            is_data = reader is not None and reader is decoder.reader
+            if is_data and is_plain:
+                finder.skip(len(wave))
+            else:
+                finder.feed(wave)
             if len(pulses):
-                is_data = reader is not None and reader is decoder.reader
                 kept = np.ones(len(pulses), np.bool_) if is_data else gate.is_signal(time, pulses)
                 yield from raw_signals(time, pulses, kept, high, gate.unit)
                 time, high = time + float(pulses.sum()), high ^ bool(len(pulses) % 2)
-            progress(min(start, source.frames) / source.rate, source.frames / source.rate)
+            progress(min(start + CHUNK, source.frames) / source.rate, source.frames / source.rate)
 
-    return FirstPass(records, Heard(signals()), finder.tones())
+    with closing(ahead(chunks())) as filtered_chunks:
+        return FirstPass(records, Heard(signals(filtered_chunks)), finder.tones())
 
 
 def every_pulse(source: Source, progress: Progress) -> Pulses:

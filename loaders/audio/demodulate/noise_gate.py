@@ -43,9 +43,9 @@ class NoiseGate:
         )
         self.filled += len(levels)
         moments = levels[: len(levels) // MOMENT * MOMENT].reshape(-1, MOMENT).mean(axis=1)
-        self.quietest = (
-            min(self.quietest, float(np.percentile(moments, _FLOOR_PERCENTILE))) if len(moments) else self.quietest
-        )
+        if len(moments):
+            floor = len(moments) * _FLOOR_PERCENTILE // 100
+            self.quietest = min(self.quietest, float(np.partition(moments, floor)[floor]))
 
     def is_signal(self, start: float, lengths: Lengths) -> NDArray[np.bool_]:
         """Which of these pulses are signal."""

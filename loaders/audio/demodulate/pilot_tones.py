@@ -53,6 +53,10 @@ class ToneFinder:
             np.where(is_tone, (bins[:, 0] + low + offset) * self.rate / self.size, np.nan).astype(np.float32)
         )
 
+    def skip(self, samples: int) -> None:
+        """Pass over so many samples, a whole number of hops, that are known to be no pilot."""
+        self._pitches.append(np.full(samples // self.hop, np.nan, np.float32))
+
     def tones(self) -> list[PilotTone]:
         """The runs of one pitch so far. A short flaw does not end one."""
         pitches, ticks = np.concatenate([np.empty(0, np.float32), *self._pitches]), self.hop * CLOCK / self.rate

@@ -10,7 +10,7 @@ from loaders.tape.signal import CLOCK, Bits, Code, Pulses, Segment, Tone
 from loaders.tape.symbols import Symbols
 from loaders.tape.transcribe.parts import PILOT, Stretch
 
-_LEAST_VARIETY, _WEIGHED_BYTES = 32, 1 << 14
+LEAST_VARIETY, _WEIGHED_BYTES = 32, 1 << 14
 """Different bytes that data has, among so many. A chord's beat repeats, and makes fewer."""
 _LEAST_SHARE = 0.5
 """Of all the pulses, that data and tones must describe for a recording to be of a tape."""
@@ -40,14 +40,14 @@ def _variety(segment: Segment) -> int:
 
 def holds_data(played: Sequence[Record | Stretch]) -> bool:
     """Whether this is some computer's signal, and not music or noise."""
-    if any(len(set(item.data)) >= _LEAST_VARIETY for item in played if isinstance(item, Record)):
+    if any(len(set(item.data)) >= LEAST_VARIETY for item in played if isinstance(item, Record)):
         return True
     segments = [part.segment for item in played if isinstance(item, Stretch) for part in item.parts]
     described = sum(segment.count for segment in segments if not isinstance(segment, Pulses))
     is_orderly, pilot = described > _LEAST_SHARE * sum(segment.count for segment in segments), -np.inf
     for index, segment in enumerate(segments):
         pilot = index if isinstance(segment, Tone) and segment.count >= PILOT else pilot
-        if (is_orderly or index - pilot <= 2) and _variety(segment) >= _LEAST_VARIETY:
+        if (is_orderly or index - pilot <= 2) and _variety(segment) >= LEAST_VARIETY:
             return True
     return False
 
@@ -92,30 +92,30 @@ def _is_same(code: Code, other: Code) -> bool:
 
 
 def _is_run_of_bits(tone: Tone, code: Code) -> bool:
-    return tone.count < _LONGEST_RUN and any(
-        abs(tone.length / bit[0] - 1) < _SAME_TIMING for bit in (code.zero, code.one)
-    )
+    return any(abs(tone.length / bit[0] - 1) < _SAME_TIMING for bit in (code.zero, code.one))
 
 
 def _breaks(played: Sequence[Record | Stretch]) -> Iterator[_Break]:
     """Each place where data stops, then goes on at the same timing, with no pilot between."""
     last: Code | None = None
-    ended, heard, is_rough = 0.0, 0.0, False
+    ended, heard, is_rough, run = 0.0, 0.0, False, 0
     for stretch in played:
         if isinstance(stretch, Record):  # One in 256 that a drop-out cuts short passes a simple checksum.
             is_open = stretch.scheme and stretch.scheme.has_checksum and not stretch.scheme.has_strong_check
             last = Code((stretch.zero,) * 2, (stretch.one,) * 2) if is_open else None
-            ended, heard, is_rough = stretch.end, stretch.end, False
+            ended, heard, is_rough, run = stretch.end, stretch.end, False, 0
             continue
         is_rough, heard = is_rough or stretch.start > heard + 2, stretch.end
         for segment, start, end in _timed(stretch):
             if isinstance(segment, Bits) and len(segment.data) >= _LEAST_BITS:
                 same = last and _is_same(segment.code, last)
-                if same and 2 < start - ended < _LONGEST_BREAK:
+                has_pilot = len(set(segment.data[: _LONGEST_RUN // 16])) == 1  # It is made of bits.
+                if same and not has_pilot and 2 < start - ended < _LONGEST_BREAK:
                     yield _Break(ended, start - ended, is_rough)
-                last, ended, is_rough = segment.code, end, False
+                last, ended, is_rough, run = segment.code, end, False, 0
             elif isinstance(segment, Tone) and segment.count >= PILOT:
-                last = last if last and _is_run_of_bits(segment, last) else None
+                run += segment.count
+                last = last if last and run < _LONGEST_RUN and _is_run_of_bits(segment, last) else None
             elif isinstance(segment, Pulses) and last:
                 is_rough |= segment.count >= PILOT or segment.runs.min() < _CLICK * min(last.zero)
 

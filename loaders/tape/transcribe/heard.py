@@ -29,10 +29,10 @@ def raw_signals(
     start: float, lengths: Lengths, kept: NDArray[np.bool_], high: bool, sample: float
 ) -> Iterator[RawSignal]:
     """The runs of pulses that are kept. `start` and `high` are the first pulse's."""
-    edges = np.rint(np.concatenate([[start], start + np.cumsum(lengths)]))
-    for first, last in runs_of(kept & (lengths < LONGEST_PULSE)):
-        runs = np.diff(edges[first : last + 1]).astype(np.uint16)
-        yield RawSignal(float(edges[first]), Pulses(runs), high ^ bool(first % 2), sample)
+    edges = np.cumsum(np.concatenate([[start], lengths])).round()
+    runs, kept = np.diff(edges), kept & (lengths < LONGEST_PULSE - 1)
+    for first, last in [[0, len(kept)]] if kept.all() else runs_of(kept):
+        yield RawSignal(float(edges[first]), Pulses(runs[first:last].astype(np.uint16)), high ^ bool(first % 2), sample)
 
 
 def touches(earlier: RawSignal, later: RawSignal) -> bool:

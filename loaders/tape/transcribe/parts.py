@@ -10,14 +10,14 @@ from loaders.tape.signal import Bits, Lengths, Pulses
 from loaders.tape.transcribe.bits import as_bits, find_bits, unpacked
 from loaders.tape.transcribe.part import Part, RawSignal
 from loaders.tape.transcribe.symbols import LEAST_PULSES, find_symbols, shortest
-from loaders.tape.transcribe.tones import find_tones
+from loaders.tape.transcribe.tones import find_tones, tone_share
 
 _LONG_ROW, _SHORT_ROW = 32, 8
 """Cycles that show data. A short row comes by chance too, so it is only sought in what the others leave."""
 PILOT, _SHORTEST_TONE = 48, 6
 """Pulses. The first is a tone that means something, and the second the least that takes less room as one."""
-_SHAPELESS = 2048
-"""So many pulses that nothing long describes are music or noise, and not worth a closer look."""
+_SHAPELESS = 400
+"""So many pulses that nothing long describes are music or noise, unless they are all short tones."""
 _NEARLY_ALL, _NO_CHANCE = 0.9, 0.5
 """Shares of a span. With the first in short parts, it needs no symbols; with under the second, they came by chance."""
 _PILOT_OF_BITS = 128
@@ -61,9 +61,10 @@ def _fill(parts: list[Part], pulses: Lengths, find: Callable[[Lengths], Iterable
 
 def _short_parts(pulses: Lengths, sample: float, share: float) -> list[Part]:
     """Short runs of bits and short tones, if they make up that share of the pulses."""
-    if len(pulses) > _SHAPELESS:
+    is_short = len(pulses) <= _SHAPELESS
+    if not is_short and (share == _NEARLY_ALL or tone_share(pulses, sample, _SHORTEST_TONE) < _NEARLY_ALL):
         return []
-    parts = list(find_bits(pulses, sample, _SHORT_ROW)) if len(pulses) >= 2 * _SHORT_ROW else []
+    parts = list(find_bits(pulses, sample, _SHORT_ROW)) if is_short and len(pulses) >= 2 * _SHORT_ROW else []
     _fill(parts, pulses, lambda span: find_tones(span, sample, _SHORTEST_TONE), _SHORTEST_TONE)
     return parts if sum(part.last - part.first for part in parts) >= share * len(pulses) else []
 

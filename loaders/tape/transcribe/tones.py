@@ -38,11 +38,21 @@ def _split(pulses: Lengths, first: int, last: int, sample: float, least: int) ->
             waiting += (cut, last), (first, cut)
 
 
-def find_tones(pulses: Lengths, sample: float, least: int) -> Iterator[Part]:
-    """Each tone of at least so many pulses."""
+def _runs(pulses: Lengths, sample: float, least: int) -> list[list[int]]:
+    """Of cycles that are evenly shared, and like the one before."""
     cycles = pulses[:-1] + pulses[1:]
     alike = abs(pulses[1:] - pulses[:-1]) <= _LOPSIDED * cycles + sample
     # A run's first cycle has none of its own to be compared with.
     alike[1:] &= ~alike[:-1] | (abs(cycles[1:] - cycles[:-1]) <= _STEP / 2 * cycles[1:] + _SAMPLES * sample)
-    for first, last in runs_of(alike, least - 1):
+    return runs_of(alike, least - 1)
+
+
+def tone_share(pulses: Lengths, sample: float, least: int) -> float:
+    """The most of these pulses that such tones could describe, from 0 to 1."""
+    return sum(last + 1 - first for first, last in _runs(pulses, sample, least)) / len(pulses)
+
+
+def find_tones(pulses: Lengths, sample: float, least: int) -> Iterator[Part]:
+    """Each tone of at least so many pulses."""
+    for first, last in _runs(pulses, sample, least):
         yield from _split(pulses, first, last + 1, sample, least)
