@@ -1,5 +1,3 @@
-import sys
+from milenio.cli import command
 
-from milenio.cli import main
-
-sys.exit(main())
+command()

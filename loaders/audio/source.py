@@ -15,6 +15,7 @@ from loaders.audio.containers import Piece, mended
 from loaders.audio.excerpt import WHOLE, Excerpt
 from loaders.audio.excerpt import Progress as Progress
 from loaders.audio.interrupts import InterruptShield
+from loaders.audio.plain_wav import PlainWav
 from loaders.common.report import clock_time
 from loaders.errors import FormatError, LoaderError, OptionError
 from loaders.host.stderr import muted_stderr
@@ -57,12 +58,12 @@ class _Feed:
         at = offset + (0, self._at, self.size)[whence]
         self._at = at if 0 <= at < 1 << 62 else self._at  # A bad header points anywhere; `tell` shows that it failed.
 
-    def readinto(self, buffer: Any) -> int:
-        done = 0
-        while done < len(buffer) and self._at < self.size:
+    def read(self, wanted: int) -> bytes:
+        parts = []
+        while wanted > 0 and self._at < self.size:
             index = bisect_right(self._ends, self._at)
             (size, origin), left = self._pieces[index], self._ends[index] - self._at
-            count = min(len(buffer) - done, left)
+            count = min(wanted, left)
             if isinstance(origin, bytes):
                 data = origin * count if len(origin) == 1 else origin[size - left :][:count]
             else:
@@ -73,9 +74,14 @@ class _Feed:
                     self.failure, data = error, b""
             if not data:
                 break
-            buffer[done : done + len(data)] = data
-            done, self._at = done + len(data), self._at + len(data)
-        return done
+            parts.append(data)
+            wanted, self._at = wanted - len(data), self._at + len(data)
+        return b"".join(parts)
+
+    def readinto(self, buffer: Any) -> int:
+        data = self.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
 
     def check(self) -> None:
         if self.failure:
@@ -99,6 +105,13 @@ class Source:
         self._spool: BinaryIO | None = None
 
     def _decode(self, start: int, count: int) -> Wave:
+        if isinstance(self._file, PlainWav):
+            self._file.seek(start + self._skipped)
+            wave = self._file.read(count)[:, self._columns]
+            self._feed.check()
+            self._next = start + len(wave)
+            self.frames = self.frames if len(wave) == count else self._next
+            return wave
         import soundfile
 
         parts: list[Wave] = []
@@ -138,12 +151,9 @@ class Source:
             with storage_errors("a temporary file for the decoded audio", "write"):
                 file.write(wave[max(self.first - at, 0) :].clip(-1e4, 1e4).astype(np.float16).tobytes())
             at += len(wave)
-        if self.format == "mp3" and at == self._file.frames and self._feed.size - self._feed.tell() > _MOST_UNREAD:
-            self._feed.readinto(following := bytearray(_MOST_UNREAD))
-            if b"APETAGEX" not in following:
-                self.fault = (
-                    f"at {clock_time(at / self.rate)}, the MP3 goes on past its stated length: decode it to WAV"
-                )
+        is_cut = self.format == "mp3" and at == self._file.frames and self._feed.size - self._feed.tell() > _MOST_UNREAD
+        if is_cut and b"APETAGEX" not in self._feed.read(_MOST_UNREAD):
+            self.fault = f"at {clock_time(at / self.rate)}, the MP3 goes on past its stated length: decode it to WAV"
         self._spool, self._next = file, -1
 
     def rebase(self) -> None:
@@ -179,31 +189,33 @@ class Source:
         return np.pad(inside, ((first - start, end - first - len(inside)), (0, 0)), "edge")
 
 
-@contextmanager
-def open_source(stream: BinaryIO, excerpt: Excerpt = WHOLE) -> Iterator[Source]:
+def _sound_file(feed: _Feed, shield: InterruptShield, stack: ExitStack) -> Any:
     try:
         import soundfile
     except OSError as error:
-        raise LoaderError("reading a recording needs libsndfile, which is not installed") from error
+        raise LoaderError("reading this recording needs libsndfile, which is not installed") from error
 
     class Onward(soundfile.SoundFile):  # type: ignore[misc]
         def seekable(self) -> bool:
             """Or soundfile would seek after each read, which costs an MP3's decoder what it had in hand."""
             return False
 
+    try:
+        # Never by descriptor: on Windows, libsndfile closes the handle behind one and leaves the descriptor open.
+        with muted_stderr():
+            return stack.enter_context(shield.holding(lambda: Onward(feed, "r")))
+    except soundfile.SoundFileError as error:
+        feed.check()
+        raise FormatError(f"its audio header, at offset 0, cannot be read: {str(error).rpartition(': ')[2]}") from error
+
+
+@contextmanager
+def open_source(stream: BinaryIO, excerpt: Excerpt = WHOLE) -> Iterator[Source]:
     stream.flush()
     pieces, format, fault = mended(stream)
-    # Never by descriptor: on Windows, libsndfile closes the handle behind one and leaves the descriptor itself open.
     feed, shield = _Feed(stream, pieces), InterruptShield()
     with ExitStack() as stack:
-        try:
-            with muted_stderr():
-                file = stack.enter_context(shield.holding(lambda: Onward(feed, "r")))
-        except soundfile.SoundFileError as error:
-            feed.check()
-            raise FormatError(
-                f"its audio header, at offset 0, cannot be read: {str(error).rpartition(': ')[2]}"
-            ) from error
+        file = PlainWav.open(feed) or _sound_file(feed, shield, stack)
         source = Source(file, feed, shield, format, excerpt.channel)
         if source.rate not in _RATES or file.channels > _MOST_CHANNELS:
             raise FormatError(f"{file.channels} channels at {source.rate} Hz are no recording of a tape")
@@ -217,7 +229,7 @@ def open_source(stream: BinaryIO, excerpt: Excerpt = WHOLE) -> Iterator[Source]:
         if source.frames < 1 << 62:  # Which stands for a length that is not known.
             limits.check(source.frames / source.rate, limits.LONGEST_TAPE, "seconds of playing time")
         source.frames = min(source.frames, limits.LONGEST_TAPE * source.rate)
-        if file.subtype not in _WIDTHS or not soundfile.SoundFile.seekable(file):
+        if file.subtype not in _WIDTHS:
             import tempfile
 
             source.spool(stack.enter_context(tempfile.TemporaryFile()))

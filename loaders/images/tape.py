@@ -19,6 +19,7 @@ from loaders.tape.decoder import Undecoded, decode
 from loaders.tape.model import Block, BlockList
 from loaders.tape.record import SILENCE, Pilot, Record
 from loaders.tape.signal import CLOCK, MILLISECOND, Lengths
+from loaders.tape.timing import ROM_DATA, ROM_HEADER
 
 _SMALLEST_CUSTOM_BLOCK = 16
 """Bytes. Fewer, with no pilot, are a loader's sync pattern and no file."""
@@ -77,7 +78,11 @@ class Tape(Image):
         """The seconds of silence that its audio gains at the start, for its machine to hear the first block."""
         opening = list(islice(signal.pulses(self.block_list.segments()), 1))  # `machine` would decode the whole tape.
         machines = {self.block_list.machine, self.hint}
-        if not self.block_list.machine:
+        first = next((block for block in self.block_list.blocks if block.count > 1), None)
+        # Decoding is slow to start, and needless if the answer is plain, or could not lengthen the silence.
+        if first and first.timing in (ROM_HEADER, ROM_DATA) and not self.block_list.machine:
+            machines.add(Machine.SPECTRUM)
+        elif not self.block_list.machine and self.hint is not max(FIRMWARE, key=lambda m: FIRMWARE[m].lead_in):
             machines.add(next((item.machine for item in decode(opening, SCHEMES) if isinstance(item, Record)), None))
         wanted = max((FIRMWARE[machine].lead_in for machine in machines if machine), default=0)
         silence = sum(takewhile(lambda length: length > SILENCE, chain.from_iterable(opening)))

@@ -7,7 +7,7 @@ low. Lengths are in T-states of a 3.5 MHz clock, as floats, so that nothing is r
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,6 +74,11 @@ def _bit_table(zero: tuple[float, ...], one: tuple[float, ...]) -> tuple[Lengths
     return ragged([zero, one])
 
 
+def _ones(data: bytes) -> int:
+    """How many bits are set. It goes in parts, as a block that will be refused may be most of the memory allowed."""
+    return sum(int.from_bytes(data[at : at + CHUNK]).bit_count() for at in range(0, len(data), CHUNK))
+
+
 class Segment:
     """A stretch of signal. Its duration and pulse count are known without making its pulses."""
 
@@ -90,11 +95,29 @@ class Segment:
         return iter(())
 
 
+class _Value(Segment):
+    """Never changed, and equal to another with the same fields. `dataclass` would compile all this anew for each."""
+
+    __match_args__: ClassVar[tuple[str, ...]]
+
+    def _fields(self) -> tuple[object, ...]:
+        return tuple(getattr(self, name) for name in self.__match_args__)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and self._fields() == other._fields()
+
+    def __hash__(self) -> int:
+        return hash(self._fields())
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}{self._fields()}"
+
+
 _FLIP = np.zeros(1)
 
 
-@dataclass(frozen=True)
-class Level(Segment):
+@dataclass(eq=False, repr=False)
+class Level(_Value):
     """Sets the level of the next pulse."""
 
     high: bool
@@ -104,15 +127,15 @@ class Level(Segment):
             yield _FLIP
 
 
-@dataclass(frozen=True)
-class Stop(Segment):
+@dataclass(eq=False, repr=False)
+class Stop(_Value):
     """Asks for the deck to be stopped here."""
 
     only_48k: bool = False
 
 
-@dataclass(frozen=True)
-class Pause(Segment):
+@dataclass(eq=False, repr=False)
+class Pause(_Value):
     """Silence. The edge that closed the last pulse stands for a millisecond; then the level is low, and stays so."""
 
     length: float
@@ -130,8 +153,8 @@ class Pause(Segment):
         yield np.array([held, self.length - held, 0] if high else [self.length, 0], np.float64)
 
 
-@dataclass(frozen=True)
-class Tone(Segment):
+@dataclass(eq=False, repr=False)
+class Tone(_Value):
     length: float
     pulses: int
 
@@ -148,7 +171,7 @@ class Tone(Segment):
             yield np.full(min(CHUNK, self.pulses - start), self.length, np.float64)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Pulses(Segment):
     """Pulses given one by one, in whole units: T-states, or the samples of a recording."""
 
@@ -168,8 +191,8 @@ class Pulses(Segment):
             yield self.runs[start : start + CHUNK].astype(np.float64) * self.unit
 
 
-@dataclass(frozen=True)
-class Bits(Segment):
+@dataclass(eq=False, repr=False)
+class Bits(_Value):
     """Data, in some code."""
 
     data: bytes
@@ -180,7 +203,8 @@ class Bits(Segment):
     @cached_property
     def _tally(self) -> tuple[int, int]:
         code, size = self.code, len(self.data)
-        ones = (int.from_bytes(self.data) >> self.unused).bit_count() + size * sum(code.before + code.after)
+        unplayed = int.from_bytes(self.data[-1:]) & (1 << self.unused) - 1
+        ones = _ones(self.data) - unplayed.bit_count() + size * sum(code.before + code.after)
         return max(size * (8 + len(code.before + code.after)) - self.unused, 0) - ones, ones
 
     @property
@@ -198,8 +222,8 @@ class Bits(Segment):
             yield self.code.lengths(bits[: len(bits) - self.unused] if start + step >= len(self.data) else bits)
 
 
-@dataclass(frozen=True)
-class Samples(Segment):
+@dataclass(eq=False, repr=False)
+class Samples(_Value):
     """The level itself, one bit a sample. It leaves the level as its last sample had it."""
 
     data: bytes
@@ -212,8 +236,10 @@ class Samples(Segment):
 
     @cached_property
     def count(self) -> int:
-        bits = int.from_bytes(self.data)
-        return (bits ^ bits >> 1).bit_count()
+        packed = np.frombuffer(self.data, np.uint8)
+        before = packed >> 1
+        before[1:] |= packed[:-1] << 7
+        return _ones((before ^ packed).tobytes())
 
     def play(self, high: bool) -> Iterator[Lengths]:
         packed = np.frombuffer(self.data, np.uint8)

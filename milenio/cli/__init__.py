@@ -1,32 +1,22 @@
 """The `milenio` command. Exit status: 0 done, 1 the input is bad or damaged, 2 the command line is wrong."""
 
+import atexit
 import errno
-import gc
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import nullcontext
 from types import ModuleType
+from typing import NoReturn
 
 from loaders import ExistsError, LoaderError, OptionError
-from milenio.cli import paths, streams
+from milenio.cli import paths, startup, streams
 from milenio.cli.console import complain
 from milenio.cli.parser import make_parser
 from milenio.cli.signals import ending_tidily
 from milenio.errors import MilenioError
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
-
-
-@contextmanager
-def _no_collecting() -> Iterator[None]:
-    """What is imported stays for good, so the garbage collector need not look at it: not now, later or at exit."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def _commands_in(name: str) -> ModuleType:
@@ -69,7 +59,7 @@ def _commands_in(name: str) -> ModuleType:
 
 def _dispatch(argv: Sequence[str] | None) -> int:
     try:
-        options = make_parser().parse_args(argv)
+        options = make_parser(next(iter(sys.argv[1:] if argv is None else argv), "")).parse_args(argv)
     except SystemExit as stop:
         return int(stop.code or 0)
     if os.name == "nt":
@@ -77,9 +67,10 @@ def _dispatch(argv: Sequence[str] | None) -> int:
     if options.screenshot:
         paths.spare_inputs([options.screenshot], options)
     module, function = options.run.split(".")
-    with _no_collecting():
-        command = getattr(_commands_in(module), function)
-    status: int = command(options)
+    with startup.importing():
+        run = getattr(_commands_in(module), function)
+    with nullcontext() if module in ("game", "simulate") else startup.seldom_collecting():
+        status: int = run(options)
     return status
 
 
@@ -110,3 +101,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     streams.prepare()
     return ending_tidily(lambda: _run(argv))
+
+
+def command() -> NoReturn:
+    """`main` as a whole process. Once all else has been done at exit, it ends without taking each module apart."""
+    statuses: list[int] = []
+    atexit.register(lambda: statuses and os._exit(statuses[0]))
+    status = main()
+    streams.settle(sys.stdout)
+    statuses.append(status)
+    sys.exit(status)

@@ -1,9 +1,7 @@
 """`milenio info`: a table for people, or JSON."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from hashlib import sha1, sha256
 
 import loaders
 from loaders import BlockInfo, Disk, File, Image, LoaderError, OptionError, clock_time
@@ -23,17 +21,25 @@ _MOST_ROWS = 60
 
 
 def _notes(image: Image) -> list[str]:
-    known = ORIGINALS.get(sha1(image.content, usedforsecurity=False).hexdigest()) if isinstance(image, Disk) else None
+    if not isinstance(image, Disk):
+        return list(image.notes)
+    from hashlib import sha1  # This and json are slow to import, and a tape's table needs neither.
+
+    known = ORIGINALS.get(sha1(image.content, usedforsecurity=False).hexdigest())
     return [*image.notes, *([f"Known dump: {known}"] if known else [])]
 
 
 def _file_fields(file: File) -> dict[str, object]:
+    from hashlib import sha256
+
     data = loaders.file_bytes(file)
     about = {"name": file.name, "type": file.type, "size": len(data), "load": file.load, "exec": file.exec}
     return about | {"sha256": sha256(data).hexdigest(), "ok": file.ok}
 
 
 def _as_json(source: str, image: Image | None, error: str | None = None) -> str:
+    import json
+
     return json.dumps(
         {
             "path": source,

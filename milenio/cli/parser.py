@@ -120,7 +120,159 @@ def _session(command: ArgumentParser) -> None:
     _force(command)
 
 
-def make_parser() -> ArgumentParser:
+def _labels(command: ArgumentParser) -> None:
+    for name in ("title", "publisher", "year"):
+        command.add_argument(f"--{name}", metavar="TEXT", help=f"the {name}, for a TZX, CDT, TSX or PZX to hold")
+
+
+def _add(commands: Any, name: str, run: str, help: str) -> ArgumentParser:
+    command: ArgumentParser = commands.add_parser(name, help=help, description=help[0].upper() + help[1:] + ".")
+    command.set_defaults(run=run)
+    return command
+
+
+def _play(command: ArgumentParser) -> None:
+    command.add_argument("machine", nargs="?", type=_machine, metavar="MACHINE", help="msx, spectrum or cpc")
+    command.add_argument("--resume", action="store_true", help="go on with the saved game")
+    command.add_argument("--text", action="store_true", help="play in the terminal, in plain lines")
+    _session(command)
+
+
+def _load(command: ArgumentParser) -> None:
+    command.add_argument("source", metavar="SOURCE", help=_SOURCE)
+    command.add_argument("--auto", action="store_true", help="type the command and press PLAY")
+    command.add_argument("--fast", action="store_true", help="do that, and skip the waiting")
+    _for_machine(command)
+    _session(command)
+    _part(command)
+
+
+def _wav(command: ArgumentParser) -> None:
+    command.add_argument("source", metavar="SOURCE", help=_SOURCE)
+    _output(command, "OUT", "a .wav or .flac file, or - for standard output")
+    _sound(command)
+    _part(command)
+
+
+def _convert(command: ArgumentParser) -> None:
+    command.add_argument("sources", nargs="+", metavar="IN", help="several are joined")
+    command.add_argument("output", metavar="OUT", help="tzx, cdt, tsx, tap, cas, pzx, csw, wav, flac or dsk")
+    command.add_argument("--blocks", type=_spans, metavar="2-5", help="only these blocks, numbered as by info")
+    command.add_argument("--best", action="store_true", help="the inputs are copies of one tape: make the best of them")
+    command.add_argument(
+        "--keep-pulses", action="store_true", help="keep a recording's every pulse, and make no blocks"
+    )
+    _for_machine(command)
+    _sound(command)
+    _force(command)
+    _part(command)
+    _labels(command)
+
+
+def _info(command: ArgumentParser) -> None:
+    command.add_argument("sources", nargs="+", metavar="SOURCE", help=_SOURCE)
+    command.add_argument("--json", action="store_true", help="one JSON object a line")
+    command.add_argument("--all", action="store_true", help="list every block and track, however many")
+    _for_machine(command)
+    _part(command)
+
+
+def _extract(command: ArgumentParser) -> None:
+    command.add_argument("source", metavar="SOURCE", help=_SOURCE)
+    command.add_argument("names", nargs="*", metavar="NAME", help="only these files")
+    command.add_argument("--header", action=BooleanOptionalAction, help="add or strip the machine's disk header")
+    _output(command, "DIR", "the folder to write in")
+    _for_machine(command)
+    _part(command)
+
+
+def _pack(command: ArgumentParser) -> None:
+    command.add_argument("files", nargs="+", metavar="FILE", help="with or without the machine's disk header")
+    _output(command, "OUT", "the tape, disk or audio file to write")
+    _for_machine(command)
+    command.add_argument("--load", type=_address, metavar="ADDR", help="where the files load")
+    command.add_argument("--exec", type=_address, metavar="ADDR", help="where they start")
+    _baud(command)
+    _labels(command)
+
+
+def _list(command: ArgumentParser) -> None:
+    command.add_argument("source", metavar="SOURCE", help=_SOURCE)
+    command.add_argument("name", nargs="?", metavar="NAME", help="which program (the first)")
+    _for_machine(command)
+    _part(command)
+
+
+def _screen(command: ArgumentParser) -> None:
+    command.add_argument("source", metavar="SOURCE", help=_SOURCE)
+    command.add_argument("name", nargs="?", metavar="NAME", help="which file (the first that is a screen)")
+    _output(command, "OUT.png", "the picture to write")
+    command.add_argument("--mode", type=int, choices=(0, 1, 2), help="the CPC's screen mode")
+    command.add_argument("--inks", type=_inks, metavar="0,26,6,24", help="the CPC's inks, each from 0 to 26")
+    _for_machine(command)
+    _part(command)
+
+
+def _plot(command: ArgumentParser) -> None:
+    command.add_argument("source", metavar="SOURCE", help=_SOURCE)
+    _output(command, "OUT.png", "the picture to write")
+    _part(command, "draw")
+    _for_machine(command)
+
+
+def _cassette(command: ArgumentParser) -> None:
+    actions = command.add_subparsers(title="actions", metavar="ACTION", required=True)
+    send = _add(actions, "play", "cassette.play", "play a tape through the sound card")
+    send.add_argument("source", metavar="SOURCE", help=_SOURCE)
+    send.add_argument("--start", type=_count, default=1, metavar="BLOCK", help="start from this block")
+    send.add_argument("--48k", dest="is_48k", action="store_true", help="also wait where a tape stops a 48K Spectrum")
+    _sound(send)
+    record = _add(actions, "record", "cassette.record", "record from the sound card until Ctrl+C")
+    record.add_argument("output", metavar="OUT", help="a .wav or .flac file, or a tape image")
+    record.add_argument("--seconds", type=_count, metavar="N", help="stop after so long")
+    _rate(record)
+    _force(record)
+    for action in (send, record):
+        action.add_argument("--device", help="a number or part of a name, as `cassette devices` lists them")
+    _add(actions, "devices", "cassette.devices", "list the sound cards")
+    _part(send)
+    _labels(record)
+
+
+def _build(command: ArgumentParser) -> None:
+    command.add_argument("folder", metavar="DIR")
+    _language(command, "es")
+    _force(command)
+
+
+def _simulate(command: ArgumentParser) -> None:
+    command.add_argument("--players", required=True, metavar="KIND,KIND", help="2 to 6 of random, sensible and expert")
+    command.add_argument("--games", type=_count, default=1, metavar="N", help="how many games (1)")
+    command.add_argument("--seed", type=int, default=0, metavar="S", help="the same seed gives the same games (0)")
+    command.add_argument("--log", metavar="FILE", help="write every event as a line of JSON")
+    _force(command)
+
+
+_COMMANDS = {
+    "play": (_play, "game.play", "start the game directly"),
+    "load": (_load, "game.load", "switch a machine on, with a tape in its deck or a disk in its drive"),
+    "wav": (_wav, "media.wav", "write tape audio"),
+    "convert": (_convert, "media.convert", "convert to the format of OUT's extension"),
+    "info": (_info, "info.info", "list blocks and files, and check them"),
+    "extract": (_extract, "contents.extract", "write the files out"),
+    "pack": (_pack, "media.pack", "put your own files on a new tape or disk"),
+    "list": (_list, "contents.list_program", "print a BASIC program as text"),
+    "screen": (_screen, "contents.screen", "write the loading screen as a PNG"),
+    "plot": (_plot, "plot.plot", "draw a tape's pulses, blocks and damage, or up to a second of its wave"),
+    "cassette": (_cassette, "", "play to, or record from, a real machine or deck"),
+    "build": (_build, "build.build", "write the five releases"),
+    "simulate": (_simulate, "simulate.simulate", "play games between computer players"),
+}
+"""For each: what declares its arguments, the module and function that run it, and its help."""
+
+
+def make_parser(wanted: str = "") -> ArgumentParser:
+    """If `wanted` names a command, the parser has only that one, which is far quicker to make."""
     parser = _Parser(
         prog="milenio",
         description="Milenio for MSX, ZX Spectrum and Amstrad CPC, and tools for their tapes and disks. "
@@ -129,115 +281,9 @@ def make_parser() -> ArgumentParser:
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     parser.set_defaults(run="game.choose", lang=None, seed=None, resume=False, screenshot=None)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-
-    def add(name: str, run: str, help: str, under: Any = commands) -> ArgumentParser:
-        command: ArgumentParser = under.add_parser(name, help=help, description=help[0].upper() + help[1:] + ".")
-        command.set_defaults(run=run)
-        return command
-
-    play = add("play", "game.play", "start the game directly")
-    play.add_argument("machine", nargs="?", type=_machine, metavar="MACHINE", help="msx, spectrum or cpc")
-    play.add_argument("--resume", action="store_true", help="go on with the saved game")
-    play.add_argument("--text", action="store_true", help="play in the terminal, in plain lines")
-    _session(play)
-
-    load = add("load", "game.load", "switch a machine on, with a tape in its deck or a disk in its drive")
-    load.add_argument("source", metavar="SOURCE", help=_SOURCE)
-    load.add_argument("--auto", action="store_true", help="type the command and press PLAY")
-    load.add_argument("--fast", action="store_true", help="do that, and skip the waiting")
-    _for_machine(load)
-    _session(load)
-
-    wav = add("wav", "media.wav", "write tape audio")
-    wav.add_argument("source", metavar="SOURCE", help=_SOURCE)
-    _output(wav, "OUT", "a .wav or .flac file, or - for standard output")
-    _sound(wav)
-
-    convert = add("convert", "media.convert", "convert to the format of OUT's extension")
-    convert.add_argument("sources", nargs="+", metavar="IN", help="several are joined")
-    convert.add_argument("output", metavar="OUT", help="tzx, cdt, tsx, tap, cas, pzx, csw, wav, flac or dsk")
-    convert.add_argument("--blocks", type=_spans, metavar="2-5", help="only these blocks, numbered as by info")
-    convert.add_argument("--best", action="store_true", help="the inputs are copies of one tape: make the best of them")
-    convert.add_argument(
-        "--keep-pulses", action="store_true", help="keep a recording's every pulse, and make no blocks"
-    )
-    _for_machine(convert)
-    _sound(convert)
-    _force(convert)
-
-    info = add("info", "info.info", "list blocks and files, and check them")
-    info.add_argument("sources", nargs="+", metavar="SOURCE", help=_SOURCE)
-    info.add_argument("--json", action="store_true", help="one JSON object a line")
-    info.add_argument("--all", action="store_true", help="list every block and track, however many")
-    _for_machine(info)
-
-    extract = add("extract", "contents.extract", "write the files out")
-    extract.add_argument("source", metavar="SOURCE", help=_SOURCE)
-    extract.add_argument("names", nargs="*", metavar="NAME", help="only these files")
-    extract.add_argument("--header", action=BooleanOptionalAction, help="add or strip the machine's disk header")
-    _output(extract, "DIR", "the folder to write in")
-    _for_machine(extract)
-
-    pack = add("pack", "media.pack", "put your own files on a new tape or disk")
-    pack.add_argument("files", nargs="+", metavar="FILE", help="with or without the machine's disk header")
-    _output(pack, "OUT", "the tape, disk or audio file to write")
-    _for_machine(pack)
-    pack.add_argument("--load", type=_address, metavar="ADDR", help="where the files load")
-    pack.add_argument("--exec", type=_address, metavar="ADDR", help="where they start")
-    _baud(pack)
-
-    listing = add("list", "contents.list_program", "print a BASIC program as text")
-    listing.add_argument("source", metavar="SOURCE", help=_SOURCE)
-    listing.add_argument("name", nargs="?", metavar="NAME", help="which program (the first)")
-    _for_machine(listing)
-
-    screen = add("screen", "contents.screen", "write the loading screen as a PNG")
-    screen.add_argument("source", metavar="SOURCE", help=_SOURCE)
-    screen.add_argument("name", nargs="?", metavar="NAME", help="which file (the first that is a screen)")
-    _output(screen, "OUT.png", "the picture to write")
-    screen.add_argument("--mode", type=int, choices=(0, 1, 2), help="the CPC's screen mode")
-    screen.add_argument("--inks", type=_inks, metavar="0,26,6,24", help="the CPC's inks, each from 0 to 26")
-    _for_machine(screen)
-
-    plot = add("plot", "plot.plot", "draw a tape's pulses, blocks and damage, or up to a second of its wave")
-    plot.add_argument("source", metavar="SOURCE", help=_SOURCE)
-    _output(plot, "OUT.png", "the picture to write")
-    _part(plot, "draw")
-    _for_machine(plot)
-
-    line = add("cassette", "", "play to, or record from, a real machine or deck")
-    actions = line.add_subparsers(title="actions", metavar="ACTION", required=True)
-    send = add("play", "cassette.play", "play a tape through the sound card", actions)
-    send.add_argument("source", metavar="SOURCE", help=_SOURCE)
-    send.add_argument("--start", type=_count, default=1, metavar="BLOCK", help="start from this block")
-    send.add_argument("--48k", dest="is_48k", action="store_true", help="also wait where a tape stops a 48K Spectrum")
-    _sound(send)
-    record = add("record", "cassette.record", "record from the sound card until Ctrl+C", actions)
-    record.add_argument("output", metavar="OUT", help="a .wav or .flac file, or a tape image")
-    record.add_argument("--seconds", type=_count, metavar="N", help="stop after so long")
-    _rate(record)
-    _force(record)
-    for command in (send, record):
-        command.add_argument("--device", help="a number or part of a name, as `cassette devices` lists them")
-    add("devices", "cassette.devices", "list the sound cards", actions)
-
-    for command in (load, wav, convert, info, extract, listing, screen, send):
-        _part(command)
-    for command in (convert, pack, record):
-        for name in ("title", "publisher", "year"):
-            command.add_argument(f"--{name}", metavar="TEXT", help=f"the {name}, for a TZX, CDT, TSX or PZX to hold")
-
-    build = add("build", "build.build", "write the five releases")
-    build.add_argument("folder", metavar="DIR")
-    _language(build, "es")
-    _force(build)
-
-    simulate = add("simulate", "simulate.simulate", "play games between computer players")
-    simulate.add_argument("--players", required=True, metavar="KIND,KIND", help="2 to 6 of random, sensible and expert")
-    simulate.add_argument("--games", type=_count, default=1, metavar="N", help="how many games (1)")
-    simulate.add_argument("--seed", type=int, default=0, metavar="S", help="the same seed gives the same games (0)")
-    simulate.add_argument("--log", metavar="FILE", help="write every event as a line of JSON")
-    _force(simulate)
+    for name in [wanted] if wanted in _COMMANDS else _COMMANDS:
+        declare, run, help = _COMMANDS[name]
+        declare(_add(commands, name, run, help))
     return parser
 
 

@@ -83,6 +83,10 @@ class Computer(ABC):
     def put(self, x: int, y: int, tile: Tile) -> None:
         """Write one cell of the game's grid into video memory."""
 
+    def put_all(self, cells: Mapping[tuple[int, int], Tile]) -> None:
+        for (x, y), tile in cells.items():
+            self.put(x, y, tile)
+
     def put_overlays(self, overlays: Sequence[Overlay]) -> None:  # noqa: B027
         """Show just these sprites, the first in front. Only a machine that has any is given any."""
 

@@ -39,6 +39,9 @@ TOP = 4
 """The line at which the grid starts."""
 SPLIT_ROW = 18
 """The mode changes somewhere in this row, which must be black: that is the same in both modes."""
+_LINES = CpcScreen.OFFSETS[TOP : TOP + 8 * ROWS].reshape(ROWS, 8, 80)
+_ADDRESSES = _LINES.transpose(0, 2, 1).reshape(-1, 16)
+"""For each cell of the grid, row by row: where its left eight bytes go, and then its right eight."""
 
 
 def _solid(pen: str, mode: int) -> int:
@@ -58,7 +61,6 @@ def _fine(pixels: bytes, ink: int, paper: int) -> tuple[bytes, ...]:
     )
 
 
-@lru_cache(maxsize=4096)
 def _coarse(tile: Tile) -> tuple[bytes, ...]:
     """The same in mode 0, where two of the tile's pixels make one. If they differ it is a darker pen."""
     ink, paper = _bytes_of(tile.ink), _bytes_of(tile.paper)
@@ -71,13 +73,22 @@ def _coarse(tile: Tile) -> tuple[bytes, ...]:
     )
 
 
-@lru_cache(maxsize=2048)
 def _painted(tile: Tile) -> tuple[bytes, ...]:
     """A painted tile in mode 0, where every pixel has its own pen. Of two that make one, the background gives way."""
     shades = {role: tile.shades(_bytes_of(role)) for role in set(tile.painted)}
     pairs = zip(tile.painted[::2], tile.painted[1::2], strict=True)
     pens = [shades[right if left == tile.paper else left][at // 4] for at, (left, right) in enumerate(pairs)]
     return tuple(bytes(pens[at] & 0xAA | pens[at + 1] & 0x55 for at in range(half, 32, 4)) for half in (0, 2))
+
+
+@lru_cache(maxsize=8192)
+def _in_mode_0(tile: Tile) -> bytes:
+    return b"".join(_painted(tile) if tile.painted else _coarse(tile))
+
+
+@lru_cache(maxsize=4096)
+def _in_mode_1(tile: Tile) -> bytes:
+    return b"".join(_fine(tile.pixels, _bytes_of(tile.ink)[_FINE_INK], _bytes_of(tile.paper)[_FINE_PAPER]))
 
 
 class Cpc(Computer):
@@ -140,10 +151,15 @@ kkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkk
         self._put(column, line, _fine(pixels, _bytes_of(ink)[_FINE_INK], _bytes_of(paper)[_FINE_PAPER]))
 
     def put(self, x: int, y: int, tile: Tile) -> None:
-        if y < (self.coarse_rows or 0):
-            self._put(x, TOP + 8 * y, _painted(tile) if tile.painted else _coarse(tile))
-        else:
-            self.put_cell(x, TOP + 8 * y, *tile[:3])
+        self.put_all({(x, y): tile})
+
+    def put_all(self, cells: Mapping[tuple[int, int], Tile]) -> None:
+        """In one go: cell by cell, a whole screen takes longer than a frame may."""
+        rows = self.coarse_rows or 0
+        stored = b"".join([(_in_mode_0 if y < rows else _in_mode_1)(tile) for (_, y), tile in cells.items()])
+        addresses = _ADDRESSES.take([y * self.columns + x for x, y in cells], axis=0)
+        np.frombuffer(self.memory, np.uint8)[addresses.ravel()] = np.frombuffer(stored, np.uint8)
+        self.changed = True
 
     def _in_mode(self, mode: int) -> Picture:
         """Mode 0's pixels are twice as wide. Mode 2's are half as wide, and the lighter of each two is shown."""

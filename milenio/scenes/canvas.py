@@ -77,9 +77,8 @@ class Canvas:
             return
         computer.set_palette(self.palette or "board", self.seat)
         kept = {} if computer.arrange(self.palette, self.cells) else shown.cells
-        for place, tile in self.cells.items():
-            if kept.get(place) != tile:
-                computer.put(*place, tile)
+        was = kept.get
+        computer.put_all({place: tile for place, tile in self.cells.items() if was(place) != tile})
         computer.put_overlays(self.overlays)
 
     def snapshot(self) -> Snapshot:
@@ -125,9 +124,10 @@ class Canvas:
     def put(self, cells: Cells) -> None:
         """Draw these cells, and take away any sprite that was over them."""
         self.cells.update(cells)
-        self.overlays = tuple(
-            over for over in self.overlays if not any((over.x + x, over.y + y) in cells for x, y in _QUARTERS)
-        )
+        if self.overlays:
+            self.overlays = tuple(
+                over for over in self.overlays if not any((over.x + x, over.y + y) in cells for x, y in _QUARTERS)
+            )
 
     def _lay_over(self, cells: Cells) -> None:
         left, top = min(cells)
@@ -143,13 +143,14 @@ class Canvas:
         else:
             placed = self._area(item, content, inset) if isinstance(content, int) else self._tally(item, *content)
         cells, wide, own = {}, "double" in item.flags, "own" in item.flags
+        seat, is_enlarged = SEAT_ROLES[owner], wide or "tall" in item.flags
         for x, y, plain in placed:
             ink = "s" if own else item.ink if plain.ink == "." else plain.ink
             paper = item.paper if plain.paper == "." else plain.paper
-            ink, paper = (SEAT_ROLES[owner] if role == "s" else role for role in (ink, paper))
+            ink, paper = seat if ink == "s" else ink, seat if paper == "s" else paper
             pixels = plain.pixels[:6] + COLLARS[2 * owner :][:2] if own and plain.row else plain.pixels
             tile = Tile(pixels, ink, paper, *plain[3:])
-            if wide or "tall" in item.flags:
+            if is_enlarged:
                 for dx, dy, part in _parts(tile, wide):
                     cells[left + (x << wide) + dx, top + 2 * y + dy] = part
             else:

@@ -60,6 +60,12 @@ BOMBS = {
     "PZX tones": lambda: b.pzx((b"PULS", pack("<HH", 0xFFFF, 1) * 100_000)),
     "empty TAP blocks": lambda: TAP + bytes(1_000_000),
     "CAS markers": lambda: b.MARKER * 40_000,
+    "one long CAS block": lambda: b.MARKER + b"U" * 60_000_000,
+    "one long PZX block": lambda: b.pzx(
+        (b"DATA", pack("<IHBB2H", 480_000_000, 0, 1, 1, 855, 1710) + bytes(60_000_000))
+    ),
+    "long direct recordings": lambda: b.tzx((b"\x15\xff\0\0\0\x08\xff\xff\xff" + b"U" * 0xFFFFFF) * 3),
+    "VOC loops": lambda: b"Creative Voice File\x1a\x16\0" + b"\6\2\0\0\xfe\xff\3\3\0\0abc\7\0\0\0" * 99,
     "ZIP": lambda: zipped({"a.tzx": bytes(40_000_000)}),
     "ZIP directory": lambda: zipped({f"{number:0200}": b"" for number in range(5000)}),
     "many generalized blocks": lambda: b.tzx(b.generalized([(0, 1)], [(0, 1)], [(0, 1), (0, 2)], 8, b"x") * 60_000),

@@ -2,7 +2,7 @@
 
 import io
 from _thread import start_new_thread
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import takewhile
 from queue import SimpleQueue
@@ -16,7 +16,7 @@ from loaders.audio.interrupts import InterruptShield
 from loaders.audio.render.pcm import Audio, sample_total, samples
 from loaders.tape.signal import Segment
 
-_CHUNKS_AHEAD = 8
+_BATCHES_AHEAD, _BATCH_BYTES = 8, 1 << 18
 """How far the making of samples may run ahead of their writing: enough to ride out a slow write, in little memory."""
 WavHeader = Struct(
     Const(b"RIFF"),
@@ -41,17 +41,29 @@ def wav_header(count: int, rate: int, bits: int) -> bytes:
     return bytes(WavHeader.build(sizes | {"rate": rate, "bytes_a_second": rate * width, "width": width, "bits": bits}))
 
 
+def _batches(chunks: Iterable[bytes]) -> Iterator[list[bytes]]:
+    """Handing anything to another thread costs as much as writing a small chunk."""
+    batch, size = [], 0
+    for chunk in chunks:
+        batch.append(chunk)
+        if (size := size + len(chunk)) >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
 def _write_behind(chunks: Iterable[bytes], stream: BinaryIO) -> None:
     """Write in a second thread. The system takes about as long to store a chunk as the next one takes to make."""
     # Not `Thread` and `Queue`: their locks are taken in Python code, which an interrupt can leave broken.
-    waiting: SimpleQueue[bytes | None] = SimpleQueue()
-    written: SimpleQueue[bool] = SimpleQueue()  # True for each chunk, and false at the end.
+    waiting: SimpleQueue[list[bytes] | None] = SimpleQueue()
+    written: SimpleQueue[bool] = SimpleQueue()  # True for each batch, and false at the end.
     failures: list[Exception] = []
 
     def write() -> None:
-        for chunk in iter(waiting.get, None):
+        for batch in iter(waiting.get, None):
             try:
-                stream.write(b"" if failures else chunk)
+                for chunk in () if failures else batch:
+                    stream.write(chunk)
             except Exception as error:
                 failures.append(error)
             written.put(True)
@@ -59,10 +71,10 @@ def _write_behind(chunks: Iterable[bytes], stream: BinaryIO) -> None:
 
     start_new_thread(write, ())
     try:
-        for number, chunk in enumerate(takewhile(lambda _: not failures, chunks)):
-            if number >= _CHUNKS_AHEAD:
+        for number, batch in enumerate(takewhile(lambda _: not failures, _batches(chunks))):
+            if number >= _BATCHES_AHEAD:
                 written.get()
-            waiting.put(chunk)
+            waiting.put(batch)
     finally:
         waiting.put(None)
         while written.get():

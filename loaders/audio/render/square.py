@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from loaders.tape.signal import CLOCK, Bits, Code, Lengths, Segment, Tone
 
@@ -15,7 +16,7 @@ _LONGEST_BYTE, _SHORTEST_PULSE, _MOST_TABLES = 2048, 2, 16
 """In samples, and a count. They bound the tables' memory, and let a last pulse be cut by one sample."""
 _LEAST_TONE, _LEAST_BYTES = 256, 64
 """Shorter segments are quicker pulse by pulse."""
-_CHUNK_SAMPLES = 1 << 19
+_CHUNK_SAMPLES, _FEW_PULSES = 1 << 19, 16
 
 
 def sample_count(duration: float, rate: int) -> int:
@@ -30,9 +31,11 @@ class _Table:
         bits = code.bits(bytes(range(256))).reshape(256, -1)
         self.counts = np.where(bits, len(code.one), len(code.zero)).sum(axis=1)
         self.lengths = np.where(bits, sum(code.one), sum(code.zero)).sum(axis=1) * scale
+        self.keys = (1 - self.lengths.astype(np.intp)) * 256 + np.arange(256)
+        """Each value's place among the waves of one phase, less 256 for each sample that it gets."""
         starts = np.cumsum(self.lengths) - self.lengths
         self.edges = np.cumsum(code.lengths(bits.ravel())) * scale - np.repeat(starts, self.counts)
-        self.waves: dict[bool, list[bytes]] = {}
+        self.waves: dict[bool, NDArray[np.object_]] = {}
 
     def _waves(self, high: bool) -> list[bytes]:
         """By phase, by how many samples the last pulse is stretched (-1 to 2), and by value."""
@@ -54,14 +57,14 @@ class _Table:
     def render(self, data: bytes, time: float, high: bool) -> tuple[bytes, float]:
         """`time` is in samples, with half of one added, so that dropping the fraction rounds it."""
         values = np.frombuffer(data, np.uint8)
-        lengths = self.lengths[values]
-        times = np.cumsum(np.concatenate([[time], lengths]))
+        lengths = self.lengths.take(values)
+        times = np.concatenate([[time], lengths]).cumsum()
         whole = times.astype(np.intp)
         phases = ((times[:-1] - whole[:-1]) * _PHASES).astype(np.intp)
-        keys = (phases * 4 + np.diff(whole) - lengths.astype(np.intp) + 1) * 256 + values
+        keys = (phases * 4 + whole[1:] - whole[:-1]) * 256 + self.keys.take(values)
         if high not in self.waves:
-            self.waves[high] = self._waves(high)
-        return b"".join(map(self.waves[high].__getitem__, keys.tolist())), float(times[-1])
+            self.waves[high] = np.array(self._waves(high), np.object_)
+        return b"".join(self.waves[high].take(keys).tolist()), float(times[-1])
 
 
 def _as_bytes(segment: Segment) -> tuple[Bits, Segment] | None:
@@ -74,6 +77,8 @@ def _as_bytes(segment: Segment) -> tuple[Bits, Segment] | None:
         and len(segment.data) >= _LEAST_BYTES
         and len(segment.code.zero) % 2 == len(segment.code.one) % 2 == 0
     ):
+        if not segment.unused:
+            return segment, Segment()
         return Bits(segment.data[:-1], segment.code), Bits(segment.data[-1:], segment.code, segment.unused)
     return None
 
@@ -102,17 +107,20 @@ class _Renderer:
             yield samples
 
     def from_pulses(self, lengths: Lengths) -> Iterator[bytes]:
+        if len(lengths) <= _FEW_PULSES:  # A sync, or silence: here NumPy would cost more than it saves.
+            for length in lengths.tolist():
+                start, self.time = int(self.time), self.time + length * self.scale
+                for at in range(start, int(self.time), _CHUNK_SAMPLES):
+                    yield self.levels[self.high] * min(int(self.time) - at, _CHUNK_SAMPLES)
+                self.high = not self.high
+            return
         times = self.time + np.cumsum(lengths) * self.scale
         ends, start = times.astype(np.intp), int(self.time)
         values = self.values[np.arange(self.high, self.high + len(lengths)) & 1]
         self.time, self.high = float(times[-1]), self.high ^ (len(lengths) % 2 == 1)
         for at in range(start, ends[-1], _CHUNK_SAMPLES):
             bounds = np.concatenate([[at], np.minimum(np.maximum(ends, at), at + _CHUNK_SAMPLES)])
-            runs = bounds[1:] - bounds[:-1]
-            if len(runs) <= 4:  # Silence, mostly.
-                yield b"".join(value.tobytes() * int(run) for value, run in zip(values, runs, strict=True))
-            else:
-                yield np.repeat(values, runs).tobytes()
+            yield np.repeat(values, bounds[1:] - bounds[:-1]).tobytes()
 
 
 def render(segments: Sequence[Segment], rate: int, levels: Sequence[bytes]) -> Iterator[bytes]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from decimal import Decimal
 
 from loaders.common.file import File
 from loaders.host.names import braced
@@ -51,6 +50,8 @@ def length(program: bytes) -> int | None:
 
 def _real(token: bytes) -> str:
     """A sign and power of ten, then decimal digits, two to a byte."""
+    from decimal import Decimal  # Only a listing pays for importing it.
+
     double, digits, power = token[0] == 0x1F, token[2:].hex().rstrip("0"), token[1] % 128 - 64
     if not token[1] or not digits.isdigit():
         return "0#" if double else "0!"

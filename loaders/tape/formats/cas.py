@@ -78,11 +78,6 @@ def split(content: bytes) -> Iterator[tuple[int, bytes]]:
     offset, aligned, opened, count = content.find(MARKER), True, None, 0
     while offset < len(content):
         count += 1
-        limits.check(
-            2 * count + offset / _BYTES_A_SECOND,
-            limits.LONGEST_TAPE,
-            f"seconds of playing time by {place(count, offset)}",
-        )
         start = offset + len(MARKER)
         aligned &= offset % 8 == 0
         head = content[start : start + HEADER_BYTES]
@@ -91,6 +86,11 @@ def split(content: bytes) -> Iterator[tuple[int, bytes]]:
         else:
             expected = HEADER_BYTES if header_type(head) else ASCII_BYTES if opened == ASCII else 0
         end = _end(content, start, expected, aligned)
+        limits.check(
+            2 * count + end / _BYTES_A_SECOND,
+            limits.LONGEST_TAPE,
+            f"seconds of playing time by {place(count, offset)}",
+        )
         data = content[start:end]
         padded = expected and 0 < len(data) - expected < 8 and not any(data[expected:]) and end < len(content)
         yield offset, data[:expected] if padded else data

@@ -1,0 +1,49 @@
+"""Starting and ending quickly. For most commands, Python's own comings and goings take longer than the work."""
+
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from types import ModuleType
+
+_YOUNG_OBJECTS = 50_000
+"""Made between two collections. Python's own 700 has it look through each module that is imported, over and over."""
+
+
+class _Deferred(ModuleType):
+    """Stands for a module until something in it is used."""
+
+    def __getattr__(self, name: str) -> object:
+        if sys.modules.get(self.__name__) is self:
+            del sys.modules[self.__name__]
+        return getattr(import_module(self.__name__), name)
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """What is imported stays for good, so the garbage collector need not look at it: not now, later or at exit.
+
+    construct imports Python's debugger, for a feature that nothing here uses, so that is put off.
+    """
+    gc.disable()
+    sys.modules.setdefault("pdb", debugger := _Deferred("pdb"))
+    try:
+        yield
+    finally:
+        if sys.modules.get("pdb") is debugger:
+            del sys.modules["pdb"]
+        gc.freeze()
+        gc.enable()
+
+
+@contextmanager
+def seldom_collecting() -> Iterator[None]:
+    """For a command that does one job and ends. The game keeps its short, frequent collections."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_YOUNG_OBJECTS)
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.set_threshold(*usual)
