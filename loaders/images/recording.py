@@ -12,6 +12,7 @@ from loaders.audio.demodulate.first_pass import every_pulse
 from loaders.audio.source import Progress, Source
 from loaders.common.file import Machine
 from loaders.common.report import clock_time, naming
+from loaders.images.remains import losses
 from loaders.images.tape import Tape
 from loaders.machines.table import FIRMWARE, SCHEMES
 from loaders.tape import signal
@@ -110,16 +111,27 @@ class Recording(Tape):
         return [(start, index) for index, start in enumerate(self._starts)]
 
     @cached_property
-    def _decoded(self) -> tuple[list[Record], list[float]]:
-        """Unknown signal is not clicks, nor the rest of a damaged record, whose loss is already a fault."""
+    def _records_and_rest(self) -> tuple[list[Record], list[RawSignal]]:
+        """The rest is the signal outside them, but for that of a damaged record, whose loss is already a fault."""
         standing = (item for item in self.played if isinstance(item, Record))
         records = sorted([*standing, *self.described], key=lambda record: record.data_start)
         reach = [
             replace(record, end=following - _MARGIN if record.ok is False else record.end + _MARGIN)
             for record, following in zip(records, [*(r.start for r in records[1:]), np.inf], strict=False)
         ]
-        left = Heard(stretch.signal for stretch in self.stretches).outside(reach)
+        return records, Heard(stretch.signal for stretch in self.stretches).outside(reach)
+
+    @cached_property
+    def _decoded(self) -> tuple[list[Record], list[float]]:
+        records, left = self._records_and_rest
         return records, [item.start for item in left if item.pulses.count >= _LONGEST_CLICK]
+
+    def lost_blocks(self) -> list[str]:
+        """A fault for each block that only a leader, or data with none, is left of."""
+        return [
+            f"{self.block_list.place_of(self.block_at(time - 1))} at {clock_time(time / CLOCK)}: {problem}"
+            for time, problem in losses(*self._records_and_rest)
+        ]
 
     @property
     def seconds(self) -> float:
@@ -150,6 +162,7 @@ def _recording(name: str, format: str, transcript: Transcript, duration: float, 
         report.faults.append(
             f"from {clock_time(breaks[_MOST_BREAKS] / CLOCK)}, data breaks off {len(breaks) - _MOST_BREAKS:,} times"
         )
+    report.faults += recording.lost_blocks()
     if not any(map(_shows_a_machine, recording.records)):
         if holds_data(recording.played):
             report.warnings.append(

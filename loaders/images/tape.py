@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from loaders.common.file import File, FileType, Machine, machine_named
 from loaders.common.report import clock_time
 from loaders.errors import LossError, OptionError
+from loaders.images.evidence import weighed
 from loaders.images.image import BlockInfo, Image
 from loaders.machines.firmware import TapeFile
 from loaders.machines.table import FIRMWARE, SCHEMES
@@ -189,7 +190,8 @@ class Tape(Image):
                 if borrowed and item.file.ok is False:  # A custom loader that borrows a scheme, but not its checksum.
                     item = TapeFile(replace(item.file, data=item.records[0].data, ok=None), item.records)
                 found.append(self._marked_if_cut(item))
-        return sorted(found, key=lambda item: item.records[0].data_start)
+        found.sort(key=lambda item: item.records[0].data_start)
+        return weighed(found) if self.is_recording else found
 
     def _marked_if_cut(self, item: TapeFile) -> TapeFile:
         """Data is missing from a file in a cut block, even where it has no checksum to say so."""

@@ -72,6 +72,10 @@ class Record:
     """How many bits were far from what a 0 or a 1 should be."""
     fragments: tuple[Fragment, ...] = field(default=(), compare=False, repr=False)
     """From a worn recording: all that was heard of it, also past where its reading ended."""
+    breaks: tuple[float, ...] = field(default=(), compare=False, repr=False)
+    """When its clock or its framing stepped, as at a splice."""
+    clicks: tuple[float, ...] = field(default=(), compare=False, repr=False)
+    """When its signal was far from what it is elsewhere, if no checksum answers for that."""
 
     @property
     def machine(self) -> Machine | None:
@@ -184,3 +188,9 @@ class Scheme:
 def cycles(pulses: Lengths) -> Lengths:
     """The sums of the pulses, two by two."""
     return pulses[: len(pulses) - 1 : 2] + pulses[1::2]
+
+
+def has_repeat(data: bytes, size: int) -> bool:
+    """Whether so many bytes could have been heard twice. The byte at the splice may be neither's."""
+    values = np.frombuffer(data, np.uint8)
+    return b"\1" * (size - 1) in (values[size:] == values[:-size]).tobytes()

@@ -87,6 +87,14 @@ def high_pass(wave, corner):
     return _filtered(wave, lambda hertz: -((hertz / corner) ** 2) * _butterworth(hertz, corner))
 
 
+def band(wave, low, high):
+    """Both filters at once, in single precision, which is quick."""
+    size = min(base << shift for base in (4, 5, 6) for shift in range(11, 26) if base << shift >= len(wave))
+    hertz = np.fft.rfftfreq(size, 1 / RATE).astype(np.float32)
+    response = -((hertz / low) ** 2) * _butterworth(hertz, low) * _butterworth(hertz, high)
+    return np.fft.irfft(np.fft.rfft(wave.astype(np.float32), size) * response.astype(np.complex64))[: len(wave)]
+
+
 def phase(wave, degrees):
     return _filtered(wave, lambda _: np.exp(1j * np.radians(degrees)))
 
@@ -137,3 +145,17 @@ REQUIRED = [
     (mp3, 128),
     (mix, 1),
 ]
+
+
+def click(wave, start, times=3, seconds=0.001, hertz=1500):
+    """A ring that dies away, and starts at so many times the signal's peak."""
+    damaged = wave.copy()
+    part = damaged[int(start * RATE) :][: int(4 * seconds * RATE)]
+    part += times * 0.5 * np.exp(-_time(part) / seconds) * np.cos(2 * np.pi * hertz * _time(part))
+    return damaged
+
+
+def splice(wave, start, seconds):
+    """So long is heard twice; or, if it is below 0, is lost."""
+    at = int(start * RATE)
+    return np.concatenate([wave[:at], wave[max(at - round(seconds * RATE), 0) :]])

@@ -24,6 +24,8 @@ _PHASE_TRIALS, _TRIAL_CYCLES = 8, 6
 """Starting phases that are tried on a pilot, and the cycles that each is judged by."""
 _CLEAR_OPENING, _CLEAR_PILOT, _LOCK_CYCLES = 1.5, 1, 12
 """The response of two edges, of about 3.4 when clean, that counts as a sync; as pilot; and the pilot needed first."""
+_RECENT_CYCLES, _FADED_PILOT = 8, 0.5
+"""A pilot whose response over its last 8 cycles is under this share of its best has stopped."""
 _PHASE_DAMPING, _SPEED_DAMPING = 8, 80
 """They turn one gain into the loop's two, for a response that does not ring."""
 _SPEED_RETURN = 0.0005
@@ -44,6 +46,8 @@ class Clock(NamedTuple):
     """Of the next cycle's start, in T-states."""
     stretch: float = 1
     """How much longer than their shape the pulses are now."""
+    follows_gap: bool = False
+    """The pilot was not heard just before, so the record may have started earlier."""
 
 
 def pilot_breaks(matched: MatchedFilter, wave: Any, shape: Shape, start: float) -> Iterator[tuple[Clock, float]]:
@@ -56,14 +60,16 @@ def pilot_breaks(matched: MatchedFilter, wave: Any, shape: Shape, start: float) 
             wave[int(at + 2 * n * pulse)] - wave[int(at + (2 * n + 1) * pulse)] for n in range(_TRIAL_CYCLES)
         ),
     )
-    stretch, steady = 1.0, 0
+    stretch, steady, recent, best = 1.0, 0, 0.0, 0.0
     while at + 6 * pulse < matched.end:
         middle, end = at + pulse * stretch, at + 2 * pulse * stretch
         goes_on = wave[int(end)] - wave[int(middle)]
         opens = wave[int(at + (first + second) * stretch)] - wave[int(at + first * stretch)]
         if opens > goes_on and opens > _CLEAR_OPENING and steady > _LOCK_CYCLES:
-            yield Clock(matched.origin + (at - 0.5) * matched.step, stretch), opens / 2
+            yield Clock(matched.origin + (at - 0.5) * matched.step, stretch, recent < _FADED_PILOT * best), opens / 2
         steady += goes_on > _CLEAR_PILOT
+        recent += (goes_on - recent) / _RECENT_CYCLES
+        best = recent if recent > best else best
         error = (
             wave[int(end + offset)] - wave[int(end - offset)] - wave[int(middle + offset)] + wave[int(middle - offset)]
         )

@@ -10,6 +10,7 @@ import numpy as np
 
 from loaders.audio.demodulate.calibration import calibrate
 from loaders.audio.demodulate.first_pass import read_through
+from loaders.audio.demodulate.flaws import with_flaws_of_pulses
 from loaders.audio.demodulate.noise_gate import WINDOW
 from loaders.audio.demodulate.pilot_tones import PilotTone
 from loaders.audio.demodulate.second_pass import read_again
@@ -49,6 +50,10 @@ def _with_whole_pilot(record: Record, tones: Sequence[PilotTone], earliest: floa
     return replace(record, pilot=Pilot(start, pulse, round((record.data_start - start) / pulse)))
 
 
+def _is_flawed(record: Record) -> bool:
+    return bool(record.breaks or record.clicks)
+
+
 class _Judge:
     """Which readings to trust."""
 
@@ -59,7 +64,9 @@ class _Judge:
         """Whether it needs no second pass. One that a drop-out cut short can look good, but its signal goes on."""
         after = bisect_left(self.signal_starts, record.end - _NEAR)
         goes_on = after < len(self.signal_starts) and self.signal_starts[after] < record.end + _LONGEST_DROP_OUT
-        is_clear = record.ok is not False and not (record.weak_bits or goes_on)
+        is_clear = record.ok is not False and not (
+            record.weak_bits or goes_on or (is_vouched_for(record) and _is_flawed(record))
+        )
         return is_clear or (is_vouched_for(record) and bool(record.scheme and record.scheme.has_strong_check))
 
     def is_foreign(self, record: Record) -> bool:
@@ -110,6 +117,7 @@ def demodulate(
     first_pass, heard, tones = read_through(source, calibration, schemes, progress)
     ends = [0, *(record.end for record in first_pass)]
     first_pass = [_with_whole_pilot(record, tones, end) for record, end in zip(first_pass, ends, strict=False)]
+    first_pass = [with_flaws_of_pulses(record, heard) for record in first_pass]
     judge, transcript = _Judge(heard, first_pass), Transcript(heard, is_firmware_own)
     transcript.add_clear(list(filter(judge.is_sure, first_pass)))
     failures, foreign = 0, list[Record]()
@@ -122,7 +130,8 @@ def demodulate(
         if any(record.start < tone.end - _NEAR / 2 < record.signal_end for record in records + foreign):
             continue
         is_clear = clarity.share(tone.end - _NEAR, first.end if first else tone.end + _NEAR) > _CLEAR
-        if first and is_clear and first.ok and not (first.weak_bits or first.spare):  # It is just that signal follows.
+        if first and is_clear and first.ok and not (first.weak_bits or first.spare or first.breaks):
+            # It is just that signal follows.
             transcript.add_clear([first])
             continue
         is_expected = any(record.header for record in [r for r in records if r.end < tone.end][-1:])
@@ -136,12 +145,14 @@ def demodulate(
         limit = next((start for start in alike if start > tone.end + _NEAR / 2), np.inf)
         tone = tone._replace(start=max([tone.start, *(record.end for record in records if record.end < tone.end)]))
         chosen = judge.better(first, read_again(source, calibration.mixes, tone, limit, schemes, first, is_vouched_for))
+        if chosen and chosen.scheme and not chosen.scheme.has_checksum and _is_flawed(chosen):
+            chosen = replace(chosen, broken=True)
         is_good = bool(chosen and is_vouched_for(chosen))
         failures = max(failures - 1, 0) if is_good else failures + is_custom
         if chosen and any(map(judge.is_foreign, [chosen, first] if first and not is_good else [chosen])):
             foreign += [first] if first else []
         elif first and chosen and is_clear and chosen.data == first.data and is_good:
-            transcript.add_clear([first])
+            transcript.add_clear([replace(first, breaks=chosen.breaks, clicks=chosen.clicks)])
         elif chosen and (first or is_good or (tone.end - tone.start > _SURE_TONE and not is_clear)):
             transcript.add_rescued(chosen, clarity.share(tone.end - _NEAR, chosen.end) > _FLAWLESS)
     return transcript

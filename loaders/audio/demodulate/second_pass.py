@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loaders.audio.demodulate.clock_recovery import Clock, Cycles, pilot_breaks, recover_cycles, track
+from loaders.audio.demodulate.flaws import moving_mean, with_flaws_of_cycles
 from loaders.audio.demodulate.matched_filter import MatchedFilter, Shape
 from loaders.audio.demodulate.pilot_tones import PilotTone
 from loaders.audio.source import Source, Wave
@@ -33,6 +34,8 @@ _END_LEVEL, _LAST_LEVEL, _LAST_CYCLES = 0.7 * _AUDIBLE, 0.5 * _AUDIBLE, 3
 """What is enough at the ends of a stretch, and for its very last cycles, whose mean the silence drags down."""
 _HOPELESS = 0.6
 """No record can be read from a start that scores less."""
+_CLEAR_START = 1.38
+"""A start that scores more is neither noisy nor dull, so no other way of hearing it would mend its record."""
 _BONUS = 0.1
 """What a clear sync, or a pilot of the usual length, adds to a start's score. It only settles near ties."""
 _RUNNERS_UP, _LIFTED_TRIES = 4, 2
@@ -64,19 +67,11 @@ class _Start(NamedTuple):
     clock: Clock
 
 
-def _mean(values: Lengths, width: int) -> Lengths:
-    """The mean of each value and its neighbours, as far as there are any."""
-    places, sums = np.arange(len(values)), np.concatenate([[0], np.cumsum(values)])
-    first, last = np.maximum(places - width // 2, 0), np.minimum(places + width // 2 + 1, len(values))
-    means: Lengths = (sums[last] - sums[first]) / (last - first)
-    return means
-
-
 def _heard(strengths: Lengths) -> NDArray[np.bool_]:
     """Which cycles are signal. The long mean finds the stretches, and the short one their ends."""
-    long = _mean(strengths, _LONG_MEAN) > _AUDIBLE
-    near = _mean(long.astype(np.float64), _NEAR_MEAN) > 0
-    heard = near & (_mean(strengths.clip(max=_CLEAN), _SHORT_MEAN) > _END_LEVEL)
+    long = moving_mean(strengths, _LONG_MEAN) > _AUDIBLE
+    near = moving_mean(long.astype(np.float64), _NEAR_MEAN) > 0
+    heard = near & (moving_mean(strengths.clip(max=_CLEAN), _SHORT_MEAN) > _END_LEVEL)
     for _ in range(_LAST_CYCLES):
         heard[1:] |= heard[:-1] & (strengths[1:] > _LAST_LEVEL)
     return heard
@@ -151,8 +146,8 @@ def _whole_run(source: Source, start: _Start, gain: float, limit: float) -> tupl
 def _expected_errors(soft_bits: Lengths, strengths: Lengths) -> float:
     """How many bits are likely wrong: by how near each decision was for the noise, and by cycles that lack an edge."""
     sizes, missing = abs(soft_bits), np.count_nonzero(strengths < _WEAK_BIT)
-    mean = _mean(sizes, _LONG_MEAN)
-    scatter = np.maximum(_mean(np.minimum(sizes - mean, 0) ** 2, _SCATTER_MEAN) * 2, _LEAST_SCATTER)
+    mean = moving_mean(sizes, _LONG_MEAN)
+    scatter = np.maximum(moving_mean(np.minimum(sizes - mean, 0) ** 2, _SCATTER_MEAN) * 2, _LEAST_SCATTER)
     return float((1 / (1 + np.exp(np.minimum(2 * mean * sizes / scatter, _MOST_ODDS)))).sum() + missing)
 
 
@@ -183,16 +178,14 @@ def _attempt(source: Source, tone: PilotTone, start: _Start, gain: float, limit:
     if record is None:
         return None
     pilot = Pilot(tone.start, shape.pilot, round((start.clock.time - tone.start) / shape.pilot))
-    used = min(
-        int(
-            np.searchsorted(np.cumsum(np.where(long, shape.long, shape.short)) * 2, record.end - record.data_start - 1)
-        ),
-        unbroken - 1,
-    )
+    ends = 2 * np.cumsum(np.where(long, shape.long, shape.short))
+    used = min(int(np.searchsorted(ends, record.end - record.data_start - 1)), unbroken - 1)
     risk = _expected_errors(cycles.soft_bits[: max(used - 2, 0)], cycles.strengths[: max(used - 2, 0)])
     goes_on = len(heard) - used > 3 * _SHORTEST_FRAGMENT
-    return replace(
+    places = np.searchsorted(record.data_start + ends, record.breaks).clip(max=used)
+    record = replace(
         record,
+        breaks=(*[start.clock.time] * start.clock.follows_gap, *cycles.starts[places].tolist()),
         pilot=pilot,
         data_start=start.clock.time,
         end=float(cycles.starts[used]) + 2 * shape.long,
@@ -200,11 +193,15 @@ def _attempt(source: Source, tone: PilotTone, start: _Start, gain: float, limit:
         weak_bits=int(np.count_nonzero(~sure[:used])),
         fragments=tuple(_fragments(scheme, cycles, sure)),
     )
+    return with_flaws_of_cycles(record, Cycles(*(column[:used] for column in cycles)), CLOCK / source.rate)
 
 
 def _tries(starts: Callable[[bool], list[_Start]]) -> Iterator[tuple[_Start, float]]:
     """The clearest start at each gain, then the next clearest, and last the clearest with the treble lifted."""
     plain = starts(False)
+    if plain and plain[0].score > _CLEAR_START:
+        yield from product(plain[:1], _GAINS[:2])
+        return
     yield from product(plain[:1], _GAINS)
     yield from product(plain[1:][:_RUNNERS_UP], _GAINS[:1])
     lifted = (start for start in starts(True)[:_LIFTED_TRIES] if not plain or start.score > plain[0].score)

@@ -3,6 +3,7 @@
 from binascii import crc_hqx
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -31,6 +32,8 @@ _SEGMENT = 256
 _STORED = _SEGMENT + 2
 _TRAILER = b"\xff" * 4
 _PILOT_PULSES = 4096
+_LEAST_PILOT = 0.75
+"""Of the firmware's, which is what wear leaves of it."""
 _ONE_TOLERANCE = 0.15
 """How far a 1 may be from the pilot's cycle, as a fraction. The pilot is made of 1s."""
 _RUN_ON = b"\xff" * 64
@@ -151,16 +154,21 @@ def identifies(record: Record) -> bool:
     return check(record) is not None
 
 
-def block_content(fields: Fields, record: Record | None) -> tuple[bytes, str]:
+def _segments_in(fields: Fields) -> int:
+    return -(-fields.block_length // _SEGMENT) or 1
+
+
+def _surplus(fields: Fields, record: Record) -> int:
+    """How many more segments than its header says a record has, if they are sound and a trailer follows."""
+    count = len(segments(record))
+    is_whole = count != _segments_in(fields) and record.data[1 + count * _STORED :][:3] == _TRAILER[:3]
+    return count - _segments_in(fields) if is_whole and check(record) else 0
+
+
+def block_content(fields: Fields, record: Record | None, may_be_short: bool = False) -> tuple[bytes, str]:
     """The data of one block, and what is wrong with it."""
-    stored = segments(record) if record else []
-    count = -(-fields.block_length // _SEGMENT) or 1
-    if (
-        record
-        and len(stored) != count
-        and check(record)
-        and record.data[1 + len(stored) * _STORED :][:3] == _TRAILER[:3]
-    ):
+    stored, count = segments(record) if record else [], _segments_in(fields)
+    if record and (surplus := _surplus(fields, record)) and (surplus > 0 or may_be_short):
         return _content(stored), ""  # Whole, but of a length that only a custom loader expects.
     stored = stored[:count]
     data = _content(stored)[: fields.block_length]
@@ -184,10 +192,10 @@ class _Assembly:
         same = fields.name == self.first.name or not sound or not check(self.records[0])
         return same and (fields.block >= self.last.block + bool(fields.is_first) or not sound)
 
-    def add(self, fields: Fields, first: Record, second: Record | None) -> None:
+    def add(self, fields: Fields, first: Record, second: Record | None, may_be_short: bool) -> None:
         if not check(first) and self.parts:
             fields.block = self.last.block + 1
-        data, problem = block_content(fields, second)
+        data, problem = block_content(fields, second, may_be_short)
         part = (data, problem, second or first) if check(first) else (data, "the CRC of a header fails", first)
         if fields.block not in self.parts or not part[1]:
             self.parts[fields.block] = part
@@ -216,6 +224,9 @@ def _headerless(record: Record) -> TapeFile:
 
 def files(records: Sequence[Record]) -> list[TapeFile]:
     found: list[TapeFile | _Assembly] = []
+    # One short block may have been cut where its data looks like a trailer. Several are a loader's habit.
+    pairs = ((header_of(first), second) for first, second in pairwise(records) if second.data[0] == DATA_SYNC)
+    may_be_short = sum(bool(fields and _surplus(fields, second) < 0) for fields, second in pairs) > 1
     waiting, current = list(reversed(records)), None
     while waiting:
         record = waiting.pop()
@@ -225,7 +236,8 @@ def files(records: Sequence[Record]) -> list[TapeFile]:
             continue
         if current is None or not current.takes(fields, bool(check(record))):
             found.append(current := _Assembly(fields))
-        current.add(fields, record, waiting.pop() if waiting and waiting[-1].data[0] == DATA_SYNC else None)
+        second = waiting.pop() if waiting and waiting[-1].data[0] == DATA_SYNC else None
+        current.add(fields, record, second, may_be_short)
     return [item.found() if isinstance(item, _Assembly) else item for item in found]
 
 
@@ -237,6 +249,18 @@ def _with_lead_in(record: Record) -> Record:
     """
     pulses = _PILOT_PULSES + 2 * round(LEAD_IN * CLOCK / record.pilot.pulse / 2)
     return replace(record, pilot=record.pilot._replace(pulses=max(pulses, record.pilot.pulses)))
+
+
+def doubt(item: TapeFile) -> str:
+    """Damage in its first segment leaves a record no CRC that holds, but it keeps the firmware's pilot."""
+    record = item.records[0]
+    is_led = item.file.ok is None and record.pilot.pulses > _LEAST_PILOT * _PILOT_PULSES
+    is_shaped = len(record.data) <= _STORED + len(_TRAILER) or _TRAILER[:3] in record.data[-_MOST_TRAILER:]
+    return "it starts as the firmware's blocks do, and no CRC holds" * (is_led and is_shaped)
+
+
+def leader(record: Record) -> float:
+    return _PILOT_PULSES * record.pilot.pulse + LEAD_IN * CLOCK * _opens_file(record)
 
 
 def _opens_file(record: Record) -> bool:

@@ -19,6 +19,8 @@ MKD$"""
 _KEYWORDS = dict(enumerate(_WORDS.split(), 0x81))
 _FUNCTIONS = dict(enumerate(_FUNCTION_WORDS.split(), 0x81))
 _START = 0x8001
+_NEAR_START = 256
+"""A program that seems to start nearer than this to the usual address did start there."""
 
 _TOKEN = re.compile(
     rb"""(?P<remark>(?::\x8f\xe6|\x8f)[^\0]*)
@@ -40,6 +42,16 @@ def _bounds(program: bytes) -> Iterator[tuple[int, int]]:
             return
         yield at, end + 1
         at = end + 1
+
+
+def stray_link(program: bytes) -> int | None:
+    """The number of a line whose link is not as far on as the line is long, in a program where most are."""
+    lines = list(_bounds(program))
+    bases = [int.from_bytes(program[start : start + 2], "little") - end for start, end in lines]
+    steps = [start for (start, _), base, last in zip(lines, bases, [_START, *bases], strict=False) if base != last]
+    steps = [start for start in steps if start or abs(bases[0] - _START) < _NEAR_START]
+    is_rare = 0 < len(steps) <= max(len(lines) // 2, 1)
+    return int.from_bytes(program[steps[0] + 2 : steps[0] + 4], "little") if is_rare else None
 
 
 def length(program: bytes) -> int | None:

@@ -11,7 +11,7 @@ from loaders.machines.msx import basic, charset, header
 from loaders.tape.encodings.kansas_city import KansasCityReader
 from loaders.tape.formats import cas
 from loaders.tape.model import Block
-from loaders.tape.record import Header, Record, Scheme
+from loaders.tape.record import Header, Record, Scheme, has_repeat
 from loaders.tape.signal import CLOCK
 
 BAUDS = (cas.BAUD, 2400)
@@ -22,6 +22,8 @@ _SHORTEST_PILOT = 2400
 _TYPES = {cas.BINARY: FileType.CODE, cas.BASIC: FileType.BASIC, cas.ASCII: FileType.ASCII}
 _MOST_PADDING = 8
 """Bytes that CAS may leave after a block."""
+_TYPE_BYTES = 4
+"""Of the ten that open a header. So many are left of a damaged one."""
 _END_OF_TEXT = b"\x1a"
 _BASIC_TAIL = bytes(7)
 
@@ -111,6 +113,36 @@ def files(records: Sequence[Record]) -> list[TapeFile]:
             file, problem = replace(file, ok=False), "some of its bytes are badly framed, or in doubt"
         found.append(TapeFile(replace(file, machine=Machine.MSX), [first, *taken], problem, bad_record))
     return found
+
+
+def _is_too_long(data: bytes, size: int) -> bool:
+    """Whether it has bytes past this size that are no padding, and may be there because some were heard twice."""
+    extra = len(data) - size
+    return extra > 0 and (extra >= _MOST_PADDING or any(data[size:])) and has_repeat(data, extra)
+
+
+def doubt(item: TapeFile) -> str:
+    """With no checksum, only the lengths can show that whole bytes were lost or heard twice."""
+    first, *content = (record.data for record in item.records)
+    if item.file.type is FileType.BLOCK:
+        is_header = len(first) < 4 * cas.HEADER_BYTES and any(first[:12].count(kind) >= _TYPE_BYTES for kind in _TYPES)
+        return "it is a damaged header" if is_header else "it ends within a byte" * bool(item.records[0].spare)
+    if _is_too_long(first, cas.HEADER_BYTES):
+        return f"its header has {len(first)} bytes, not {cas.HEADER_BYTES}"
+    if item.file.type is FileType.CODE and _is_too_long(content[0], size := cas.binary_length(content[0])):
+        return f"it has {len(content[0]) - size:,} bytes more than its addresses say"
+    if item.file.type is FileType.BASIC and content and (line := basic.stray_link(content[0])) is not None:
+        return f"its line {line} is not as long as its link says"
+    for data in content if item.file.type is FileType.ASCII else []:
+        if _is_too_long(data, cas.ASCII_BYTES) or (len(data) < cas.ASCII_BYTES and data.endswith(_END_OF_TEXT * 2)):
+            return f"one of its blocks has {len(data)} bytes, not {cas.ASCII_BYTES}"
+    return ""
+
+
+def leader(record: Record) -> float:
+    timing = cas.block(record.data[: 2 * cas.HEADER_BYTES], None, 0).timing
+    assert timing
+    return timing.pilot * timing.pilot_pulses
 
 
 def blocks(file: File, baud: int | None = None) -> list[Block]:

@@ -14,7 +14,7 @@ from loaders.machines.firmware import TapeFile
 from loaders.machines.spectrum import charset, header
 from loaders.tape.encodings.two_pulse import TwoPulseReader
 from loaders.tape.model import Block
-from loaders.tape.record import SILENCE, Header, Pilot, Record, Scheme, cycles
+from loaders.tape.record import SILENCE, Header, Pilot, Record, Scheme, cycles, has_repeat
 from loaders.tape.signal import Lengths
 from loaders.tape.timing import ROM_DATA, has_rom_timing, rom_timing
 
@@ -142,6 +142,22 @@ def files(records: Sequence[Record]) -> list[TapeFile]:
         else:
             found.append(_headerless(record))
     return found
+
+
+def doubt(item: TapeFile) -> str:
+    """An XOR holds by chance once in 256, so the length must be right too."""
+    first, last = item.records[0], item.records[-1]
+    if (fields := header_of(first)) and last is not first:
+        extra = len(last.data) - fields.length - 2
+        if extra > 0 and (last.breaks or (item.problem and (last.spare or has_repeat(last.data, extra)))):
+            return f"its header says {fields.length:,} bytes, and it has {len(last.data) - 2:,}"
+    elif item.file.ok is None and has_rom_timing(last) and len(last.data) < 2 * _HEADER_BLOCK and last.spare:
+        return "it is what is left of a block" * (last.pilot.pulses > _SURE_PILOT)
+    return ""
+
+
+def leader(record: Record) -> float:
+    return rom_timing(record.data).pilot_pulses * record.pilot.pulse
 
 
 def _block(flag: int, data: bytes) -> Block:

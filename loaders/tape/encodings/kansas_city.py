@@ -35,6 +35,9 @@ _SURE_PILOT, _SURE_BYTES = 2400, 16
 _BITS_A_BYTE = 11
 _TAIL = 8
 """So many cycles after the last byte are too few to be one more."""
+_CUT_BYTE = re.compile(rb"L[sL]{0,17}")
+_MOST_ODD_STOPS = 8
+"""More bytes than this with stop bits of another length were written so."""
 _VALUES = {b"".join(b"ss" if value >> bit & 1 else b"L" for bit in range(8)): value for value in range(256)}
 
 
@@ -62,6 +65,10 @@ class KansasCityReader(Reader):
         self.broken = False
         self.weak_bits = 0
         self.stops = _STOP
+        self.odd_stops: list[int] = []
+        """The bytes that end in more or fewer stop cycles than the one before, counted from 1."""
+        self._last_stops: int | None = None
+        self.spare: tuple[int, ...] = ()
 
     @classmethod
     def lock(cls, scheme: Scheme, pilot: Pilot, pulses: Lengths) -> Self | None:
@@ -89,11 +96,17 @@ class KansasCityReader(Reader):
                         self.weak_bits += 1
                         return 2 * at + step
                 self.finished, self.broken = True, b"g" not in (letters[at:] + b"g")[:_TAIL]
+                if cut := _CUT_BYTE.match(letters, at):
+                    self.spare = tuple(int(bit == b"ss") for bit in re.findall(rb"L|ss", cut[0]))
             else:
                 self.data.append(_VALUES[match[1]])
                 stops = len(match[2])
                 self.finished = stops == _NEXT_PILOT
                 at = match.end(1) + _STOP if self.finished else match.end()
+                if letters[at : at + 1] == b"L" and not self.finished:
+                    if self._last_stops not in (None, stops):
+                        self.odd_stops.append(len(self.data))
+                    self._last_stops = stops
                 if stops < self.stops and letters[at : at + 1] == b"L":
                     self.weak_bits += len(self.data) > 1
                     self.stops = self.stops if len(self.data) > 1 else stops
@@ -113,4 +126,15 @@ class KansasCityReader(Reader):
         timing = self.data_start, end, self.short, self.short / 2
         by_chance = self.pilot.pulses < _SURE_PILOT and len(self.data) < _SURE_BYTES
         weak_bits = self.weak_bits + _BITS_A_BYTE * len(self.data) * by_chance
-        return Record(self.scheme, bytes(self.data), self.pilot, *timing, broken=self.broken, weak_bits=weak_bits)
+        odd = self.odd_stops if len(self.odd_stops) <= _MOST_ODD_STOPS else []
+        breaks = tuple(self.data_start + (end - self.data_start) * count / max(len(self.data), 1) for count in odd)
+        return Record(
+            self.scheme,
+            bytes(self.data),
+            self.pilot,
+            *timing,
+            broken=self.broken,
+            weak_bits=weak_bits,
+            spare=self.spare,
+            breaks=breaks,
+        )

@@ -1,0 +1,128 @@
+"""Places where a record's signal is far worse than the rest of it: clicks, and breaks in its clock.
+
+Wear is all over a record, and a splice or a click is in one place. So each measure is held against its own scatter in
+that record, and nothing here needs to know how worn the tape is.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from loaders.audio.demodulate.clock_recovery import Cycles
+from loaders.tape.record import Record, cycles
+from loaders.tape.signal import MILLISECOND, Lengths
+from loaders.tape.transcribe.heard import Heard
+
+_WINDOW, _NEIGHBOURS, _USUAL, _OUTLIER = 32, 6, 0.75, 2.3
+"""The worst of each 32 cycles is held against the upper quartile of such, in the record and in the 6 windows to each
+side. It must be 2.3 times that, which for hiss is six standard deviations."""
+_MOST_FLAWS = 64
+"""That are looked at in one record."""
+_SPEED_CYCLES = 97
+"""The deck's speed is the mean over so many, which follows any wow that the record can be read through."""
+_STEP_CYCLES, _STEP_REACH = 4, 12
+"""The clock takes up a break within 4 cycles. Its phase is compared up to 12 before and after, as a click leaves it."""
+_LEAST_STEP, _LEAST_SAMPLES = 0.06, 1.3
+"""A break moves the clock by more than this share of a short cycle, and by more than so many samples."""
+_LEAST_SKEW = 0.12
+"""A click moves an edge by more than this share of a short cycle."""
+_LEAST_RESPONSE = 0.55
+"""A click moves the matched filter's output by more than this, of 1.7."""
+_LAST_CYCLES = 3
+"""At a record's end, where the signal dies away."""
+_ONE_FLAW = 30 * MILLISECOND
+"""Flaws nearer than this are one."""
+
+
+def moving_mean(values: Lengths, width: int) -> Lengths:
+    """The mean of each value and its neighbours, as far as there are any."""
+    half, count = width // 2, len(values)
+    sums = np.pad(np.cumsum(np.append(0, values)), half, "edge")
+    counts = np.pad(np.arange(count + 1), half, "edge")
+    means: Lengths = (sums[2 * half + 1 :] - sums[:count]) / (counts[2 * half + 1 :] - counts[:count])
+    return means
+
+
+def _outliers(errors: Lengths, least: float) -> list[int]:
+    """The indexes of the errors that are over `least`, and far over those round them."""
+    sizes = abs(errors)
+    if sizes.max(initial=0) <= least:
+        return []
+    starts = np.arange(0, len(sizes), _WINDOW)
+    worst = np.maximum.reduceat(sizes, starts)
+    limit = max(least, _OUTLIER * float(np.quantile(worst, _USUAL, method="lower")))
+    return [
+        int(starts[at] + sizes[starts[at] :][:_WINDOW].argmax())
+        for at in np.flatnonzero(worst > limit)[:_MOST_FLAWS].tolist()
+        if worst[at]
+        > _OUTLIER * np.quantile(worst[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS + 1], _USUAL, method="lower")
+    ]
+
+
+def _patterns(long: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """A number for each cycle's kind and its neighbours'. Any filter bends each such pattern in a way of its own."""
+    kinds = np.pad(long, 1, "edge").view(np.uint8)
+    return (4 * kinds[:-2] + 2 * kinds[1:-1] + kinds[2:]).astype(np.intp)
+
+
+def _expected(values: Lengths, patterns: NDArray[np.intp]) -> Lengths:
+    means: Lengths = np.bincount(patterns, values) / np.maximum(np.bincount(patterns), 1)
+    return means[patterns]
+
+
+def _lateness(lengths: Lengths, patterns: NDArray[np.intp]) -> Lengths:
+    """How much longer each cycle is than its pattern's are, at the deck's speed there."""
+    expected = _expected(lengths, patterns)
+    return lengths - expected * (moving_mean(lengths, _SPEED_CYCLES) / moving_mean(expected, _SPEED_CYCLES))
+
+
+def _breaks(lateness: Lengths, least: float) -> list[int]:
+    """The cycles at which the clock's phase steps, and stays there."""
+    phase = np.cumsum(lateness)
+
+    def step(at: int) -> float:
+        before, after = phase[max(at - _STEP_REACH, 0) : at + 1], phase[at + _STEP_CYCLES :][:_STEP_REACH]
+        return abs(float(np.median(after) - np.median(before)))
+
+    found = _outliers(phase[_STEP_CYCLES:] - phase[:-_STEP_CYCLES], least)
+    return [at + _STEP_CYCLES // 2 for at in found if step(at) > least / 2]
+
+
+def _with(record: Record, breaks: Iterable[float], clicks: Iterable[float]) -> Record:
+    def apart(times: list[float]) -> tuple[float, ...]:
+        return tuple(time for time, last in zip(times, [-np.inf, *times], strict=False) if time > last + _ONE_FLAW)
+
+    return replace(record, breaks=apart(sorted([*record.breaks, *breaks])), clicks=apart(sorted(clicks)))
+
+
+def with_flaws_of_pulses(record: Record, heard: Heard) -> Record:
+    """A record of the first pass, with the flaws that its pulses show."""
+    if not record.scheme or record.scheme.has_strong_check:
+        return record
+    signal = heard.unbroken(record.data_start, record.end)
+    if signal is None or signal.pulses.count < 4 * _STEP_REACH:
+        return record
+    pulses = signal.pulses.runs[: -2 * _LAST_CYCLES].astype(np.float64)
+    both, short = cycles(pulses), 2 * min(record.zero, record.one)
+    patterns, finest = _patterns(both > record.zero + record.one), _LEAST_SAMPLES * signal.sample
+    lateness = _lateness(both, patterns)
+    breaks, clicks = _breaks(lateness, max(_LEAST_STEP * short, finest)), []
+    if not record.ok:  # A checksum answers for clicks.
+        halves, least = pulses[: 2 * len(both) : 2] - both / 2, max(_LEAST_SKEW * short, finest)
+        clicks = _outliers(lateness, least) + _outliers(halves - _expected(halves, patterns), least)
+    times = signal.start + np.cumsum(both)
+    return _with(record, times[breaks].tolist(), times[clicks].tolist())
+
+
+def with_flaws_of_cycles(record: Record, heard: Cycles, sample: float) -> Record:
+    """A record of the second pass, with the flaws that its cycles show. `sample` is the T-states in one."""
+    starts, soft_bits, strengths = (column[:-_LAST_CYCLES] for column in heard)
+    if len(starts) < 2 * _STEP_REACH or not record.scheme or record.scheme.has_strong_check:
+        return record
+    patterns, short = _patterns(soft_bits > 0), 2 * min(record.zero, record.one)
+    breaks = _breaks(_lateness(np.diff(starts), patterns[:-1]), max(_LEAST_STEP * short, _LEAST_SAMPLES * sample))
+    errors = (values - _expected(values, patterns) for values in (soft_bits, strengths))
+    clicks = [] if record.ok else [at for error in errors for at in _outliers(error, _LEAST_RESPONSE)]
+    return _with(record, starts[breaks].tolist(), starts[clicks].tolist())
