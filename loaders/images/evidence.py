@@ -38,35 +38,44 @@ def _is_own(record: Record) -> bool:
     return bool(record.machine and FIRMWARE[record.machine].could_have_saved(record))
 
 
+def _is_headerless(item: TapeFile) -> bool:
+    return item.file.type is FileType.BLOCK and item.records[0].machine is Machine.SPECTRUM
+
+
+class _Loaders:
+    """What the blocks of each of a tape's own loaders are like, so that one of them can be told from its siblings."""
+
+    def __init__(self, records: Sequence[Record]) -> None:
+        self._verdicts = Counter((_timing(record), record.ok) for record in records if len(record.data) >= _OWN_BYTES)
+        self._breaks = Counter(_timing(record) for record in records for _ in record.breaks)
+
+    def doubt(self, record: Record) -> str:
+        """What speaks against a block whose XOR fails, and that may never have had one."""
+        near, is_long = range(_timing(record) - 1, _timing(record) + 2), len(record.data) >= _OWN_BYTES
+        sound, unsound = (sum(self._verdicts[timing, verdict] for timing in near) for verdict in (True, None))
+        is_rare = sum(self._breaks[timing] for timing in near) < _OWN_FLAWS and len(record.clicks) < _OWN_FLAWS
+        is_marred = is_rare and bool(_flaw(record))
+        if is_long and not record.is_garbled and sound >= (1 if is_marred else _SIBLINGS) * unsound:
+            return "its checksum fails, where that of the loader's other blocks holds"
+        return _flaw(record) if is_marred and (_is_own(record) or (is_long and record.breaks)) else ""
+
+
 def weighed(files: Sequence[TapeFile]) -> list[TapeFile]:
     """The files of a recording, with those marked as damaged that the evidence is against."""
-    blocks = [item.records[0] for item in files if item.records[0].machine is Machine.SPECTRUM]
-    verdicts = Counter((_timing(record), record.ok) for record in blocks if len(record.data) > 1)
-
-    def siblings(record: Record, verdict: bool | None) -> int:
-        return sum(verdicts[_timing(record) + step, verdict] for step in (-1, 0, 1))
+    loaders = _Loaders([item.records[0] for item in files if _is_headerless(item)])
 
     def doubt(item: TapeFile) -> tuple[str, Record]:
         last = item.records[-1]
-        scheme, flawed = last.scheme, next((record for record in item.records if _flaw(record)), last)
-        if not scheme or not last.machine:
+        flawed = next((record for record in item.records if _flaw(record)), last)
+        if not last.scheme:
             return "", last
-        if scheme.has_checksum and item.file.ok is None:  # A custom loader's.
-            sound, is_long = siblings(last, True), len(last.data) >= _OWN_BYTES
-            is_marred = 0 < max(len(last.breaks), len(last.clicks)) < _OWN_FLAWS
-            if (
-                last.machine is Machine.SPECTRUM
-                and is_long
-                and sound >= (1 if is_marred else _SIBLINGS) * siblings(last, None)
-            ):
-                return "its checksum fails, where that of the loader's other blocks holds", last
-            if is_marred and (last.breaks or _is_own(last)) and (is_long or _is_own(last)):
-                return _flaw(last), last
-        elif not scheme.has_checksum and _flaw(flawed):
+        if not last.scheme.has_checksum and _flaw(flawed):
             return _flaw(flawed), flawed
-        elif not scheme.has_strong_check and item.file.type is FileType.BLOCK and 0 < len(last.breaks) < _OWN_FLAWS:
+        if _is_headerless(item) and item.file.ok is None and (problem := loaders.doubt(last)):
+            return problem, last
+        if _is_headerless(item) and item.file.ok and 0 < len(last.breaks) < _OWN_FLAWS:
             return _flaw(last), last  # An XOR misses lost zeros, and there is no length to go by.
-        return FIRMWARE[last.machine].doubt(item), last
+        return FIRMWARE[last.scheme.machine].doubt(item), last
 
     def judged(item: TapeFile) -> TapeFile:
         if item.file.ok is False:

@@ -24,7 +24,7 @@ _SPEED_CYCLES = 97
 """The deck's speed is the mean over so many, which follows any wow that the record can be read through."""
 _STEP_CYCLES, _STEP_REACH = 4, 12
 """The clock takes up a break within 4 cycles. Its phase is compared up to 12 before and after, as a click leaves it."""
-_LEAST_STEP, _LEAST_SAMPLES = 0.06, 1.3
+_LEAST_STEP, _LEAST_SAMPLES = 0.06, 1.5
 """A break moves the clock by more than this share of a short cycle, and by more than so many samples."""
 _LEAST_SKEW = 0.12
 """A click moves an edge by more than this share of a short cycle."""
@@ -87,7 +87,7 @@ def _breaks(lateness: Lengths, least: float) -> list[int]:
         return abs(float(np.median(after) - np.median(before)))
 
     found = _outliers(phase[_STEP_CYCLES:] - phase[:-_STEP_CYCLES], least)
-    return [at + _STEP_CYCLES // 2 for at in found if step(at) > least / 2]
+    return [at + _STEP_CYCLES // 2 for at in found if step(at) > least]
 
 
 def _with(record: Record, breaks: Iterable[float], clicks: Iterable[float]) -> Record:
