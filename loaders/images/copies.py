@@ -1,111 +1,266 @@
-"""One tape from several damaged copies of it."""
+"""One tape from several damaged copies of it.
 
-from collections.abc import Sequence
+The copies' records are aligned, and the evidence picks each. Then the tape is put together from the copies' own
+signal, cut only at pauses, so that what no record stands for is played as it was heard.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
 
-import numpy as np
-
+from loaders.audio.demodulate.mending import mend
 from loaders.audio.demodulate.voting import vote
-from loaders.images.recording import Recording
+from loaders.common.report import clock_time
+from loaders.images.alignment import Group, Reading, aligned, reading_of
+from loaders.images.recording import Recording, transcribe
 from loaders.images.tape import Tape
-from loaders.machines.decoding import files_in
 from loaders.machines.table import FIRMWARE
 from loaders.tape.record import Record
-from loaders.tape.signal import CLOCK
+from loaders.tape.signal import CLOCK, Pulses
+from loaders.tape.transcribe.damage import breaks_in_data, holds_data
 from loaders.tape.transcribe.parts import Stretch
 
-_COMPARED_BYTES = 64
-"""From the start of two records. After a drop-out their bytes are out of step."""
-_LOOSE_TAIL = 8
-"""Bytes at the end of a sound record that may differ between copies: a trailer, or noise."""
-_LEAST_LIKENESS = 0.9
-"""Of a possible 2, for equal bytes and equal lengths. Under it, two records are not paired."""
-_OVERLAP = CLOCK / 10
+Item = Record | Stretch
+
+_MARGIN = CLOCK / 20
+"""How far a record's ends may be from those of its signal."""
+_LONG_PAUSE = CLOCK / 2
+"""A loader's own signal is compared between copies from one such pause to the next."""
+_SAME_COUNT = 16
+"""Pulses. Good copies of one signal differ by fewer, at its ragged ends."""
+_LONGEST_REMAINS = 15 * CLOCK
+"""More signal than this beside a damaged or missing record is kept, as it may be a loader's own."""
 
 
-def _likeness(first: Record, second: Record) -> float:
-    """Above 0 if two records look like copies of one, by their first bytes and by how long their signal lasts."""
-    if first.machine is not second.machine:
-        return -1
-    size = min(len(first.data), len(second.data), _COMPARED_BYTES)
-    same = sum(a == b for a, b in zip(first.data[:size], second.data[:size], strict=True)) / size
-    spans = [(record.signal_end - record.data_start) / record.pilot.pulse for record in (first, second)]
-    if first.ok and second.ok and first.data[:-_LOOSE_TAIL] != second.data[:-_LOOSE_TAIL]:
-        return -1
-    return same + min(spans) / max(spans) - _LEAST_LIKENESS
+def _moved(record: Record, shift: float) -> Record:
+    return replace(
+        record,
+        pilot=record.pilot._replace(start=record.start + shift),
+        data_start=record.data_start + shift,
+        end=record.end + shift,
+        fragments=tuple(part._replace(start=part.start + shift, end=part.end + shift) for part in record.fragments),
+        breaks=tuple(time + shift for time in record.breaks),
+        clicks=tuple(time + shift for time in record.clicks),
+    )
 
 
-def _bad_files(groups: Sequence[Sequence[Record]]) -> int:
-    records = [max(group, key=lambda record: len(record.data)) for group in groups]
-    return sum(file.ok is False for file in files_in(records))
+def _is_own(record: Record) -> bool:
+    return bool(record.machine and FIRMWARE[record.machine].could_have_saved(record))
 
 
-def _aligned(groups: list[list[Record]], records: Sequence[Record]) -> list[list[Record]]:
-    """Add one more copy's records to the groups, in order, for the most likeness. Either side may lack some."""
-    totals = np.zeros((len(groups) + 1, len(records) + 1))
-    for row, group in enumerate(groups, 1):
-        likeness = [max(_likeness(member, record) for member in group) for record in records]
-        totals[row, 1:] = np.maximum.accumulate(np.maximum(totals[row - 1, 1:], totals[row - 1, :-1] + likeness))
+class _Piece(NamedTuple):
+    """Some of one copy's signal, with the records that lie in its stretches, from one time to another."""
 
-    def merged(theirs_last: bool) -> list[list[Record]]:
-        found, row, column = [], len(groups), len(records)
-        while row or column:
-            theirs = column and totals[row, column] == totals[row, column - 1]
-            ours = row and totals[row, column] == totals[row - 1, column]
-            if theirs and (theirs_last or not ours):
-                found.append([records[column := column - 1]])
-            elif ours:
-                found.append(groups[row := row - 1])
-            else:
-                row, column = row - 1, column - 1
-                found.append([*groups[row], records[column]])
-        return found[::-1]
-
-    # Where each side has a record that the other lacks, the order is the one that makes more whole files.
-    return min(map(merged, (True, False)), key=_bad_files)
+    played: Sequence[Item]
+    described: Sequence[Record]
+    start: float
+    end: float
 
 
-def _best(copies: Sequence[Record]) -> Record:
-    """The first sound copy; else their vote, with any parts that hold in some copy put in."""
-    assert copies[0].machine
-    firmware = FIRMWARE[copies[0].machine]
-    sound = next((copy for copy in copies if copy.ok), None)
-    if sound or len(copies) == 1 or all(copy.data == copies[0].data and not copy.broken for copy in copies):
-        return sound or copies[0]
-    voted = vote(copies, firmware.scheme) or max(copies, key=lambda copy: len(copy.data))
-    return firmware.repair(voted, copies)
+class _Copy:
+    def __init__(self, number: int, tape: Tape) -> None:
+        doubted = tape.doubted_records()
+        if isinstance(tape, Recording):
+            self.played, records = tape.played, [record for record in tape.records if record.pilot.pulses]
+        elif not tape.unknown_signal and all(record.pilot.pulses and _is_own(record) for record in tape.records):
+            self.played, records = list(tape.records), tape.records
+        else:
+            heard = transcribe(tape)
+            assert isinstance(heard, Recording)
+            self.played, records = heard.played, [record for record in heard.records if record.pilot.pulses]
+            doubted = heard.doubted_records()
+        self.readings = [reading_of(number, record, id(record) not in doubted) for record in records]
+        self.duration = tape.seconds * CLOCK
+        self.standing = {id(item) for item in self.played if isinstance(item, Record)}
+        self._starts, self._ends = [item.start for item in self.played], [item.end for item in self.played]
+        self._following = {id(a): b for a, b in pairwise(records)}
+
+    def following(self, record: Record | None) -> Record | None:
+        """The record after this one; or, for None, the first."""
+        return self._following.get(id(record)) if record else next((item.record for item in self.readings), None)
+
+    def span(self, record: Record) -> tuple[int, int]:
+        """The first index in `played` of a record's signal, and the one after its last."""
+        if id(record) in self.standing:
+            at = bisect_left(self._starts, record.start)
+            return at, at + 1
+        first = bisect_right(self._ends, min(record.start + _MARGIN, record.data_start))
+        last = bisect_left(self._starts, max(record.signal_end - _MARGIN, record.data_start))
+        while first < last - 1 and isinstance(self.played[first], Record):
+            first += 1
+        return first, max(last, first)
+
+    def body(self, records: Sequence[Record]) -> _Piece:
+        played = self.played[self.span(records[0])[0] : self.span(records[-1])[1]] or records
+        described = [record for record in records if id(record) not in self.standing and played is not records]
+        return _Piece(played, described, played[0].start, played[-1].end)
+
+    def tail(self, record: Record | None) -> _Piece:
+        """What lies between this record and the next."""
+        after = self.following(record)
+        first, last = self.span(record)[1] if record else 0, self.span(after)[0] if after else len(self.played)
+        start = self._ends[first - 1] if first else 0
+        end = self._starts[last] if last < len(self.played) else self.duration
+        return _Piece(self.played[first:last], [], start, max(end, start))
+
+
+class _Verdict(NamedTuple):
+    record: Record
+    """The best reading, or a new record if no copy has a good one."""
+    holders: Sequence[Reading]
+    """The copies that have it so."""
+    is_disputed: bool = False
+
+
+def _merged(group: Group) -> Record | None:
+    """The best that the copies' bits make together."""
+    records = [item.record for item in group]
+    assert records[0].machine
+    firmware, best = FIRMWARE[records[0].machine], None
+    for combine in (mend, vote):
+        if record := combine(records, firmware.scheme):
+            record = firmware.repair(record, records)
+            if record.ok or (record.ok is None and not firmware.scheme.has_checksum):
+                return record
+            best = best or record
+        if not firmware.scheme.has_checksum and len(records) < 3:
+            break  # Two cannot outvote a fragment that was put in the wrong place.
+    return best if best and best.ok is False and len(best.data) >= max(len(r.data) for r in records) else None
+
+
+def _verdict(group: Group) -> _Verdict:
+    """Clean copies come first, and of those the most that agree. Failing that, all are merged."""
+    clean = [item for item in group if item.is_clean]
+    clean = [item for item in clean if item.record.ok] or clean
+    # One that is the start of another was cut where nothing showed it.
+    clean = [a for a in clean if not any(b.content != a.content and b.content.startswith(a.content) for b in clean)]
+    votes = Counter(item.content for item in clean).most_common(2)
+    if len(votes) == 1 or (votes and votes[0][1] > votes[1][1]):
+        holders = [item for item in clean if item.content == votes[0][0]]
+        return _Verdict(holders[0].record, holders)
+    merged = _merged(group) if len(group) > 1 else None
+    if merged:
+        return _Verdict(merged, [])
+    best = max(clean or group, key=lambda item: (-len(item.record.breaks + item.record.clicks), len(item.record.data)))
+    return _Verdict(best.record, [best], sum(not item.record.weak_bits for item in clean) > 1)
+
+
+def _sections(groups: Sequence[Group], copies: Sequence[_Copy]) -> Iterator[list[Group]]:
+    """The groups, in runs that no copy has a pause within."""
+    section: list[Group] = []
+    reached = [0] * len(copies)
+    for group in groups:
+        spans = {item.copy: copies[item.copy].span(item.record) for item in group}
+        if section and all(first >= reached[copy] for copy, (first, _) in spans.items()):
+            yield section
+            section = []
+        section.append(group)
+        for copy, (_, last) in spans.items():
+            reached[copy] = last
+    yield from [section] * bool(section)
+
+
+def _roughness(played: Sequence[Item]) -> tuple[int, int]:
+    """The breaks in its data, and then the pulses that nothing describes."""
+    segments = (part.segment for item in played if isinstance(item, Stretch) for part in item.parts)
+    return len(breaks_in_data(played)), sum(segment.count for segment in segments if isinstance(segment, Pulses))
+
+
+def _smoothest(pieces: Sequence[_Piece]) -> _Piece:
+    """That with the fewest breaks; of those, with the usual number of pulses, which a splice changes."""
+    if len(pieces) == 1:
+        return pieces[0]
+    counts = [sum(item.signal.pulses.count for item in piece.played if isinstance(item, Stretch)) for piece in pieces]
+    usual = median(counts) if len(counts) > 2 else max(counts)
+
+    def badness(index: int) -> tuple[int, int, int]:
+        breaks, raw = _roughness(pieces[index].played)
+        return breaks, int(abs(counts[index] - usual)) // _SAME_COUNT, raw
+
+    return pieces[min(range(len(pieces)), key=badness)]
+
+
+def _parted(piece: _Piece) -> list[_Piece]:
+    cuts = [at for at, (a, b) in enumerate(pairwise(piece.played), 1) if b.start - a.end > _LONG_PAUSE]
+    times = [piece.start, *(piece.played[at].start for at in cuts), piece.end]
+    spans = zip(pairwise([0, *cuts, len(piece.played)]), pairwise(times), strict=True)
+    return [_Piece(piece.played[first:last], [], start, end) for (first, last), (start, end) in spans]
+
+
+def _tail(readings: Sequence[Reading | None], following: Group | None, copies: Sequence[_Copy]) -> list[_Piece]:
+    """The signal and the pauses up to the next group. `readings` is the last one, or a None for each copy."""
+    nexts = {item.copy: item.record for item in following or []}
+    whole, others = list[_Piece](), list[_Piece]()
+    for number, item in enumerate(readings):
+        number, record = (item.copy, item.record) if item else (number, None)
+        is_whole = copies[number].following(record) is nexts.get(number) and (number in nexts or not following)
+        # After a damaged record comes the rest of it, and before a missing one what is left of that.
+        (whole if is_whole and (not item or item.is_clean) else others).append(copies[number].tail(record))
+    if not whole:
+        pauses = (piece.end - (piece.played[-1].end if piece.played else piece.start) for piece in others)
+        longest = max(others, key=lambda piece: len(piece.played))
+        has_more = sum(item.end - item.start for item in longest.played) > _LONGEST_REMAINS
+        return [longest if has_more else _Piece([], [], 0, min(pauses))]
+    parted = [_parted(piece) for piece in whole]
+    if all(len(parts) == len(parted[0]) for parts in parted):
+        return [_smoothest(pieces) for pieces in zip(*parted, strict=True)]
+    return [_smoothest(whole)]
+
+
+def _body(section: Sequence[Group], verdicts: Sequence[_Verdict], copies: Sequence[_Copy]) -> list[_Piece]:
+    """The signal of a section: that of a copy which has all its records right, or else the records themselves."""
+    wins = Counter(item.copy for verdict in verdicts for item in verdict.holders)
+
+    def piece(copy: int) -> _Piece:
+        return copies[copy].body([item.record for group in section for item in group if item.copy == copy])
+
+    if whole := [piece(copy) for copy, count in wins.items() if count == len(section)]:
+        return [next((found for found in whole if not found.described), None) or _smoothest(whole)]
+    if wins and not all(_is_own(verdict.record) or verdict.record.ok for verdict in verdicts):
+        return [piece(wins.most_common(1)[0][0])]
+    pieces = []
+    for group, (record, *_), following in zip(section, verdicts, [*section[1:], None], strict=True):
+        pieces.append(_Piece([record], [], record.start, record.end))
+        pauses = [b.record.start - a.record.signal_end for a in group for b in following or [] if a.copy == b.copy]
+        pieces += [_Piece([], [], 0, max(min(pauses, default=CLOCK), 0))] * bool(following)
+    return pieces
 
 
 def best_of(tapes: Sequence[Tape]) -> Recording:
-    """A tape with each record from a copy where it is whole, or else as the copies vote."""
-    groups: list[list[Record]] = []
-    for tape in tapes:
-        groups = _aligned(groups, [record for record in tape.records if record.pilot.pulses])
-    # The pauses, and any signal that is no record, are those of the copy that lacks least.
-    guide = max(tapes, key=lambda tape: (len(tape.records), -len(tape.faults)))
-    heard: list[Record | Stretch] = []
+    """A tape with each record from the copies where it is clean, or else as they make it together."""
+    copies, groups = [_Copy(number, tape) for number, tape in enumerate(tapes)], list[Group]()
+    for copy in copies:
+        groups = aligned(groups, copy.readings)
+    played, described, faults = list[Item](), list[Record](), list[str]()
     time = 0.0
-    for group in groups:
-        record, own = _best(group), next((member for member in group if any(member is r for r in guide.records)), None)
-        shift = time - record.start
-        pilot = record.pilot._replace(start=time)
-        heard.append(
-            replace(record, pilot=pilot, data_start=record.data_start + shift, end=record.end + shift, fragments=())
-        )
-        time = record.end + shift
-        rest = own.signal_end if own else np.inf
-        following = next(
-            (other.start for other in guide.records if other.start > rest - _OVERLAP and other is not own), np.inf
-        )
-        between = (
-            [item for item in guide.stretches if rest < item.start < following - _OVERLAP]
-            if isinstance(guide, Recording) and not (own and own.ok is False)
-            else []
-        )
-        heard += [item._replace(signal=item.signal._replace(start=time + item.start - rest)) for item in between]
-        time += max(following - rest, 0) if following < np.inf else (between[-1].end - rest if between else 0) + CLOCK
-    best = Recording(", ".join(tape.name for tape in tapes), guide.format, heard, [], time, guide.block_list.machine)
-    if guide.unknown_signal and not isinstance(guide, Recording):
-        best.block_list.report.faults.append(f"{guide.name} has signal that is no block, and it was left out")
-    best.block_list.report.faults += [] if heard else ["from start to end, no copy has a block that can be made out"]
+
+    def add(pieces: Sequence[_Piece]) -> None:
+        nonlocal time
+        for piece in pieces:
+            shift, time = time - piece.start, time + piece.end - piece.start
+            described.extend(_moved(record, shift) for record in piece.described)
+            played.extend(
+                _moved(item, shift)
+                if isinstance(item, Record)
+                else item._replace(signal=item.signal._replace(start=item.start + shift))
+                for item in piece.played
+            )
+
+    sections = list(_sections(groups, copies))
+    add(_tail([None] * len(copies), groups[0] if groups else None, copies))
+    for section, following in zip(sections, [*(s[0] for s in sections[1:]), None], strict=False):
+        verdicts = list(map(_verdict, section))
+        if any(verdict.is_disputed for verdict in verdicts):
+            faults.append(f"at {clock_time(time / CLOCK)}, the copies differ, and nothing shows which is right")
+        add(_body(section, verdicts, copies))
+        add(_tail(section[-1], following, copies))
+    machine = next((tape.block_list.machine for tape in tapes if tape.block_list.machine), None)
+    best = Recording(", ".join(tape.name for tape in tapes), tapes[0].format, played, described, time, machine)
+    best.report.faults += faults + best.signal_damage()
+    if not groups and not holds_data(played):
+        best.report.faults[:] = ["from start to end, no copy has a block that can be made out"]
     return best

@@ -57,7 +57,14 @@ class _Loaders:
         is_marred = is_rare and bool(_flaw(record))
         if is_long and not record.is_garbled and sound >= (1 if is_marred else _SIBLINGS) * unsound:
             return "its checksum fails, where that of the loader's other blocks holds"
-        return _flaw(record) if is_marred and (_is_own(record) or (is_long and record.breaks)) else ""
+        # A loader may open or close its data with bits of another kind.
+        margin = _OWN_BYTES / 2 * 8 * (record.zero + record.one)
+        first, last = record.data_start + margin, record.end - margin
+        return (
+            _flaw(record)
+            if is_marred and (_is_own(record) or any(first < time < last for time in record.breaks))
+            else ""
+        )
 
 
 def weighed(files: Sequence[TapeFile]) -> list[TapeFile]:

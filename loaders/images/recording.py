@@ -126,12 +126,20 @@ class Recording(Tape):
         records, left = self._records_and_rest
         return records, [item.start for item in left if item.pulses.count >= _LONGEST_CLICK]
 
-    def lost_blocks(self) -> list[str]:
-        """A fault for each block that only a leader, or data with none, is left of."""
-        return [
-            f"{self.block_list.place_of(self.block_at(time - 1))} at {clock_time(time / CLOCK)}: {problem}"
-            for time, problem in losses(*self._records_and_rest)
+    def signal_damage(self) -> list[str]:
+        """The faults that no file accounts for: breaks in data with no checksum, and what is left of lost blocks."""
+        judged = [record for record in self.described if record.ok is False]
+        breaks = [
+            t for t in breaks_in_data(self.played) if not any(r.start < t < r.signal_end + _MARGIN for r in judged)
         ]
+        broken = "its data breaks off and goes on, and no checksum says whether any is lost"
+        faults = [
+            f"{self.block_list.place_of(self.block_at(time - 1))} at {clock_time(time / CLOCK)}: {problem}"
+            for time, problem in [*((time, broken) for time in breaks[:_MOST_BREAKS]), *losses(*self._records_and_rest)]
+        ]
+        if rest := breaks[_MOST_BREAKS:]:
+            faults.append(f"from {clock_time(rest[0] / CLOCK)}, data breaks off {len(rest):,} times")
+        return faults
 
     @property
     def seconds(self) -> float:
@@ -151,18 +159,7 @@ def _recording(name: str, format: str, transcript: Transcript, duration: float, 
         described = [record for record in described if id(record) not in foreign]
     recording = Recording(name, format, [*transcript.standing, *stretches], described, duration, machine)
     report = recording.block_list.report
-    judged = [record for record in described if record.ok is False]
-    breaks = [
-        t for t in breaks_in_data(recording.played) if not any(r.start < t < r.signal_end + _MARGIN for r in judged)
-    ]
-    for time in breaks[:_MOST_BREAKS]:
-        where = f"{recording.block_list.place_of(recording.block_at(time - 1))} at {clock_time(time / CLOCK)}"
-        report.faults.append(f"{where}: its data breaks off and goes on, and no checksum says whether any is lost")
-    if breaks[_MOST_BREAKS:]:
-        report.faults.append(
-            f"from {clock_time(breaks[_MOST_BREAKS] / CLOCK)}, data breaks off {len(breaks) - _MOST_BREAKS:,} times"
-        )
-    report.faults += recording.lost_blocks()
+    report.faults += recording.signal_damage()
     if not any(map(_shows_a_machine, recording.records)):
         if holds_data(recording.played):
             report.warnings.append(

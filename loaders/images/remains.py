@@ -31,6 +31,10 @@ _MOST_PULSES = 1 << 17
 """Of one run that are looked at, which is well over any leader."""
 _LONG_LEADER = 1.15
 """A leader that, with its gaps, is so many times the firmware's own is two."""
+_LEAST_LEADER = 3000
+"""Pulses. No firmware writes fewer."""
+_LONGEST_GAP = 1.6 * CLOCK
+"""On a tape with a loader of its own, data that comes later than this after a leader is no part of its block."""
 _LONGEST_HEADER = 3.5 * CLOCK
 """With the pause after it."""
 _SYNC = 0.05 * CLOCK
@@ -103,7 +107,7 @@ def _timings(neighbours: Sequence[Record | None]) -> list[Timing]:
     return [] if any(neighbours) else [block.timing for block in blocks if block.timing]
 
 
-def _loss(parts: Sequence[_Part], after: Record | None, is_plain: bool) -> tuple[float, str] | None:
+def _loss(parts: Sequence[_Part], timing: Timing, after: Record | None, is_plain: bool) -> tuple[float, str] | None:
     """What these parts, between two records, are left of. `is_plain` says that the tape has no loader of its own."""
     data = [part for part in parts if not part.is_leader]
     if after and after.machine and _is_own(after):
@@ -113,7 +117,11 @@ def _loss(parts: Sequence[_Part], after: Record | None, is_plain: bool) -> tuple
         if is_plain and is_short and not after.header and after.start - parts[-1].end < _LONGEST_HEADER:
             return parts[0].end, "a block before the next one cannot be read, and may have been its header"
     for leader, part in pairwise(parts):
-        if leader.is_leader and not part.is_leader and (part.run != leader.run or part.start > leader.end + _SYNC):
+        is_parted = part.run != leader.run or part.start > leader.end + _SYNC
+        is_whole = is_plain or (
+            part.start - leader.start > _LEAST_LEADER * timing.pilot and part.start < leader.end + _LONGEST_GAP
+        )
+        if leader.is_leader and not part.is_leader and is_parted and is_whole:
             return leader.end, "a block has lost its start, so its data cannot be read"
     if is_plain and not parts[0].is_leader:
         return parts[0].start, "data with no leader is all that is left of a block"
@@ -127,13 +135,13 @@ def losses(records: Sequence[Record], left: Sequence[RawSignal]) -> Iterator[tup
     for signal in left:
         between.setdefault(bisect_left(starts, signal.start), []).append(signal)
     found = [
-        (at, _remains(signals, timing))
+        (at, timing, _remains(signals, timing))
         for at, signals in between.items()
         for timing in _timings([padded[at + 1], padded[at]])
     ]
-    is_plain = bool(records) and all(map(_is_own, records)) and not any(item.has_own_signal for _, item in found)
+    is_plain = bool(records) and all(map(_is_own, records)) and not any(item.has_own_signal for *_, item in found)
     seen = set()
-    for at, remains in found:
-        if remains.parts and at not in seen and (loss := _loss(remains.parts, padded[at + 1], is_plain)):
+    for at, timing, remains in found:
+        if remains.parts and at not in seen and (loss := _loss(remains.parts, timing, padded[at + 1], is_plain)):
             seen.add(at)
             yield loss

@@ -199,6 +199,13 @@ class Tape(Image):
             return item._replace(file=replace(item.file, ok=False), problem="its end is missing")
         return item
 
+    def doubted_records(self) -> set[int]:
+        """The `id` of each record that fails its check, or that its file's damage is laid to."""
+        blamed = (item.bad_record or item.records[-1] for item in self._tape_files if item.file.ok is False)
+        # A header is not at fault for data that is missing.
+        doubted = [record for record in blamed if not record.header or record.breaks or record.clicks]
+        return {id(record) for record in (*doubted, *(record for record in self.records if record.ok is False))}
+
     @property
     def files(self) -> Sequence[File]:
         return [item.file for item in self._tape_files]

@@ -186,7 +186,8 @@ def test_copies_with_wrong_bytes_vote(machine, baud, format):
         wrong = content[: start + offset] + bytes([content[start + offset] ^ 0x55]) + content[start + offset + 1 :]
         copies.append(loaders.to_bytes(loaders.read(wrong), format))
     assert_whole(loaders.read_best(copies), machine)
-    assert loaders.read_best(copies[:2]).faults
+    two = loaders.read_best(copies[:2])
+    assert two.faults or (machine == "cpc" and two.files[0].data == DATA)  # A CRC can vouch for a guess.
 
 
 def test_copies_that_each_lack_a_block(cli):

@@ -200,9 +200,11 @@ def test_custom_and_spectrum_blocks_on_a_cpc_tape():
     assert [(file.data, file.ok) for file in image.files[1:3]] == [(custom, None) for custom in customs]
 
 
-def test_a_cpc_record_shorter_than_its_header_says_but_whole():
+def test_a_cpc_record_shorter_than_its_header_says_is_cut_unless_the_tape_has_more_such():
     first, data, *_ = cpc_records(CODE * 6)
-    assert summary(cdt([first, data[: 1 + 2 * 258] + b"\xff" * 4])) == [("GAME", (CODE * 2)[:512], True)]
+    short = [first, data[: 1 + 2 * 258] + b"\xff" * 4]
+    assert summary(cdt(short)) == [("GAME", (CODE * 2)[:512], False)]
+    assert summary(cdt(short * 2)) == [("GAME", (CODE * 2)[:512], True)] * 2
 
 
 def test_cpc_blocks_that_are_missing_damaged_or_repeated():

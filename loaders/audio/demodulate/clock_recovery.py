@@ -24,7 +24,7 @@ _PHASE_TRIALS, _TRIAL_CYCLES = 8, 6
 """Starting phases that are tried on a pilot, and the cycles that each is judged by."""
 _CLEAR_OPENING, _CLEAR_PILOT, _LOCK_CYCLES = 1.5, 1, 12
 """The response of two edges, of about 3.4 when clean, that counts as a sync; as pilot; and the pilot needed first."""
-_RECENT_CYCLES, _FADED_PILOT = 8, 0.5
+_RECENT_CYCLES, _FADED_PILOT = 8, 0.35
 """A pilot whose response over its last 8 cycles is under this share of its best has stopped."""
 _PHASE_DAMPING, _SPEED_DAMPING = 8, 80
 """They turn one gain into the loop's two, for a response that does not ring."""

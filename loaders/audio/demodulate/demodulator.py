@@ -32,6 +32,8 @@ _SURE_TONE = 0.6 * CLOCK
 _MOST_FAILURES, _MOST_CLEAR_FAILURES = 5, 2
 """Tones that may lead to nothing, the longest first, before the rest are left as they were heard; and those among them
 whose signal was clear. Each success earns one more. Music is full of tones, and each costs a tenth of a second."""
+_STUB = 256
+"""Bytes. A shorter record has not reached its first CRC, so it was misread rather than written without one."""
 _CLEAR, _FLAWLESS = 0.95, 0.9995
 """The share of a record's signal that data and tones must describe, for it not to be noisy; and to have no clicks."""
 
@@ -79,6 +81,13 @@ class _Judge:
         """The reading to keep. A custom loader's block has no check for a second to pass, so a clear first stands."""
         if first is None or second is None:
             return first or second
+        is_whole = (
+            is_vouched_for(first)
+            and not (first.weak_bits or _is_flawed(first))
+            and second.signal_end < first.end + _NEAR / 3
+        )
+        if is_whole and first.ok and _is_flawed(second):
+            return first
         if is_vouched_for(second):
             return second
         if is_vouched_for(first) and second.signal_end < first.end + _NEAR / 3:
@@ -135,6 +144,7 @@ def demodulate(
             transcript.add_clear([first])
             continue
         is_expected = any(record.header for record in [r for r in records if r.end < tone.end][-1:])
+        is_expected |= bool(first and first.scheme and first.scheme.has_strong_check and len(first.data) < _STUB)
         is_custom = not is_expected and (first is None or (first.ok is not False and not is_vouched_for(first)))
         most_failures = _MOST_FAILURES if not is_clear else 0 if reads_clearly else _MOST_CLEAR_FAILURES
         if is_custom and failures >= most_failures:

@@ -123,6 +123,7 @@ def with_flaws_of_cycles(record: Record, heard: Cycles, sample: float) -> Record
         return record
     patterns, short = _patterns(soft_bits > 0), 2 * min(record.zero, record.one)
     breaks = _breaks(_lateness(np.diff(starts), patterns[:-1]), max(_LEAST_STEP * short, _LEAST_SAMPLES * sample))
+    breaks = [at for at in breaks if at > 2 * _STEP_CYCLES]  # Until then the clock is still settling.
     errors = (values - _expected(values, patterns) for values in (soft_bits, strengths))
     clicks = [] if record.ok else [at for error in errors for at in _outliers(error, _LEAST_RESPONSE)]
     return _with(record, starts[breaks].tolist(), starts[clicks].tolist())

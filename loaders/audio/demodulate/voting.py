@@ -84,14 +84,24 @@ def vote(copies: Sequence[Record], scheme: Scheme) -> Record | None:
     while waiting := [index for index, row in enumerate(rows) if row]:
         if not any([place(index, force=False) for index in waiting]):  # noqa: C419
             place(min(waiting, key=lambda index: rows[index][0].start - copies[index].data_start), force=True)
-    model, sums = max(copies, key=lambda copy: len(copy.data)), votes.sums[: votes.length]
+    sums = votes.sums[: votes.length]
+    return record_of((sums > 0).astype(np.uint8), np.flatnonzero(sums == 0), copies, scheme)
+
+
+def record_of(
+    bits: NDArray[np.uint8], doubts: NDArray[np.intp], copies: Sequence[Record], scheme: Scheme
+) -> Record | None:
+    """The record that these bits make, timed as the copies are, or None. `doubts` are the bits that were guessed."""
+    model = max(copies, key=lambda copy: len(copy.data))
     code = scheme.reader.code(model.zero, model.one)
     opening = model.sync or tuple(model.pilot.pulse * ratio for ratio in scheme.opening)
     shape = Shape(model.pilot.pulse, opening, min(model.zero, model.one), max(model.zero, model.one))
-    record = record_from(scheme, shape, code.lengths((sums > 0).astype(np.uint8)))
+    record = record_from(scheme, shape, code.lengths(bits))
     if record is None:
         return None
-    ties = int(np.count_nonzero(sums[: len(code.bits(record.data))] == 0))
+    ties = int(np.count_nonzero(doubts < len(code.bits(record.data))))
     end = model.data_start + record.end - record.data_start
-    broken = record.broken or (ties > 0 and not scheme.has_strong_check)
-    return replace(record, pilot=model.pilot, data_start=model.data_start, end=end, broken=broken, weak_bits=ties)
+    broken = record.broken or ((ties > 0 or bool(record.breaks)) and not scheme.has_strong_check)
+    return replace(
+        record, pilot=model.pilot, data_start=model.data_start, end=end, broken=broken, weak_bits=ties, breaks=()
+    )
