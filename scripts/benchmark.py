@@ -1,5 +1,6 @@
-"""Speed and memory, beside the peers, as Markdown: python scripts/benchmark.py [write|read|limits|game|turns]...
+"""Speed and memory, beside the peers, as Markdown: python scripts/benchmark.py [GROUP]...
 
+The groups are write, read, noise, music, loader, tzxwav, scale, limits, game and turns. Each takes about a minute.
 It needs GNU time, Xvfb, and the peers named in docs/measurements.md. Each figure is a whole process unless it says not.
 """
 
@@ -17,8 +18,12 @@ from pathlib import Path
 from random import Random
 from statistics import mean, median, quantiles
 
+import numpy as np
+import soundfile
+from numpy.typing import NDArray
+
 import loaders
-from loaders import File
+from loaders import CLOCK, Block, File, Tape, Timing
 from milenio import app
 from milenio.assets.sources import packaged
 from milenio.machines.table import new_computer
@@ -30,7 +35,9 @@ from milenio.storage.saves import SaveFile
 from milenio.storage.settings import Settings
 
 ROOT = Path(__file__).resolve().parent.parent
-MILENIO = str(Path(sys.executable).with_name("milenio"))
+MILENIO = [sys.executable, "-c", "from milenio.cli import command; command()"]
+"""What the installed `milenio` does."""
+RATE = 44_100
 Rows = Iterator[tuple[str, ...]]
 
 
@@ -44,7 +51,9 @@ def measure(*commands: list[str], runs: int = 7) -> list[tuple[float, float]]:
             start = time.perf_counter()
             done = subprocess.run(["time", "-f", "%M", *command], capture_output=True)
             result.append((time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024))
-            if done.returncode and b"which is the limit" not in done.stderr:
+            if done.returncode and not any(
+                words in done.stderr for words in (b"which is the limit", b"no tape signal")
+            ):
                 sys.exit(f"{command} failed: {done.stderr.decode()}")
     return [(median(seconds for seconds, _ in result), max(size for _, size in result)) for result in results]
 
@@ -70,49 +79,98 @@ def versus(job: str, peer: str, ours: list[str], theirs: list[str], target: str,
 
 
 def write() -> Rows:
-    long, cas, short = tape("spectrum", 50, "tzx"), tape("msx", 50, "cas"), tape("spectrum", 5, "tzx")
-    wav = [MILENIO, "wav", "-o", "out.wav"]
-    yield versus(
-        "Write 50 minutes, 8 bits",
-        "`tape2wav`",
-        [*wav, long, "--bits", "8"],
-        ["tape2wav", long, "out.wav"],
-        "1.5× as fast",
-    )
-    yield versus(
-        "Write 50 minutes, 16 bits",
-        "`castool`",
-        [*wav, cas],
-        ["castool", "convert", "fmsx", cas, "out.wav"],
-        "4× as fast",
-    )
-    yield versus(
-        "The same at `castool`'s own 22,050 Hz",
-        "`castool`",
-        [*wav, cas, "--rate", "22050"],
-        ["castool", "convert", "fmsx", cas, "out.wav"],
-        "4× as fast",
-    )
-    start = [sys.executable, "-c", "import numpy, construct"]
+    spectrum, cpc, cas = tape("spectrum", 50, "tzx"), tape("cpc", 50, "cdt"), tape("msx", 50, "cas")
+    wav = [*MILENIO, "wav", "-o", "out.wav"]
+    for machine, ours, theirs in (("Spectrum", spectrum, spectrum), ("CPC", cpc, cpc), ("MSX", cas, spectrum)):
+        peer = "`tape2wav`" + ", which reads no MSX tape, on the Spectrum's" * (ours != theirs)
+        commands = [*wav, ours, "--bits", "8"], ["tape2wav", theirs, "out.wav"]
+        yield versus(f"Write 50 minutes, 8 bits, {machine}", peer, *commands, "2× as fast")
+    castool = ["castool", "convert", "fmsx", cas, "out.wav"]
+    yield versus("Write 50 minutes, 16 bits, MSX", "`castool`", [*wav, cas], castool, "4× as fast")
+    same = [*wav, cas, "--rate", "22050"]
+    yield versus("The same at `castool`'s own 22,050 Hz", "`castool`", same, castool, "4× as fast")
+    start, short = [sys.executable, "-c", "import numpy, construct"], tape("spectrum", 5, "tzx")
     yield versus("Write 5 minutes", "Python with NumPy and construct", [*wav, short], start, "within 2×")
 
 
+def _convert(name: str) -> list[str]:
+    return [*MILENIO, "convert", name, "out.tzx"]
+
+
+def _reading(what: str, wave: NDArray[np.float64], target: str = "4× as fast") -> tuple[str, ...]:
+    soundfile.write("five.wav", wave[: 300 * RATE], RATE, "PCM_16")
+    peer = ["audio2tape", "five.wav", "out.tzx"]
+    return versus(f"Read 5 minutes of {what}", "`audio2tape`", _convert("five.wav"), peer, target, runs=3)
+
+
+def _wave(image: loaders.Image) -> NDArray[np.float64]:
+    return np.frombuffer(b"".join(loaders.render(image)), "<i2").astype(np.float64) / 32768
+
+
 def read() -> Rows:
-    subprocess.run([MILENIO, "wav", tape("spectrum", 5, "tzx"), "-o", "five.wav"], check=True)
-    ours = [MILENIO, "convert", "five.wav", "out.tzx"]
-    for peer in (["audio2tape", "five.wav", "out.tzx"], ["tzxwav", "-o", "out.tzx", "five.wav"]):
-        yield versus("Read 5 minutes", f"`{peer[0]}`", ours, peer, "10× as fast", runs=3)
+    yield _reading("a clean recording", _wave(loaders.read(tape("spectrum", 5, "tzx"))), "25× as fast")
+
+
+def noise() -> Rows:
+    yield _reading("noise", np.random.default_rng(0).normal(0, 0.2, 300 * RATE).clip(-1, 1))
+
+
+def music() -> Rows:
+    """Chords of three notes with their harmonics, each fading for a quarter of a second or up to a whole one."""
+    rng, chords = np.random.default_rng(0), list[NDArray[np.float64]]()
+    while sum(map(len, chords)) < 300 * RATE:
+        seconds = np.arange(rng.integers(1, 5) * RATE // 4) / RATE
+        pitches = np.outer(110 * 2 ** (rng.integers(0, 48, 3) / 12), (1, 2, 3)).ravel()
+        strengths = np.outer((0.3, 0.1, 0.05), (1, 0.4, 0.2)).ravel()
+        chords.append(strengths @ np.sin(2 * np.pi * np.outer(pitches, seconds)) * np.exp(-2 * seconds))
+    yield _reading("music", np.concatenate(chords) + rng.normal(0, 0.003, sum(map(len, chords))))
+
+
+def loader() -> Rows:
+    """A loader that plays a tune: short blocks, each after a leader of its own pitch, with hiss over it all."""
+    rng = Random(0)
+    first = loaders.pack_tape([File("F", rng.randbytes(500), load=0x9000)], "spectrum")
+    blocks = [first.block(1), first.block(2)]
+    while sum(block.seconds for block in blocks) < 300:
+        pulse = round(1200 * 2 ** (rng.randrange(13) / 12))
+        timing = Timing(pilot=pulse, pilot_pulses=CLOCK // 3 // pulse, sync=(870, 635), zero=798, one=1596)
+        blocks.append(Block.from_data(rng.randbytes(rng.randrange(260, 275)), timing, pause=0.013))
+    wave = _wave(Tape.from_blocks(blocks))
+    yield _reading("a musical loader", wave + np.random.default_rng(0).normal(0, 0.02, len(wave)))
+
+
+def tzxwav() -> Rows:
+    loaders.write(loaders.read(tape("spectrum", 5, "tzx")), "five.wav", overwrite=True)
+    peer = ["tzxwav", "-o", "out.tzx", "five.wav"]
+    yield versus("Read 5 minutes of a clean recording", "`tzxwav`", _convert("five.wav"), peer, "10× as fast", runs=3)
+
+
+def _tenfold(job: str, tenth: str, commands: list[list[str]]) -> tuple[tuple[str, ...], float]:
+    """The row for a job beside a tenth of it, and its peak megabytes."""
+    (short, _), (long, size) = measure(*commands, runs=1)
+    return (job, f"{long:.1f} s", f"{tenth} {short:.2f} s: {long / short:.1f}× its time", "within 11×"), size
+
+
+def scale() -> Rows:
     for minutes in (9, 90):
-        subprocess.run([MILENIO, "wav", tape("spectrum", minutes, "tzx"), "-o", "mono.wav", "--force"], check=True)
-        subprocess.run(["sox", "mono.wav", "-c", "2", f"stereo{minutes}.wav"], check=True)
-    (short, _), (long, size) = measure(*([MILENIO, "convert", f"stereo{n}.wav", "out.tzx"] for n in (9, 90)), runs=1)
-    yield (
-        "Read 90 minutes of stereo",
-        f"{long:.1f} s",
-        f"9 minutes {short:.2f} s: {long / short:.1f}× its time",
-        "within 11×",
-    )
+        loaders.write(loaders.read(tape("spectrum", minutes, "tzx")), "mono.wav", overwrite=True)
+        subprocess.run(["sox", "mono.wav", "-c", "2", f"{minutes}.wav"], check=True)
+    row, size = _tenfold("Read 90 minutes of stereo", "9 minutes", [_convert("9.wav"), _convert("90.wav")])
+    yield row
     yield "Its peak memory", f"{size:.0f} MB", "", "200 MB"
+    second = 0.5 * np.sin(2 * np.pi * 2400 * np.arange(RATE) / RATE)
+    with soundfile.SoundFile("90.wav", "w", RATE, 1, "PCM_16") as file:
+        for _ in range(90 * 60):
+            file.write(second)
+    yield "Peak memory for 90 minutes of a tone", f"{measure(_convert('90.wav'), runs=1)[0][1]:.0f} MB", "", "200 MB"
+    for count in (50, 500):
+        rng = Random(count)
+        files = [File(f"F{number}", rng.randbytes(20), load=0x9000) for number in range(count)]
+        for format in ("tzx", "wav"):
+            loaders.write(loaders.pack_tape(files, "spectrum"), f"{count}.{format}", overwrite=True)
+    yield _tenfold("Read a recording of 1,000 blocks", "100 blocks", [_convert("50.wav"), _convert("500.wav")])[0]
+    best = [[*MILENIO, "convert", "--best", *[f"{count}.tzx"] * 3, "out.tzx"] for count in (50, 500)]
+    yield _tenfold("`--best` of three copies of 1,000 blocks", "100 blocks", best)[0]
 
 
 def limits() -> Rows:
@@ -120,7 +178,8 @@ def limits() -> Rows:
     results = {}
     for name, make in import_module("tests.loaders.test_bad_input").BOMBS.items():
         Path("bomb").write_bytes(make())
-        results[name] = measure([MILENIO, "info", "bomb"], runs=1)[0]
+        results[name] = measure([*MILENIO, "info", "bomb"], runs=1)[0]
+    yield "Refusing a CAS of 60 MB", f"{results['one long CAS block'][1]:.0f} MB", "", "300 MB"
     for index, (what, shape, target) in enumerate((("Slowest", "{:.2f} s", "2 s"), ("Largest", "{:.0f} MB", "300 MB"))):
         worst = max(results, key=lambda name: results[name][index])
         yield f"{what} of {len(results)} refusals ({worst})", shape.format(results[worst][index]), "", target
@@ -241,7 +300,11 @@ def turns() -> Rows:
 def main(*names: str) -> None:
     for package in ("loaders", "milenio"):  # As pip does when it installs them.
         compileall.compile_dir(ROOT / package, quiet=1)
-    jobs: dict[str, Callable[[], Rows]] = {job.__name__: job for job in (write, read, limits, game, turns)}
+    groups = write, read, noise, music, loader, tzxwav, scale, limits, game, turns
+    jobs: dict[str, Callable[[], Rows]] = {job.__name__: job for job in groups}
+    if unknown := set(names) - set(jobs):
+        sys.exit(f"there is no group {min(unknown)}; they are {', '.join(jobs)}")
+    os.environ["PYTHONPATH"] = str(ROOT)
     print("| job | Milenio | beside | target |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for name in names or jobs:

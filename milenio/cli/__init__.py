@@ -5,7 +5,6 @@ import errno
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import nullcontext
 from types import ModuleType
 from typing import NoReturn
 
@@ -69,7 +68,7 @@ def _dispatch(argv: Sequence[str] | None) -> int:
     module, function = options.run.split(".")
     with startup.importing():
         run = getattr(_commands_in(module), function)
-    with nullcontext() if module in ("game", "simulate") else startup.seldom_collecting():
+    with startup.seldom_collecting():
         status: int = run(options)
     return status
 

@@ -39,11 +39,10 @@ def importing() -> Iterator[None]:
 
 @contextmanager
 def seldom_collecting() -> Iterator[None]:
-    """For a command that does one job and ends. The game keeps its short, frequent collections."""
+    """A command makes few cycles, and in the game a collection would fall on just the frames that draw the most."""
     usual = gc.get_threshold()
     gc.set_threshold(_YOUNG_OBJECTS)
     try:
         yield
     finally:
-        gc.freeze()
         gc.set_threshold(*usual)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
@@ -14,6 +15,11 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 HEIGHT = 240
+
+
+@lru_cache(maxsize=4096)
+def _shades(ink: bytes, row: int, rows: int) -> bytes:
+    return bytes(ink[(8 * row + line) // rows] for line in range(8))
 
 
 class Tile(NamedTuple):
@@ -32,7 +38,7 @@ class Tile(NamedTuple):
 
     def shades(self, ink: bytes) -> bytes:
         """Which of an ink's eight shades each line takes."""
-        return bytes(ink[(8 * self.row + line) // self.rows] for line in range(8))
+        return _shades(ink, self.row, self.rows)
 
 
 class Overlay(NamedTuple):

@@ -42,6 +42,7 @@ SPLIT_ROW = 18
 _LINES = CpcScreen.OFFSETS[TOP : TOP + 8 * ROWS].reshape(ROWS, 8, 80)
 _ADDRESSES = _LINES.transpose(0, 2, 1).reshape(-1, 16)
 """For each cell of the grid, row by row: where its left eight bytes go, and then its right eight."""
+_LINE_OF_PAIR = [at // 4 for at in range(32)]
 
 
 def _solid(pen: str, mode: int) -> int:
@@ -76,9 +77,11 @@ def _coarse(tile: Tile) -> tuple[bytes, ...]:
 def _painted(tile: Tile) -> tuple[bytes, ...]:
     """A painted tile in mode 0, where every pixel has its own pen. Of two that make one, the background gives way."""
     shades = {role: tile.shades(_bytes_of(role)) for role in set(tile.painted)}
-    pairs = zip(tile.painted[::2], tile.painted[1::2], strict=True)
-    pens = [shades[right if left == tile.paper else left][at // 4] for at, (left, right) in enumerate(pairs)]
-    return tuple(bytes(pens[at] & 0xAA | pens[at + 1] & 0x55 for at in range(half, 32, 4)) for half in (0, 2))
+    pairs = zip(_LINE_OF_PAIR, tile.painted[::2], tile.painted[1::2], strict=True)
+    paper = tile.paper
+    pens = [shades[right if left == paper else left][line] for line, left, right in pairs]
+    both = bytes([left & 0xAA | right & 0x55 for left, right in zip(pens[::2], pens[1::2], strict=True)])
+    return both[::2], both[1::2]
 
 
 @lru_cache(maxsize=8192)

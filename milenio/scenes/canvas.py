@@ -50,6 +50,16 @@ def _parts(tile: Tile, wide: bool) -> _Placed:
         yield x, y, Tile(pixels, tile.ink, tile.paper, 2 * tile.row + y, 2 * tile.rows, narrow)
 
 
+@lru_cache(maxsize=4096)
+def _coloured(plain: Tile, ink: str, paper: str, own: bool, owner: int) -> Tile:
+    """A tile with these colours where it has none. An `own` one is a pawn, in its seat's colour and collar."""
+    ink = "s" if own else ink if plain.ink == "." else plain.ink
+    paper = paper if plain.paper == "." else plain.paper
+    ink, paper = (SEAT_ROLES[owner] if role == "s" else role for role in (ink, paper))
+    pixels = plain.pixels[:6] + COLLARS[2 * owner :][:2] if own and plain.row else plain.pixels
+    return Tile(pixels, ink, paper, *plain[3:])
+
+
 class Canvas:
     def __init__(self, computer: Computer, assets: Assets) -> None:
         self.computer, self.assets, self.columns = computer, assets, computer.columns
@@ -78,7 +88,9 @@ class Canvas:
         computer.set_palette(self.palette or "board", self.seat)
         kept = {} if computer.arrange(self.palette, self.cells) else shown.cells
         was = kept.get
-        computer.put_all({place: tile for place, tile in self.cells.items() if was(place) != tile})
+        computer.put_all(
+            {place: tile for place, tile in self.cells.items() if (old := was(place)) is not tile and old != tile}
+        )
         computer.put_overlays(self.overlays)
 
     def snapshot(self) -> Snapshot:
@@ -142,20 +154,16 @@ class Canvas:
             placed = self._text(item, content)
         else:
             placed = self._area(item, content, inset) if isinstance(content, int) else self._tally(item, *content)
-        cells, wide, own = {}, "double" in item.flags, "own" in item.flags
-        seat, is_enlarged = SEAT_ROLES[owner], wide or "tall" in item.flags
+        wide, own = "double" in item.flags, "own" in item.flags
+        is_enlarged, cells, roles = wide or "tall" in item.flags, {}, (item.ink, item.paper, own, owner)
         for x, y, plain in placed:
-            ink = "s" if own else item.ink if plain.ink == "." else plain.ink
-            paper = item.paper if plain.paper == "." else plain.paper
-            ink, paper = seat if ink == "s" else ink, seat if paper == "s" else paper
-            pixels = plain.pixels[:6] + COLLARS[2 * owner :][:2] if own and plain.row else plain.pixels
-            tile = Tile(pixels, ink, paper, *plain[3:])
             if is_enlarged:
-                for dx, dy, part in _parts(tile, wide):
+                for dx, dy, part in _parts(_coloured(plain, *roles), wide):
                     cells[left + (x << wide) + dx, top + 2 * y + dy] = part
             else:
-                cells[left + x, top + y] = tile
-        return {(x, y): cell for (x, y), cell in cells.items() if 0 <= x < self.columns and 0 <= y < ROWS}
+                cells[left + x, top + y] = _coloured(plain, *roles)
+        columns = self.columns
+        return {place: cell for place, cell in cells.items() if 0 <= place[0] < columns and 0 <= place[1] < ROWS}
 
     def _area(self, item: Item, frame: int, inset: int = 0) -> _Placed:
         sprite, sized = self.assets.pictures[item.what], item.kind in ("fill", "box")
@@ -177,8 +185,12 @@ class Canvas:
         lines, font, narrow = wrap(text, item.width), self.assets.font, sources.narrow_font()
         if len(lines) > item.height and item.width > 1:  # A box of one cell asks for an initial.
             self.overflowed.append(text)
+        tiles = {
+            letter: Tile(font.get(letter) or font["?"], ".", ".", narrow=narrow.get(letter, narrow["?"]))
+            for letter in {" ", *text}
+        }
         for y, line in enumerate((lines + [""] * item.height)[: item.height]):
             spare = item.width - len(line)
             indent = spare // 2 if "centre" in item.flags else spare * ("right" in item.flags)
             for x, letter in enumerate((" " * indent + line).ljust(item.width)):
-                yield x, y, Tile(font.get(letter) or font["?"], ".", ".", narrow=narrow.get(letter, narrow["?"]))
+                yield x, y, tiles[letter]

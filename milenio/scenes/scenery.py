@@ -18,22 +18,23 @@ Area = Collection[tuple[int, int]]
 _VIEW, _BAND = (320, 96), (160, 24)
 """The sizes of the two drawings that each year has."""
 _BLACK, _UNEARNED = ROLES.index("k"), ROLES.index("b")
-
-
-def _tile(roles: Roles, row: int, rows: int) -> Tile:
-    """A machine with two colours to a cell shows the commonest as paper, and everything else in the next commonest."""
-    counts = np.bincount(roles.ravel(), minlength=len(ROLES))
-    counts[_BLACK] *= 3  # The night stays black, and what stands against it clashes.
-    paper, ink = np.argsort(-counts, kind="stable")[:2].tolist()
-    pixels = np.packbits(roles != paper, axis=1).tobytes()
-    painted = "".join(ROLES[role] for role in roles.ravel().tolist())
-    return Tile(pixels, ROLES[ink] if counts[ink] else "w", ROLES[paper], row, rows, painted=painted)
+_LETTERS = "".join(ROLES).encode().ljust(256)
 
 
 @lru_cache(maxsize=64)
 def _cells(roles: bytes, left: int, top: int, columns: int) -> Cells:
-    grid = np.frombuffer(roles, np.uint8).reshape(-1, 8, columns, 8).swapaxes(1, 2)
-    return {(left + x, top + y): _tile(grid[y, x], y, len(grid)) for y in range(len(grid)) for x in range(columns)}
+    """A machine with two colours to a cell shows the commonest as paper, and everything else in the next commonest."""
+    grid = np.frombuffer(roles, np.uint8).reshape(-1, 8, columns, 8).swapaxes(1, 2).reshape(-1, 64)
+    bins = grid + len(ROLES) * np.arange(len(grid))[:, np.newaxis]
+    counts = np.bincount(bins.ravel(), minlength=len(grid) * len(ROLES)).reshape(len(grid), -1)
+    counts[:, _BLACK] *= 3  # The night stays black, and what stands against it clashes.
+    order, is_plain = np.argsort(-counts, kind="stable"), (np.count_nonzero(counts, axis=1) == 1).tolist()
+    pixels, painted = np.packbits(grid != order[:, :1]).tobytes(), grid.tobytes().translate(_LETTERS).decode()
+    cells, rows = {}, len(grid) // columns
+    for at, (paper, ink) in enumerate(order[:, :2].tolist()):
+        (y, x), colours = divmod(at, columns), ("w" if is_plain[at] else ROLES[ink], ROLES[paper])
+        cells[left + x, top + y] = Tile(pixels[8 * at : 8 * at + 8], *colours, y, rows, None, painted[64 * at :][:64])
+    return cells
 
 
 def _size(area: Area) -> tuple[int, int]:
