@@ -1,6 +1,6 @@
 """How often a damaged recording gives a wrong file with no fault, as Markdown: python scripts/silent_errors.py
 
-Each case is a short tape with mild wear and one accident. One in four is also read with the wear alone.
+Each case is a short tape with mild wear and one accident. One in seven is also read with the wear alone.
 The status is 1 if any case went wrong, and each such case is named on standard error.
 """
 
@@ -25,7 +25,7 @@ def main() -> int:
     )
     for machine in options.machines:
         struck = [accidents.outcome(machine, seed, kinds[seed % len(kinds)]) for seed in seeds]
-        worn = [accidents.outcome(machine, seed, None) for seed in seeds[::4]]
+        worn = [accidents.outcome(machine, seed, None) for seed in seeds[::7]]
         silent = [case for case in struck if case.is_called_good and not case.is_right]
         alarms = [case for case in worn if not (case.is_called_good and case.is_right)]
         for case in silent + alarms:

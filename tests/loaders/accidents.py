@@ -15,8 +15,8 @@ TYPES = {
     "cpc": (FileType.CODE, FileType.BASIC, FileType.ASCII, FileType.BLOCK),
 }
 BAUDS = {"msx": (1200, 2400), "spectrum": (None,), "cpc": (1000, 2000, 2000)}
-_MSX_PILOT = 4000
-"""Pulses, which is enough for the BIOS and saves most of the time."""
+_MSX_PILOT, _MSX_HEADER_PILOT = 4000, 2
+"""Pulses before data, and seconds before a header. That is enough for the BIOS, and saves most of the time."""
 
 
 class Outcome(NamedTuple):
@@ -46,16 +46,24 @@ def _tape(random, machine):
     blocks = []
     for block in map(tape.block, tape.order):
         pulses = {"msx": _MSX_PILOT, "cpc": 4096}.get(machine, block.timing.pilot_pulses)
+        if machine == "msx" and block.kind == "header":
+            pulses = round(_MSX_HEADER_PILOT * loaders.CLOCK / block.timing.pilot / 2) * 2
         timing = replace(block.timing, pilot_pulses=pulses)
         blocks.append(loaders.Block.from_data(block.data, timing, pause=min(block.pause, 1)))
     return loaders.Tape.from_blocks(blocks, machine)
 
 
 def _mildly_worn(wave, random):
-    wave = wear.wow(wear.speed(wave, random.uniform(-4, 4)), random.uniform(0, 1))
+    """A deck up to 4% off, wow to 1%, both filters, fades to 3 dB, hum, either polarity, and hiss 18 to 35 dB down."""
+    speed, wow = 1 + random.uniform(-0.04, 0.04), random.uniform(0, 0.01)
+    places = np.arange(0, len(wave) - 100, speed)
+    turns = (places * (2 * np.pi / wear.RATE)).astype(np.float32)
+    places = np.maximum(places + wow * wear.RATE / (4 * np.pi) * np.sin(2 * turns), 0)
+    wave = np.interp(places, np.arange(len(wave)), wave)
     wave = wear.band(wave, random.uniform(20, 200), random.uniform(5000, 10_000))
-    wave = wear.hum(wear.fades(wave, random.uniform(0, 3)), -30) * random.choice((-1, 1))
-    return wear.noise(wave, random.uniform(18, 35), random.randrange(1 << 30))
+    wave *= (1 - random.uniform(0, 0.15) * (1 + np.sin(3 * turns))) * random.choice((-1, 1))
+    hiss = np.random.default_rng(random.randrange(1 << 30)).standard_normal(len(wave), np.float32)
+    return wave + 0.02 * np.sin(50 * turns) + 0.5 * 10 ** (-random.uniform(18, 35) / 20) * hiss
 
 
 def _struck(wave, tape, accident, random):

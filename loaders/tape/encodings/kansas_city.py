@@ -126,7 +126,7 @@ class KansasCityReader(Reader):
         timing = self.data_start, end, self.short, self.short / 2
         by_chance = self.pilot.pulses < _SURE_PILOT and len(self.data) < _SURE_BYTES
         weak_bits = self.weak_bits + _BITS_A_BYTE * len(self.data) * by_chance
-        odd = self.odd_stops if len(self.odd_stops) <= _MOST_ODD_STOPS else []
+        odd = [count for count in self.odd_stops if count < len(self.data) and len(self.odd_stops) <= _MOST_ODD_STOPS]
         breaks = tuple(self.data_start + (end - self.data_start) * count / max(len(self.data), 1) for count in odd)
         return Record(
             self.scheme,
