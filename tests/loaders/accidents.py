@@ -4,6 +4,8 @@ from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
+import numpy as np
+
 import loaders
 from loaders import File, FileType
 from tests.loaders import wear
