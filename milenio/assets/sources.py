@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from milenio.assets.model import COLUMNS, Assets, Cell, Font, Item, Layout, Spri
 from milenio.assets.tunes import read_tunes
 from milenio.errors import MilenioError
 
-_BITS = str.maketrans(".#", "01", " ")
+_BITS = bytes.maketrans(b".#", b"01")
 _ITEM = re.compile(r'(\w+) +("[^"]*"|[\w.]+)(?:\+(place|frame))? +(-?\d+),(\d+)(?: +(\d+)x(\d+) *(\w?)(\w?)(.*))?')
 
 
@@ -28,8 +29,12 @@ def sections(path: Path) -> Iterator[tuple[str, str, str]]:
 
 def _tiles(rows: list[str]) -> list[bytes]:
     """Eight rows of pixels as the tiles that they make."""
-    packed = [int(bits := row.translate(_BITS), 2).to_bytes(len(bits) // 8) for row in rows]
-    return [bytes(column) for column in zip(*packed, strict=True)]
+    lines = "\n".join(rows).encode().translate(_BITS, b" ").split(b"\n")
+    width = len(lines[0]) // 8
+    if set(map(len, lines)) != {8 * width}:
+        raise ValueError(f"these rows of pixels are not all whole tiles of one width: {rows}")
+    packed = int(b"".join(lines), 2).to_bytes(width * len(lines))
+    return [packed[x::width] for x in range(width)]
 
 
 @cache
@@ -43,12 +48,8 @@ def _frame(text: str) -> list[list[Cell]]:
     pixels = [line for line in text.splitlines() if not line.startswith(":")]
     colours = [line.split()[1:] for line in text.splitlines()[len(pixels) :]]
     return [
-        [
-            Cell(tile, line[x % len(line)][0], line[x % len(line)][1:] or ".")
-            for x, tile in enumerate(_tiles(pixels[y : y + 8]))
-        ]
-        for y in range(0, len(pixels), 8)
-        for line in [colours[y // 8 % len(colours)]]
+        [Cell(tile, roles[0], roles[1:] or ".") for tile, roles in zip(_tiles(pixels[y : y + 8]), cycle(line))]
+        for y, line in zip(range(0, len(pixels), 8), cycle(colours))
     ]
 
 

@@ -16,7 +16,6 @@ class Event:
         return self.players[self.seat]
 
 
-@dataclass(frozen=True)
 class TurnBegan(Event):
     pass
 
@@ -27,7 +26,6 @@ class Moved(Event):
     origin: int
 
 
-@dataclass(frozen=True)
 class WalkedAway(Event):
     pass
 
@@ -66,7 +64,6 @@ class OddsShown(Event):
         return cls(state.turn, state.players, state.player.revealed[state.player.month], state.white, state.last_white)
 
 
-@dataclass(frozen=True)
 class Declined(Event):
     pass
 
@@ -105,6 +102,5 @@ class FinalDraws(Event):
     star: bool | None
 
 
-@dataclass(frozen=True)
 class Won(Event):
     pass

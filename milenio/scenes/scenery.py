@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from milenio.assets.model import ROLES, Sprite
 from milenio.machines.computer import Tile
@@ -13,7 +13,7 @@ from milenio.rules.values import MAX_STAR
 from milenio.scenes.canvas import Cells
 from milenio.scenes.ui import Ui
 
-Roles = NDArray[np.uint8]
+Roles = np.ndarray[Any, np.dtype[np.uint8]]
 Area = Collection[tuple[int, int]]
 _VIEW, _BAND = (320, 96), (160, 24)
 """The sizes of the two drawings that each year has."""

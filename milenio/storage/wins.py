@@ -6,9 +6,9 @@ No file is ever replaced, so games that end at the same moment cannot lose each 
 import json
 from collections import Counter
 from datetime import date
+from os import urandom
 from pathlib import Path
 from typing import NamedTuple
-from uuid import uuid4
 
 from loaders.host import make_folder, write_bytes
 from milenio.rules.engine import is_name
@@ -55,7 +55,7 @@ class Wins:
             today = date.today().isoformat()
             content = json.dumps({"format": FORMAT, "date": today, "ranking": ranking}).encode() + b"\n"
             make_folder(self._folder)
-            write_bytes(self._folder / f"{today}-{uuid4().hex[:12]}.json", content, overwrite=False)
+            write_bytes(self._folder / f"{today}-{urandom(6).hex()}.json", content, overwrite=False)
             self._unwritten.pop()
 
     def _results(self) -> list[list[str]]:

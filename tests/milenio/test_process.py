@@ -134,7 +134,8 @@ def test_ctrl_c_gets_out_of_reading_a_recording(ctrl_c, format, after):
     stream = Interrupting(loaders.to_bytes(loaders.read(MEDIA / "milenio-cpc.cdt"), format))
     stream.left = after
     with pytest.raises(KeyboardInterrupt), open_source(stream) as source:
-        source.read(0, 4_000_000)
+        for start in range(0, 4_000_000, 100_000):
+            source.read(start, start + 100_000)
 
 
 def test_a_failing_disk_is_not_taken_for_the_end_of_a_recording(monkeypatch):
