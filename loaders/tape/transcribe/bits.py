@@ -19,6 +19,8 @@ _WIDEST = 0.33
 """Of the step from a 0 to a 1: the most that a cycle may be off, however noisy the recording. Halfway is a guess."""
 _WIDEST_OF_CYCLE = 0.3
 """And of the cycle itself, for bits that are far apart."""
+_WIDEST_BALANCE = 0.18
+"""Of a cycle, and a sample more: how far its balance may be off. A short and a long pulse differ by a third."""
 _SAMPLES, _DRIFT = 2, 0.03
 """The least that it may be off: so many samples, for its two edges, and this share, for the deck's speed."""
 _SPREAD, _SPREAD_PERCENTILE = 3.2, 95
@@ -67,20 +69,20 @@ def _means(values: Lengths, groups: NDArray[np.intp]) -> Lengths:
     return means
 
 
-def _loose_kinds(pairs: Lengths, bits: NDArray[np.intp]) -> _Kinds:
+def _loose_kinds(pairs: Lengths, bits: NDArray[np.intp], sample: float) -> _Kinds:
     cycle, balance = _means(pairs.sum(axis=1), bits), _means(pairs[:, 0] - pairs[:, 1], bits)
     slack = np.minimum(_WIDEST * (cycle[1] - cycle[0]), _WIDEST_OF_CYCLE * cycle)
-    return _Kinds(cycle, balance, slack, _WIDEST_OF_CYCLE * cycle)
+    return _Kinds(cycle, balance, slack, _WIDEST_BALANCE * cycle + sample)
 
 
 def _measured_kinds(pairs: Lengths, row: int, sample: float) -> _Kinds | None:
     """The two kinds of bit that these pairs start with, with as much slack as their jitter needs; or None."""
     cycles = pairs[:row].sum(axis=1)
-    kinds = _loose_kinds(pairs[:row], (2 * cycles > cycles.min() + cycles.max()).astype(np.intp))
+    kinds = _loose_kinds(pairs[:row], (2 * cycles > cycles.min() + cycles.max()).astype(np.intp), sample)
     pairs = pairs[: kinds.reach(pairs)]
     if len(pairs) < row:
         return None
-    kinds = _loose_kinds(pairs, bits := kinds.read(pairs)[0])
+    kinds = _loose_kinds(pairs, bits := kinds.read(pairs)[0], sample)
     errors, balances = pairs.sum(axis=1) - kinds.cycle[bits], pairs[:, 0] - pairs[:, 1]
     # A pulse is pulled towards its neighbours, so bits are compared with those that have the same ones.
     context = 4 * bits[:-2] + 2 * bits[1:-1] + bits[2:]
@@ -132,13 +134,16 @@ def _segment(pairs: Lengths, kinds: _Kinds, sample: float) -> Bits:
 
 def find_bits(pulses: Lengths, sample: float, row: int) -> Iterator[Part]:
     """Each run of bits that has a row of so many with both kinds in it, as far either way as it goes."""
-    done = 0
+    done, kinds = 0, None
     for seed in _seeds(pulses, row):
         if seed < done:
             continue
         ahead = pulses[seed : len(pulses) - (len(pulses) - seed) % 2].reshape(-1, 2)
-        kinds = _measured_kinds(ahead[:_MEASURED_CYCLES], row, sample)
-        forwards = kinds.reach(ahead) if kinds else 0
+        # Some loaders have thousands of short runs, all at one timing.
+        forwards = kinds.reach(ahead[:_MEASURED_CYCLES]) if kinds else 0
+        if not row <= forwards < _MEASURED_CYCLES // 2:
+            kinds = _measured_kinds(ahead[:_MEASURED_CYCLES], row, sample)
+            forwards = kinds.reach(ahead) if kinds else 0
         if kinds is None or forwards < row // 2:
             continue
         first = seed - 2 * kinds.reach(pulses[done + (seed - done) % 2 : seed].reshape(-1, 2)[::-1])

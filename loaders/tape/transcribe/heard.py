@@ -21,6 +21,8 @@ _NEAR = 0.15 * CLOCK
 """How far a record's ragged ends may reach."""
 _LIKE_PILOT = 0.2
 """A fraction of a pilot's pulse."""
+_LONGEST_HISS, _HISS_SAMPLES = 128, 3
+"""Fewer pulses than this, a quarter of them under so many samples, are hiss."""
 _LONGEST_SCRAP = 32
 """Pulses. Fewer, beside a record, are the ragged end of it."""
 
@@ -53,6 +55,12 @@ def _chains(signals: Iterable[RawSignal]) -> Iterator[RawSignal]:
         chain.append(signal)
         count += signal.pulses.count
     yield from [_joined(chain)] if count >= LEAST_PULSES else []
+
+
+def _is_hiss(signal: RawSignal) -> bool:
+    """A short burst of tiny pulses, which the gate let through beside signal."""
+    runs = signal.pulses.runs
+    return len(runs) < _LONGEST_HISS and int(np.count_nonzero(runs < _HISS_SAMPLES * signal.sample)) > len(runs) // 4
 
 
 def _is_scrap(signal: RawSignal, record: Record) -> bool:
@@ -99,6 +107,7 @@ class Heard:
                 signal
                 for signal in found
                 if signal.pulses.count >= LEAST_PULSES
+                and not _is_hiss(signal)
                 and not any(_is_scrap(signal, record) for record in (before, after) if record)
             ]
         return left

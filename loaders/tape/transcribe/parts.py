@@ -64,7 +64,7 @@ def _short_parts(pulses: Lengths, sample: float, share: float) -> list[Part]:
     is_short = len(pulses) <= _SHAPELESS
     if not is_short and (share == _NEARLY_ALL or tone_share(pulses, sample, _SHORTEST_TONE) < _NEARLY_ALL):
         return []
-    parts = list(find_bits(pulses, sample, _SHORT_ROW)) if is_short and len(pulses) >= 2 * _SHORT_ROW else []
+    parts = list(find_bits(pulses, sample, _SHORT_ROW)) if is_short else []
     _fill(parts, pulses, lambda span: find_tones(span, sample, _SHORTEST_TONE), _SHORTEST_TONE)
     return parts if sum(part.last - part.first for part in parts) >= share * len(pulses) else []
 
@@ -77,7 +77,7 @@ def parts_of(signal: RawSignal) -> list[Part]:
     _fill(parts, pulses, lambda span: find_tones(span, sample, PILOT), PILOT)
     _fill(parts, pulses, lambda span: _short_parts(span, sample, _NEARLY_ALL), LEAST_PULSES)
     _fill(parts, pulses, lambda span: find_symbols(span, sample), LEAST_PULSES)
-    _fill(parts, pulses, lambda span: _short_parts(span, sample, _NO_CHANCE), _SHORTEST_TONE)
+    _fill(parts, pulses, lambda span: _short_parts(span, sample, _NO_CHANCE), 2 * _SHORT_ROW)
     parts += (Part(start, end, Pulses(runs[start:end])) for start, end in _gaps(parts, len(pulses)))
     return sorted(parts, key=lambda part: part.first)
 

@@ -16,7 +16,9 @@ _SHORTEST_TONE, _LONGEST_MARK = 16, 16
 """In pulses: a tone between two breaks of a pilot, and a break that may have been written on purpose."""
 _TONE_SHARE = 0.85
 """Of a pilot's pulses. If fewer are in tones, it is noise that breaks them."""
-_OFF_BEAT = 0.2
+_MARKED = 0.3
+"""A mark has a pulse that differs from the pilot's by this share."""
+_OFF_BEAT = 0.15
 """Of a pulse. A click leaves the pilot on its beat, and pulses that were written into it seldom do."""
 _SHORTEST_WRITTEN = 3
 """Samples. A shorter pulse is a click."""
@@ -43,11 +45,17 @@ def has_marked_pilot(record: Record, heard: Heard) -> bool:
     tones = list(find_tones(pulses, lead.sample, _SHORTEST_TONE))
     if sum(tone.last - tone.first for tone in tones) < _TONE_SHARE * len(pulses):
         return False
-    breaks = [pulses[a.last : b.first] for a, b in pairwise(tones) if b.first > a.last]
-    marks = [mark for mark in breaks if len(mark) <= _LONGEST_MARK and mark.min() >= _SHORTEST_WRITTEN * lead.sample]
-    off_beat = sum(abs((mark.sum() / record.pilot.pulse + 0.5) % 1 - 0.5) > _OFF_BEAT for mark in marks)
+    # Each is taken with a pulse of tone at either end, since noise that moves an edge takes from one what it gives.
+    breaks = [pulses[a.last - 1 : b.first + 1] for a, b in pairwise(tones) if b.first > a.last]
+    shortest, pulse = _SHORTEST_WRITTEN * lead.sample, record.pilot.pulse
+    marks = [
+        m for m in breaks if len(m) <= _LONGEST_MARK and m.min() >= shortest and abs(m / pulse - 1).max() > _MARKED
+    ]
+    off_beat = sum(
+        abs((mark.sum() / pulse + 0.5) % 1 - 0.5) * pulse > _OFF_BEAT * pulse + lead.sample for mark in marks
+    )
     alike = sum(len(m) == len(marks[-1]) and abs(m - marks[-1]).max() <= _ALIKE_SAMPLES * lead.sample for m in marks)
-    return 2 * max(off_beat, alike * (alike >= _ALIKE_MARKS)) > len(breaks)
+    return 2 * max(off_beat, alike * (alike >= _ALIKE_MARKS)) > max(len(breaks), len(tones) - 1)
 
 
 def _runs_on(heard: Heard, start: float, end: float) -> bool:
