@@ -19,8 +19,10 @@ _TIE_BREAK = 1e-3
 _LONGEST_PULSE = 0.002 * CLOCK
 _LEVEL_PERCENTILES = 1, 90
 """Of the moments' levels: those taken for the hiss, and for the signal."""
-_QUIET = 0.05
-"""Of the signal's level: hiss 26 dB down."""
+PAUSE_LEVEL = 0.45
+"""If the quietest moments are under this share of the loudest, they are pauses, and show the level of the hiss."""
+_QUIET = 0.1
+"""Of the signal's level: hiss 20 dB down."""
 MOMENT = 8
 """Blocks whose levels are averaged, which is about 20 ms."""
 
@@ -35,7 +37,8 @@ class Calibration(NamedTuple):
     @property
     def is_quiet(self) -> bool:
         """Whether its hiss is too low to move an edge."""
-        return self.smoothing == 1 or self.quietest < _QUIET * self.loudest
+        has_pauses = self.quietest < PAUSE_LEVEL * self.loudest
+        return self.quietest < _QUIET * self.loudest if has_pauses else self.smoothing == 1
 
 
 def calibrate(source: Source) -> Calibration:

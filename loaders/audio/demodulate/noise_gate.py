@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from loaders.audio.demodulate.calibration import MOMENT, Calibration
+from loaders.audio.demodulate.calibration import MOMENT, PAUSE_LEVEL, Calibration
 from loaders.audio.demodulate.edge_detector import BLOCK, regular
 from loaders.audio.source import Source, Wave
 from loaders.tape.record import SILENCE
@@ -16,8 +16,6 @@ WINDOW = 64
 _HISS_PULSE, _HISS_SHARE = 1.5, 0.25
 """A window is hiss if a quarter of its pulses are hardly longer than the smoothing, by this factor."""
 _FLOOR_PERCENTILE = 10
-_PAUSE_LEVEL = 0.45
-"""If the quietest moments are under this share of the loudest, they are pauses, and show the level of the hiss."""
 _LEAST_LEVEL, _OVER_HISS, _LOUD_SHARE = 0.2, 2.5, 0.8
 """Signal is over a fifth of the loudest and 8 dB over the hiss, for four pulses in five."""
 _FAINT = 0.15
@@ -59,7 +57,7 @@ class NoiseGate:
             > _HISS_SHARE * sizes
         )
         # Where the recording has its quiet moments, they say how loud hiss can be.
-        has_pauses = self.quietest < _PAUSE_LEVEL * calibration.loudest
+        has_pauses = self.quietest < PAUSE_LEVEL * calibration.loudest
         least_level = max(_LEAST_LEVEL, has_pauses * _OVER_HISS * self.quietest / max(calibration.loudest, 1e-9))
         stands_out = levels > least_level
         loud = (np.add.reduceat(stands_out, windows) > _LOUD_SHARE * sizes) & (has_pauses | ~hiss)
