@@ -123,7 +123,7 @@ def _merged(group: Group) -> Record | None:
     firmware, best = FIRMWARE[records[0].machine], None
     for combine in (mend, vote):
         if record := combine(records, firmware.scheme):
-            record = firmware.repair(record, records)
+            record = firmware.scheme.repair(record, records)
             if record.ok or (record.ok is None and not firmware.scheme.has_checksum):
                 return record
             best = best or record

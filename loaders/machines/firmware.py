@@ -52,5 +52,3 @@ class Firmware(NamedTuple):
     """A screen that a file carries in some other way than `screen` knows, as a plain screen file."""
     vouches_for: Callable[[bytes], bool] = lambda _: False
     """Whether bytes that came by some unknown scheme carry this machine's checksum all the same."""
-    repair: Callable[[Record, Sequence[Record]], Record] = lambda voted, _: voted
-    """Improves on a vote among copies of a record, where its parts have checksums of their own."""

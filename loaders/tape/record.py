@@ -1,7 +1,7 @@
 """Records, which are the bytes after one pilot tone, and the schemes and encodings by which they are read."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple, Self
 
@@ -183,6 +183,8 @@ class Scheme:
     has_checksum: bool = True
     has_strong_check: bool = False
     """Its check also proves that the record is whole."""
+    repair: Callable[[Record, Sequence[Record]], Record] = lambda record, _: record
+    """Improves on one reading of a record from others, where its parts have checksums of their own."""
 
 
 def cycles(pulses: Lengths) -> Lengths:

@@ -14,6 +14,7 @@ from loaders.audio.demodulate.flaws import with_flaws_of_pulses
 from loaders.audio.demodulate.noise_gate import WINDOW
 from loaders.audio.demodulate.pilot_tones import PilotTone
 from loaders.audio.demodulate.second_pass import read_again
+from loaders.audio.demodulate.steadying import steadied
 from loaders.audio.source import Progress, Source
 from loaders.tape.record import Pilot, Record, Scheme
 from loaders.tape.signal import CLOCK
@@ -137,6 +138,9 @@ def demodulate(
     for tone, first in leads:
         records = transcript.records
         if any(record.start < tone.end - _NEAR / 2 < record.signal_end for record in records + foreign):
+            continue
+        if first and first.is_garbled and is_firmware_own(first) and (even := steadied(first, heard)):
+            transcript.add_rescued(even, was_clear=False)
             continue
         is_clear = clarity.share(tone.end - _NEAR, first.end if first else tone.end + _NEAR) > _CLEAR
         if first and is_clear and first.ok and not (first.weak_bits or first.spare or first.breaks):

@@ -25,5 +25,4 @@ FIRMWARE = Firmware(
     listing=basic.lines,
     screen=video.CpcScreen,
     hidden_screen=screen_search.hidden_screen,
-    repair=tape.repair,
 )

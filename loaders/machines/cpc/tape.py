@@ -101,7 +101,7 @@ def check(record: Record) -> bool | None:
 
 
 def repair(voted: Record, copies: Sequence[Record]) -> Record:
-    """Any segment that fails in the vote's result, but holds in some copy, is taken from there."""
+    """Any segment that fails in this reading, but holds in another, is taken from there."""
     data = bytearray(voted.data)
     for at in range(1, len(data), _STORED):
         choices = (record.data[at : at + _STORED] for record in (voted, *copies))
@@ -147,6 +147,7 @@ SCHEME = Scheme(
     next_pilot=rb"-[sL]{0,16}L{1700}|(?P<kept>L{48})L{2026}",  # After a gap, or longer than a segment of 1s can be.
     tolerated_errors=100,  # A CRC that holds outweighs any weak bits.
     has_strong_check=True,
+    repair=repair,
 )
 
 
