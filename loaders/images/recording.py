@@ -157,6 +157,7 @@ def _recording(name: str, format: str, transcript: Transcript, duration: float, 
             id(r) for r in misread if clarity.share(r.start, r.signal_end) > _CLEAR and not _is_announced(r, transcript)
         }
         described = [record for record in described if id(record) not in foreign]
+    described = [r for r in described if r.ok is not None or _is_firmware_own(r) or r.weak_bits < len(r.data)]
     recording = Recording(name, format, [*transcript.standing, *stretches], described, duration, machine)
     report = recording.block_list.report
     report.faults += recording.signal_damage()

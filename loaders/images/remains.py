@@ -24,7 +24,8 @@ _ROW, _SAME_CYCLE = 65, 0.13
 _TONE_SHARE, _DATA_SHARE, _ORDERLY_SHARE = 0.9, 0.8, 0.35
 """Of a row: that are the leader's cycles; that are bits; and that are like the cycle before, which in noise few are."""
 _ALIKE = 0.06
-_SHORTEST_LEADER, _SHORTEST_DATA = 0.25 * CLOCK, 0.02 * CLOCK
+_SHORTEST_LEADER, _SHORTEST_DATA = 400, 0.02 * CLOCK
+"""In pulses, and in T-states."""
 _OWN_SIGNAL = 0.2 * CLOCK
 """So much orderly signal in no firmware's timing is a loader's own."""
 _MOST_PULSES = 1 << 17
@@ -81,7 +82,7 @@ def _remains(signals: Sequence[RawSignal], timing: Timing) -> _Remains:
         leader, data, other = _kinds(pulses[:-1] + pulses[1:], timing)
         if (own := own + float(pulses[1:][other & (pulses[1:] < SILENCE)].sum())) > _OWN_SIGNAL:
             return _Remains([], True)
-        for mask, least in ((leader, _SHORTEST_LEADER), (data, _SHORTEST_DATA)):
+        for mask, least in ((leader, _SHORTEST_LEADER * timing.pilot), (data, _SHORTEST_DATA)):
             parts += (
                 _Part(float(starts[first]), float(starts[last]), mask is leader, int(runs[(first + last) // 2]))
                 for first, last in runs_of(mask, _ROW if mask is data and timing.pilot == timing.one else _ROW // 2)

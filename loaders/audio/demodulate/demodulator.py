@@ -11,6 +11,7 @@ import numpy as np
 from loaders.audio.demodulate.calibration import calibrate
 from loaders.audio.demodulate.first_pass import read_through
 from loaders.audio.demodulate.flaws import with_flaws_of_pulses
+from loaders.audio.demodulate.mending import mend
 from loaders.audio.demodulate.noise_gate import WINDOW
 from loaders.audio.demodulate.pilot_tones import PilotTone
 from loaders.audio.demodulate.second_pass import read_again
@@ -158,7 +159,9 @@ def demodulate(
         alike = (other.start for other in tones if abs(other.pulse / tone.pulse - 1) < _SAME_TONE)
         limit = next((start for start in alike if start > tone.end + _NEAR / 2), np.inf)
         tone = tone._replace(start=max([tone.start, *(record.end for record in records if record.end < tone.end)]))
-        chosen = judge.better(first, read_again(source, calibration.mixes, tone, limit, schemes, first, is_vouched_for))
+        chosen = judge.better(
+            first, read_again(source, calibration.mixes, tone, limit, schemes, first, is_vouched_for, mend)
+        )
         if chosen and chosen.scheme and not chosen.scheme.has_checksum and _is_flawed(chosen):
             chosen = replace(chosen, broken=True)
         is_good = bool(chosen and is_vouched_for(chosen))

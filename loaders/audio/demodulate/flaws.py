@@ -109,7 +109,7 @@ def with_flaws_of_pulses(record: Record, heard: Heard) -> Record:
     patterns, finest = _patterns(both > record.zero + record.one), _LEAST_SAMPLES * signal.sample
     lateness = _lateness(both, patterns)
     breaks, clicks = _breaks(lateness, max(_LEAST_STEP * short, finest)), []
-    if not record.ok:  # A checksum answers for clicks.
+    if not record.ok or record.spare:  # A checksum answers for clicks, unless they added bits.
         halves, least = pulses[: 2 * len(both) : 2] - both / 2, max(_LEAST_SKEW * short, finest)
         clicks = _outliers(lateness, least) + _outliers(halves - _expected(halves, patterns), least)
     times = signal.start + np.cumsum(both)
@@ -125,5 +125,7 @@ def with_flaws_of_cycles(record: Record, heard: Cycles, sample: float) -> Record
     breaks = _breaks(_lateness(np.diff(starts), patterns[:-1]), max(_LEAST_STEP * short, _LEAST_SAMPLES * sample))
     breaks = [at for at in breaks if at > 2 * _STEP_CYCLES]  # Until then the clock is still settling.
     errors = (values - _expected(values, patterns) for values in (soft_bits, strengths))
-    clicks = [] if record.ok else [at for error in errors for at in _outliers(error, _LEAST_RESPONSE)]
+    clicks = (
+        [] if record.ok and not record.spare else [at for error in errors for at in _outliers(error, _LEAST_RESPONSE)]
+    )
     return _with(record, starts[breaks].tolist(), starts[clicks].tolist())

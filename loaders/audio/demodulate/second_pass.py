@@ -48,8 +48,6 @@ _PATTERN_REACH = 3000
 _SHORTEST_FRAGMENT, _FLAW_MARGIN, _FRAGMENT_COST = 24, 4, 64
 """In cycles: the least worth keeping, those next to a flaw that may be of its making, and the harm of one more flaw."""
 _WEAK_BIT = 0.2
-_SWAPS = 8
-"""Guesses at a record whose CRC fails. Each has one chance in 65,536 of passing wrongly."""
 _LEAST_SCATTER, _MOST_ODDS = 0.01, 50
 """They keep the odds of a wrong bit finite on a clean signal."""
 _RUN_UP, _START_SECONDS = 0.2 * CLOCK, 0.68
@@ -168,19 +166,6 @@ def record_from(scheme: Scheme, shape: Shape, pulses: Lengths) -> Record | None:
     return next((item for item in decode([whole], [scheme]) if isinstance(item, Record)), None)
 
 
-def _with_swaps_tried(record: Record, soft_bits: Lengths) -> Record:
-    """Noise makes a short cycle and a long one change places. A CRC can say which of the weakest bits that befell."""
-    assert record.scheme
-    bits = np.unpackbits(np.frombuffer(record.data, np.uint8))
-    guesses = []
-    for at in np.argsort(abs(soft_bits[: len(bits) - 1]))[:_SWAPS].tolist():
-        if bits[at] != bits[at + 1]:
-            swapped = bits.copy()
-            swapped[at : at + 2] ^= 1
-            guesses.append(replace(record, data=np.packbits(swapped).tobytes()))
-    return record.scheme.repair(record, guesses)
-
-
 def _attempt(source: Source, tone: PilotTone, start: _Start, gain: float, limit: float) -> Record | None:
     scheme, shape = start.scheme, start.shape
     cycles, heard = _whole_run(source, start, gain, limit)
@@ -192,8 +177,6 @@ def _attempt(source: Source, tone: PilotTone, start: _Start, gain: float, limit:
     record = record_from(scheme, shape, np.where(long, shape.long, shape.short).repeat(2))
     if record is None:
         return None
-    if scheme.has_strong_check and record.ok is False:
-        record = _with_swaps_tried(record, cycles.soft_bits[:unbroken])
     pilot = Pilot(tone.start, shape.pilot, round((start.clock.time - tone.start) / shape.pilot))
     ends = 2 * np.cumsum(np.where(long, shape.long, shape.short))
     used = min(int(np.searchsorted(ends, record.end - record.data_start - 1)), unbroken - 1)
@@ -233,8 +216,12 @@ def read_again(
     schemes: Sequence[Scheme],
     first: Record | None,
     is_good: Callable[[Record], bool],
+    mend: Callable[[Sequence[Record], Scheme], Record | None],
 ) -> Record | None:
-    """The first good reading of the record after this tone, or else the fullest. `first` is the first pass's."""
+    """The first good reading of the record after this tone, or else the fullest. `first` is the first pass's.
+
+    Noise trips each reading in other places, so `mend` makes one of them all, where a CRC can vouch for that.
+    """
 
     def starts(muffled: bool) -> list[_Start]:
         ways = product(mixes, _shapes(tone.pulse, schemes, first))
@@ -254,6 +241,11 @@ def read_again(
         if record and record.ok is None and not (record.weak_bits or record.broken or has_rom_timing(record)):
             return record  # It has no check, so no other reading could be better.
         readings += [record] if record else []
+    scheme = readings[0].scheme if readings else None
+    if scheme and scheme.has_strong_check and len(alike := [r for r in readings if r.scheme is scheme]) > 2:
+        mended = mend(alike, scheme)
+        if mended and is_good(mended := scheme.repair(mended, alike)):
+            return replace(mended, end=alike[0].signal_end, fragments=alike[0].fragments)
     return max(
         readings, key=lambda record: sum(len(part.bits) - _FRAGMENT_COST for part in record.fragments), default=None
     )

@@ -30,6 +30,8 @@ _MOST_LIKE_LONG_PILOT, _MOST_LIKE_SHORT_PILOT = 0.75, 0.1
 _PILOT_SHARES = 0.6, 1.1
 """Of the ROM's pilot. A worn one starts late, and a longer one may be there to give a loader time."""
 _SYNC_TOLERANCE = 0.3
+_STRAY_BITS = 2
+"""So many may follow a block that is whole, as its signal dies away."""
 
 
 class _Reader(TwoPulseReader):
@@ -151,7 +153,13 @@ def doubt(item: TapeFile) -> str:
         extra = len(last.data) - fields.length - 2
         if extra > 0 and (last.breaks or (item.problem and (last.spare or has_repeat(last.data, extra)))):
             return f"its header says {fields.length:,} bytes, and it has {len(last.data) - 2:,}"
-    elif item.file.ok is None and has_rom_timing(last) and len(last.data) < 2 * _HEADER_BLOCK and last.spare:
+    if (
+        item.file.ok
+        and last.spare
+        and (last.breaks or last.clicks or (last is first and len(last.spare) > _STRAY_BITS and could_have_saved(last)))
+    ):
+        return "it ends within a byte"
+    if item.file.ok is None and has_rom_timing(last) and len(last.data) < 2 * _HEADER_BLOCK and last.spare:
         return "it is what is left of a block" * (last.pilot.pulses > _SURE_PILOT)
     return ""
 
