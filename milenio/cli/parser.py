@@ -1,7 +1,9 @@
 """Every command and flag. This module imports nothing that is slow to import."""
 
+import os
 import re
-from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, HelpFormatter, Namespace
+from contextlib import suppress
 from typing import Any, NoReturn
 
 from loaders import Machine
@@ -12,7 +14,18 @@ from milenio.release import RELEASES
 _SOURCE = f"a tape, disk or recording, a ZIP that holds one, or a release of ours: {', '.join(RELEASES)}"
 
 
+def _formatter(prog: str) -> HelpFormatter:
+    """As wide as the terminal. Left to find that out, argparse imports shutil and three compressors."""
+    columns = 0
+    with suppress(OSError, ValueError):
+        columns = int(os.environ.get("COLUMNS") or os.get_terminal_size().columns)
+    return HelpFormatter(prog, width=(columns if columns > 0 else 80) - 2)
+
+
 class _Parser(ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(formatter_class=_formatter, **settings)
+
     def error(self, message: str) -> NoReturn:
         super().error(printable(message))
 

@@ -1,7 +1,6 @@
 """Sound through pygame's mixer. With no sound device, the game is silent and otherwise the same."""
 
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -14,6 +13,8 @@ from milenio.stage import Stage
 from milenio.storage.settings import LOUDEST
 
 if TYPE_CHECKING:
+    from concurrent.futures import Future
+
     from numpy.typing import NDArray
 
     from milenio.frontends.tape_sound import TapeSound
@@ -30,6 +31,8 @@ def _samples(chip: Chip, tune: Tune) -> "NDArray[np.int16]":
 @lru_cache(maxsize=1)
 def _music_samples(chip: Chip, tune: Tune) -> "Future[NDArray[np.int16]]":
     """Made in a thread, since minutes of music would hold up many frames."""
+    from concurrent.futures import ThreadPoolExecutor  # The first picture need not wait for it.
+
     pool = ThreadPoolExecutor(1)
     samples = pool.submit(chip.play_music, tune)
     pool.shutdown(wait=False)

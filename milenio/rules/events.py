@@ -6,7 +6,7 @@ from milenio.rules.choices import Exit
 from milenio.rules.state import Counter, Mode, Player, State, Triple
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Event:
     seat: int
     players: tuple[Player, ...]
@@ -15,12 +15,22 @@ class Event:
     def player(self) -> Player:
         return self.players[self.seat]
 
+    # Written once here: `dataclass` would compile these for each kind of event, whenever the game starts.
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash((type(self), self.seat, self.players))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({vars(self)})"
+
 
 class TurnBegan(Event):
     pass
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Moved(Event):
     months: int
     origin: int
@@ -30,13 +40,13 @@ class WalkedAway(Event):
     pass
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class HatWasEmpty(Event):
     lifter: int
     hat: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class TalksEnded(Event):
     rival: int
     mode: Mode
@@ -44,7 +54,7 @@ class TalksEnded(Event):
     hat: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class TunnelStopped(Event):
     exit: Exit
     years: int
@@ -52,7 +62,7 @@ class TunnelStopped(Event):
     stars: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class OddsShown(Event):
     counter: Counter
     white: int
@@ -68,14 +78,14 @@ class Declined(Event):
     pass
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class BallDrawn(Event):
     counter: Counter
     white: bool
     ends_run: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class RunEnded(Event):
     """Two balls of one colour in a row."""
 
@@ -84,19 +94,19 @@ class RunEnded(Event):
     """The change in the Star: 0 when it was already at its limit."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class TollAsked(Event):
     asked: Triple
     paid: bool
     starless: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Donated(Event):
     given: Triple
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class FinalDraws(Event):
     chests: tuple[bool, ...]
     star: bool | None
