@@ -100,7 +100,7 @@ def _convert(name: str) -> list[str]:
 
 
 def _reading(what: str, wave: NDArray[np.float64], target: str = "4× as fast") -> tuple[str, ...]:
-    soundfile.write("five.wav", wave[: 300 * RATE], RATE, "PCM_16")
+    soundfile.write("five.wav", wave, RATE, "PCM_16")
     peer = ["audio2tape", "five.wav", "out.tzx"]
     return versus(f"Read 5 minutes of {what}", "`audio2tape`", _convert("five.wav"), peer, target, runs=3)
 

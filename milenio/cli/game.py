@@ -11,7 +11,6 @@ from milenio.assets import ORIGINAL_LANGUAGE, languages
 from milenio.assets.sources import packaged
 from milenio.cli.console import complain, save_png
 from milenio.cli.parser import Options
-from milenio.cli.startup import importing
 from milenio.scenes.flow import Session
 from milenio.script import Script
 from milenio.stage import Runner, Stage
@@ -63,8 +62,7 @@ def _run(stage: Stage, script: Script[None], session: Session, options: Options)
         assert stage.screen
         save_png(stage.screen.picture().to_pillow(), options.screenshot, options.force)
         return
-    with importing():
-        from milenio.frontends.window import Window
+    from milenio.frontends.window import Window
 
     def dropped(path: str) -> Script[None]:
         import loaders
