@@ -257,7 +257,8 @@ def best_of(tapes: Sequence[Tape]) -> Recording:
         if any(verdict.is_disputed for verdict in verdicts):
             faults.append(f"at {clock_time(time / CLOCK)}, the copies differ, and nothing shows which is right")
         add(_body(section, verdicts, copies))
-        add(_tail(section[-1], following, copies))
+        right = {item.copy for item in verdicts[-1].holders}
+        add(_tail([item._replace(is_clean=item.is_clean and item.copy in right) for item in section[-1]], following, copies))
     machine = next((tape.block_list.machine for tape in tapes if tape.block_list.machine), None)
     best = Recording(", ".join(tape.name for tape in tapes), tapes[0].format, played, described, time, machine)
     best.report.faults += faults + best.signal_damage()

@@ -99,7 +99,7 @@ def _with(record: Record, breaks: Iterable[float], clicks: Iterable[float]) -> R
 
 def with_flaws_of_pulses(record: Record, heard: Heard) -> Record:
     """A record of the first pass, with the flaws that its pulses show."""
-    if not record.scheme or record.scheme.has_strong_check:
+    if not record.scheme or (record.scheme.has_strong_check and record.ok):
         return record
     signal = heard.unbroken(record.data_start, record.end)
     if signal is None or signal.pulses.count < 4 * _STEP_REACH:
@@ -119,7 +119,7 @@ def with_flaws_of_pulses(record: Record, heard: Heard) -> Record:
 def with_flaws_of_cycles(record: Record, heard: Cycles, sample: float) -> Record:
     """A record of the second pass, with the flaws that its cycles show. `sample` is the T-states in one."""
     starts, soft_bits, strengths = (column[:-_LAST_CYCLES] for column in heard)
-    if len(starts) < 2 * _STEP_REACH or not record.scheme or record.scheme.has_strong_check:
+    if len(starts) < 2 * _STEP_REACH or not record.scheme or (record.scheme.has_strong_check and record.ok):
         return record
     patterns, short = _patterns(soft_bits > 0), 2 * min(record.zero, record.one)
     breaks = _breaks(_lateness(np.diff(starts), patterns[:-1]), max(_LEAST_STEP * short, _LEAST_SAMPLES * sample))

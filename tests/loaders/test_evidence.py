@@ -1,0 +1,142 @@
+"""Damage that a checksum misses, or that has none to fail, and what several copies make of it."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+
+import loaders
+from loaders import File
+from loaders.images import alignment
+from tests.loaders import accidents, wear
+from tests.loaders import build as b
+from tests.tools import noise
+
+DATA = noise(400)
+MACHINES = ["msx", "spectrum", "cpc"]
+
+
+@cache
+def packed(machine):
+    """A tape, its samples, and the seconds at which its last record's data starts and ends."""
+    tape = loaders.pack_tape([File("A", DATA, load=0x9000)], machine)
+    last, wave = tape.records[-1], wear.samples_of(tape)
+    return tape, wave, *(0.5 + time / loaders.CLOCK for time in (last.data_start, last.end))
+
+
+def heard(wave):
+    return loaders.read(wear.as_file(wear.noise(wave, 30)))
+
+
+def samples(*blocks):
+    return wear.samples_of(loaders.read(b.tzx(*blocks)))
+
+
+@pytest.mark.parametrize("machine", MACHINES)
+@pytest.mark.parametrize("seed", range(6))
+def test_an_accident_is_never_silent_and_mild_wear_is_no_fault(machine, seed):
+    struck = accidents.outcome(machine, seed, accidents.ACCIDENTS[seed])
+    assert struck.is_right or not struck.is_called_good, struck.story
+    worn = accidents.outcome(machine, seed, None)
+    assert worn.is_right and worn.is_called_good, worn.story
+
+
+@pytest.mark.parametrize(
+    ("machine", "seed"), [("spectrum", 22), ("spectrum", 100_028), ("spectrum", 100_032), ("cpc", 100_042), ("cpc", 14)]
+)
+def test_accidents_that_a_check_passes_by_chance_or_that_leave_none(machine, seed):
+    struck = accidents.outcome(machine, seed, accidents.ACCIDENTS[seed % 6])
+    assert not struck.is_called_good, struck.story
+
+
+@pytest.mark.parametrize("seconds", [0.05, 11 / 1200, -0.05])
+def test_an_msx_splice_that_keeps_the_beat(seconds):
+    _, wave, start, _ = packed("msx")
+    assert heard(wear.splice(wave, start + 1, seconds)).files[0].ok is False
+
+
+def test_an_msx_click_is_placed():
+    _, wave, start, _ = packed("msx")
+    assert f"0:{start + 1:04.1f}" in heard(wear.click(wave, start + 1)).faults[0]
+
+
+def test_bytes_heard_twice_whose_xor_holds():
+    twice = DATA[:100] + bytes(2) + DATA[100:]
+    image = heard(samples(b.standard(b.header(b"A", 400)), b.standard(b.flagged(255, twice))))
+    assert "its header says 400 bytes" in image.faults[0]
+
+
+@pytest.mark.parametrize("machine", MACHINES)
+@pytest.mark.parametrize("seconds", [0.06, 0.5])
+def test_a_gap_over_a_header(machine, seconds):
+    tape, wave, *_ = packed(machine)
+    assert heard(wear.drop_out(wave, 0.48 + tape.records[0].data_start / loaders.CLOCK, seconds, 0)).faults
+
+
+@pytest.mark.parametrize("machine", MACHINES)
+def test_a_gap_within_a_leader_is_harmless(machine):
+    image = heard(wear.drop_out(packed(machine)[1], 2, 0.3, 0))
+    assert ([file.data for file in image.files], image.faults) == ([DATA], [])
+
+
+def test_a_leader_with_nothing_after_it_unless_the_tape_has_a_loader_of_its_own():
+    start = [b.standard(b.flagged(255, DATA)), b.tone(2168, 3000), b.pause(1000)]
+    assert "a leader has nothing after it" in heard(samples(*start)).faults[0]
+    assert heard(samples(*start, b.pure(DATA, 500, 1000, pause=500))).faults == []
+
+
+def test_a_turbo_block_is_judged_by_its_siblings():
+    sound, unsound = ([b.turbo(make(noise(100, n))) for n in range(3)] for make in (lambda d: b.flagged(7, d), bytes))
+    assert "other blocks holds" in heard(samples(*sound[:2], unsound[0])).faults[0]
+    assert heard(samples(sound[0], *unsound)).faults == []
+
+
+@pytest.mark.parametrize("percent", [15, 25])
+def test_heavy_wow(percent):
+    image = loaders.read(wear.as_file(wear.wow(packed("spectrum")[1], percent)))
+    assert (loaders.read(loaders.to_bytes(image, "tzx")).files[0].data, image.faults) == (DATA, [])
+
+
+@pytest.mark.parametrize("machine", ["msx", "spectrum"])
+@pytest.mark.parametrize("place", range(3))
+def test_a_bad_copy_that_passes_its_check_never_beats_two_clean_ones(machine, place):
+    swapped = DATA[:9] + DATA[10:8:-1] + DATA[11:]
+    tapes = [loaders.pack_tape([File("A", swapped if n == place else DATA, load=0x9000)], machine) for n in range(3)]
+    best = loaders.read_best(loaders.to_bytes(tape, "tzx") for tape in tapes)
+    assert ([file.data for file in best.files], best.faults) == ([DATA], [])
+
+
+@pytest.mark.parametrize("machine", MACHINES)
+def test_two_spliced_copies_mend_each_other(machine):
+    _, wave, start, end = packed(machine)
+    places = (start + 0.2 * (end - start), 0.0313), (start + 0.6 * (end - start), -0.1007)
+    copies = [wear.as_file(wear.noise(wear.splice(wave, *place), 30)) for place in places]
+    assert all(loaders.read(copy).faults for copy in copies)
+    best = loaders.read_best(copies)
+    assert (loaders.read(loaders.to_bytes(best, "tzx")).files[0].data, best.faults) == (DATA, [])
+    assert loaders.read_best(copies[:1] * 2).faults
+
+
+def test_a_loader_s_own_signal_comes_from_the_copy_with_no_break():
+    wave = samples(b.standard(b.flagged(255, DATA[:50])), b.tone(1300, 900), b.pure(DATA, 500, 1000, pause=500))
+    good, bad = (wear.as_file(wear.noise(w, 30)) for w in (wave, wear.drop_out(wave, 5, 0.05, 0)))
+    assert loaders.read(bad).faults
+    for copies in ([good, bad], [bad, good], [good]):
+        best = loaders.read_best(copies)
+        assert best.faults == []
+        assert np.array_equal(best.pulses(), loaders.read(good).pulses())
+
+
+def test_aligning_takes_work_in_step_with_the_blocks(monkeypatch):
+    record, calls = packed("spectrum")[0].records[1], []
+    likeness = alignment._likeness
+    monkeypatch.setattr(alignment, "_likeness", lambda *pair: calls.append(1) or likeness(*pair))
+
+    def work(count):
+        calls.clear()
+        ours, theirs = ([alignment.reading_of(n, replace(record), True) for _ in range(count)] for n in (0, 1))
+        assert all(len(group) == 2 for group in alignment.aligned([[item] for item in ours], theirs))
+        return len(calls)
+
+    assert work(1000) < 11 * work(100)
