@@ -121,8 +121,10 @@ def _merged(group: Group) -> Record | None:
     records = [item.record for item in group]
     assert records[0].machine
     firmware, best = FIRMWARE[records[0].machine], None
-    for combine in (mend, vote):
-        if record := combine(records, firmware.scheme):
+    # Where the evidence is even, the copies' order decides, and a checksum may prefer the other way.
+    ways = [(mend, records), *[(mend, records[::-1])] * firmware.scheme.has_strong_check, (vote, records)]
+    for combine, ordered in ways:
+        if record := combine(ordered, firmware.scheme):
             record = firmware.scheme.repair(record, records)
             if record.ok or (record.ok is None and not firmware.scheme.has_checksum):
                 return record
@@ -258,7 +260,13 @@ def best_of(tapes: Sequence[Tape]) -> Recording:
             faults.append(f"at {clock_time(time / CLOCK)}, the copies differ, and nothing shows which is right")
         add(_body(section, verdicts, copies))
         right = {item.copy for item in verdicts[-1].holders}
-        add(_tail([item._replace(is_clean=item.is_clean and item.copy in right) for item in section[-1]], following, copies))
+        add(
+            _tail(
+                [item._replace(is_clean=item.is_clean and item.copy in right) for item in section[-1]],
+                following,
+                copies,
+            )
+        )
     machine = next((tape.block_list.machine for tape in tapes if tape.block_list.machine), None)
     best = Recording(", ".join(tape.name for tape in tapes), tapes[0].format, played, described, time, machine)
     best.report.faults += faults + best.signal_damage()

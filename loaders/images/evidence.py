@@ -15,9 +15,12 @@ from loaders.machines.firmware import TapeFile
 from loaders.machines.table import FIRMWARE
 from loaders.tape.record import Record
 from loaders.tape.signal import CLOCK
+from loaders.tape.timing import has_rom_timing
 
 _TIMING_STEP = 1.04
 """Records whose bits are within about this ratio are one loader's."""
+_LEAST_PILOT = 2000
+"""Pulses, which is what wear leaves of the ROM's shorter pilot."""
 _SIBLINGS = 2
 """So many of a loader's blocks must pass a checksum for each that fails it, to show that it has one."""
 _OWN_FLAWS, _OWN_BYTES = 3, 64
@@ -34,8 +37,8 @@ def _flaw(record: Record) -> str:
     return f"a click at {clock_time(record.clicks[0] / CLOCK)} leaves its bits in doubt" if record.clicks else ""
 
 
-def _is_own(record: Record) -> bool:
-    return bool(record.machine and FIRMWARE[record.machine].could_have_saved(record))
+def _is_like_the_rom(record: Record) -> bool:
+    return has_rom_timing(record) and record.pilot.pulses > _LEAST_PILOT
 
 
 def _is_headerless(item: TapeFile) -> bool:
@@ -62,7 +65,7 @@ class _Loaders:
         first, last = record.data_start + margin, record.end - margin
         return (
             _flaw(record)
-            if is_marred and (_is_own(record) or any(first < time < last for time in record.breaks))
+            if is_marred and (_is_like_the_rom(record) or any(first < time < last for time in record.breaks))
             else ""
         )
 

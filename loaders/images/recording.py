@@ -46,6 +46,10 @@ def _is_firmware_own(record: Record) -> bool:
     return bool(record.machine and FIRMWARE[record.machine].could_have_saved(record))
 
 
+def _has_a_crc(record: Record) -> bool:
+    return bool(record.scheme and record.scheme.has_strong_check and replace(record, broken=False).ok is not None)
+
+
 def _is_announced(record: Record, transcript: Transcript) -> bool:
     """Whether it is a header, or follows one."""
     records = transcript.records
@@ -149,7 +153,9 @@ class Recording(Tape):
 def _recording(name: str, format: str, transcript: Transcript, duration: float, machine: Machine | None) -> Recording:
     stretches, described = transcript.stretches(), transcript.described
     if misread := [
-        r for r in described if r.ok is False and (r.is_garbled or not (_is_firmware_own(r) or has_rom_timing(r)))
+        r
+        for r in described
+        if r.ok is False and not _has_a_crc(r) and (r.is_garbled or not (_is_firmware_own(r) or has_rom_timing(r)))
     ]:
         # Clear signal that fails as a scheme's record, at a timing of its own, is some other scheme's.
         clarity = Clarity(stretches)

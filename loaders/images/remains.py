@@ -23,7 +23,8 @@ _ROW, _SAME_CYCLE = 65, 0.13
 """Cycles are judged 65 at a time, and are a timing's if they are within this share of it."""
 _TONE_SHARE, _DATA_SHARE, _ORDERLY_SHARE = 0.9, 0.8, 0.35
 """Of a row: that are the leader's cycles; that are bits; and that are like the cycle before, which in noise few are."""
-_ALIKE = 0.06
+_ALIKE, _CLICK = 0.06, 0.5
+"""Cycles within this share are alike, and a pulse under this share of the shortest is a click."""
 _SHORTEST_LEADER, _SHORTEST_DATA = 400, 0.02 * CLOCK
 """In pulses, and in T-states."""
 _OWN_SIGNAL = 0.2 * CLOCK
@@ -47,7 +48,7 @@ class _Part(NamedTuple):
     end: float
     is_leader: bool
     run: int
-    """Which run of pulses it is in. Silence parts two."""
+    """Which run of pulses it is in. Silence or a click parts two."""
 
 
 class _Remains(NamedTuple):
@@ -75,7 +76,10 @@ def _remains(signals: Sequence[RawSignal], timing: Timing) -> _Remains:
     parts, own, run = list[_Part](), 0.0, 0
     for signal in signals:
         pulses = signal.pulses.runs[:_MOST_PULSES].astype(np.float64)
-        starts, runs = signal.start + np.cumsum(pulses), run + np.cumsum(pulses >= SILENCE)
+        starts, runs = (
+            signal.start + np.cumsum(pulses),
+            run + np.cumsum((pulses >= SILENCE) | (pulses < _CLICK * min(timing.zero, timing.one))),
+        )
         run = int(runs[-1]) + 1
         if len(pulses) < _ROW // 2:
             continue

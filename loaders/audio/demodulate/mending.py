@@ -4,7 +4,7 @@ The copies' bits are walked side by side. Where they part, the majority goes on,
 a flaw of its own. One that was wrong is left behind until the bits just taken turn up in it again.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections.abc import Sequence
 
 import numpy as np
@@ -37,6 +37,8 @@ class _Copy:
                 places = np.searchsorted(ends, (np.array(times) - start) / (end - start) * ends[-1])
                 self.flaws += sorted((len(self.bits) + places).tolist())
             self.bits += bits.tobytes()
+        if record.broken and not scheme.has_checksum:  # Its framing failed there.
+            insort(self.flaws, len(code.bits(record.data)))
         self.at = 0
         self.missed: int | None = None
         """How many bits have been taken since it fell out of step, if it has."""
@@ -57,6 +59,7 @@ class _Copy:
         found = self.bits.find(anchor, max(self.at - _ANCHOR, 0), end) if len(anchor) == _ANCHOR else -1
         if found >= 0 and self.bits.find(anchor, found + 1, end) < 0:
             self.at, self.missed = found + _ANCHOR, None
+            del self.flaws[: bisect_left(self.flaws, found)]  # They have had their effect.
 
     @property
     def has_more(self) -> bool:
@@ -73,10 +76,12 @@ def _settle(copies: Sequence[_Copy]) -> bool:
     """Leave behind the copies whose next bit is wrong. False if that was a guess."""
 
     def standing(side: Sequence[_Copy]) -> tuple[int, float]:
-        clearances = [min(copy.clearance(), len(copy.bits) - copy.at) for copy in side]
+        clearances = [copy.clearance() if len(copy.bits) - copy.at > _NEAR else 0 for copy in side]
         return sum(clearance > _NEAR for clearance in clearances) or len(side) - len(copies), max(clearances)
 
-    wrong, right = sorted(([copy for copy in copies if copy.bits[copy.at] == bit] for bit in (0, 1)), key=standing)
+    first = copies[0].bits[copies[0].at]
+    sides = ([copy for copy in copies if copy.bits[copy.at] == bit] for bit in (1 - first, first))
+    wrong, right = sorted(sides, key=standing)
     for copy in wrong:
         copy.missed = 0
     (votes, clearance), (against, theirs) = standing(right), standing(wrong)

@@ -16,7 +16,7 @@ from loaders.tape.encodings.two_pulse import TwoPulseReader
 from loaders.tape.model import Block
 from loaders.tape.record import SILENCE, Header, Pilot, Record, Scheme, cycles, has_repeat
 from loaders.tape.signal import Lengths
-from loaders.tape.timing import ROM_DATA, has_rom_timing, rom_timing
+from loaders.tape.timing import ROM_DATA, ROM_HEADER, has_rom_timing, rom_timing
 
 HEADER_FLAG, DATA_FLAG = 0x00, 0xFF
 HeaderFields = Struct("type" / Byte, "name" / Bytes(10), "length" / Int16ul, "first" / Int16ul, "second" / Int16ul)
@@ -30,6 +30,8 @@ _MOST_LIKE_LONG_PILOT, _MOST_LIKE_SHORT_PILOT = 0.75, 0.1
 _PILOT_SHARES = 0.6, 1.1
 """Of the ROM's pilot. A worn one starts late, and a longer one may be there to give a loader time."""
 _SYNC_TOLERANCE = 0.3
+_LONGEST_STUB = 64
+"""Bytes that a header may grow to, when some of it is heard twice."""
 _STRAY_BITS = 2
 """So many may follow a block that is whole, as its signal dies away."""
 
@@ -159,9 +161,10 @@ def doubt(item: TapeFile) -> str:
         and (last.breaks or last.clicks or (last is first and len(last.spare) > _STRAY_BITS and could_have_saved(last)))
     ):
         return "it ends within a byte"
-    if item.file.ok is None and has_rom_timing(last) and len(last.data) < 2 * _HEADER_BLOCK and last.spare:
-        return "it is what is left of a block" * (last.pilot.pulses > _SURE_PILOT)
-    return ""
+    has_header_pilot = _PILOT_SHARES[0] < last.pilot.pulses / ROM_HEADER.pilot_pulses < _PILOT_SHARES[1]
+    is_marred = last.spare or last.breaks or last.clicks
+    is_stub = item.file.type is FileType.BLOCK and item.file.ok is None and len(last.data) < _LONGEST_STUB
+    return "it is a damaged header" * bool(is_stub and has_header_pilot and is_marred)
 
 
 def leader(record: Record) -> float:
