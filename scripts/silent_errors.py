@@ -17,7 +17,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("machines", nargs="*", default=list(accidents.TYPES))
     parser.add_argument("--cases", type=int, default=1000, help="for each machine")
-    parser.add_argument("--seed", type=int, default=100_000, help="of the first case")
+    parser.add_argument("--seed", type=int, default=300_000, help="of the first case")
     options = parser.parse_args()
     seeds, kinds, failures = range(options.seed, options.seed + options.cases), accidents.ACCIDENTS, 0
     print(

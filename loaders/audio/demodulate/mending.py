@@ -59,7 +59,7 @@ class _Copy:
         found = self.bits.find(anchor, max(self.at - _ANCHOR, 0), end) if len(anchor) == _ANCHOR else -1
         if found >= 0 and self.bits.find(anchor, found + 1, end) < 0:
             self.at, self.missed = found + _ANCHOR, None
-            del self.flaws[: bisect_left(self.flaws, found)]  # They have had their effect.
+            del self.flaws[: bisect_left(self.flaws, self.at)]  # They have had their effect.
 
     @property
     def has_more(self) -> bool:
