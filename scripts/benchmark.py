@@ -12,10 +12,8 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import chdir
-from functools import reduce
 from importlib import import_module
 from itertools import pairwise
-from operator import xor
 from pathlib import Path
 from random import Random
 from statistics import mean, median, quantiles
@@ -136,8 +134,7 @@ def loader() -> Rows:
     while sum(block.seconds for block in blocks) < 300:
         pulse = round(1200 * 2 ** (rng.randrange(13) / 12))
         timing = Timing(pilot=pulse, pilot_pulses=CLOCK // 3 // pulse, sync=(870, 635), zero=798, one=1596)
-        data = rng.randbytes(rng.randrange(260, 275))
-        blocks.append(Block.from_data(data + bytes([reduce(xor, data)]), timing, pause=0.013))
+        blocks.append(Block.from_data(rng.randbytes(rng.randrange(260, 275)), timing, pause=0.013))
     wave = _wave(Tape.from_blocks(blocks[:-1]))
     yield _reading("a musical loader", wave + np.random.default_rng(0).normal(0, 0.02, len(wave)))
 

@@ -38,6 +38,8 @@ _FINEST_SAMPLE = CLOCK / 48_000
 """T-states. Pulses that are given more finely than this were seldom measured so."""
 _CLEAR = 0.99
 """The share of a record's time that data and tones must describe."""
+_SHORTEST_ROM_PILOT = 1000
+"""Pulses: a third of the shortest that the Spectrum saves."""
 _MOST_BREAKS = 20
 """That are listed one by one."""
 
@@ -150,20 +152,27 @@ class Recording(Tape):
         return self.duration / CLOCK
 
 
+def _believable(transcript: Transcript, stretches: Sequence[Stretch]) -> list[Record]:
+    """The described records, less those that are only some other scheme's clear signal, misread."""
+    machines = {record.machine for record in transcript.records if record.header}
+
+    def is_odd(record: Record) -> bool:
+        if record.ok is not False or _has_a_crc(record):
+            return False
+        is_own = _is_firmware_own(record) or (has_rom_timing(record) and record.pilot.pulses > _SHORTEST_ROM_PILOT)
+        is_usual = is_own and not record.is_garbled and (record.machine in machines or not machines)
+        return not is_usual and not _is_announced(record, transcript)
+
+    described = [
+        r for r in transcript.described if r.ok is not None or _is_firmware_own(r) or r.weak_bits < len(r.data)
+    ]
+    clarity = Clarity(stretches if any(map(is_odd, described)) else [])
+    return [r for r in described if not (is_odd(r) and clarity.share(r.start, r.signal_end) > _CLEAR)]
+
+
 def _recording(name: str, format: str, transcript: Transcript, duration: float, machine: Machine | None) -> Recording:
-    stretches, described = transcript.stretches(), transcript.described
-    if misread := [
-        r
-        for r in described
-        if r.ok is False and not _has_a_crc(r) and (r.is_garbled or not (_is_firmware_own(r) or has_rom_timing(r)))
-    ]:
-        # Clear signal that fails as a scheme's record, at a timing of its own, is some other scheme's.
-        clarity = Clarity(stretches)
-        foreign = {
-            id(r) for r in misread if clarity.share(r.start, r.signal_end) > _CLEAR and not _is_announced(r, transcript)
-        }
-        described = [record for record in described if id(record) not in foreign]
-    described = [r for r in described if r.ok is not None or _is_firmware_own(r) or r.weak_bits < len(r.data)]
+    stretches = transcript.stretches()
+    described = _believable(transcript, stretches)
     recording = Recording(name, format, [*transcript.standing, *stretches], described, duration, machine)
     report = recording.block_list.report
     report.faults += recording.signal_damage()

@@ -28,7 +28,7 @@ _INERTIA = 256
 """The weight of the pilot's pulse so far, in pulses, against new ones."""
 _WINDOW, _PILOT_WINDOW = 1 << 14, 1 << 11
 """Pulses looked at in one step. They bound the work that a break wastes."""
-_MOST_HELD = 2000
+_MOST_HELD = 400
 """Runs of undecoded pulses that are held back, in case they turn out to be a pilot."""
 _LONGEST_RECORD = 1 << 20
 

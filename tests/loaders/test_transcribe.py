@@ -193,3 +193,9 @@ def test_music_is_no_tape_and_has_no_files(seed):
 def test_noise_is_no_tape_however_much_of_it_passes_for_signal(corner):
     wave = wear.fades(wear.low_pass(np.random.default_rng(0).normal(0, 0.1, 20 * wear.RATE), corner), 30)
     assert loaders.read(wear.as_file(wave)).faults == ["from start to end, it has no tape signal"]
+
+
+def test_no_checksum_is_said_to_fail_on_a_loaders_block_that_only_looks_like_the_roms():
+    timing = Timing(pilot=2140, pilot_pulses=540, sync=(870, 635), zero=798, one=1596)
+    content = b"\xff" + noise(260)
+    assert loaders.read(copy_of(Tape.from_blocks([Block.from_data(content, timing)]))).block(1).data == content

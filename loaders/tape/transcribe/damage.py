@@ -116,6 +116,8 @@ def _breaks(played: Sequence[Record | Stretch]) -> Iterator[_Break]:
             elif isinstance(segment, Tone) and segment.count >= PILOT:
                 run += segment.count
                 last = last if last and run < _LONGEST_RUN and _is_run_of_bits(segment, last) else None
+            elif isinstance(segment, Symbols):
+                last = None
             elif isinstance(segment, Pulses) and last:
                 is_rough |= segment.count >= PILOT or segment.runs.min() < _CLICK * min(last.zero)
 

@@ -15,8 +15,8 @@ LONGEST_PULSE = 0xFFFF
 """In T-states. Anything longer is a pause, as no TZX block has room for it."""
 LEAST_PULSES = 4
 """Fewer in a row are not kept."""
-_MOST_PULSES = 1 << 21
-"""Of one `RawSignal`, to bound the memory that transcribing it takes. The next goes straight on."""
+_MOST_PULSES = 1_200_000
+"""Of one `RawSignal`, to bound the memory that transcribing takes. It is 73 KB of data; the next goes straight on."""
 _NEAR = 0.15 * CLOCK
 """How far a record's ragged ends may reach."""
 _LIKE_PILOT = 0.2
@@ -42,6 +42,8 @@ def touches(earlier: RawSignal, later: RawSignal) -> bool:
 
 
 def _joined(signals: Sequence[RawSignal]) -> RawSignal:
+    if len(signals) == 1:
+        return signals[0]
     return signals[0]._replace(pulses=Pulses(np.concatenate([signal.pulses.runs for signal in signals])))
 
 
@@ -49,7 +51,7 @@ def _chains(signals: Iterable[RawSignal]) -> Iterator[RawSignal]:
     """Those that touch, as one."""
     chain, count = list[RawSignal](), 0
     for signal in signals:
-        if chain and (not touches(chain[-1], signal) or count >= _MOST_PULSES):
+        if chain and (not touches(chain[-1], signal) or count + signal.pulses.count > _MOST_PULSES):
             yield from [_joined(chain)] * (count >= LEAST_PULSES)
             chain, count = [], 0
         chain.append(signal)

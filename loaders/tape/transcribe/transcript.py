@@ -3,7 +3,6 @@
 from bisect import insort
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from statistics import median
 
 import numpy as np
 
@@ -64,7 +63,7 @@ class Transcript:
     def add_clear(self, records: Sequence[Record]) -> None:
         """Take records that were heard clearly, in order. Each stands if it is sound and plays back what was heard."""
         headers = [record for record in records if record.ok and record.header and has_rom_timing(record)]
-        deck_speed = median(map(_speed, headers)) if headers else None
+        deck_speed = sorted(map(_speed, headers))[len(headers) // 2] if headers else None
         if headers and not self._done:
             self.is_inverted = not self._starts_high(headers[0])
         ends, starts = [-np.inf, *(r.end for r in records)], [*(r.start for r in records[1:]), np.inf]
