@@ -168,7 +168,7 @@ def demodulate(
         failures = max(failures - 1, 0) if is_good else failures + is_custom
         if chosen and any(map(judge.is_foreign, [chosen, first] if first and not is_good else [chosen])):
             foreign += [first] if first else []
-        elif first and chosen and is_clear and chosen.data == first.data and is_good:
+        elif first and chosen and is_clear and (chosen.machine, chosen.data) == (first.machine, first.data) and is_good:
             transcript.add_clear([replace(first, breaks=chosen.breaks, clicks=chosen.clicks)])
         elif chosen and (first or is_good or (tone.end - tone.start > _SURE_TONE and not is_clear)):
             transcript.add_rescued(chosen, clarity.share(tone.end - _NEAR, chosen.end) > _FLAWLESS)

@@ -34,7 +34,7 @@ _END_LEVEL, _LAST_LEVEL, _LAST_CYCLES = 0.7 * _AUDIBLE, 0.5 * _AUDIBLE, 3
 """What is enough at the ends of a stretch, and for its very last cycles, whose mean the silence drags down."""
 _HOPELESS = 0.6
 """No record can be read from a start that scores less."""
-_CLEAR_START = 1.38
+_CLEAR_START = 1.5
 """A start that scores more is neither noisy nor dull, so no other way of hearing it would mend its record."""
 _BONUS = 0.1
 """What a clear sync, or a pilot of the usual length, adds to a start's score. It only settles near ties."""
@@ -199,10 +199,9 @@ def _attempt(source: Source, tone: PilotTone, start: _Start, gain: float, limit:
 def _tries(starts: Callable[[bool], list[_Start]]) -> Iterator[tuple[_Start, float]]:
     """The clearest start at each gain, then the next clearest, and last the clearest with the treble lifted."""
     plain = starts(False)
-    if plain and plain[0].score > _CLEAR_START:
-        yield from product(plain[:1], _GAINS[:2])
-        return
     yield from product(plain[:1], _GAINS)
+    if plain and plain[0].score > _CLEAR_START:
+        return
     yield from product(plain[1:][:_RUNNERS_UP], _GAINS[:1])
     lifted = (start for start in starts(True)[:_LIFTED_TRIES] if not plain or start.score > plain[0].score)
     yield from product(lifted, _GAINS[:2])
