@@ -45,6 +45,10 @@ def _commands_in(name: str) -> ModuleType:
             from milenio.cli import media
 
             return media
+        case "pack":
+            from milenio.cli import pack
+
+            return pack
         case "plot":
             from milenio.cli import plot
 

@@ -1,13 +1,12 @@
 """The commands that write tapes, disks and audio."""
 
 import sys
-from dataclasses import replace
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
 import loaders
-from loaders import FORMATS, Audio, FileType, Image, Machine, OptionError, Tape, format_of
+from loaders import Audio, Image, OptionError, Tape, format_of
 from loaders.host import refuse_existing, storage_errors, write_bytes
 from milenio.cli.console import complain, is_terminal, progress_bar, report
 from milenio.cli.parser import Options
@@ -31,7 +30,9 @@ def check_labels(options: Options, format: str) -> None:
         loaders.to_bytes(Tape.from_pulses([1]), format, **labels)
 
 
-def _write(image: Image, options: Options, format: str, audio: Audio | None = None, baud: int | None = None) -> None:
+def write_image(
+    image: Image, options: Options, format: str, audio: Audio | None = None, baud: int | None = None
+) -> None:
     with progress_bar(f"Writing {options.output}") as progress:
         loaders.write(
             image,
@@ -46,7 +47,7 @@ def _write(image: Image, options: Options, format: str, audio: Audio | None = No
         )
 
 
-def _checked_format(options: Options, format: str | None = None, in_place: bool = False) -> str:
+def checked_format(options: Options, format: str | None = None, in_place: bool = False) -> str:
     """Before any long work, so that it is not done in vain."""
     format = format_of(options.output, format)
     check_labels(options, format)
@@ -78,9 +79,9 @@ def wav(options: Options) -> int:
     else:
         if name.endswith((".mp3", ".ogg")):
             raise OptionError(f"{options.output}: tape audio is written as WAV or FLAC, which lose nothing")
-        format = _checked_format(options, "flac" if name.endswith(".flac") else "wav")
+        format = checked_format(options, "flac" if name.endswith(".flac") else "wav")
         image = open_source(options.source, options)
-        _write(image, options, format, audio, options.baud)
+        write_image(image, options, format, audio, options.baud)
     # A tape's signal is copied, not read, so its checksums are for `info` to judge.
     if isinstance(image, Tape) and not image.is_recording:
         return report(image.name, image.signal_faults)
@@ -88,7 +89,7 @@ def wav(options: Options) -> int:
 
 
 def convert(options: Options) -> int:
-    audio, format = audio_of(options), _checked_format(options, in_place=True)
+    audio, format = audio_of(options), checked_format(options, in_place=True)
     if options.best and options.keep_pulses:
         raise OptionError("--best mends blocks, and --keep-pulses makes none: choose one")
     if options.best:
@@ -113,25 +114,9 @@ def convert(options: Options) -> int:
     if replaced := inputs_at(options.output, options):
         _write_in_place(image, options, format, audio, replaced[0])
     else:
-        _write(image, options, format, audio, options.baud)
+        write_image(image, options, format, audio, options.baud)
     status = max(report(source.name, source.faults, source.warnings) for source in inputs)
     if options.blocks:  # Picking may part a header from its data on purpose, so only the blocks' own damage counts.
         picked = (block for first, last in options.blocks for block in whole.blocks[first - 1 : last])
         return report(image.name, (f"block {block.number} is damaged" for block in picked if block.ok is False))
     return status
-
-
-def pack(options: Options) -> int:
-    format = _checked_format(options)
-    machine: Machine | None = options.machine or FORMATS[format]
-    files = [loaders.read_file(path, machine, load=options.load, exec=options.exec) for path in options.files]
-    if format == "dsk":
-        _write(loaders.pack_disk(files, machine), options, format)
-    else:
-        # A tape has no place for bytes of no type, so they go as code, at the machine's usual address.
-        files = [
-            replace(f, type=FileType.CODE) if f.type is FileType.DATA and 0 < len(f.data) <= 0xFFFF else f
-            for f in files
-        ]
-        _write(loaders.pack_tape(files, machine, baud=options.baud), options, format)
-    return 0

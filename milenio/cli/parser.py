@@ -60,6 +60,12 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _line(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,4}", text):
+        raise ArgumentTypeError(f"{text!r} is not a line number from 0 to 9999")
+    return int(text)
+
+
 def _spans(text: str) -> list[tuple[int, int | None]]:
     parts = [re.fullmatch(r"([0-9]{1,9})(-([0-9]{1,9})?)?", part.strip()) for part in text.split(",")]
     spans = [(int(m[1]), int(m[3]) if m[3] else None if m[2] else int(m[1])) for m in parts if m]
@@ -199,12 +205,31 @@ def _extract(command: ArgumentParser) -> None:
     _part(command)
 
 
-def _pack(command: ArgumentParser) -> None:
-    command.add_argument("files", nargs="+", metavar="FILE", help="with or without the machine's disk header")
-    _output(command, "OUT", "the tape, disk or audio file to write")
+def _files(command: ArgumentParser) -> None:
+    """The FILE arguments, and the options that `pack.files_of` reads."""
+    command.add_argument("files", nargs="+", metavar="FILE", help="a listing, code, a picture, text, or any bytes")
     _for_machine(command)
-    command.add_argument("--load", type=_address, metavar="ADDR", help="where the files load")
-    command.add_argument("--exec", type=_address, metavar="ADDR", help="where they start")
+    command.add_argument(
+        "--type",
+        type=str.lower,
+        choices=("basic", "code", "ascii", "screen", "data"),
+        help="what the files are: basic tokenises a text, screen converts a picture (told by header, name and content)",
+    )
+    command.add_argument("--name", help="the name on the image; with --loader, the loader's")
+    command.add_argument("--load", type=_address, metavar="ADDR", help="where the code loads")
+    command.add_argument("--exec", type=_address, metavar="ADDR", help="where it starts")
+    command.add_argument("--line", type=_line, metavar="N", help="the line at which a Spectrum program starts")
+    command.add_argument("--loader", action="store_true", help="add a first file that loads the rest and starts them")
+    command.add_argument("--screen", metavar="PICTURE", help="what the loader shows meanwhile")
+    command.add_argument("--dither", action=BooleanOptionalAction, help="mix a picture's colours from dots (yes)")
+    command.add_argument("--fit", choices=("whole", "fill", "stretch"), help="a picture of another shape (whole)")
+    command.add_argument("--mode", type=int, choices=(0, 1, 2), help="the CPC's mode for a picture (0, or its own)")
+    command.add_argument("--inks", type=_inks, metavar="0,26,6,24", help="the CPC's inks for it (those that suit it)")
+
+
+def _pack(command: ArgumentParser) -> None:
+    _files(command)
+    _output(command, "OUT", "the tape, disk or audio file to write")
     _baud(command)
     _labels(command)
 
@@ -273,7 +298,7 @@ _COMMANDS = {
     "convert": (_convert, "media.convert", "convert to the format of OUT's extension"),
     "info": (_info, "info.info", "list blocks and files, and check them"),
     "extract": (_extract, "contents.extract", "write the files out"),
-    "pack": (_pack, "media.pack", "put your own files on a new tape or disk"),
+    "pack": (_pack, "pack.pack", "put your own files on a new tape or disk"),
     "list": (_list, "contents.list_program", "print a BASIC program as text"),
     "screen": (_screen, "contents.screen", "write the loading screen as a PNG"),
     "plot": (_plot, "plot.plot", "draw a tape's pulses, blocks and damage, or up to a second of its wave"),
