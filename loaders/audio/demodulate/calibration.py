@@ -23,6 +23,8 @@ PAUSE_LEVEL = 0.45
 """If the quietest moments are under this share of the loudest, they are pauses, and show the level of the hiss."""
 _QUIET = 0.1
 """Of the signal's level: hiss 20 dB down."""
+_MORE_EDGES = 1.03
+"""Steps find a few edges that the threshold misses. If they find more than this many times as many, those are false."""
 MOMENT = 8
 """Blocks whose levels are averaged, which is about 20 ms."""
 
@@ -33,12 +35,20 @@ class Calibration(NamedTuple):
     smoothing: int
     quietest: float
     loudest: float
+    has_clean_steps: bool
+    """Whether edges are best found by the wave's steps: it has little hiss, and does not rebound after them."""
 
-    @property
-    def is_quiet(self) -> bool:
-        """Whether its hiss is too low to move an edge."""
-        has_pauses = self.quietest < PAUSE_LEVEL * self.loudest
-        return self.quietest < _QUIET * self.loudest if has_pauses else self.smoothing == 1
+
+def _has_clean_steps(wave: Wave, rate: int, smoothing: int, quietest: float, loudest: float) -> bool:
+    if not (quietest < _QUIET * loudest if quietest < PAUSE_LEVEL * loudest else smoothing == 1):
+        return False
+    counts = []
+    for seeks_steps in (False, True):
+        detector = EdgeDetector(rate, smoothing)
+        detector.seeks_steps = seeks_steps
+        starts = np.cumsum(detector.feed(wave)) * (rate / CLOCK / BLOCK)
+        counts.append(np.count_nonzero(detector.levels.take(starts.astype(np.intp), mode="clip") > loudest / 2))
+    return bool(counts[1] <= counts[0] * _MORE_EDGES)
 
 
 def calibrate(source: Source) -> Calibration:
@@ -66,4 +76,11 @@ def calibrate(source: Source) -> Calibration:
     trials.sort(reverse=True)
     _, _, smoothing, quietest, loudest = trials[0]
     useful = dict.fromkeys(number for score, number, *_ in trials if score >= trials[0][0] / 2)
-    return Calibration([mixes[number] for number in useful], smoothing, quietest, loudest)
+    best = [mixes[number] for number in useful]
+    return Calibration(
+        best,
+        smoothing,
+        quietest,
+        loudest,
+        _has_clean_steps(probes @ best[0], source.rate, smoothing, quietest, loudest),
+    )

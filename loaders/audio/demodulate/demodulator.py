@@ -34,10 +34,12 @@ _SURE_TONE = 0.6 * CLOCK
 _MOST_FAILURES, _MOST_CLEAR_FAILURES = 5, 2
 """Tones that may lead to nothing, the longest first, before the rest are left as they were heard; and those among them
 whose signal was clear. Each success earns one more. Music is full of tones, and each costs a tenth of a second."""
+_SCRAP_VARIETY = 8
+"""A record of fewer different bytes, which no header announced, is most likely a chord or a pattern in other data."""
 _STUB = 256
 """Bytes. A shorter record has not reached its first CRC, so it was misread rather than written without one."""
-_CLEAR, _FLAWLESS = 0.95, 0.9995
-"""The share of a record's signal that data and tones must describe, for it not to be noisy; and to have no clicks."""
+_CLEAR = 0.95
+"""The share of a record's signal that data and tones must describe, for it not to count as noisy."""
 
 
 def _with_whole_pilot(record: Record, tones: Sequence[PilotTone], earliest: float) -> Record:
@@ -110,14 +112,19 @@ def _leads(unsure: Sequence[Record], tones: Sequence[PilotTone], known: Sequence
     """The likeliest first. The first pass knows just where a pilot ends, and finds those too short for a tone."""
     starts, unsure_starts = [record.start for record in known], [record.data_start for record in unsure]
     leads = [_Lead(PilotTone(record.start, record.data_start, record.pilot.pulse), record) for record in unsure]
-    for tone in tones:
+    lengths: dict[PilotTone, float] = {}
+    for tone, earlier in zip(tones, [None, *tones], strict=False):
+        # Hum or fades can break a pilot into pieces. It is the last that leads anywhere, so that counts for them all.
+        goes_on = earlier and abs(earlier.pulse / tone.pulse - 1) < _SAME_TONE and tone.start - earlier.end < _SURE_TONE
+        lengths[tone] = tone.end - tone.start + (lengths[earlier] if earlier and goes_on else 0)
+        if earlier and goes_on:
+            lengths[earlier] = earlier.end - earlier.start
+    for tone in sorted(tones, key=lambda tone: -lengths[tone]):
         before, near = bisect_left(starts, tone.end - _NEAR / 2), bisect_left(unsure_starts, tone.end - _NEAR)
         is_read = before and tone.end - _NEAR / 2 < known[before - 1].signal_end
         if not is_read and not any(start < tone.end + _NEAR for start in unsure_starts[near : near + 1]):
             leads.append(_Lead(tone, None))
-    return sorted(
-        leads, key=lambda lead: (lead.first is None, lead.tone.end if lead.first else lead.tone.start - lead.tone.end)
-    )
+    return leads
 
 
 def demodulate(
@@ -133,15 +140,16 @@ def demodulate(
     transcript.add_clear(list(filter(judge.is_sure, first_pass)))
     failures, foreign = 0, list[Record]()
     # Where the first pass read the firmware's records, clear signal that it could not read is a loader's own.
-    reads_clearly = bool(transcript.standing)
-    leads = _leads(list(filterfalse(judge.is_sure, first_pass)), tones, transcript.records)
+    machines = {record.machine for record in transcript.standing if is_firmware_own(record)}
+    pilots = [tone for tone in tones if any(s.pilot_range[0] <= tone.pulse <= s.pilot_range[1] for s in schemes)]
+    leads = _leads(list(filterfalse(judge.is_sure, first_pass)), pilots, transcript.records)
     clarity = Clarity(transcript.stretches() if leads else [])
     for tone, first in leads:
         records = transcript.records
         if any(record.start < tone.end - _NEAR / 2 < record.signal_end for record in records + foreign):
             continue
         if first and first.is_garbled and is_firmware_own(first) and (even := steadied(first, heard)):
-            transcript.add_rescued(even, was_clear=False)
+            transcript.add_rescued(even, clarity=0)
             continue
         is_clear = clarity.share(tone.end - _NEAR, first.end if first else tone.end + _NEAR) > _CLEAR
         if first and is_clear and first.ok and not (first.weak_bits or first.spare or first.breaks):
@@ -151,8 +159,10 @@ def demodulate(
         is_expected = any(record.header for record in [r for r in records if r.end < tone.end][-1:])
         is_expected |= bool(first and first.scheme and first.scheme.has_strong_check and len(first.data) < _STUB)
         is_custom = not is_expected and (first is None or (first.ok is not False and not is_vouched_for(first)))
-        most_failures = _MOST_FAILURES if not is_clear else 0 if reads_clearly else _MOST_CLEAR_FAILURES
-        if is_custom and failures >= most_failures:
+        most_failures = _MOST_FAILURES if not is_clear else 0 if machines else _MOST_CLEAR_FAILURES
+        is_scrap = bool(first and not (is_expected or first.header) and len(set(first.data)) < _SCRAP_VARIETY)
+        is_custom |= bool(is_scrap and first and machines and first.machine not in machines)
+        if (is_custom and failures >= most_failures) or (is_scrap and failures >= _MOST_FAILURES):
             transcript.described += [first] if first and not first.is_garbled else []
             continue
         progress(tone.end / CLOCK, source.frames / source.rate)
@@ -165,11 +175,12 @@ def demodulate(
         if chosen and chosen.scheme and not chosen.scheme.has_checksum and _is_flawed(chosen):
             chosen = replace(chosen, broken=True)
         is_good = bool(chosen and is_vouched_for(chosen))
-        failures = max(failures - 1, 0) if is_good else failures + is_custom
+        is_real = is_good and chosen and (chosen.header or len(set(chosen.data)) >= _SCRAP_VARIETY)
+        failures = max(failures - 1, 0) if is_real else failures + (is_custom or is_scrap)
         if chosen and any(map(judge.is_foreign, [chosen, first] if first and not is_good else [chosen])):
             foreign += [first] if first else []
         elif first and chosen and is_clear and (chosen.machine, chosen.data) == (first.machine, first.data) and is_good:
             transcript.add_clear([replace(first, breaks=chosen.breaks, clicks=chosen.clicks)])
         elif chosen and (first or is_good or (tone.end - tone.start > _SURE_TONE and not is_clear)):
-            transcript.add_rescued(chosen, clarity.share(tone.end - _NEAR, chosen.end) > _FLAWLESS)
+            transcript.add_rescued(chosen, clarity.share(tone.end - _NEAR, chosen.end))
     return transcript

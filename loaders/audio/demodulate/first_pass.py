@@ -56,7 +56,7 @@ def read_through(source: Source, calibration: Calibration, schemes: Sequence[Sch
         for start, (wave, filtered, last) in zip(starts, filtered_chunks, strict=False):
             reader = decoder.reader
             is_plain = bool(reader and _needs_only_cycles(reader.record(time)))
-            detector.seeks_steps = calibration.is_quiet and not is_plain
+            detector.seeks_steps = calibration.has_clean_steps and not is_plain
             pulses = detector.pulses_in(filtered)
             gate.add_levels(detector.levels[: max(-(-source.frames // BLOCK) - gate.filled, 0)])
             if last and gate.unit < (open_pulse := source.frames * gate.unit - time - pulses.sum()) < SILENCE:

@@ -105,4 +105,5 @@ def plays_back(record: Record, heard: Heard, neighbours: tuple[float, float]) ->
         after < neighbours[1] and _runs_on(heard, record.end, after)
     ):
         return False
-    return not has_marked_pilot(record, heard) and _data_matches(record, heard)
+    is_proven = bool(record.scheme and record.scheme.has_strong_check)
+    return not has_marked_pilot(record, heard) and (is_proven or _data_matches(record, heard))

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from loaders.tape.record import Record
+from loaders.tape.signal import CLOCK
 from loaders.tape.timing import ROM_DATA, has_rom_timing
 from loaders.tape.transcribe.heard import Heard
 from loaders.tape.transcribe.part import RawSignal
@@ -15,6 +16,10 @@ from loaders.tape.transcribe.playback import has_marked_pilot, plays_back
 
 _SAME_SPEED = 0.04
 """A record this much off the speed of the tape's headers has a timing of its own, however like the ROM's."""
+_FLAWLESS, _NOISE = 0.9995, 0.5
+"""The share of some pulses that data and tones describe: with no click among them, and with more noise than signal."""
+_WHOLE = CLOCK / 20
+"""A reading that ends this near the end of its signal is whole."""
 _LEAST_VARIETY = 8
 """Different bytes. Another scheme, misread, gives a few over and over, and their XOR is often 0."""
 
@@ -73,19 +78,24 @@ class Transcript:
             else:
                 self.described.append(record)
 
-    def add_rescued(self, record: Record, was_clear: bool) -> None:
-        """Take a record that the pulses did not give, in place of any within it.
+    def add_rescued(self, record: Record, clarity: float) -> None:
+        """Take a record that the pulses did not give, in place of any within it. `clarity` is theirs, from 0 to 1.
 
         It stands if its check holds. Where the pulses were clear all the same, they are more likely another scheme's,
-        so it must also be the firmware's own.
+        so it must also be the firmware's own. Where they were mostly noise, it stands with its failing checksum too.
         """
         for records in (self.standing, self.described):
             records[:] = [other for other in records if not record.start < other.data_start < record.signal_end]
         is_sound = is_vouched_for(record) or (record.ok is None and bool(record.fragments) and not record.weak_bits)
-        is_unlikely = was_clear or len(set(record.data)) < _LEAST_VARIETY
+        is_unlikely = clarity > _FLAWLESS or len(set(record.data)) < _LEAST_VARIETY
         if is_unlikely and not (is_vouched_for(record) and self._is_firmware_own(record)):
             is_sound = False
-        records = self.standing if is_sound and not has_marked_pilot(record, self.heard) else self.described
+        if clarity < _NOISE and record.signal_end - record.end < _WHOLE and self._is_firmware_own(record):
+            is_sound |= replace(record, broken=False).ok is False
+        heard = sum(signal.pulses.duration for signal in self.heard.between(record.data_start, record.end))
+        is_all_there_is = heard < _NOISE * (record.end - record.data_start)  # The gate took its pulses for hiss.
+        stands = is_all_there_is or (is_sound and not has_marked_pilot(record, self.heard))
+        records = self.standing if stands else self.described
         insort(records, record, key=lambda record: record.data_start)
 
     @property
