@@ -8,6 +8,7 @@ IMAGE_BYTES = 64 << 20
 EXPANDED_BYTES = 32 << 20
 ZIP_DIRECTORY_BYTES = 1 << 20
 ZIPPED_RECORDING_BYTES = 1 << 30
+GZIP_MEMBERS = 50_000
 BLOCKS = 50_000
 COMPLEX_BLOCKS = 6_000
 """The TZX blocks that are slow to parse: generalized, CSW and Kansas City."""

@@ -4,6 +4,7 @@ import io
 import os
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext, suppress
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, cast
 
@@ -122,12 +123,34 @@ def _unzipped(name: str, stream: BinaryIO, wanted: str, how: _How) -> Image:
     raise failure or FormatError(f"the ZIP holds no {wanted or 'tape, disk or recording'}")
 
 
+def _gunzipped(name: str, stream: BinaryIO, how: _How) -> Image:
+    chunks, content = archive.gunzipped(stream), bytearray()
+    for chunk in chunks:
+        content += chunk
+        if len(content) >= _HEAD and is_audio(bytes(content[:_HEAD])):
+            import tempfile
+
+            with tempfile.TemporaryFile() as copy:
+                for part in chain([bytes(content)], chunks):
+                    limits.check(copy.tell() + len(part), limits.ZIPPED_RECORDING_BYTES, "bytes of zipped audio")
+                    copy.write(part)
+                return _recording(name, cast(BinaryIO, copy), how)
+        limits.check(len(content), limits.EXPANDED_BYTES, "bytes once expanded")
+    if content.startswith((*archive.SIGNATURES, archive.GZIP_SIGNATURE)):
+        raise FormatError("it holds another archive: unpack it first")
+    image = _image(name[:-3] if name.lower().endswith(".gz") else name, bytes(content), how.machine)
+    image.name = name
+    return image
+
+
 def _opened(name: str, stream: BinaryIO, wanted: str, how: _How) -> Image:
     head = stream.read(_HEAD)
     if head.startswith(archive.SIGNATURES):
         return _unzipped(name, stream, wanted, how)
     if wanted:
         raise FormatError("there is no such file")
+    if head.startswith(archive.GZIP_SIGNATURE):
+        return _gunzipped(name, stream, how)
     if is_audio(head) and not any(format.match(head) for format in TAPE_FORMATS):
         return _recording(name, stream, how)
     content = head + stream.read(limits.IMAGE_BYTES + 1 - len(head))
@@ -175,7 +198,7 @@ def read(
     end: float | None = None,
     channel: int | None = None,
 ) -> Image:
-    """Open a tape, disk or recording, or a ZIP that holds one, from a path or from its bytes.
+    """Open a tape, disk or recording, or a ZIP or gzip file that holds one, from a path or from its bytes.
 
     Damage raises nothing: the image has all that could be read, and says the rest in `faults`. `machine` settles
     whose it is where the content cannot. One of several images in a ZIP can be named as `games.zip/side-b.tzx`.

@@ -1,4 +1,4 @@
-"""Images inside ZIP files."""
+"""Images inside ZIP and gzip files."""
 
 import os
 import zlib
@@ -13,6 +13,11 @@ if TYPE_CHECKING:
     import zipfile  # Only a ZIP pays for importing it.
 
 SIGNATURES = b"PK\3\4", b"PK\5\6"
+GZIP_SIGNATURE = b"\x1f\x8b\x08"
+_GZIP_WINDOW = 16 + zlib.MAX_WBITS
+"""Tells zlib to expect gzip's header and checksum."""
+_GZIP_STEP = 1 << 12
+"""Packed bytes taken at a time. They expand to 4 MB at most."""
 _LIKELY = (".tzx", ".cdt", ".tsx", ".tap", ".cas", ".csw", ".pzx", ".dsk", ".wav", ".flac", ".ogg", ".mp3")
 _END_RECORD_REACH = 0x10100
 """How far from its end a ZIP's closing record can be, behind the longest comment."""
@@ -67,3 +72,22 @@ def open_member(archive: "zipfile.ZipFile", info: "zipfile.ZipInfo") -> IO[bytes
     if info.header_offset < 0:
         raise zipfile.BadZipFile("a file starts before the archive does")
     return archive.open(info)
+
+
+def gunzipped(stream: BinaryIO) -> Iterator[bytes]:
+    """What a gzip file holds, in chunks, through all its members. Zeros may follow the last."""
+    stream.seek(0)
+    inflater, count = zlib.decompressobj(_GZIP_WINDOW), 1
+    while packed := stream.read(_GZIP_STEP):
+        while packed := packed.lstrip(b"\0") if inflater.eof else packed:
+            if inflater.eof:
+                limits.check(count := count + 1, limits.GZIP_MEMBERS, "members in a gzip file")
+                inflater = zlib.decompressobj(_GZIP_WINDOW)
+            try:
+                yield inflater.decompress(packed)
+            except zlib.error as error:
+                cause = str(error).rpartition(": ")[2]
+                raise FormatError(f"the gzip file is damaged before offset {stream.tell()}: {cause}") from error
+            packed = inflater.unused_data
+    if not inflater.eof:
+        raise FormatError(f"the gzip file is damaged: it ends early, at offset {stream.tell()}")
