@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from loaders.common.picture import Picture
     from loaders.common.report import clock_time
     from loaders.contents import file_bytes, find_screen, listing, read_file, screen
+    from loaders.disk.layouts import DISK_LAYOUTS
     from loaders.disk.model import Sector
     from loaders.editing import as_tape, join, pack_disk, pack_tape, pick
     from loaders.images.disk import Disk
@@ -59,6 +60,7 @@ else:
         "common.picture": "Picture",
         "common.report": "clock_time",
         "contents": "file_bytes find_screen listing read_file screen",
+        "disk.layouts": "DISK_LAYOUTS",
         "disk.model": "Sector",
         "editing": "as_tape join pack_disk pack_tape pick",
         "images.disk": "Disk",
@@ -94,6 +96,7 @@ else:
 
 __all__ = [
     "CLOCK",
+    "DISK_LAYOUTS",
     "FORMATS",
     "LONGEST_TAPE",
     "Audio",

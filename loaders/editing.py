@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from loaders.common.file import File, FileType, Machine, machine_named
 from loaders.common.report import clock_time, naming
+from loaders.disk.layouts import CPC_DATA, CPC_SYSTEM, DISK_LAYOUTS, Layout, layout_named
+from loaders.disk.making import make_disk
 from loaders.errors import LossError, OptionError
 from loaders.host.names import short_name
 from loaders.images.disk import Disk, open_disk
@@ -43,12 +45,10 @@ def pack_tape(files: Iterable[File], machine: Machine | str | None = None, *, ba
     return Tape.from_blocks((block for file in listed for block in firmware.tape_blocks(file, baud)), firmware.machine)
 
 
-def pack_disk(files: Iterable[File], machine: Machine | str | None = None) -> Disk:
-    """A new disk with these files. Names become 8.3, and a file that came from a disk is stored as it was there."""
-    listed, taken = list(files), set[str]()
-    firmware = FIRMWARE[_same_machine(listed, machine_named(machine))]
-    stored = []
-    for file in listed:
+def stored_files(files: Sequence[File], machine: Machine, taken: set[str]) -> list[tuple[str, bytes]]:
+    """Each file's 8.3 name, which is not among those taken, and its bytes as a disk holds them."""
+    firmware, stored = FIRMWARE[_same_machine(files, machine)], []
+    for file in files:
         if file.type is FileType.BLOCK:
             raise LossError(f"a block of {len(file.data):,} bytes has no header, so a disk has no way to load it")
         name = short_name(file.name, taken)
@@ -58,7 +58,25 @@ def pack_disk(files: Iterable[File], machine: Machine | str | None = None) -> Di
         stored.append(
             (name, file.stored if as_it_was and file.stored is not None else firmware.to_disk(replace(file, name=name)))
         )
-    return open_disk("<new disk>", firmware.make_disk(stored), firmware.machine)
+    return stored
+
+
+def _new_disk(files: Sequence[File], machine: Machine, layout: Layout | None) -> Disk:
+    return open_disk("<new disk>", make_disk(stored_files(files, machine, set()), machine, layout), machine)
+
+
+def pack_disk(files: Iterable[File], machine: Machine | str | None = None, *, layout: str | None = None) -> Disk:
+    """A new disk with these files. Names become 8.3, and a file that came from a disk is stored as it was there.
+
+    `layout` is one of DISK_LAYOUTS. It tells the machine, if nothing else does.
+    """
+    listed, shape = list(files), None if layout is None else layout_named(layout)
+    told = machine_named(machine) or next((file.machine for file in listed if file.machine), shape and shape.machine)
+    whose = _same_machine(listed, told or None)
+    if shape and shape.machine is not whose and not (whose is Machine.SPECTRUM and shape in (CPC_DATA, CPC_SYSTEM)):
+        own = ", ".join(name for name, owner in DISK_LAYOUTS.items() if owner is whose)
+        raise OptionError(f"the {whose.full_name} cannot read a disk in {layout}; its layouts are {own}")
+    return _new_disk(listed, whose, shape)
 
 
 def as_tape(image: Image, *, baud: int | None = None) -> Tape:

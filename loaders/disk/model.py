@@ -1,13 +1,11 @@
 """What every disk format is read into."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from loaders.common.file import Machine
 from loaders.common.report import Report
-
-SECTOR = 512
-"""The bytes in a sector, in every file system here."""
+from loaders.disk.layouts import SECTOR, Layout
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +29,8 @@ class Track(NamedTuple):
     side: int
     offset: int
     sectors: tuple[Sector, ...]
+    cylinder: int = 0
+    """The track that most of its sectors say they are on."""
 
 
 class Entry(NamedTuple):
@@ -40,6 +40,8 @@ class Entry(NamedTuple):
     """With `/` after a folder or a user number."""
     data: bytes
     whole: bool = True
+    handle: Any = None
+    """By which its file system finds it again. Nothing else looks inside."""
 
 
 @dataclass
@@ -55,6 +57,8 @@ class Volume:
     notes: list[str] = field(default_factory=list)
     report: Report = field(default_factory=Report)
     has_file_system: bool = False
+    layout: Layout | None = None
+    """Of the file system, or of the first side's."""
 
     def cut_into_tracks(self, track_sectors: int, sides: int) -> None:
         """For a raw image, which has nothing but its file system to tell its shape."""
@@ -65,4 +69,4 @@ class Volume:
                 Sector(track=track, side=side, id=id, data=self.content[at : at + SECTOR], offset=at)
                 for id, at in enumerate(range(start, min(start + size, len(self.content)), SECTOR), 1)
             )
-            self.tracks.append(Track(track, side, start, sectors))
+            self.tracks.append(Track(track, side, start, sectors, track))

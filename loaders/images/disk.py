@@ -7,6 +7,7 @@ from functools import cached_property
 from loaders.common.file import File, FileType, Machine
 from loaders.disk.filesystems import FILE_SYSTEMS
 from loaders.disk.formats import DISK_FORMATS, DiskFormat
+from loaders.disk.layouts import name_of
 from loaders.disk.model import Sector, Track, Volume
 from loaders.errors import FormatError, LossError, OptionError
 from loaders.images.image import BlockInfo, Image
@@ -24,6 +25,11 @@ class Disk(Image):
     def content(self) -> bytes:
         """The image file's bytes."""
         return self.volume.content
+
+    @property
+    def layout(self) -> str | None:
+        """The name of its layout in DISK_LAYOUTS, or None if it has another, or no file system."""
+        return name_of(self.volume.layout)
 
     @property
     def sectors(self) -> Sequence[Sector]:

@@ -44,7 +44,6 @@ class Firmware(NamedTuple):
     disk_formats: tuple[str, ...]
     from_disk: Callable[[str, bytes], File]
     to_disk: Callable[[File], bytes]
-    make_disk: Callable[[Sequence[tuple[str, bytes]]], bytes]
     decode: Callable[[bytes], str]
     listing: Callable[[File], Iterator[str]]
     screen: type[Screen]

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from loaders.disk.filesystems import cpm, fat
+from loaders.disk.filesystems import fat
+from loaders.disk.filesystems.cpm import reading as cpm
 from loaders.disk.model import Volume
 
 FILE_SYSTEMS: dict[str, Callable[[Volume], bool]] = {"cpm": cpm.mount, "fat12": fat.mount}

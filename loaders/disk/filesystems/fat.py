@@ -5,58 +5,19 @@ and the one under which the directory makes most sense wins.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from construct import Byte, Bytes, Default, Int16ul, Int32ul, Padding, Struct
 
 from loaders import limits
 from loaders.common.fields import Fields
-from loaders.disk.model import SECTOR, Entry, Volume
+from loaders.disk.layouts import FAT_LAYOUTS, MSX_360, MSX_720, SECTOR, FatLayout
+from loaders.disk.model import Entry, Volume
 from loaders.errors import LossError
 from loaders.host.names import join_short, split_short
 
 _MOST_SECTORS = 6144
 """Over twice the largest floppy's."""
 
-
-class Layout(NamedTuple):
-    media: int
-    sectors: int
-    track_sectors: int
-    sides: int
-    fat_sectors: int
-    cluster_sectors: int = 2
-    root_entries: int = 112
-    reserved: int = 1
-    fats: int = 2
-
-    @property
-    def root(self) -> int:
-        return (self.reserved + self.fats * self.fat_sectors) * SECTOR
-
-    @property
-    def cluster(self) -> int:
-        return self.cluster_sectors * SECTOR
-
-    def offset(self, cluster: int) -> int:
-        return self.root - self.root_entries * 32 // -SECTOR * SECTOR + (cluster - 2) * self.cluster
-
-    @property
-    def clusters(self) -> range:
-        return range(2, 2 + (self.sectors * SECTOR - self.offset(2)) // self.cluster)
-
-
-SINGLE_SIDED, DOUBLE_SIDED = Layout(0xF8, 720, 9, 1, 2), Layout(0xF9, 1440, 9, 2, 3)
-LAYOUTS = (
-    DOUBLE_SIDED,
-    SINGLE_SIDED,
-    Layout(0xFA, 640, 8, 1, 1),
-    Layout(0xFB, 1280, 8, 2, 2),
-    Layout(0xFC, 360, 9, 1, 2, 1, 64),
-    Layout(0xFD, 720, 9, 2, 2),
-    Layout(0xFE, 320, 8, 1, 1, 1, 64),
-    Layout(0xFF, 640, 8, 2, 1),
-)
 
 Boot = Struct(
     "jump" / Default(Bytes(3), b"\xeb\xfe\x90"),
@@ -93,10 +54,10 @@ _ENOUGH_SENSE = 2
 """The score of an empty disk: the marks that open its two FATs."""
 
 
-def _told(content: bytes) -> Layout | None:
+def _told(content: bytes) -> FatLayout | None:
     """The boot sector's layout, if it is a possible one."""
     boot = Boot.parse(content)
-    layout = Layout(*(boot[name] for name in Layout._fields))
+    layout = FatLayout(*(boot[name] for name in FatLayout._fields))
     possible = (
         boot.sector_bytes == SECTOR
         and layout.cluster_sectors in (1, 2, 4, 8)
@@ -119,7 +80,7 @@ def _slots(directory: bytes) -> Iterator[Fields]:
 
 
 class _FileSystem:
-    def __init__(self, content: bytes, layout: Layout) -> None:
+    def __init__(self, content: bytes, layout: FatLayout) -> None:
         self.content, self.layout, self.clusters = content, layout, layout.clusters
         size = layout.fat_sectors * SECTOR
         self.fats = [content[layout.reserved * SECTOR + copy * size :][:size] for copy in range(layout.fats)]
@@ -200,17 +161,18 @@ def mount(volume: Volume) -> bool:
         signs = 2 * (layout == told) + 2 * (layout.media == content[SECTOR]) + (layout.sectors * SECTOR == len(content))
         return system.sense(), signs
 
-    system = max((_FileSystem(content, layout) for layout in (told, *LAYOUTS) if layout), key=merit)
+    system = max((_FileSystem(content, layout) for layout in (told, *FAT_LAYOUTS) if layout), key=merit)
     sense, layout = system.sense(), system.layout
     volume.has_file_system = sense >= _ENOUGH_SENSE or (sense >= 0 and layout == told)
     if not volume.has_file_system:
-        sized = [known for known in (told, *LAYOUTS[:4]) if known and known.sectors * SECTOR == len(content)]
+        sized = [known for known in (told, *FAT_LAYOUTS[:4]) if known and known.sectors * SECTOR == len(content)]
         if not sized or not (told or content[0] in (0xEB, 0xE9)):
             return False
         layout = sized[0]
         volume.report.warnings.append("there is no file system: no known layout gives a directory")
     else:
         volume.notes.append(f"Layout: FAT12, {layout.sectors // 2} KB, media {layout.media:02X}h")
+        volume.layout = layout
         system.walk(volume)
         if len(set(system.fats)) > 1:
             volume.report.warnings.append("the two copies of the FAT differ")
@@ -221,12 +183,13 @@ def mount(volume: Volume) -> bool:
     return True
 
 
-def make(files: Sequence[tuple[str, bytes]]) -> bytes:
-    """A new disk with these files, which have 8.3 names: 360 KB, which every drive reads, or else 720 KB."""
-    needed = sum(-(-len(data) // SINGLE_SIDED.cluster) for _, data in files)
-    layout = SINGLE_SIDED if needed <= len(SINGLE_SIDED.clusters) else DOUBLE_SIDED
+def make(files: Sequence[tuple[str, bytes]], layout: FatLayout | None) -> bytes:
+    """A new disk with these files, which have 8.3 names. With no layout: 360 KB, which every drive reads, or 720."""
+    needed = sum(-(-len(data) // (layout or MSX_360).cluster) for _, data in files)
+    layout = layout or (MSX_360 if needed <= len(MSX_360.clusters) else MSX_720)
     if needed > len(layout.clusters):
-        raise LossError(f"the files take {needed} KB, and an MSX disk holds {len(layout.clusters)} KB")
+        taken, room = (count * layout.cluster // 1024 for count in (needed, len(layout.clusters)))
+        raise LossError(f"the files take {taken} KB, and an MSX disk of {layout.sectors // 2} KB holds {room} KB")
     if len(files) > layout.root_entries:
         raise LossError(f"there are {len(files)} files, and an MSX disk's directory holds {layout.root_entries}")
     links, directory, area = [0xF00 | layout.media, 0xFFF], b"", b""

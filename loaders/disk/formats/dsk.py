@@ -1,5 +1,6 @@
 """The DSK images of the CPC and the +3, standard and extended: a table of tracks, each with a table of sectors."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from construct import Array, Byte, Bytes, Default, Int16ul, Padding, Struct
@@ -48,19 +49,21 @@ _MOST_SECTORS = 20_000
 _LARGEST_STORED = 0x1800
 """A standard image keeps this much of a sector that is larger than a track."""
 _USUAL_TRACKS = 40
+_NARROW_GAP = 0x10
+"""Bytes between sectors, for ten of them to fit on a track."""
 
 
 def _size(code: int) -> int:
     return 128 << min(code, 8)
 
 
-def _sectors(content: bytes, number: int, side: int, offset: int, end: int, extended: bool) -> tuple[Sector, ...]:
+def _track(content: bytes, number: int, side: int, offset: int, end: int, extended: bool) -> Track:
     track = TrackHeader.parse(content[offset : offset + TrackHeader.sizeof()])
     table = offset + TrackHeader.sizeof()
     count = min(track.sectors, (min(end, len(content)) - table) // SectorHeader.sizeof())
     table_bytes = count * SectorHeader.sizeof()
     at = offset - (TrackHeader.sizeof() + table_bytes) // -_PAGE * _PAGE  # Over 29 sectors take a second page.
-    sectors = []
+    sectors, cylinders = [], Counter[int]()
     for header in Array(count, SectorHeader).parse(content[table : table + table_bytes]):
         size = _size(header.size_code)
         stored = header.stored if extended else min(_size(track.size_code), _LARGEST_STORED)
@@ -70,7 +73,8 @@ def _sectors(content: bytes, number: int, side: int, offset: int, end: int, exte
         copies = stored // size if extended and stored > size and stored % size == 0 else 1
         sectors.append(Sector(track=number, side=side, id=header.id, data=data, offset=at, flaw=flaw, copies=copies))
         at += stored
-    return tuple(sectors)
+        cylinders[header.track] += 1
+    return Track(number, side, offset, tuple(sectors), max(cylinders, key=cylinders.__getitem__, default=number))
 
 
 def read(content: bytes) -> Volume:
@@ -84,14 +88,14 @@ def read(content: bytes) -> Volume:
     for index, size in enumerate(sizes):
         number, side = divmod(index, sides)
         where = f"track {number}, side {side}, at offset {offset}"
-        found: tuple[Sector, ...] = ()
+        track = Track(number, side, offset, (), number)
         if size and offset + TrackHeader.sizeof() <= len(content):
             if content.startswith(TRACK_TAG[:10], offset) and sectors < _MOST_SECTORS:
-                found = _sectors(content, number, side, offset, offset + size, extended)
+                track = _track(content, number, side, offset, offset + size, extended)
             elif len(set(content[offset : offset + _PAGE])) > 1:
                 volume.report.faults.append(f"{where}: it does not start with a track header")
-        sectors += len(found)
-        volume.tracks.append(Track(number, side, offset, found))
+        sectors += len(found := track.sectors)
+        volume.tracks.append(track)
         offset += size
         if offset > len(content):
             # Some tools declare the 42 tracks that a drive can reach, and store the 40 that are used.
@@ -106,15 +110,16 @@ def read(content: bytes) -> Volume:
     return volume
 
 
-def write(tracks: Sequence[Sequence[tuple[int, bytes]]]) -> bytes:
-    """A one-sided extended image. Each track is its 512-byte sectors with their IDs, in the order that they pass."""
+def write(tracks: Sequence[Sequence[tuple[int, bytes]]], sides: int = 1) -> bytes:
+    """An extended image. Each track is its 512-byte sectors with their IDs, in the order that they pass."""
     parts = []
-    for number, sectors in enumerate(tracks):
-        place = {"track": number, "side": 0, "size_code": 2}
-        table = TrackHeader.build(place | {"tag": TRACK_TAG, "sectors": len(sectors)})
+    for index, sectors in enumerate(tracks):
+        place = {"track": index // sides, "side": index % sides, "size_code": 2}
+        gap = {"gap": _NARROW_GAP} if len(sectors) > 9 else {}
+        table = TrackHeader.build(place | gap | {"tag": TRACK_TAG, "sectors": len(sectors)})
         table += b"".join(SectorHeader.build(place | {"id": id, "stored": len(data)}) for id, data in sectors)
         parts.append(table.ljust(_PAGE, b"\0") + b"".join(data for _, data in sectors))
     pages = bytes(len(part) // _PAGE for part in parts).ljust(204, b"\0")
-    fields = {"tracks": len(tracks), "sides": 1, "track_bytes": 0, "track_pages": pages}
+    fields = {"tracks": len(tracks) // sides, "sides": sides, "track_bytes": 0, "track_pages": pages}
     header: bytes = DiskHeader.build(fields | {"signature": EXTENDED, "creator": b"Milenio".ljust(14, b"\0")})
     return header + b"".join(parts)

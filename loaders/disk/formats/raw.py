@@ -2,7 +2,8 @@
 
 from loaders.common.file import Machine
 from loaders.common.match import Match
-from loaders.disk.model import SECTOR, Volume
+from loaders.disk.layouts import SECTOR
+from loaders.disk.model import Volume
 
 _SIZES = range(4 * SECTOR, (3 << 20) + 1)
 """From a boot sector, two FATs and a directory, to the largest floppy."""

@@ -1,12 +1,9 @@
 """CPC files on disk: a 128-byte AMSDOS header, then the content. ASCII files have no header."""
 
-from collections.abc import Sequence
 
 from construct import Byte, Bytes, Default, Int24ul, Padding, Struct
 
 from loaders.common.file import File, FileType, Machine, is_text
-from loaders.disk.filesystems import cpm
-from loaders.disk.formats import dsk
 from loaders.host.names import short_name, split_short
 from loaders.machines.cpc import header
 
@@ -45,7 +42,3 @@ def to_disk(file: File) -> bytes:
     fields: bytes = Header.build({"stem": stem, "suffix": suffix, "size": len(file.data), **header.from_file(file)})
     data = header.scramble(header.unscrambled(file)) if file.type is FileType.PROTECTED else file.data
     return (fields + sum(fields).to_bytes(2, "little")).ljust(SIZE, b"\0") + data
-
-
-def make_disk(files: Sequence[tuple[str, bytes]]) -> bytes:
-    return dsk.write(cpm.make(files, cpm.CPC_DATA))

@@ -1,10 +1,8 @@
 """MSX files on disk: FEh and the addresses before a binary, FFh before a tokenised program, nothing before text."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from loaders.common.file import File, FileType, Machine, is_text
-from loaders.disk.filesystems import fat
 from loaders.machines.msx import basic, header
 
 _BINARY, _BASIC = b"\xfe", b"\xff"
@@ -32,7 +30,3 @@ def to_disk(file: File) -> bytes:
     if file.type is FileType.ASCII:
         return file.data + b"\x1a"
     return _BASIC + file.data if file.type is FileType.BASIC else file.data
-
-
-def make_disk(files: Sequence[tuple[str, bytes]]) -> bytes:
-    return fat.make(files)

@@ -20,7 +20,6 @@ FIRMWARE = Firmware(
     disk_formats=("msx-dsk",),
     from_disk=disk.from_disk,
     to_disk=disk.to_disk,
-    make_disk=disk.make_disk,
     decode=charset.decode,
     listing=basic.lines,
     screen=video.MsxScreen,

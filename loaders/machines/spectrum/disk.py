@@ -1,12 +1,9 @@
 """Spectrum files on a +3 disk: a 128-byte +3DOS header, then the content."""
 
-from collections.abc import Sequence
 
 from construct import Byte, Const, Default, Int16ul, Int32ul, Padded, Struct
 
 from loaders.common.file import File, FileType, Machine, is_text
-from loaders.disk.filesystems import cpm
-from loaders.disk.formats import dsk
 from loaders.machines.spectrum import header
 
 SIGNATURE = b"PLUS3DOS\x1a"
@@ -45,7 +42,3 @@ def to_disk(file: File) -> bytes:
         return file.data
     fields: bytes = Header.build({"total": SIZE + len(file.data), **header.from_file(file)})
     return fields + bytes([sum(fields) % 256]) + file.data
-
-
-def make_disk(files: Sequence[tuple[str, bytes]]) -> bytes:
-    return dsk.write(cpm.make(files, cpm.PLUS3))

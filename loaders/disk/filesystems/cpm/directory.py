@@ -1,0 +1,152 @@
+"""One file system under one layout: its blocks, its directory, and the files that those make."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from construct import Byte, Bytes, Struct
+
+from loaders.common.fields import Fields
+from loaders.disk.filesystems.cpm.surface import Surface
+from loaders.disk.layouts import EXTENT, SECTOR, CpmLayout
+from loaders.disk.model import Sector
+
+RECORD, SLOT, EMPTY, USERS = 128, 32, 0xE5, 16
+_SPARE_TRACKS = 1.1
+"""Tracks past the fortieth are often used, so block numbers may go a tenth past the layout's."""
+
+Specification = Struct(
+    "format" / Byte,
+    "sidedness" / Byte,
+    "tracks" / Byte,
+    "sectors" / Byte,
+    "size_code" / Byte,
+    "reserved" / Byte,
+    "block_code" / Byte,
+    "directory_blocks" / Byte,
+)
+"""May open a +3 disk. One that is blank there has the usual layout."""
+Extent = Struct(
+    "user" / Byte,
+    "stem" / Bytes(8),
+    "suffix" / Bytes(3),
+    "number_low" / Byte,
+    "last_record_bytes" / Byte,
+    "number_high" / Byte,
+    "records" / Byte,
+    "blocks" / Bytes(16),
+)
+_NO_ATTRIBUTES = bytes(range(128)) * 2
+
+
+class Key(NamedTuple):
+    """What tells one file from another."""
+
+    user: int
+    name: bytes
+    """Eight characters and three, padded with spaces."""
+
+
+def key_of(slot: bytes) -> Key:
+    """Some tools pad a name with zeros."""
+    raw = slot[1:12].translate(_NO_ATTRIBUTES)
+    padded = raw[:8].rstrip(b"\0 ").ljust(8) + raw[8:].rstrip(b"\0 ").ljust(3)
+    return Key(slot[0], padded if min(padded) >= 32 and padded[0] > 32 else raw)
+
+
+def _number(extent: Fields) -> int:
+    return int(extent.number_high * 32 + extent.number_low % 32)
+
+
+class FileSystem:
+    def __init__(self, surface: Surface, layout: CpmLayout, side: int = 0) -> None:
+        """`side` is that of a one-sided layout."""
+        self.surface, self.layout, self.side = surface, layout, side
+        directory, self.problem = self.read(0, layout.directory_blocks * layout.block)
+        self.slots = [directory[at : at + SLOT] for at in range(0, len(directory), SLOT)]
+        self.files: dict[Key, list[Fields]] = defaultdict(list)
+        self.odd = 0
+        """How many entries cannot be a file's."""
+        for slot in self.slots:
+            if slot[0] < USERS and any(slot):
+                if self._is_sane(extent := Extent.parse(slot), key := key_of(slot)):
+                    self.files[key].append(extent)
+                else:
+                    self.odd += 1
+
+    @property
+    def exists(self) -> bool:
+        return bool(self.files) or (not self.problem and any(slot[0] == EMPTY for slot in self.slots))
+
+    def places(self, block: int, size: int) -> Iterator[tuple[int, int, int]]:
+        """The cylinder, side and ID of each sector that so many bytes take, from the start of a block."""
+        layout = self.layout
+        for index in range(-(-size // SECTOR)):
+            track, number = divmod(block * layout.block // SECTOR + index, layout.sectors)
+            cylinder, side = layout.place(track + layout.reserved)
+            yield cylinder, side + self.side, layout.first_id + number
+
+    def read(self, block: int, size: int) -> tuple[bytes, str]:
+        """The first bytes of a block, with zeros for what cannot be read, and the first reason why."""
+        data, problem = b"", ""
+        for track, side, id in self.places(block, size):
+            sector = next(iter(self.surface.readings(track, side, id)), None) or Sector(
+                track=track, side=side, id=id, data=b"", offset=-1, flaw="it is not in the image"
+            )
+            flaw = sector.flaw or ("it is too short" if len(sector.data) < SECTOR else "")
+            if flaw and not problem:
+                where = f"track {sector.track}, {'side 1, ' * side}sector {id:02X}h"
+                problem = f"{where}{f' at offset {sector.offset}' * (sector.offset > 0)}: {flaw}"
+            data += sector.data[:SECTOR].ljust(SECTOR, b"\0")
+        return data[:size], problem
+
+    def numbers(self, blocks: bytes) -> list[int]:
+        """Those in the last 16 bytes of a directory entry."""
+        width = self.layout.number_bytes
+        return [int.from_bytes(blocks[at : at + width], "little") for at in range(0, 16, width)]
+
+    def _is_sane(self, extent: Fields, key: Key) -> bool:
+        layout = self.layout
+        inside = all(
+            n == 0 or layout.directory_blocks <= n < layout.blocks * _SPARE_TRACKS for n in self.numbers(extent.blocks)
+        )
+        # CP/M looks at five bits of the extent number. The others are believed where the entry is plainly a file's.
+        is_plain = extent.number_low % 32 == 0 and key.name[0] > 32 and min(key.name) >= 32 and self._fits(extent)
+        return bool(
+            inside and extent.records <= 128 and (extent.number_low < 32 or is_plain) and extent.number_high < 2
+        )
+
+    def _fits(self, extent: Fields) -> bool:
+        """Whether it has just the blocks that its length takes."""
+        size = _number(extent) * EXTENT % self.layout.entry_bytes + extent.records * RECORD
+        return bool(sum(map(bool, self.numbers(extent.blocks))) == -(-size // self.layout.block))
+
+    def content(self, extents: Sequence[Fields]) -> tuple[bytes, str]:
+        """A file's bytes, and the first reason why any are missing."""
+        layout, placed, size = self.layout, dict[int, int](), 0
+        for extent in sorted(extents, key=_number):
+            start = _number(extent) * EXTENT
+            first = (start - start % layout.entry_bytes) // layout.block
+            placed |= {first + index: block for index, block in enumerate(self.numbers(extent.blocks)) if block}
+            spare = -extent.last_record_bytes % RECORD if extent.records and extent.last_record_bytes < RECORD else 0
+            size = start + extent.records * RECORD - spare
+        parts = [
+            self.read(placed[index], min(size - at, layout.block))
+            if index in placed
+            else (bytes(min(size - at, layout.block)), f"the directory has no block for its offset {at}")
+            for index, at in enumerate(range(0, size if placed else 0, layout.block))
+        ]
+        return b"".join(data for data, _ in parts), next((problem for _, problem in parts if problem), "")
+
+    @cached_property
+    def used_blocks(self) -> list[int]:
+        return sorted({n for extents in self.files.values() for e in extents for n in self.numbers(e.blocks) if n})
+
+    @cached_property
+    def sense(self) -> tuple[int, int]:
+        """How well the layout suits: by the entries that have the blocks they need, and then by what those hold."""
+        extents = [extent for key, found in self.files.items() if min(key.name) >= 32 for extent in found]
+        fitting = sum(1 if self._fits(extent) else -1 for extent in extents)
+        starts = (self.read(block, RECORD) for block in self.used_blocks)
+        return fitting, sum(not problem and set(data) != {EMPTY} for data, problem in starts)

@@ -1,0 +1,161 @@
+"""Finding a disk's file systems. Sector IDs and the disk's shape narrow the layouts, and the directory chooses."""
+
+from loaders import limits
+from loaders.disk import layouts
+from loaders.disk.filesystems.cpm.directory import EMPTY, FileSystem, Key, Specification
+from loaders.disk.filesystems.cpm.surface import Surface
+from loaders.disk.layouts import CPC_DATA, CPC_IBM, CPC_SYSTEM, PLUS3, SECTOR, CpmLayout, Order
+from loaders.disk.model import Entry, Volume
+from loaders.host.names import join_short
+
+OTHER_SIDE = "side1/"
+"""Goes before the name of a file on the second side, if the first has one of that name too."""
+
+
+def _specified(surface: Surface, side: int) -> CpmLayout | None:
+    """The layout that a +3 disk's first sector describes."""
+    first = surface.readings(0, side, 1)
+    if not first or len(first[0].data) < SECTOR:
+        return None
+    told = Specification.parse(first[0].data)
+    sane = told.size_code == 2 and 8 <= told.sectors <= 10 and told.block_code in (3, 4, 5) and told.tracks >= 40
+    if not (told.format in (0, 3) and sane and 0 < told.directory_blocks <= 8):
+        return None
+    shape = told.reserved, told.sectors, told.tracks, 2 if told.sidedness & 3 else 1
+    order = Order.OUT_AND_BACK if told.sidedness & 3 == 2 else Order.ALTERNATE
+    return CpmLayout(*PLUS3[:3], *shape, 128 << told.block_code, told.directory_blocks, order, is_specified=True)
+
+
+def _extended(layout: CpmLayout) -> list[CpmLayout]:
+    """ParaDOS's larger forms of one of AMSDOS's layouts, which keep its sector IDs."""
+    return [
+        layout._replace(
+            name=f"ParaDOS {layout.name.removeprefix('CPC ')} (extended)",
+            tracks=tracks,
+            sides=sides,
+            block=block,
+            directory_blocks=4096 // block,
+        )
+        for tracks, sides, block in ((40, 2, 2048), (80, 1, 2048), (80, 2, 4096))
+    ]
+
+
+def _candidates(surface: Surface, side: int) -> list[CpmLayout]:
+    """The layouts that could have these sectors, with the likeliest first."""
+
+    def in_shape(*larger: CpmLayout) -> list[CpmLayout]:
+        return [layout for layout in larger if surface.has_shape(layout, side)]
+
+    ids = surface.ids(0, side)
+    for layout in (CPC_DATA, CPC_SYSTEM):
+        if layout.first_id in ids:
+            return [layout, *in_shape(*_extended(layout))]
+    for layout in layouts.TOLD_BY_IDS.values():
+        if ids >= set(layout.ids):
+            if not layout.one_extent:
+                return [layout]
+            # The tables of these two differ on their sides and extents.
+            shapes = in_shape(layout, layout._replace(tracks=120 - layout.tracks, sides=3 - layout.sides)) or [layout]
+            return [shape._replace(one_extent=one) for shape in shapes for one in (True, False)]
+    if told := _specified(surface, side):
+        return [told, *([told._replace(order=Order.OUT_AND_OUT)] if told.order is Order.OUT_AND_BACK else [])]
+    if 1 not in ids:
+        return []
+    if 9 not in ids:
+        return [CPC_IBM, *in_shape(*_extended(CPC_IBM))]
+    return [*in_shape(layouts.ROMDOS_D1), PLUS3, *in_shape(layouts.VORTEX)]
+
+
+def _ranked(surface: Surface, side: int) -> list[FileSystem]:
+    systems = [FileSystem(surface, layout, side) for layout in _candidates(surface, side) if layout.sides + side <= 2]
+    return sorted(systems, key=lambda system: (system.exists, system.sense), reverse=True) if systems[1:] else systems
+
+
+def _described(layout: CpmLayout) -> str:
+    if layout.tracks * layout.sides <= 42 or not (layout.is_specified or "(" in layout.name or layout.one_extent):
+        return layout.name
+    return f"{layout.name}, {layout.tracks} tracks, {layout.order if layout.sides == 2 else 'one side'}"
+
+
+def _doubt(best: FileSystem, others: list[FileSystem]) -> str:
+    """Names a layout that suits the directory as well as the best, and would give other bytes."""
+
+    def held(system: FileSystem) -> list[tuple[bytes, str]]:
+        return [system.read(block, system.layout.block) for block in system.used_blocks]
+
+    for other in others:
+        # A specification is taken at its word unless the blocks speak against it.
+        if other.exists and other.sense == best.sense and not best.layout.is_specified and held(other) != held(best):
+            return f"it is read as {_described(best.layout)}, but {_described(other.layout)} suits it as well"
+    return ""
+
+
+def _is_copy(surface: Surface) -> bool:
+    """A drive with one head, asked for both sides, gives the first twice."""
+    data = {place: [sector.data for sector in track.sectors] for place, track in surface.tracks.items()}
+    return all(sorted(found) == sorted(data.get((n, 1), [])) for (n, side), found in data.items() if side == 0)
+
+
+def file_systems(volume: Volume) -> tuple[list[FileSystem], str]:
+    """One for the disk, or one for each side, whether or not they exist; and any doubt about the layout."""
+    surface = Surface(volume)
+    front, back = _ranked(surface, 0), _ranked(surface, 1)
+    if back and back[0].files and back[0].sense[0] > 0:  # A directory of its own, unless the first sector denies it.
+        front = [system for system in front if system.layout.sides == 1 or system.layout.is_specified] or front
+    if (front and front[0].layout.sides == 2 and front[0].exists) or (back and back[0].files and _is_copy(surface)):
+        back = []
+    doubts = (_doubt(ranked[0], ranked[1:]) for ranked in (front, back) if ranked)
+    return front[:1] + back[:1], next(filter(None, doubts), "")
+
+
+def name_of(key: Key) -> str:
+    return f"{key.user}/" * (key.user > 0) + join_short(key.name[:8].decode(), key.name[8:].decode())
+
+
+def _list(system: FileSystem, volume: Volume) -> None:
+    odd, total = system.odd, sum(len(entry.data) for entry in volume.entries)
+    taken = {entry.name for entry in volume.entries}
+    for key, extents in system.files.items():
+        data, problem = system.content(extents)
+        limits.check(total := total + len(data), limits.EXPANDED_BYTES, "bytes once expanded")
+        if min(key.name) < 32 and (problem or not data):
+            odd += len(extents)
+            continue
+        name = OTHER_SIDE * (name_of(key).encode() in taken) + name_of(key)
+        volume.entries.append(Entry(name.encode(), data, not problem, (system.side, key)))
+        if problem:
+            volume.report.faults.append(f"{name}: {problem}")
+    if odd:
+        volume.report.warnings.append(f"{odd} directory entries are no files, and may draw a picture in the catalogue")
+
+
+def mount(volume: Volume) -> bool:
+    systems, doubt = file_systems(volume)
+    found, warnings = [system for system in systems if system.exists], volume.report.warnings
+    if not found:
+        cause = "the sectors' IDs are of no known format"
+        warnings.append(
+            f"there is no file system: {systems[0].problem or 'the directory holds other data' if systems else cause}"
+        )
+        return True
+    volume.machine, volume.has_file_system, volume.layout = found[0].layout.machine, True, found[0].layout
+    for system in found:
+        before = len(volume.entries)
+        if system.problem:
+            warnings.append(f"part of the directory cannot be read: {system.problem}")
+        _list(system, volume)
+        names = ", ".join(entry.name.decode() for entry in volume.entries[before:]) or "no files"
+        layout = _described(system.layout)
+        volume.notes.append(f"Side 1: {layout}, with {names}" if system.side else f"Layout: {layout}")
+    surface = found[0].surface
+    if surface.is_double_stepped:
+        volume.notes.append("Double-stepped: the disk's tracks are every second one of the image's")
+    if doubt:
+        warnings.append(f"the layout is in doubt: {doubt}")
+    if len(found) == 1 and found[0].layout.sides == 1:
+        side = 1 - found[0].side
+        data = (sector.data for track in volume.tracks if track.side == side for sector in track.sectors)
+        if any(set(stored) - {EMPTY, stored[0]} for stored in data if stored):
+            what = "is a copy of side 0" if _is_copy(surface) else "holds data, but no file system"
+            warnings.append(f"side {side} {what}")
+    return True

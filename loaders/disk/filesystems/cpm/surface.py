@@ -1,0 +1,52 @@
+"""Which of an image's sectors is the one that the machine would have found at a cylinder, side and ID."""
+
+from collections import defaultdict
+
+from loaders.disk.layouts import SECTOR, CpmLayout
+from loaders.disk.model import Sector, Track, Volume
+
+_MOST_SINGLE_STEPS = 45
+"""Cylinders that a drive for 40 can reach."""
+
+
+def _is_double_stepped(tracks: list[Track]) -> bool:
+    """Whether 40 tracks were read in an 80-track drive, which finds track n at 2n, and an echo or none between."""
+    formatted = [track for track in tracks if track.sectors and track.number > 1]
+    even = [track for track in formatted if track.number % 2 == 0]
+    if 2 * sum(track.cylinder == track.number // 2 for track in even) > len(even) > 1:
+        return True
+    # Some tools number the sectors by where they found them.
+    return len(even) == len(formatted) and 2 * len(even) > _MOST_SINGLE_STEPS
+
+
+class Surface:
+    def __init__(self, volume: Volume) -> None:
+        self.is_double_stepped = _is_double_stepped(volume.tracks)
+        step = 2 if self.is_double_stepped else 1
+        self.tracks = {(t.number // step, t.side): t for t in volume.tracks if t.number % step == 0}
+        self._sectors: dict[tuple[int, int, int], list[Sector]] = defaultdict(list)
+        for (cylinder, side), track in self.tracks.items():
+            for sector in {sector.id: sector for sector in reversed(track.sectors)}.values():
+                self._sectors[cylinder, side, sector.id].append(sector)
+        for echo in volume.tracks:
+            if echo.number % step and abs(2 * echo.cylinder - echo.number) == 1:
+                for sector in filter(is_sound, echo.sectors):
+                    self._sectors[echo.cylinder, echo.side, sector.id].append(sector)
+
+    def readings(self, cylinder: int, side: int, id: int) -> list[Sector]:
+        """The sector and its echoes, with the sound ones first."""
+        return sorted(self._sectors.get((cylinder, side, id), ()), key=lambda sector: not is_sound(sector))
+
+    def ids(self, cylinder: int, side: int) -> set[int]:
+        track = self.tracks.get((cylinder, side))
+        return {sector.id for sector in track.sectors} if track else set()
+
+    def has_shape(self, layout: CpmLayout, side: int) -> bool:
+        """Whether most of the tracks that only a larger disk has are there, with the layout's IDs."""
+        cylinders = range(_MOST_SINGLE_STEPS if layout.tracks > _MOST_SINGLE_STEPS else 0, layout.tracks)
+        found = sum(self.ids(cylinder, side + layout.sides - 1) >= set(layout.ids) for cylinder in cylinders)
+        return 2 * found > len(cylinders)
+
+
+def is_sound(sector: Sector) -> bool:
+    return not sector.flaw and len(sector.data) >= SECTOR
