@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from loaders.common.compression import compress, decompress
     from loaders.common.picture import Picture
     from loaders.common.report import clock_time
-    from loaders.contents import file_bytes, find_screen, listing, read_file, screen
+    from loaders.contents import file_bytes, find_screen, read_file, screen
     from loaders.disk.layouts import DISK_LAYOUTS
     from loaders.disk.model import Sector
     from loaders.editing import as_tape, join, pack_disk, pack_tape, pick
@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from loaders.machines.cpc.video import CpcScreen
     from loaders.machines.decoding import Decoder, files_in
     from loaders.machines.msx.video import MsxScreen
+    from loaders.machines.programs import listing, tokenise
     from loaders.machines.screen import Screen
     from loaders.machines.spectrum.video import SpectrumScreen
     from loaders.plotting.tape import plot
@@ -59,7 +60,7 @@ else:
         "common.compression": "compress decompress",
         "common.picture": "Picture",
         "common.report": "clock_time",
-        "contents": "file_bytes find_screen listing read_file screen",
+        "contents": "file_bytes find_screen read_file screen",
         "disk.layouts": "DISK_LAYOUTS",
         "disk.model": "Sector",
         "editing": "as_tape join pack_disk pack_tape pick",
@@ -72,6 +73,7 @@ else:
         "machines.cpc.video": "CpcScreen",
         "machines.decoding": "Decoder files_in",
         "machines.msx.video": "MsxScreen",
+        "machines.programs": "listing tokenise",
         "machines.screen": "Screen",
         "machines.spectrum.video": "SpectrumScreen",
         "plotting.tape": "plot",
@@ -155,6 +157,7 @@ __all__ = [
     "screen",
     "sound_cards",
     "to_bytes",
+    "tokenise",
     "transcribe",
     "write",
 ]

@@ -1,4 +1,4 @@
-"""What can be done with one file: bring it from the host, take it there, list it, look at it."""
+"""What can be done with one file: bring it from the host, take it there, look at it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from loaders import limits
 from loaders.common.file import File, FileType, Machine, is_text, machine_named
 from loaders.common.report import naming
-from loaders.errors import FormatError, OptionError
+from loaders.errors import OptionError
 from loaders.host.names import printable
 from loaders.host.storage import PathLike, storage_errors
 from loaders.machines.firmware import Firmware
@@ -66,17 +66,6 @@ def file_bytes(file: File, header: bool | None = None) -> bytes:
         return file.data
     made = _firmware(file).to_disk(file)
     return made if file.stored is None else file.stored[: len(made)]
-
-
-def listing(file: File) -> str:
-    """A BASIC program as text, in any of the three dialects. The text has no control characters but line ends."""
-    if file.type is FileType.ASCII:
-        lines = [_firmware(file).decode(line).expandtabs() for line in file.data.splitlines()]
-    elif file.is_program:
-        lines = list(_firmware(file).listing(file))
-    else:
-        raise FormatError(printable(f"{file.name or 'the file'} is {file.type}, not a BASIC program"))
-    return "".join(f"{printable(line)}\n" for line in lines)
 
 
 def screen(file: File, *, mode: int | None = None, inks: Sequence[int] | None = None) -> "PIL.Image.Image | None":

@@ -16,11 +16,6 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
-def braced(text: str) -> str:
-    """For a BASIC listing: each of the machine's control codes as its number in braces."""
-    return re.sub(r"[\0-\x1f\x7f]", lambda code: f"{{{ord(code[0]):02X}}}", text)
-
-
 def plain_ascii(text: str) -> str:
     """Accents dropped, and anything else beyond printable ASCII turned into `_`."""
     letters = (letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))

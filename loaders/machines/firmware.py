@@ -1,6 +1,6 @@
 """What the library needs to know about one machine. Each machine's folder fills in one `Firmware`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from loaders.common.file import File, Machine
@@ -45,7 +45,6 @@ class Firmware(NamedTuple):
     from_disk: Callable[[str, bytes], File]
     to_disk: Callable[[File], bytes]
     decode: Callable[[bytes], str]
-    listing: Callable[[File], Iterator[str]]
     screen: type[Screen]
     hidden_screen: Callable[[File], File | None] = lambda _: None
     """A screen that a file carries in some other way than `screen` knows, as a plain screen file."""

@@ -93,7 +93,9 @@ def list_program(options: Options) -> int:
     if program is None:
         cause = f"{options.name} is not a BASIC program" if options.name else "it holds no BASIC program"
         raise MilenioError(f"{options.source}: {cause}")
-    sys.stdout.write(loaders.listing(program))
+    warnings: list[str] = []
+    sys.stdout.write(loaders.listing(program, exact=options.exact, warn=warnings.append))
+    report(options.source, (), warnings)
     return status if program.ok is False else 0
 
 

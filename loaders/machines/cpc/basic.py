@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from loaders.common.file import File
-from loaders.host.names import braced
-from loaders.machines.cpc import charset, header
+from loaders.machines.basic import dialect
+from loaders.machines.basic.dialect import Line, Piece, Warn, escaped
+from loaders.machines.cpc import charset, header, numbers
 
 _WORDS = r"""AFTER AUTO BORDER CALL CAT CHAIN CLEAR CLG CLOSEIN CLOSEOUT CLS CONT DATA DEF DEFINT DEFREAL DEFSTR DEG
 DELETE DIM DRAW DRAWR EDIT ELSE END ENT ENV ERASE ERROR EVERY FOR GOSUB GOTO IF INK INPUT KEY LET LINE LIST LOAD LOCATE
@@ -19,66 +20,117 @@ _FUNCTION_WORDS = {
     0x40: "EOF ERR HIMEM INKEY$ PI RND TIME XPOS YPOS DERR",
     0x71: "BIN$ DEC$ HEX$ INSTR LEFT$ MAX MIN POS RIGHT$ ROUND STRING$ TEST TESTR COPYCHR$ VPOS",
 }
-_KEYWORDS = {code: word.replace("_", " ") for code, word in enumerate(_WORDS.split(), 0x80)}
-_FUNCTIONS = {code: word for first, words in _FUNCTION_WORDS.items() for code, word in enumerate(words.split(), first)}
-_SUFFIXES = {0x02: "%", 0x03: "$", 0x04: "!"}
+KEYWORDS = {code: word.replace("_", " ") for code, word in enumerate(_WORDS.split(), 0x80)}
+FUNCTIONS = {code: word for first, words in _FUNCTION_WORDS.items() for code, word in enumerate(words.split(), first)}
+SUFFIXES = {0x02: "%", 0x03: "$", 0x04: "!"}
+_GRAPHICS = 0xC0
+"""From here on, the characters have no likeness in `charset`."""
+CHARACTERS = dialect.character_table(charset.decode(bytes(range(_GRAPHICS))))
+_PIECES = dialect.character_pieces(CHARACTERS)
+VARIABLE = 0x0D
 
 _TOKEN = re.compile(
-    rb"""\x01?(?P<remark>\xc0.*)|(?P<rem>\xc5.*)|(?P<data>\x8c(?:"[^"]*"?|[^\x01"])*)|(?P<string>"[^"]*"?)
+    rb"""(?P<word>\x01?\xc0|\xc5)(?P<remark>.*)|(?P<data>\x8c(?:"[^"]*"?|[^\x01"])*)|(?P<string>"[^"]*"?)
     |(?:[\x02-\x0d]..|\|.)(?P<name>[\0-\x7f]*[\x80-\xff])
     |\x01\x97|[\x19\xff].|[\x1a-\x1e]..|\x1f.{5}|.""",
     re.DOTALL | re.VERBOSE,
 )
+_TO_THE_END = re.compile(
+    rb"""(?:[\xc0\xc5][^\0]*|"[^"\0]*"?|(?:[\x02-\x0d]..|\|.)[\1-\x7f]*[\x80-\xff]
+    |[\x19\xff].|[\x1a-\x1e]..|\x1f.{5}|[^\0])*+\0""",
+    re.DOTALL | re.VERBOSE,
+)
 
 
-def _real(raw: bytes) -> str:
-    """32 bits of mantissa, whose top bit is the sign and stands for a 1, and a power of two."""
-    value = (int.from_bytes(raw[:4], "little") | 1 << 31) * 2.0 ** (raw[4] - 160) if raw[4] else 0
-    return f"{-value if raw[3] & 0x80 else value:.9G}"
-
-
-def _plain(raw: bytes) -> str:
-    return braced(charset.decode(raw))
-
-
-def _spelled(match: re.Match[bytes], numbers: dict[int, int]) -> str:
-    token = match[0]
+def _text(token: bytes) -> str:
     code, value = token[0], int.from_bytes(token[1:], "little")
-    if literal := match["remark"] or match["rem"] or match["data"]:
-        return _KEYWORDS[literal[0]] + _plain(literal[1:])
-    if name := match["name"]:
-        return "|" * (code == ord("|")) + _plain(name[:-1] + bytes([name[-1] & 0x7F])) + _SUFFIXES.get(code, "")
-    if match["string"]:
-        return _plain(token)
     if len(token) == 1:
-        return ":" if code == 1 else str(code - 0x0E) if 0x0E <= code <= 0x18 else _KEYWORDS.get(code) or _plain(token)
+        if 0x0E <= code <= 0x18:
+            return str(code - 0x0E)
+        return ":" if code == 1 else KEYWORDS.get(code) or _PIECES[code].text
     match code:
         case 0x01:
-            return _KEYWORDS[value]
+            return KEYWORDS[value]
         case 0x1B:
             return f"&X{value:b}"
         case 0x1C:
             return f"&{value:X}"
-        case 0x1D:  # A line number that running the program has turned into an address.
-            return str(numbers.get(value + 1, value))
         case 0x1F:
-            return _real(token[1:])
+            return numbers.listed(token[1:])
         case 0xFF:
-            return _FUNCTIONS.get(value, f"{{FF}}{{{value:02X}}}")
+            return FUNCTIONS.get(value) or escaped(token)
     return str(value)
 
 
-def lines(file: File) -> Iterator[str]:
-    program, at, bodies, numbers = header.unscrambled(file), 0, [], {}
-    while (length := int.from_bytes(program[at : at + 2], "little")) > 4:
-        numbers[header.BASIC_START + at] = int.from_bytes(program[at + 2 : at + 4], "little")
-        bodies.append(program[at + 4 : at + length - 1])
-        at += length
-    for number, body in zip(numbers.values(), bodies, strict=True):
-        text = ""
-        for match in _TOKEN.finditer(body):
-            word = _spelled(match, numbers)
-            # LIST parts a word from what it would otherwise run into.
-            runs_on = text[-1:].isalnum() and word[:1].isalnum() and not text.endswith("FN")
-            text += " " * (runs_on and not 32 <= match[0][0] < 128) + word
-        yield f"{number} {text}"
+def _pieces(match: re.Match[bytes], line_numbers: dict[int, int]) -> Iterator[Piece]:
+    token, literal, code = match[0], b"", match[0][0]
+    if name := match["name"]:
+        text = "".join(_PIECES[letter & 0x7F].text for letter in name)
+        # Running the program writes where each variable is, and which type it turned out to have.
+        start = b"|\0" if code == ord("|") else bytes([code if code in SUFFIXES else VARIABLE, 0, 0])
+        yield Piece(start + name, "|" * (code == ord("|")) + text + SUFFIXES.get(code, ""))
+        return
+    if match["string"]:
+        token, literal = b"", token
+    elif match["word"] or match["data"]:
+        token = match["word"] or token[:1]
+        literal = match[0][len(token) :]
+    elif code == 0x1D and (number := line_numbers.get(int.from_bytes(token[1:], "little") + 1)) is not None:
+        token = b"\x1e" + number.to_bytes(2, "little")  # Running the program had turned it into an address.
+    if token:
+        yield Piece(token, _text(token), numbers.in_full(token[1:]) if code == 0x1F and token[1:] else "")
+    yield from (_PIECES[letter] for letter in literal)
+
+
+def _parted(pieces: list[Piece]) -> Iterator[Piece]:
+    """LIST parts a word from what it would otherwise run into."""
+    last = ""
+    for piece in pieces:
+        is_token = piece is not _PIECES[piece.raw[0]] and not 32 <= piece.raw[0] < 128
+        runs_on = is_token and last[-1:].isalnum() and piece.text[:1].isalnum() and last != "FN"
+        yield piece._replace(text=" " + piece.text) if runs_on else piece
+        last = piece.text
+
+
+def _stated_end(program: bytes, at: int) -> int:
+    return at + int.from_bytes(program[at : at + 2], "little")
+
+
+def _is_line(program: bytes, at: int) -> bool:
+    return at + 4 < (end := _stated_end(program, at)) <= len(program) and not program[end - 1]
+
+
+def _end(program: bytes, at: int) -> int:
+    """Where a line ends. Its length may be false, and a zero may be part of a token or of machine code."""
+    stated, found = _stated_end(program, at), _TO_THE_END.match(program, at + 4)
+    first = found.end() if found else len(program)
+    if first == stated:
+        return stated
+    following = first
+    while following < stated and _is_line(program, following):
+        following = _stated_end(program, following)
+    if _is_line(program, at) and (_is_line(program, stated) or not any(program[stated:])):
+        return first if following == stated else stated
+    if _is_line(program, first) or not any(program[first:]) or stated <= at + 4:
+        return first
+    return stated if _is_line(program, at) else first
+
+
+def lines(file: File, warn: Warn) -> Iterator[Line]:
+    program, at, bodies, line_numbers = header.unscrambled(file), 0, [], {}
+    while any(program[at : at + 2]) and at + 4 < len(program):
+        number, stated, end = (
+            int.from_bytes(program[at + 2 : at + 4], "little"),
+            _stated_end(program, at),
+            _end(program, at),
+        )
+        if end != stated:
+            warn(dialect.wrong_length(number, stated - at, end - at))
+        line_numbers[header.BASIC_START + at] = number
+        bodies.append(program[at + 4 : end].removesuffix(b"\0"))
+        at = end
+    for number, body in zip(line_numbers.values(), bodies, strict=True):
+        pieces = [piece for match in _TOKEN.finditer(body) for piece in _pieces(match, line_numbers)]
+        yield Line(number, list(_parted(pieces)))
+    if any(program[at:]):
+        warn(f"{len(program) - at:,} bytes follow the last line, and are not listed")

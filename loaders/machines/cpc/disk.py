@@ -1,6 +1,5 @@
 """CPC files on disk: a 128-byte AMSDOS header, then the content. ASCII files have no header."""
 
-
 from construct import Byte, Bytes, Default, Int24ul, Padding, Struct
 
 from loaders.common.file import File, FileType, Machine, is_text

@@ -1,7 +1,7 @@
 """Everything in this folder, as the rest of the library sees it."""
 
 from loaders.common.file import Machine
-from loaders.machines.cpc import basic, charset, disk, screen_search, tape, video
+from loaders.machines.cpc import charset, disk, screen_search, tape, video
 from loaders.machines.firmware import Firmware
 
 FIRMWARE = Firmware(
@@ -21,7 +21,6 @@ FIRMWARE = Firmware(
     from_disk=disk.from_disk,
     to_disk=disk.to_disk,
     decode=charset.decode,
-    listing=basic.lines,
     screen=video.CpcScreen,
     hidden_screen=screen_search.hidden_screen,
 )

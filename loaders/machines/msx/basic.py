@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from loaders.common.file import File
-from loaders.host.names import braced
+from loaders.machines.basic import dialect
+from loaders.machines.basic.dialect import Line, Piece, Warn, escaped
 from loaders.machines.msx import charset
 
 _WORDS = r"""END FOR NEXT DATA INPUT DIM READ LET GOTO RUN IF RESTORE GOSUB RETURN REM STOP PRINT CLEAR LIST NEW ON WAIT
@@ -16,9 +17,11 @@ LOCATE TO THEN TAB( STEP USR FN SPC( NOT ERL ERR STRING$ USING INSTR ' VARPTR CS
 _FUNCTION_WORDS = """LEFT$ RIGHT$ MID$ SGN INT ABS SQR RND SIN LOG EXP COS TAN ATN FRE INP POS LEN STR$ VAL ASC CHR$
 PEEK VPEEK SPACE$ OCT$ HEX$ LPOS BIN$ CINT CSNG CDBL FIX STICK STRIG PDL PAD DSKF FPOS CVI CVS CVD EOF LOC LOF MKI$ MKS$
 MKD$"""
-_KEYWORDS = dict(enumerate(_WORDS.split(), 0x81))
-_FUNCTIONS = dict(enumerate(_FUNCTION_WORDS.split(), 0x81))
-_START = 0x8001
+KEYWORDS = dict(enumerate(_WORDS.split(), 0x81))
+FUNCTIONS = dict(enumerate(_FUNCTION_WORDS.split(), 0x81))
+CHARACTERS = dialect.character_table(charset.decode(bytes(range(256))))
+_PIECES = dialect.character_pieces(CHARACTERS)
+START = 0x8001
 _NEAR_START = 256
 """A program that seems to start nearer than this to the usual address did start there."""
 
@@ -48,8 +51,8 @@ def stray_link(program: bytes) -> int | None:
     """The number of a line whose link is not as far on as the line is long, in a program where most are."""
     lines = list(_bounds(program))
     bases = [int.from_bytes(program[start : start + 2], "little") - end for start, end in lines]
-    steps = [start for (start, _), base, last in zip(lines, bases, [_START, *bases], strict=False) if base != last]
-    steps = [start for start in steps if start or abs(bases[0] - _START) < _NEAR_START]
+    steps = [start for (start, _), base, last in zip(lines, bases, [START, *bases], strict=False) if base != last]
+    steps = [start for start in steps if start or abs(bases[0] - START) < _NEAR_START]
     is_rare = 0 < len(steps) <= max(len(lines) // 2, 1)
     return int.from_bytes(program[steps[0] + 2 : steps[0] + 4], "little") if is_rare else None
 
@@ -73,38 +76,52 @@ def _real(token: bytes) -> str:
     return text + ("#" if double else "" if "." in text else "!")
 
 
-def _plain(raw: bytes) -> str:
-    return braced(charset.decode(raw))
-
-
-def _spelled(match: re.Match[bytes], numbers: dict[int, int]) -> str:
-    token = match[0]
+def _text(token: bytes) -> str:
     code, value = token[0], int.from_bytes(token[1:], "little")
-    if token.startswith(b":\x8f\xe6"):
-        return "'" + _plain(token[3:])
-    if match["remark"] or match["data"]:
-        return _KEYWORDS[code] + _plain(token[1:])
-    if match["string"] or (len(token) == 1 and code not in _KEYWORDS and not 0x11 <= code <= 0x1A):
-        return _plain(token)
+    if len(token) == 1:
+        return KEYWORDS.get(code) or (
+            str(code - 0x11) if 0x11 <= code <= 0x1A else _PIECES[code].text if code < 128 else escaped(token)
+        )
     match code:
         case 0x0B:
             return f"&O{value:o}"
         case 0x0C:
             return f"&H{value:X}"
-        case 0x0D:  # A line number that running the program has turned into an address.
-            return str(numbers.get(value + 1, value))
-        case 0x0E | 0x0F | 0x1C:
+        case 0x0D | 0x0E | 0x0F | 0x1C:
             return str(value)
         case 0x1D | 0x1F:
             return _real(token)
         case 0xFF:
-            return _FUNCTIONS.get(value, f"{{FF}}{{{value:02X}}}")
-    return _KEYWORDS.get(token[-1], str(code - 0x11))
+            return FUNCTIONS.get(value) or escaped(token)
+    return KEYWORDS[token[-1]]
 
 
-def lines(file: File) -> Iterator[str]:
+def _pieces(match: re.Match[bytes], numbers: dict[int, int]) -> Iterator[Piece]:
+    token, literal = match[0], b""
+    if match["string"]:
+        token, literal = b"", token
+    elif match["remark"] or match["data"]:
+        size = 3 if token.startswith(b":") else 1
+        token, literal = token[:size], token[size:]
+    elif token[0] == 0x0D and (number := numbers.get(int.from_bytes(token[1:], "little") + 1)) is not None:
+        token = b"\x0e" + number.to_bytes(2, "little")  # Running the program had turned it into an address.
+    if token:
+        yield Piece(token, _text(token))
+    yield from (_PIECES[code] for code in literal)
+
+
+def lines(file: File, warn: Warn) -> Iterator[Line]:
     program, bounds = file.data, list(_bounds(file.data))
-    numbers = {_START + start: int.from_bytes(program[start + 2 : start + 4], "little") for start, _ in bounds}
+    numbers = {START + start: int.from_bytes(program[start + 2 : start + 4], "little") for start, _ in bounds}
+    if (stray := stray_link(program)) is not None:
+        warn(f"line {stray} has a link to the next that does not agree with its length")
     for start, end in bounds:
-        text = "".join(_spelled(match, numbers) for match in _TOKEN.finditer(program, start + 4, end - 1))
-        yield f"{numbers[_START + start]} {text}"
+        matches = _TOKEN.finditer(program, start + 4, end - 1)
+        yield Line(numbers[START + start], [piece for match in matches for piece in _pieces(match, numbers)])
+    rest = program[bounds[-1][1] if bounds else 0 :]
+    if any(rest[:2]) and len(rest) > 4:
+        number = int.from_bytes(rest[2:4], "little")
+        warn(f"line {number} is cut short")
+        yield Line(number, [piece for match in _TOKEN.finditer(rest, 4) for piece in _pieces(match, numbers)])
+    elif rest.strip(b"\0"):
+        warn(f"{len(rest):,} bytes follow the last line, and are not listed")

@@ -2,7 +2,7 @@
 
 from loaders.common.file import Machine
 from loaders.machines.firmware import Firmware
-from loaders.machines.msx import basic, charset, disk, screen_search, tape, video
+from loaders.machines.msx import charset, disk, screen_search, tape, video
 
 FIRMWARE = Firmware(
     machine=Machine.MSX,
@@ -21,7 +21,6 @@ FIRMWARE = Firmware(
     from_disk=disk.from_disk,
     to_disk=disk.to_disk,
     decode=charset.decode,
-    listing=basic.lines,
     screen=video.MsxScreen,
     hidden_screen=screen_search.hidden_screen,
 )

@@ -1,6 +1,5 @@
 """Spectrum files on a +3 disk: a 128-byte +3DOS header, then the content."""
 
-
 from construct import Byte, Const, Default, Int16ul, Int32ul, Padded, Struct
 
 from loaders.common.file import File, FileType, Machine, is_text

@@ -2,7 +2,7 @@
 
 from loaders.common.file import Machine
 from loaders.machines.firmware import Firmware
-from loaders.machines.spectrum import basic, charset, disk, tape, video
+from loaders.machines.spectrum import charset, disk, tape, video
 
 FIRMWARE = Firmware(
     machine=Machine.SPECTRUM,
@@ -21,7 +21,6 @@ FIRMWARE = Firmware(
     from_disk=disk.from_disk,
     to_disk=disk.to_disk,
     decode=charset.decode,
-    listing=basic.lines,
     screen=video.SpectrumScreen,
     vouches_for=lambda data: not tape.parity(data) and len(set(data)) > 2,
 )

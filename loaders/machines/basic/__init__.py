@@ -1,0 +1,1 @@
+"""What the three BASICs share: text with escapes, and the way from it to lines of tokens and back."""

@@ -1,0 +1,78 @@
+"""From stored lines to text. Each line is tokenised again, so that a listing knows whether it gives its bytes back."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+
+from loaders.machines.basic.dialect import Dialect, Line, LineError, Piece, Warn, escaped
+from loaders.machines.basic.source import UNCHECKED, check_number, line_tokens, most_after
+
+_MOST_WORK = 20_000
+"""Pieces to tokenise in mending one line. Machine code would take a try for each byte, so its rest goes in escapes."""
+_LONGEST_ESCAPE = 40
+"""Pieces."""
+_NAMED_LINES = 5
+
+
+def _guarded(pieces: Sequence[Piece], dialect: Dialect) -> list[str]:
+    """The pieces' texts, with no brace or backslash left that would start an escape."""
+    texts = [piece.text for piece in pieces]
+    for at in reversed(range(len(texts))):
+        if texts[at] in ("{", "\\") and dialect.escape.match("".join(texts[at : at + _LONGEST_ESCAPE])):
+            texts[at] = escaped(pieces[at].raw)
+    return texts
+
+
+def _first_wrong(pieces: Sequence[Piece], texts: Sequence[str], dialect: Dialect) -> int | None:
+    """The piece at which these texts stop giving the line's bytes, if they do."""
+    raw = b"".join(piece.raw for piece in pieces)
+    try:
+        made = line_tokens("".join(texts), dialect, lambda at, cause: None)
+    except LineError as error:
+        return bisect_right(list(accumulate(map(len, texts))), error.at)
+    if made == raw:
+        return None
+    same = next((at for at, (a, b) in enumerate(zip(made, raw, strict=False)) if a != b), min(len(made), len(raw)))
+    return bisect_right(list(accumulate(len(piece.raw) for piece in pieces)), same)
+
+
+def _mended(pieces: Sequence[Piece], dialect: Dialect, exact: bool) -> tuple[str, bool]:
+    """The line's text, and whether it gives the line's bytes."""
+    plain = _guarded(pieces, dialect)
+    texts, safe = plain.copy(), [escaped(piece.raw) for piece in pieces]
+    for tries in range(3 * len(pieces) + 1):
+        if (wrong := _first_wrong(pieces, texts, dialect)) is None:
+            break
+        if tries * len(pieces) > _MOST_WORK:
+            return ("".join(safe), True) if exact else ("".join(plain), False)
+        before = range(min(wrong, len(pieces) - 1), -1, -1)
+        at = next(at for at in (*before, *range(len(pieces))) if texts[at] != safe[at])
+        better = pieces[at].exact
+        texts[at] = better if better and texts[at] != better else safe[at]
+    shown = [new if exact or piece.is_vital else old for piece, old, new in zip(pieces, plain, texts, strict=True)]
+    return "".join(shown), shown == texts or _first_wrong(pieces, shown, dialect) is None
+
+
+def _can_be_typed(number: int, last: int | None, text: str, dialect: Dialect) -> bool:
+    try:
+        check_number(number, last, dialect)
+        if (most := most_after(number, dialect)) and len(text) > most:
+            line_tokens(text, dialect, lambda at, cause: None, most)
+    except LineError:
+        return False
+    return bool(text)
+
+
+def spelled(lines: Iterable[Line], dialect: Dialect, exact: bool, warn: Warn) -> Iterator[str]:
+    last, inexact = None, []
+    for number, pieces in lines:
+        text, is_exact = _mended(pieces, dialect, exact)
+        is_usual = _can_be_typed(number, last, text, dialect)
+        if not exact and not (is_exact and is_usual):
+            inexact.append(number)
+        last = number
+        yield f"{number}{UNCHECKED * (exact and not is_usual)} {text}"
+    if inexact:
+        more = f" and {len(inexact) - _NAMED_LINES:,} more" * (len(inexact) > _NAMED_LINES)
+        named = f"line{'s' * (len(inexact) > 1)} {', '.join(map(str, inexact[:_NAMED_LINES]))}{more}"
+        warn(f"only an exact listing tokenises back to the same bytes in {named}")

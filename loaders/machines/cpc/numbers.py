@@ -1,0 +1,65 @@
+"""Locomotive BASIC's real numbers: 32 bits of mantissa, whose top bit is the sign and stands for a 1, and a power."""
+
+import math
+from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
+
+_BITS, _BIAS = 32, 128 + 32
+_FIGURES = 9
+"""That LIST shows."""
+
+
+def value(raw: bytes) -> float:
+    size = math.ldexp(int.from_bytes(raw[:4], "little") | 1 << 31, raw[4] - _BIAS) if raw[4] else 0
+    return -size if raw[3] & 0x80 else size
+
+
+def _split(number: Fraction) -> tuple[int, int]:
+    power = number.numerator.bit_length() - number.denominator.bit_length() - _BITS - 1
+    while (mantissa := math.floor(number / Fraction(2) ** power + Fraction(1, 2))) >> _BITS:
+        power += 1
+    return mantissa, power
+
+
+def _rounded(number: Fraction) -> Fraction:
+    mantissa, power = _split(number)
+    return mantissa * Fraction(2) ** power
+
+
+def typed(digits: str) -> bytes:
+    """What the firmware stores for a number such as `1.5e3`. Raises `OverflowError` where it says `Overflow`."""
+    figures, _, exponent = digits.upper().partition("E")
+    whole, _, fraction = figures.partition(".")
+    figures = (whole + fraction).lstrip("0")
+    if not figures:
+        return bytes(5)
+    tens = int(exponent.lstrip("+-0")[:4] or 0) * (-1 if exponent.startswith("-") else 1) - len(fraction)
+    kept = figures[:12]
+    number, tens = _rounded(Fraction(int(kept))), tens + len(figures) - len(kept)
+    while tens:
+        step = max(min(tens, 13), -13)
+        number, tens = _rounded(number * Fraction(10) ** step), tens - step
+    mantissa, power = _split(number)
+    if power + _BIAS > 255:
+        raise OverflowError
+    return (mantissa & 0x7FFFFFFF).to_bytes(4, "little") + bytes([power + _BIAS]) if power + _BIAS > 0 else bytes(5)
+
+
+def listed(raw: bytes) -> str:
+    """As LIST shows it."""
+    number = Decimal(f"{value(raw):.{_FIGURES}G}")
+    if int(number.as_tuple().exponent) >= -_FIGURES and number.adjusted() < _FIGURES:
+        return f"{number:f}"
+    figures, _, power = f"{number.normalize():E}".partition("E")
+    return f"{figures}E{int(power):+03d}"
+
+
+def in_full(raw: bytes) -> str:
+    """With as many figures as it takes to be typed as the same real number, or nothing if there is no such way."""
+    for figures in range(_FIGURES, 13):
+        text = f"{value(raw):.{figures}G}"
+        with suppress(OverflowError):
+            if value(raw) >= 0 and typed(text) == raw:
+                return text + ".0" * text.isdigit()
+    return ""

@@ -1,0 +1,64 @@
+"""BASIC programs, from text and to text."""
+
+from contextlib import nullcontext
+
+from loaders.common.file import File, FileType, Machine, machine_named
+from loaders.common.report import naming
+from loaders.errors import FormatError, OptionError
+from loaders.host.names import printable
+from loaders.machines.basic.dialect import Warn
+from loaders.machines.basic.source import decoded, numbered_lines
+from loaders.machines.basic.spelling import spelled
+from loaders.machines.cpc.tokeniser import DIALECT as CPC
+from loaders.machines.msx.tokeniser import DIALECT as MSX
+from loaders.machines.spectrum.tokeniser import DIALECT as SPECTRUM
+from loaders.machines.table import FIRMWARE
+
+DIALECTS = {Machine.MSX: MSX, Machine.CPC: CPC, Machine.SPECTRUM: SPECTRUM}
+
+
+def _ignore(warning: str) -> None:
+    pass
+
+
+def listing(file: File, *, exact: bool = False, warn: Warn | None = None) -> str:
+    """A BASIC program as text, in any of the three dialects. The text has no control characters but line ends.
+
+    `exact` adds whatever escapes `tokenise` needs to give back the bytes of a line that was not simply typed. `warn` is
+    given a message for each thing that is odd in the program, or that the text leaves out.
+    """
+    if file.type is not FileType.ASCII and not file.is_program:
+        raise FormatError(printable(f"{file.name or 'the file'} is {file.type}, not a BASIC program"))
+    if file.machine is None:
+        raise OptionError(printable(f"{file.name}: the file does not say which machine it is for"))
+    if file.type is FileType.ASCII:
+        lines = [FIRMWARE[file.machine].decode(line).expandtabs() for line in file.data.splitlines()]
+    else:
+        dialect, warn = DIALECTS[file.machine], warn or _ignore
+        lines = list(spelled(dialect.lines(file, warn), dialect, exact, warn))
+    return "".join(f"{printable(line)}\n" for line in lines)
+
+
+def tokenise(
+    text: str | bytes, machine: Machine | str, *, name: str = "", line: int | None = None, warn: Warn | None = None
+) -> File:
+    """The program that the machine would hold if this text were typed into it, as a file ready to be packed.
+
+    A Spectrum program starts by itself at `line`. `warn` is given a message for each thing that is in doubt. A fault
+    in the text is a `FormatError` that names its line and column.
+    """
+    told, warn = machine_named(machine), warn or _ignore
+    if told is None:
+        raise OptionError("say which machine the program is for: msx, spectrum or cpc")
+    dialect = DIALECTS[told]
+    if line is not None and told is not Machine.SPECTRUM:
+        raise OptionError(f"only a Spectrum program has a line to start at, and this is for the {told.full_name}")
+    if line is not None and line not in dialect.line_numbers:
+        raise OptionError(f"the line to start at is from 0 to {dialect.line_numbers[-1]}, not {line}")
+    with naming(name) if name else nullcontext():
+        lines = list(numbered_lines(text if isinstance(text, str) else decoded(text, dialect, warn), dialect, warn))
+    if line is not None and line > (last := max(number for number, _ in lines)):
+        warn(f"the program is to start at line {line}, and its last is {last}, so nothing will run")
+    data = dialect.program(lines)
+    variables = len(data) if told is Machine.SPECTRUM else None
+    return File(name, data, FileType.BASIC, dialect.load, line, machine=told, variables=variables)
