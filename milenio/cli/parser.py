@@ -239,6 +239,7 @@ def _list(command: ArgumentParser) -> None:
     command.add_argument("name", nargs="?", metavar="NAME", help="which program (the first)")
     _for_machine(command)
     _part(command)
+    command.add_argument("--exact", action="store_true", help="add every escape needed to pack the same bytes again")
 
 
 def _screen(command: ArgumentParser) -> None:
