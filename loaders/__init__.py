@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from loaders.audio.demodulate.schmitt import schmitt_trigger
     from loaders.audio.render.pcm import Audio
     from loaders.audio.soundcard import Capture, Playback, SoundCard, open_capture, open_playback, sound_cards
+    from loaders.changing.files import add_files, open_to_change, remove_files, rename_file
     from loaders.common.compression import compress, decompress
     from loaders.common.picture import Picture
     from loaders.common.report import clock_time
@@ -57,6 +58,7 @@ else:
         "audio.demodulate.schmitt": "schmitt_trigger",
         "audio.render.pcm": "Audio",
         "audio.soundcard": "Capture Playback SoundCard open_capture open_playback sound_cards",
+        "changing.files": "add_files open_to_change remove_files rename_file",
         "common.compression": "compress decompress",
         "common.picture": "Picture",
         "common.report": "clock_time",
@@ -132,6 +134,7 @@ __all__ = [
     "StorageError",
     "Tape",
     "Timing",
+    "add_files",
     "as_tape",
     "clock_time",
     "compress",
@@ -145,6 +148,7 @@ __all__ = [
     "loading_schemes",
     "open_capture",
     "open_playback",
+    "open_to_change",
     "pack_disk",
     "pack_tape",
     "pick",
@@ -152,6 +156,8 @@ __all__ = [
     "read",
     "read_best",
     "read_file",
+    "remove_files",
+    "rename_file",
     "render",
     "schmitt_trigger",
     "screen",

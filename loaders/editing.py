@@ -7,9 +7,10 @@ from loaders.common.file import File, FileType, Machine, machine_named
 from loaders.common.report import clock_time, naming
 from loaders.disk.layouts import CPC_DATA, CPC_SYSTEM, DISK_LAYOUTS, Layout, layout_named
 from loaders.disk.making import make_disk
-from loaders.errors import LossError, OptionError
+from loaders.errors import ExistsError, LossError, OptionError
 from loaders.host.names import short_name
 from loaders.images.disk import Disk, open_disk
+from loaders.images.disk_changes import changed_disk
 from loaders.images.image import Image
 from loaders.images.tape import Tape
 from loaders.machines.table import FIRMWARE
@@ -113,15 +114,36 @@ def as_disk(image: Image) -> Disk:
     return image
 
 
+def _joined_disks(disks: Sequence[Disk]) -> Disk:
+    """The first with the others' files added. Failing that, a new disk: in its layout, or else in the usual one."""
+    first, files = disks[0], [file for disk in disks for file in disk.files]
+    machine = _same_machine(files, None if files else first.machine)
+    added = stored_files(files[len(first.files) :], machine, {file.name.casefold() for file in first.files})
+    try:
+        if first.format not in FIRMWARE[machine].disk_formats:
+            raise LossError(f"it is no disk for the {machine}")
+        disk = changed_disk(first, added=added)
+        disk.name = "<new disk>"
+        return disk
+    except (LossError, ExistsError) as error:
+        cause = f"the files are on a new disk, without the boot sector and dates of {first.name}: {error}"
+    try:
+        disk = _new_disk(files, machine, first.volume.layout if machine is first.machine else None)
+    except LossError:
+        disk = _new_disk(files, machine, None)
+    disk.report.warnings.append(f"{cause}. {disk.notes[0]}")
+    return disk
+
+
 def join(images: Iterable[Image]) -> Image:
-    """Several images as one: tapes end to end, with any disk's files among them; or disks' files on a new disk."""
+    """Several images as one: tapes end to end, with any disk's files among them; or all disks' files on the first."""
     listed = list(images)
     if not listed:
         raise OptionError("there is nothing to join")
     if len(listed) == 1:
         return listed[0]
     if all(isinstance(image, Disk) and image.volume.has_file_system for image in listed):
-        return pack_disk(file for image in listed for file in image.files)
+        return _joined_disks([image for image in listed if isinstance(image, Disk)])
     tapes = [as_tape(image) for image in listed]
     return Tape(
         " + ".join(image.name for image in listed),

@@ -53,7 +53,7 @@ def _tape(name: str, content: bytes, machine: Machine | None, format: TapeFormat
     return Tape(name, format.name, block_list, hint)
 
 
-def _image(name: str, content: bytes, machine: Machine | None) -> Image:
+def image_in(name: str, content: bytes, machine: Machine | None) -> Image:
     """The tape or disk in these bytes, by the format that is surest of them."""
     if not content:
         raise FormatError("the file is empty")
@@ -109,7 +109,7 @@ def _unzipped(name: str, stream: BinaryIO, wanted: str, how: _How) -> Image:
                             image = _recording(name, cast(BinaryIO, copy), how)
                     else:
                         limits.check(total := total + info.file_size, limits.EXPANDED_BYTES, "bytes once expanded")
-                        image = _image(info.filename, head + member.read(info.file_size), how.machine)
+                        image = image_in(info.filename, head + member.read(info.file_size), how.machine)
             except FormatError as error:
                 failure = failure or (error if archive.is_likely(info) or wanted else None)
                 continue
@@ -138,7 +138,7 @@ def _gunzipped(name: str, stream: BinaryIO, how: _How) -> Image:
         limits.check(len(content), limits.EXPANDED_BYTES, "bytes once expanded")
     if content.startswith((*archive.SIGNATURES, archive.GZIP_SIGNATURE)):
         raise FormatError("it holds another archive: unpack it first")
-    image = _image(name[:-3] if name.lower().endswith(".gz") else name, bytes(content), how.machine)
+    image = image_in(name[:-3] if name.lower().endswith(".gz") else name, bytes(content), how.machine)
     image.name = name
     return image
 
@@ -155,7 +155,7 @@ def _opened(name: str, stream: BinaryIO, wanted: str, how: _How) -> Image:
         return _recording(name, stream, how)
     content = head + stream.read(limits.IMAGE_BYTES + 1 - len(head))
     limits.check(len(content), limits.IMAGE_BYTES, "bytes in an image")
-    return _image(name, content, how.machine)
+    return image_in(name, content, how.machine)
 
 
 def _read(source: PathLike | bytes, how: _How, name: str = "<bytes>") -> Image:

@@ -22,6 +22,8 @@ class Sector:
     """Why a drive would fail to read it."""
     copies: int = 1
     """A weak sector is stored several times, one after another. `data` is the first."""
+    oddity: str = ""
+    """What else the controller would notice, such as a deleted-data mark."""
 
 
 class Track(NamedTuple):

@@ -176,7 +176,7 @@ class Tape(Image):
         return self.hint or next(own, None)
 
     @cached_property
-    def _tape_files(self) -> list[TapeFile]:
+    def tape_files(self) -> list[TapeFile]:
         found = [
             TapeFile(File("", record.data, FileType.BLOCK, machine=self.machine), [record])
             for record in self.records
@@ -201,18 +201,18 @@ class Tape(Image):
 
     def doubted_records(self) -> set[int]:
         """The `id` of each record that fails its check, or that its file's damage is laid to."""
-        blamed = (item.bad_record or item.records[-1] for item in self._tape_files if item.file.ok is False)
+        blamed = (item.bad_record or item.records[-1] for item in self.tape_files if item.file.ok is False)
         # A header is not at fault for data that is missing.
         doubted = [record for record in blamed if not record.header or record.breaks or record.clicks]
         return {id(record) for record in (*doubted, *(record for record in self.records if record.ok is False))}
 
     @property
     def files(self) -> Sequence[File]:
-        return [item.file for item in self._tape_files]
+        return [item.file for item in self.tape_files]
 
     def _problems(self, damage: bool) -> list[str]:
         problems = []
-        for file, records, problem, bad_record in self._tape_files:
+        for file, records, problem, bad_record in self.tape_files:
             if problem and (file.ok is False) == damage:
                 record = bad_record or records[-1]
                 where = self.block_list.place_of(self.block_at(record.data_start))
@@ -242,7 +242,7 @@ class Tape(Image):
         starts = {index: time / CLOCK for time, index in reversed(self._timeline)}
         verdicts: dict[int, bool | None] = {}
         names: dict[int, str] = {}
-        for item in self._tape_files:
+        for item in self.tape_files:
             for record in item.records:
                 index = self.block_at(record.data_start)
                 if item.file.ok is not False:

@@ -41,6 +41,8 @@ class Firmware(NamedTuple):
     """A file as the machine would save it, at a speed."""
     record_block: Callable[[Record, float, int | None], Block]
     """A record as a block again, with a pause in seconds, at a speed or else at its own."""
+    renamed: Callable[[bytes, str], bytes]
+    """A header record's bytes with another name, which is ASCII and fits."""
     disk_formats: tuple[str, ...]
     from_disk: Callable[[str, bytes], File]
     to_disk: Callable[[File], bytes]

@@ -33,6 +33,10 @@ def _commands_in(name: str) -> ModuleType:
             from milenio.cli import contents
 
             return contents
+        case "edit":
+            from milenio.cli import edit
+
+            return edit
         case "game":
             from milenio.cli import game
 

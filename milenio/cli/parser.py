@@ -234,6 +234,30 @@ def _pack(command: ArgumentParser) -> None:
     _labels(command)
 
 
+def _image(command: ArgumentParser) -> None:
+    command.add_argument("image", metavar="IMAGE", help="the tape or disk image to change")
+
+
+def _add_files(command: ArgumentParser) -> None:
+    _image(command)
+    _files(command)
+    _baud(command)
+    command.add_argument("--force", action="store_true", help="replace a file that has the same name")
+
+
+def _remove(command: ArgumentParser) -> None:
+    _image(command)
+    command.add_argument("names", nargs="+", metavar="NAME", help="a file's name, or #3 for the third")
+    _for_machine(command)
+
+
+def _rename(command: ArgumentParser) -> None:
+    _image(command)
+    command.add_argument("old", metavar="OLD", help="a file's name, or #3 for the third")
+    command.add_argument("new", metavar="NEW", help="its new name")
+    _for_machine(command)
+
+
 def _list(command: ArgumentParser) -> None:
     command.add_argument("source", metavar="SOURCE", help=_SOURCE)
     command.add_argument("name", nargs="?", metavar="NAME", help="which program (the first)")
@@ -300,6 +324,9 @@ _COMMANDS = {
     "info": (_info, "info.info", "list blocks and files, and check them"),
     "extract": (_extract, "contents.extract", "write the files out"),
     "pack": (_pack, "pack.pack", "put your own files on a new tape or disk"),
+    "add": (_add_files, "edit.add", "put your own files on a tape or disk that you have"),
+    "remove": (_remove, "edit.remove", "take files off a tape or disk"),
+    "rename": (_rename, "edit.rename", "give a file on a tape or disk another name"),
     "list": (_list, "contents.list_program", "print a BASIC program as text"),
     "screen": (_screen, "contents.screen", "write the loading screen as a PNG"),
     "plot": (_plot, "plot.plot", "draw a tape's pulses, blocks and damage, or up to a second of its wave"),

@@ -45,7 +45,10 @@ Slot = Struct(
     "cluster" / Int16ul,
     "size" / Int32ul,
 )
-_LABEL, _FOLDER, _DELETED, _LAST = 0x08, 0x10, 0xE5, 0xFF8
+LABEL, FOLDER, DELETED, LAST = 0x08, 0x10, 0xE5, 0xFF8
+LONG_NAME = 0x0F
+"""The attributes of an entry that holds part of one."""
+SLOT = 32
 _DEEPEST = 32
 """Folders inside folders. An MSX-DOS path has room for no more."""
 _TELLING_CLUSTERS = 64
@@ -71,12 +74,15 @@ def _told(content: bytes) -> FatLayout | None:
     return None if not possible else layout if in_shape else layout._replace(track_sectors=9, sides=1)
 
 
-def _slots(directory: bytes) -> Iterator[Fields]:
+def _slots(directory: bytes, starts: Sequence[int], size: int) -> Iterator[Fields]:
+    """Each with its `offset` in the image, where the directory lies in parts of this size."""
     for at in range(0, len(directory) - 31, 32):
         if not directory[at]:
             break
-        if directory[at] != _DELETED and directory[at + 11] != 0x0F:  # 0Fh is part of a long name.
-            yield Slot.parse(directory[at : at + 32])
+        if directory[at] != DELETED and directory[at + 11] != LONG_NAME:
+            slot = Slot.parse(directory[at : at + 32])
+            slot["offset"] = starts[at // size] + at % size
+            yield slot
 
 
 class _FileSystem:
@@ -84,12 +90,12 @@ class _FileSystem:
         self.content, self.layout, self.clusters = content, layout, layout.clusters
         size = layout.fat_sectors * SECTOR
         self.fats = [content[layout.reserved * SECTOR + copy * size :][:size] for copy in range(layout.fats)]
-        self.root = list(_slots(content[layout.root :][: layout.root_entries * 32]))
+        self.root = list(_slots(content[layout.root :][: (size := layout.root_entries * SLOT)], [layout.root], size))
 
     def chain(self, cluster: int, fat: bytes, most: int) -> tuple[list[int], str]:
         """Up to `most` clusters, and what is wrong if the chain does not end properly there."""
         chain: dict[int, None] = {}
-        while cluster < _LAST and len(chain) < most:
+        while cluster < LAST and len(chain) < most:
             if cluster in chain or cluster not in self.clusters:
                 cause = "comes back to" if cluster in chain else "leads to the impossible"
                 at = self.layout.reserved * SECTOR + next(reversed(chain), 0) * 3 // 2
@@ -98,9 +104,9 @@ class _FileSystem:
             cluster = int.from_bytes(fat[cluster * 3 // 2 :][:2], "little") >> 4 * (cluster & 1) & 0xFFF
         return list(chain), ""
 
-    def best_chain(self, slot: Fields, most: int = _LAST) -> tuple[list[int], str]:
+    def best_chain(self, slot: Fields, most: int = LAST) -> tuple[list[int], str]:
         """From the first copy of the FAT in which the file is whole."""
-        is_folder = slot.attributes & _FOLDER
+        is_folder = slot.attributes & FOLDER
         needed = min(most if is_folder else -(-slot.size // self.layout.cluster), most)
         chains = [self.chain(slot.cluster, fat, needed) for fat in self.fats]
         chain, problem = max(chains, key=lambda found: (not found[1], 0 if is_folder else len(found[0])))
@@ -131,7 +137,7 @@ class _FileSystem:
                 name = folder + join_short(slot.stem.decode("latin-1"), slot.suffix.decode("latin-1")).encode("latin-1")
                 if not self.is_sane(slot) or slot.stem.rstrip() in (b".", b".."):
                     continue
-                if slot.attributes & _LABEL:
+                if slot.attributes & LABEL:
                     volume.notes.append(f"Label: {(slot.stem + slot.suffix).decode('cp437').strip()}")
                     continue
                 chain, problem = self.best_chain(slot)
@@ -139,15 +145,16 @@ class _FileSystem:
                 total, slots_seen = total + len(chain) * self.layout.cluster, slots_seen + 1
                 limits.check(slots_seen, limits.DISK_FILES, "files and folders")
                 limits.check(total, limits.EXPANDED_BYTES, "bytes once expanded")
-                if not slot.attributes & _FOLDER:
+                if not slot.attributes & FOLDER:
                     if len(data) < slot.size and not problem:
                         problem = f"the image ends at offset {len(self.content)}, before the file does"
-                    volume.entries.append(Entry(name, data[: slot.size], not problem))
+                    volume.entries.append(Entry(name, data[: slot.size], not problem, slot.offset))
                 elif not seen.isdisjoint(chain) or folder.count(b"/") >= _DEEPEST:
                     problem = f"the folder at offset {self.layout.offset(slot.cluster)} is inside itself, or too deep"
                 else:
                     seen.update(chain)
-                    waiting.append((name + b"/", list(_slots(data))))
+                    starts = list(map(self.layout.offset, chain))
+                    waiting.append((name + b"/", list(_slots(data, starts, self.layout.cluster))))
                 if problem:
                     volume.report.faults.append(f"{name.decode('cp437')}: {problem}")
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 from construct import Array, Byte, Bytes, Default, Int16ul, Padding, Struct
 
@@ -43,7 +44,7 @@ SectorHeader = Struct(
     "stored" / Int16ul,
 )
 _PAGE = 256
-_DATA_ERROR = 0x20
+_DATA_ERROR, _DELETED_DATA = 0x20, 0x40
 _MOST_SECTORS = 20_000
 """Several times what any real disk has."""
 _LARGEST_STORED = 0x1800
@@ -71,7 +72,10 @@ def _track(content: bytes, number: int, side: int, offset: int, end: int, extend
         flaw = "the image ends inside it" if at + min(stored, size) > len(content) else ""
         flaw = flaw or ("it has a CRC error" if (header.status1 | header.status2) & _DATA_ERROR else "")
         copies = stored // size if extended and stored > size and stored % size == 0 else 1
-        sectors.append(Sector(track=number, side=side, id=header.id, data=data, offset=at, flaw=flaw, copies=copies))
+        oddity = "it has a deleted-data mark" * bool(header.status2 & _DELETED_DATA)
+        oddity = oddity or "it is stored at another size than its own" * (size != len(data))
+        state: dict[str, Any] = {"flaw": flaw, "copies": copies, "oddity": oddity}
+        sectors.append(Sector(track=number, side=side, id=header.id, data=data, offset=at, **state))
         at += stored
         cylinders[header.track] += 1
     return Track(number, side, offset, tuple(sectors), max(cylinders, key=cylinders.__getitem__, default=number))

@@ -17,6 +17,7 @@ FIRMWARE = Firmware(
     tape_files=tape.files,
     tape_blocks=tape.blocks,
     record_block=tape.record_block,
+    renamed=tape.renamed,
     disk_formats=("dsk", "edsk"),
     from_disk=disk.from_disk,
     to_disk=disk.to_disk,

@@ -308,3 +308,8 @@ def record_block(record: Record, pause: float, baud: int | None = None) -> Block
     if baud:
         return _timed(record.data, baud, pause)
     return Block.from_record(_with_lead_in(record) if _opens_file(record) else record, pause)
+
+
+def renamed(data: bytes, name: str) -> bytes:
+    segment = name.encode("ascii").ljust(16, b"\0") + data[17 : 1 + _SEGMENT]
+    return data[:1] + segment + _crc(segment) + data[1 + _STORED :]

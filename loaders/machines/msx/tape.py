@@ -175,3 +175,7 @@ def record_block(record: Record, pause: float, baud: int | None = None) -> Block
     return cas.block(
         record.data, baud or next((usual for usual in BAUDS if abs(own / usual - 1) < _SPEED_TOLERANCE), own), pause
     )
+
+
+def renamed(data: bytes, name: str) -> bytes:
+    return data[:10] + name.encode("ascii").ljust(6) + data[cas.HEADER_BYTES :]

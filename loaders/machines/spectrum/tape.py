@@ -204,3 +204,8 @@ def record_block(record: Record, pause: float, baud: int | None = None) -> Block
     if could_have_saved(record) and (not record.spare or check(record)):
         return Block.from_data(record.data, pause=pause)
     return Block.from_record(record, pause)
+
+
+def renamed(data: bytes, name: str) -> bytes:
+    summed = data[:2] + name.encode("ascii").ljust(10) + data[12 : _HEADER_BLOCK - 1]
+    return summed + bytes([parity(summed)]) + data[_HEADER_BLOCK:]

@@ -1,0 +1,1 @@
+"""Changing a tape or disk image in place."""
