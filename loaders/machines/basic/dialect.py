@@ -12,6 +12,8 @@ from loaders.common.file import File
 
 ESCAPED = 0x100
 BYTE_ESCAPE = r"\{(?P<byte>[0-9A-F]{2})\}"
+JOIN, JOINT = "{|}", 2 * ESCAPED
+"""An escape that parts two words and stores nothing, and its code."""
 
 Warn = Callable[[str], None]
 Remark = Callable[[int, str], None]
@@ -62,7 +64,7 @@ class Dialect(NamedTuple):
 
 
 def stored(codes: str) -> bytes:
-    return bytes(ord(code) % ESCAPED for code in codes)
+    return bytes(ord(code) % ESCAPED for code in codes if ord(code) != JOINT)
 
 
 def escaped(raw: bytes) -> str:

@@ -3,16 +3,18 @@
 import codecs
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from loaders.errors import FormatError
 from loaders.host.names import printable
-from loaders.machines.basic.dialect import ESCAPED, Dialect, LineError, Remark, Warn, escaped, whole_number
+from loaders.machines.basic.dialect import ESCAPED, JOINT, Dialect, LineError, Remark, Warn, escaped, whole_number
 
 UNCHECKED = "{!}"
 """After a line's number, it lets through a line that could not be typed."""
 _NUMBER = re.compile(r"[ \t]*(?P<number>[0-9]+)(?P<unchecked>\{!\})?[ \t]?")
+_PLAIN = re.compile(r"[ -\[\]-_a-z]*")
+"""Characters that have their ASCII codes on every machine, and start no escape."""
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -42,14 +44,16 @@ def decoded(raw: bytes, dialect: Dialect, warn: Warn) -> str:
     return raw.decode("latin-1").translate(own)
 
 
-def _codes(text: str, dialect: Dialect) -> tuple[str, list[int]]:
+def _codes(text: str, dialect: Dialect) -> tuple[str, Sequence[int]]:
     """A line's codes, and the place in the text of each, and of the end."""
+    if _PLAIN.fullmatch(text):
+        return text, range(len(text) + 1)
     codes, places, at, is_quoted = [], [], 0, False
     while at < len(text):
         letter, end = text[at], at + 1
         if letter in "{\\" and (match := dialect.escape.match(text, at)):
             raw = bytes.fromhex(match["byte"]) if match["byte"] else dialect.unescape(match)
-            new, end = [ESCAPED + byte for byte in raw], match.end()
+            new, end = [ESCAPED + byte for byte in raw] or [JOINT], match.end()
         elif letter == "\t" and not is_quoted:
             new = [ord(" ")]
         elif letter in dialect.characters:
@@ -68,10 +72,10 @@ def _codes(text: str, dialect: Dialect) -> tuple[str, list[int]]:
 def line_tokens(text: str, dialect: Dialect, remark: Remark, most: int | None = None) -> bytes:
     """The tokens for what follows a line's number, which may have `most` characters. Places are those of the text."""
     codes, places = _codes(text, dialect)
-    # PRINT can be typed as ?, and programs that were list longer than they could be typed.
+    # PRINT can be typed as ?, so a line may list longer than it could be typed.
     if most is not None and len(codes) > most:
         unquoted = re.sub(r'"[^"]*"?', "", codes)
-        if (typed := len(codes) - len("RINT") * unquoted.upper().count("PRINT")) > most:
+        if (typed := len(codes) - codes.count(chr(JOINT)) - len("RINT") * unquoted.upper().count("PRINT")) > most:
             cause = f"the line is too long by {typed - most:,}: the machine takes {dialect.longest_line} characters"
             raise LineError(places[most - typed - 1], cause)
     try:

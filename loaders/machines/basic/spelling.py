@@ -7,8 +7,8 @@ from itertools import accumulate
 from loaders.machines.basic.dialect import Dialect, Line, LineError, Piece, Warn, escaped
 from loaders.machines.basic.source import UNCHECKED, check_number, line_tokens, most_after
 
-_MOST_WORK = 20_000
-"""Pieces to tokenise in mending one line. Machine code would take a try for each byte, so its rest goes in escapes."""
+_MOST_WORK = 8_000
+"""Pieces to tokenise in mending one line. Machine code would take a try for each byte, so it all goes in escapes."""
 _LONGEST_ESCAPE = 40
 """Pieces."""
 _NAMED_LINES = 5
@@ -38,19 +38,17 @@ def _first_wrong(pieces: Sequence[Piece], texts: Sequence[str], dialect: Dialect
 
 def _mended(pieces: Sequence[Piece], dialect: Dialect, exact: bool) -> tuple[str, bool]:
     """The line's text, and whether it gives the line's bytes."""
-    plain = _guarded(pieces, dialect)
-    texts, safe = plain.copy(), [escaped(piece.raw) for piece in pieces]
-    for tries in range(3 * len(pieces) + 1):
+    texts, safe = _guarded(pieces, dialect), [escaped(piece.raw) for piece in pieces]
+    for _ in range(_MOST_WORK // (len(pieces) + 1) + 1):
         if (wrong := _first_wrong(pieces, texts, dialect)) is None:
+            return "".join(texts), True
+        at = next((at for at in range(min(wrong, len(pieces) - 1), -1, -1) if texts[at] != safe[at]), None)
+        if at is None or not (exact or pieces[at].is_vital):
             break
-        if tries * len(pieces) > _MOST_WORK:
-            return ("".join(safe), True) if exact else ("".join(plain), False)
-        before = range(min(wrong, len(pieces) - 1), -1, -1)
-        at = next(at for at in (*before, *range(len(pieces))) if texts[at] != safe[at])
         better = pieces[at].exact
         texts[at] = better if better and texts[at] != better else safe[at]
-    shown = [new if exact or piece.is_vital else old for piece, old, new in zip(pieces, plain, texts, strict=True)]
-    return "".join(shown), shown == texts or _first_wrong(pieces, shown, dialect) is None
+    text = "".join(safe if exact else texts)
+    return text, exact and _first_wrong(pieces, safe, dialect) is None
 
 
 def _can_be_typed(number: int, last: int | None, text: str, dialect: Dialect) -> bool:
@@ -68,11 +66,11 @@ def spelled(lines: Iterable[Line], dialect: Dialect, exact: bool, warn: Warn) ->
     for number, pieces in lines:
         text, is_exact = _mended(pieces, dialect, exact)
         is_usual = _can_be_typed(number, last, text, dialect)
-        if not exact and not (is_exact and is_usual):
+        if not is_exact or not (exact or is_usual):
             inexact.append(number)
         last = number
         yield f"{number}{UNCHECKED * (exact and not is_usual)} {text}"
     if inexact:
         more = f" and {len(inexact) - _NAMED_LINES:,} more" * (len(inexact) > _NAMED_LINES)
         named = f"line{'s' * (len(inexact) > 1)} {', '.join(map(str, inexact[:_NAMED_LINES]))}{more}"
-        warn(f"only an exact listing tokenises back to the same bytes in {named}")
+        warn(f"{named} would not tokenise back as stored" + ("" if exact else ", except from an exact listing"))

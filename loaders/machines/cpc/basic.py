@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from loaders.common.file import File
 from loaders.machines.basic import dialect
-from loaders.machines.basic.dialect import Line, Piece, Warn, escaped
+from loaders.machines.basic.dialect import JOIN, Line, Piece, Warn, escaped
 from loaders.machines.cpc import charset, header, numbers
 
 _WORDS = r"""AFTER AUTO BORDER CALL CAT CHAIN CLEAR CLG CLOSEIN CLOSEOUT CLS CONT DATA DEF DEFINT DEFREAL DEFSTR DEG
@@ -88,7 +88,7 @@ def _parted(pieces: list[Piece]) -> Iterator[Piece]:
     for piece in pieces:
         is_token = piece is not _PIECES[piece.raw[0]] and not 32 <= piece.raw[0] < 128
         runs_on = is_token and last[-1:].isalnum() and piece.text[:1].isalnum() and last != "FN"
-        yield piece._replace(text=" " + piece.text) if runs_on else piece
+        yield piece._replace(text=" " + piece.text, exact=JOIN + (piece.exact or piece.text)) if runs_on else piece
         last = piece.text
 
 

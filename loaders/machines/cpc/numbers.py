@@ -6,6 +6,10 @@ from decimal import Decimal
 from fractions import Fraction
 
 _BITS, _BIAS = 32, 128 + 32
+_ZERO = bytes([0, 0, 0, 0x28, 0])
+"""Only the last byte counts. The 28h is what the firmware leaves there."""
+_KEPT_FIGURES, _LARGEST_STEP = 12, 13
+"""The firmware reads this many figures, and scales them by at most this power of ten at a time."""
 _FIGURES = 9
 """That LIST shows."""
 
@@ -33,17 +37,17 @@ def typed(digits: str) -> bytes:
     whole, _, fraction = figures.partition(".")
     figures = (whole + fraction).lstrip("0")
     if not figures:
-        return bytes(5)
+        return _ZERO
     tens = int(exponent.lstrip("+-0")[:4] or 0) * (-1 if exponent.startswith("-") else 1) - len(fraction)
-    kept = figures[:12]
+    kept = figures[:_KEPT_FIGURES]
     number, tens = _rounded(Fraction(int(kept))), tens + len(figures) - len(kept)
     while tens:
-        step = max(min(tens, 13), -13)
+        step = max(min(tens, _LARGEST_STEP), -_LARGEST_STEP)
         number, tens = _rounded(number * Fraction(10) ** step), tens - step
     mantissa, power = _split(number)
     if power + _BIAS > 255:
         raise OverflowError
-    return (mantissa & 0x7FFFFFFF).to_bytes(4, "little") + bytes([power + _BIAS]) if power + _BIAS > 0 else bytes(5)
+    return (mantissa & 0x7FFFFFFF).to_bytes(4, "little") + bytes([power + _BIAS]) if power + _BIAS > 0 else _ZERO
 
 
 def listed(raw: bytes) -> str:
@@ -57,7 +61,7 @@ def listed(raw: bytes) -> str:
 
 def in_full(raw: bytes) -> str:
     """With as many figures as it takes to be typed as the same real number, or nothing if there is no such way."""
-    for figures in range(_FIGURES, 13):
+    for figures in range(_FIGURES, _KEPT_FIGURES + 1):
         text = f"{value(raw):.{figures}G}"
         with suppress(OverflowError):
             if value(raw) >= 0 and typed(text) == raw:

@@ -1,4 +1,4 @@
-"""Locomotive BASIC 1.0 and 1.1 from text, as the firmware takes a typed line. The later's words are always words."""
+"""Locomotive BASIC 1.0 and 1.1 from text, as the firmware takes a typed line. Both get the same tokens."""
 
 import re
 from collections.abc import Iterable
@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from loaders.machines.basic.dialect import (
     BYTE_ESCAPE,
     ESCAPED,
+    JOIN,
+    JOINT,
     Dialect,
     LineError,
     Remark,
@@ -41,6 +43,7 @@ _BEFORE_LINE_NUMBERS = {
     "RUN",
     "THEN",
 }
+_BEFORE_STATEMENTS = {":", "THEN", "ELSE"}
 _BEFORE_TEXT = {"DATA", "DEFINT", "DEFREAL", "DEFSTR"}
 _TYPES = {suffix: code for code, suffix in basic.SUFFIXES.items()}
 _LONGEST_NAME = 40
@@ -49,11 +52,15 @@ _ITEM = re.compile(
     rf"""(?P<word>{any_of(word for word in _TOKENS if word[-1] == "$")}|(?:{"|".join(_PHRASES.values())}|{_WORDS})"""
     r"(?![A-Z0-9.])|FN|< *[=>]|> *=|= *[<>]|[-+*/^\\<=>?:'])"
     r"|(?P<name>[A-Z][A-Z0-9.]*)(?P<suffix>[%$!]?)"
-    r"|(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]*)(?:E[-+]?[0-9]+)?)"
+    r"|(?P<number>(?:[0-9](?: *[0-9])*(?: *\.(?: *[0-9])*)?|\.(?: *[0-9])+)(?: *E(?: *[-+])?(?: *[0-9])+)?)"
     r"|&X(?P<binary>[01]+)|&H?(?P<hex>[0-9A-F]+)"
     r'|(?P<string>"[^"]*"?)|\|(?P<command>[A-Z0-9.]+)|.',
     re.IGNORECASE | re.ASCII | re.DOTALL,
 )
+_LATER_COMMANDS = {"CURSOR", "FILL", "FRAME", "GRAPHICS", "MASK"}
+"""Of BASIC 1.1. Where one cannot be a command it is a name, as it is in BASIC 1.0."""
+_NAME = re.compile(r"(?P<name>[A-Z][A-Z0-9.]*)(?P<suffix>[%$!]?)", re.IGNORECASE | re.ASCII)
+_ASSIGNED = re.compile(r"[%$!]| *(?:[(\[][^:]*[)\]] *)?=")
 _TEXT = re.compile(r'(?:"[^"]*"?|[^:"])*')
 
 
@@ -80,11 +87,13 @@ def _number(digits: str, at: int, is_line: bool) -> bytes:
 
 
 def tokens(codes: str, remark: Remark) -> bytes:
-    made, at, is_line = bytearray(), 0, False
+    made, at, is_line, after_name, starts_statement = bytearray(), 0, False, False, True
     while item := _ITEM.match(codes, at):
+        if item[0].upper() in _LATER_COMMANDS and (not starts_statement or _ASSIGNED.match(codes, item.end())):
+            item = _NAME.match(codes, at) or item
         start, at = item.span()
-        if item["word"]:
-            word = item[0].upper().replace(" ", "")
+        kind, word = item.lastgroup, item[0].upper().replace(" ", "")
+        if kind == "word":
             made += _TOKENS[word]
             if word[0].isalpha() or word in ":?":
                 is_line = word in _BEFORE_LINE_NUMBERS
@@ -93,13 +102,15 @@ def tokens(codes: str, remark: Remark) -> bytes:
             if word in _BEFORE_TEXT and (text := _TEXT.match(codes, at)):
                 made += stored(text[0])
                 at = text.end()
-        elif name := item["name"]:
-            if len(name) > _LONGEST_NAME:
+        elif kind == "suffix":
+            if len(name := item["name"]) > _LONGEST_NAME:
                 raise LineError(start, f"the name is too long: the machine takes {_LONGEST_NAME} characters")
             made += bytes([_TYPES.get(item["suffix"], basic.VARIABLE), 0, 0]) + _name(name)
             is_line = False
-        elif item["number"]:
-            made += _number(item[0], start, is_line)
+        elif kind == "number" and after_name:  # Nothing can follow a name so, and the firmware leaves it as it is.
+            made += stored(codes[start : (at := start + 1)])
+        elif kind == "number":
+            made += _number(word, start, is_line)
         elif digits := item["binary"] or item["hex"]:
             code, base = (0x1B, 2) if item["binary"] else (0x1C, 16)
             made += bytes([code]) + whole_number(digits, base, 0xFFFF, start).to_bytes(2, "little")
@@ -110,7 +121,9 @@ def tokens(codes: str, remark: Remark) -> bytes:
             raise LineError(start, "this character can only be in a string, a remark or DATA")
         else:
             made += stored(item[0])
-            is_line &= not item["string"]
+        if word and word != chr(JOINT):
+            after_name = kind == "suffix" or (after_name and kind not in ("word", None))
+            starts_statement = word in _BEFORE_STATEMENTS
     return bytes(made)
 
 
@@ -122,7 +135,7 @@ def program(lines: Iterable[tuple[int, bytes]]) -> bytes:
 
 DIALECT = Dialect(
     characters=basic.CHARACTERS | {"↑": ord("^")},
-    escape=re.compile(BYTE_ESCAPE, re.IGNORECASE),
+    escape=re.compile(f"{BYTE_ESCAPE}|{re.escape(JOIN)}", re.IGNORECASE),
     line_numbers=range(1, 0x10000),
     longest_line=255,
     room=43_533,

@@ -71,7 +71,7 @@ def _real(token: bytes) -> str:
     if not token[1] or not digits.isdigit():
         return "0#" if double else "0!"
     if not -1 <= power <= 14:
-        return f"{digits[0]}.{digits[1:]}".rstrip(".") + f"{'D' if double else 'E'}{power - 1:+03d}"
+        return f"{digits[0]}.{digits[1:]}".rstrip(".") + f"E{power - 1:+03d}"
     text = f"{Decimal(f'0.{digits}').scaleb(power):f}".lstrip("0")
     return text + ("#" if double else "" if "." in text else "!")
 
@@ -106,7 +106,8 @@ def _pieces(match: re.Match[bytes], numbers: dict[int, int]) -> Iterator[Piece]:
     elif token[0] == 0x0D and (number := numbers.get(int.from_bytes(token[1:], "little") + 1)) is not None:
         token = b"\x0e" + number.to_bytes(2, "little")  # Running the program had turned it into an address.
     if token:
-        yield Piece(token, _text(token))
+        text = _text(token)  # LIST writes E for either precision, which only the number of digits then tells.
+        yield Piece(token, text, text.replace("E", "D") if token[0] == 0x1F else "")
     yield from (_PIECES[code] for code in literal)
 
 

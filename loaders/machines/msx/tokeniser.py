@@ -100,9 +100,9 @@ def tokens(codes: str, remark: Remark) -> bytes:
             is_letter = item[0].isascii() and word.isalpha()
             made += stored(word if is_letter else item[0])
             is_line &= not is_letter and word != ":"
-            in_name = is_letter or (in_name and word in "0123456789.")
+            in_name = is_letter or (in_name and word in "0123456789. ")
             continue
-        in_name = False
+        in_name &= bool(item["string"])
     return bytes(made)
 
 

@@ -51,12 +51,14 @@ def spaces(code: int) -> tuple[bool, bool]:
 def _hidden(before: bytes, raw: bytes) -> Piece:
     """A number's five bytes. They are shown if they are not what its digits say, as in many protected loaders."""
     value, said = numbers.value(raw[1:]), math.nan
-    if binary := re.search(rb"\xc4([01 ]*)\Z", before):
-        said = int(b"0" + binary[1].replace(b" ", b""), 2)
-    elif digits := re.search(
-        DIGITS + r"\Z", re.sub(rb"[\x10-\x15].| ", b"", before, flags=re.DOTALL).decode("latin-1")
-    ):
+    before = re.sub(rb"[\x10-\x15].| ", b"", before, flags=re.DOTALL)
+    if binary := re.search(rb"\xc4([01]*)\Z", before):
+        said = int(b"0" + binary[1], 2)
+    elif digits := re.search(DIGITS + r"\Z", before.decode("latin-1")):
         said = float(digits[0])
+        with suppress(OverflowError):
+            if numbers.typed(digits[0]) == raw[1:]:
+                return Piece(raw, "")
     exact = escaped(raw)
     for figures in range(12, 8, -1):
         with suppress(OverflowError):

@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 _BITS, _BIAS = 32, 128 + 32
@@ -68,6 +69,7 @@ def _packed(number: _Number) -> bytes:
     return bytes([number.power + _BIAS]) + (number.mantissa & 0x7FFFFFFF).to_bytes(4)
 
 
+@lru_cache(maxsize=1024)
 def typed(digits: str) -> bytes:
     """What the ROM stores for a number such as `1.5e3`. Raises `OverflowError` where it says `Number too big`."""
     figures, _, exponent = digits.upper().partition("E")

@@ -19,9 +19,9 @@ _KEYWORD = re.compile(
     _FLAGS,
 )
 _ITEM = re.compile(rf'(?P<string>"[^"]*"?)|(?P<name>[A-Z][A-Z0-9]*\$?)|(?P<number>{basic.DIGITS})|.', _FLAGS)
-_BINARY = re.compile("[01]*")
 _SKIPPED = re.compile("(?: |[\u0110-\u0115].)*", _FLAGS)
 """Spaces and colours. The ROM passes over them before it puts in a number's five bytes."""
+_BINARY = re.compile(f"(?:{_SKIPPED.pattern}[01])*", _FLAGS)
 _VALUE = chr(ESCAPED + basic.NUMBER)
 
 
@@ -66,7 +66,7 @@ class _Line:
         if code == basic.REM:
             self.copy(len(self.codes))
         elif code == basic.BIN and is_spelled and (digits := _BINARY.match(self.codes, self.at)):
-            value = whole_number(digits[0], 2, 0xFFFF, self.at)
+            value = whole_number(re.sub("[^01]", "", digits[0]), 2, 0xFFFF, self.at)
             self.copy(digits.end())
             self.add_value(numbers.nearest(float(value)))
 
@@ -104,7 +104,8 @@ class _Line:
 
     def tokens(self) -> bytes:
         while item := _ITEM.match(self.codes, self.at):
-            if keyword := self.keyword_at(self.at + self.is_listed_space(self.at)):
+            may_be_keyword = item["name"] or item[0] in " <>"
+            if may_be_keyword and (keyword := self.keyword_at(self.at + self.is_listed_space(self.at))):
                 self.add_keyword(*keyword)
             elif (code := ord(item[0][0])) >= ESCAPED:
                 self.add_escaped(code - ESCAPED)

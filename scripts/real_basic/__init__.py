@@ -1,0 +1,1 @@
+"""Our tokenisers and listers against the real firmware."""
