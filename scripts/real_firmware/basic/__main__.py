@@ -1,4 +1,4 @@
-"""Check the tokenisers and listers: python -m scripts.real_basic [--roms FOLDER] [--programs FOLDER ...]
+"""Check the tokenisers and listers: python -m scripts.real_firmware.basic [--roms FOLDER] [--programs FOLDER ...]
 
 With ROMs, lines are typed into the real firmware, which needs MAME and openMSX. With folders of tapes and disks, each
 program on them is listed and tokenised again. The status is 0 only if nothing differed that should not.
@@ -13,8 +13,8 @@ import loaders
 from loaders import File, FileType, Machine
 from loaders.machines.spectrum import basic as sinclair
 from loaders.machines.spectrum import tokeniser
-from scripts.real_firmware import roms
 
+from .. import roms
 from . import emulators, lines, programs
 
 _NOT_IN_1_0 = re.compile(r"^(copychr|cursor|derr|fill|frame|graphics|mask)\b|=<")
