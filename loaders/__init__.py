@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from loaders.audio.render.pcm import Audio
     from loaders.audio.soundcard import Capture, Playback, SoundCard, open_capture, open_playback, sound_cards
     from loaders.changing.files import add_files, open_to_change, remove_files, rename_file
+    from loaders.collection.listing import Entry, catalog
+    from loaders.collection.walking import Found, walk
+    from loaders.collection.workers import in_parallel
     from loaders.common.compression import compress, decompress
     from loaders.common.picture import Picture
     from loaders.common.report import clock_time
@@ -59,6 +62,9 @@ else:
         "audio.render.pcm": "Audio",
         "audio.soundcard": "Capture Playback SoundCard open_capture open_playback sound_cards",
         "changing.files": "add_files open_to_change remove_files rename_file",
+        "collection.listing": "Entry catalog",
+        "collection.walking": "Found walk",
+        "collection.workers": "in_parallel",
         "common.compression": "compress decompress",
         "common.picture": "Picture",
         "common.report": "clock_time",
@@ -112,10 +118,12 @@ __all__ = [
     "DeviceError",
     "Disk",
     "EdgeDetector",
+    "Entry",
     "ExistsError",
     "File",
     "FileType",
     "FormatError",
+    "Found",
     "Header",
     "Image",
     "LimitError",
@@ -136,6 +144,7 @@ __all__ = [
     "Timing",
     "add_files",
     "as_tape",
+    "catalog",
     "clock_time",
     "compress",
     "decompress",
@@ -143,6 +152,7 @@ __all__ = [
     "files_in",
     "find_screen",
     "format_of",
+    "in_parallel",
     "join",
     "listing",
     "loading_schemes",
@@ -165,5 +175,6 @@ __all__ = [
     "to_bytes",
     "tokenise",
     "transcribe",
+    "walk",
     "write",
 ]

@@ -20,6 +20,7 @@ from loaders.tape.decoder import Undecoded, decode
 from loaders.tape.model import Block, BlockList
 from loaders.tape.record import SILENCE, Pilot, Record
 from loaders.tape.signal import CLOCK, MILLISECOND, Lengths
+from loaders.tape.spelled import decode_blocks
 from loaders.tape.timing import ROM_DATA, ROM_HEADER
 
 _SMALLEST_CUSTOM_BLOCK = 16
@@ -105,7 +106,7 @@ class Tape(Image):
     @cached_property
     def _decoded(self) -> tuple[list[Record], list[float]]:
         records, unknown = [], []
-        for item in decode(signal.pulses(self.block_list.segments()), SCHEMES):
+        for item in decode_blocks(self.block_list, SCHEMES):
             if isinstance(item, Record) and item.is_garbled and item.ok is None:
                 unknown.append(item.start)
             elif isinstance(item, Record):

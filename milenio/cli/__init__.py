@@ -25,6 +25,10 @@ def _commands_in(name: str) -> ModuleType:
             from milenio.cli import build
 
             return build
+        case "catalog":
+            from milenio.cli import catalog
+
+            return catalog
         case "cassette":
             from milenio.cli import cassette
 

@@ -43,6 +43,10 @@ def report(name: str, faults: Iterable[str], warnings: Iterable[str] = ()) -> in
     return int(bool(listed))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def save_png(picture: "PIL.Image.Image", path: str, overwrite: bool) -> None:
     with new_file(path, overwrite) as stream:
         picture.save(stream, "PNG")
@@ -50,7 +54,7 @@ def save_png(picture: "PIL.Image.Image", path: str, overwrite: bool) -> None:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[float, float], None]]:
-    """A bar in seconds of tape. It shows only on a terminal, and only once the work has turned out to be long."""
+    """A bar of so much done, of so much. It shows only on a terminal, and only once the work has turned out to be long."""
     start = time.monotonic()
     bars: list[Any] = []
 

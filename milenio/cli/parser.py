@@ -166,16 +166,35 @@ def _load(command: ArgumentParser) -> None:
     _part(command)
 
 
+def _jobs(command: ArgumentParser) -> None:
+    command.add_argument("--jobs", type=_count, metavar="N", help="how many of a folder's files at once (one a core)")
+
+
+def _catalog(command: ArgumentParser) -> None:
+    command.add_argument("sources", nargs="+", metavar="PATH", help="folders, ZIPs or images")
+    form = command.add_mutually_exclusive_group()
+    form.add_argument("--csv", action="store_true", help="a row of headings, and then one row an image")
+    form.add_argument("--json", action="store_true", help="one JSON object a line")
+    _jobs(command)
+    _for_machine(command)
+
+
 def _wav(command: ArgumentParser) -> None:
     command.add_argument("source", metavar="SOURCE", help=_SOURCE)
-    _output(command, "OUT", "a .wav or .flac file, or - for standard output")
+    _output(command, "OUT", "a .wav or .flac file, - for standard output, or the folder for a folder's")
+    command.add_argument("--format", type=str.lower, choices=("wav", "flac"), help="for a folder's files (wav)")
+    _jobs(command)
     _sound(command)
     _part(command)
 
 
 def _convert(command: ArgumentParser) -> None:
-    command.add_argument("sources", nargs="+", metavar="IN", help="several are joined")
-    command.add_argument("output", metavar="OUT", help="tzx, cdt, tsx, tap, cas, pzx, csw, wav, flac or dsk")
+    command.add_argument("sources", nargs="+", metavar="IN", help="several are joined; or one folder")
+    command.add_argument(
+        "output", metavar="OUT", help="tzx, cdt, tsx, tap, cas, pzx, csw, wav, flac or dsk; or a folder"
+    )
+    command.add_argument("--format", type=str.lower, metavar="EXT", help="for a folder's files: one of those")
+    _jobs(command)
     command.add_argument("--blocks", type=_spans, metavar="2-5", help="only these blocks, numbered as by info")
     command.add_argument("--best", action="store_true", help="the inputs are copies of one tape: make the best of them")
     command.add_argument(
@@ -269,7 +288,8 @@ def _list(command: ArgumentParser) -> None:
 def _screen(command: ArgumentParser) -> None:
     command.add_argument("source", metavar="SOURCE", help=_SOURCE)
     command.add_argument("name", nargs="?", metavar="NAME", help="which file (the first that is a screen)")
-    _output(command, "OUT.png", "the picture to write")
+    _output(command, "OUT.png", "the picture to write, or the folder for a folder's")
+    _jobs(command)
     command.add_argument("--mode", type=int, choices=(0, 1, 2), help="the CPC's screen mode")
     command.add_argument("--inks", type=_inks, metavar="0,26,6,24", help="the CPC's inks, each from 0 to 26")
     _for_machine(command)
@@ -322,6 +342,7 @@ _COMMANDS = {
     "wav": (_wav, "media.wav", "write tape audio"),
     "convert": (_convert, "media.convert", "convert to the format of OUT's extension"),
     "info": (_info, "info.info", "list blocks and files, and check them"),
+    "catalog": (_catalog, "catalog.catalog", "list every image under some folders, with its damage and its copies"),
     "extract": (_extract, "contents.extract", "write the files out"),
     "pack": (_pack, "pack.pack", "put your own files on a new tape or disk"),
     "add": (_add_files, "edit.add", "put your own files on a tape or disk that you have"),

@@ -159,7 +159,10 @@ def doubt(item: TapeFile) -> str:
     if (
         item.file.ok
         and last.spare
-        and (is_flawed or (last is first and len(last.spare) > _STRAY_BITS and could_have_saved(last)))
+        and (
+            (is_flawed and (last is first or len(last.spare) > 1))
+            or (last is first and len(last.spare) > _STRAY_BITS and could_have_saved(last))
+        )
     ):
         return "it ends within a byte"
     has_header_pilot = _PILOT_SHARES[0] < last.pilot.pulses / ROM_HEADER.pilot_pulses < _PILOT_SHARES[1]

@@ -1,0 +1,133 @@
+"""One row for each image of a collection."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from functools import partial
+from hashlib import sha256
+from typing import NamedTuple
+
+from loaders.collection.walking import Found, walk
+from loaders.collection.workers import in_parallel
+from loaders.common.file import FileType, Machine, machine_named
+from loaders.errors import LoaderError, StorageError
+from loaders.host import printable
+from loaders.host.storage import PathLike
+from loaders.images.disk import Disk
+from loaders.images.image import Image
+from loaders.images.tape import Tape
+from loaders.reading import read
+
+_BATCH = 16
+"""Images that a process takes at a time. Most take a millisecond or two, which is what handing one over costs."""
+_MOST_NAMED = 20
+"""Other copies that a row names. A thousand copies of one tape would otherwise make a million names."""
+_UNFILED_BYTES = 32 << 10
+"""A disk with this much more in its sectors than in its files is told by its sectors. System tracks take less."""
+_PULSES_A_BYTE = 64
+"""A tape with unknown signal, and more pulses than this to each byte of its files, is told by its pulses too."""
+
+
+class Entry(NamedTuple):
+    """What `catalog` says of one image."""
+
+    path: str
+    machine: Machine | None = None
+    format: str | None = None
+    seconds: float | None = None
+    files: tuple[str, ...] = ()
+    faults: tuple[str, ...] = ()
+    error: str | None = None
+    content: str | None = None
+    """A hash that is equal for images that hold the same files' bytes, in any container and order."""
+    copies: int = 0
+    """How many others have that content."""
+    same_as: tuple[str, ...] = ()
+    """The paths of the first twenty of them."""
+
+
+def _content(image: Image) -> str | None:
+    # CAS pads a block with zeros, which only a header can tell from its data.
+    parts = [file.data.rstrip(b"\0") if file.type is FileType.BLOCK else file.data for file in image.files]
+    size = sum(map(len, parts))
+    if isinstance(image, Disk):
+        used = [s for s in sorted(image.sectors, key=lambda s: (s.track, s.side, s.id)) if s.data.strip(s.data[:1])]
+        if not size or sum(len(sector.data) for sector in used) > size + _UNFILED_BYTES:
+            parts = [b"".join(sector.data for sector in used)]
+    elif isinstance(image, Tape) and image.unknown_signal:
+        pulses = sum(image.block(number).count for number in image.order)
+        parts += [b"%d" % pulses] * (pulses > _PULSES_A_BYTE * size)
+    hashes = sorted(sha256(part).digest() for part in parts)
+    return sha256(b"".join(hashes)).hexdigest()[:32] if any(parts) else None
+
+
+def _entry(found: Found, machine: Machine | None) -> Entry | None:
+    if found.error:
+        return Entry(found.path, error=found.error) if found.is_likely else None
+    try:
+        image = read(found.path, machine=machine)
+        if image.faults and not found.is_likely and not any(file.ok is not False for file in image.files):
+            return None  # A few formats have no signature, and anything can look like a damaged one.
+        names = tuple(file.name for file in image.files)
+        return Entry(
+            found.path, image.machine, image.format, image.seconds, names, tuple(image.faults), None, _content(image)
+        )
+    except LoaderError as error:
+        return Entry(found.path, error=str(error)) if found.is_likely else None
+    except Exception as error:  # A fault of ours on one file must not cost the rest of the collection.
+        return Entry(found.path, error=printable(f"{found.path}: reading it failed unexpectedly: {error!r}"))
+
+
+def _crashed(found: Found) -> Entry:
+    return Entry(found.path, error=printable(f"{found.path}: the process that was reading it died"))
+
+
+def _restored(row: str, others: list[tuple[str]], copies: int) -> Entry:
+    path, machine, format, seconds, files, faults, error, content, *_ = json.loads(row)
+    same_as = tuple(json.loads(other) for (other,) in others)
+    return Entry(
+        path, machine_named(machine), format, seconds, tuple(files), tuple(faults), error, content, copies, same_as
+    )
+
+
+def catalog(
+    paths: Iterable[PathLike],
+    *,
+    machine: Machine | str | None = None,
+    jobs: int | None = 1,
+    progress: Callable[[float, float], None] | None = None,
+) -> Iterator[Entry]:
+    """An entry for each image that `walk` finds. One that cannot be read has an `error`, and nothing stops the rest.
+
+    All are read before the first comes, by `jobs` processes, or with None by one for each core. Meanwhile the entries
+    wait in a temporary file. `progress` is told how many files are done, and of how many.
+    """
+    listed = list(paths)
+    total = sum(1 for _ in walk(listed)) if progress else 0
+    job = partial(_entry, machine=machine_named(machine))
+    try:
+        with closing(sqlite3.connect("")) as store:
+            store.execute("CREATE TABLE entries (content TEXT, path TEXT, entry TEXT)")
+            for done, entry in enumerate(in_parallel(job, walk(listed), _crashed, jobs=jobs, batch=_BATCH), 1):
+                if entry:
+                    store.execute(
+                        "INSERT INTO entries VALUES (?, ?, ?)",
+                        (entry.content, json.dumps(entry.path), json.dumps(entry)),
+                    )
+                if progress:
+                    progress(done, total)
+            store.execute("CREATE INDEX by_content ON entries (content)")
+            store.execute("CREATE TABLE counts (content TEXT PRIMARY KEY, copies INTEGER)")
+            store.execute(
+                "INSERT INTO counts SELECT content, count(*) - 1 FROM entries WHERE content NOT NULL GROUP BY 1"
+            )
+            rows = (
+                "SELECT entries.rowid, content, entry, copies FROM entries LEFT JOIN counts USING (content) ORDER BY 1"
+            )
+            others = "SELECT path FROM entries WHERE content = ? AND rowid != ? ORDER BY rowid LIMIT ?"
+            for number, content, row, copies in store.execute(rows):
+                same = store.execute(others, (content, number, _MOST_NAMED)).fetchall() if copies else []
+                yield _restored(row, same, copies or 0)
+    except sqlite3.Error as error:
+        raise StorageError(f"the catalog's temporary file: {error}") from error

@@ -1,0 +1,129 @@
+"""`wav`, `convert` and `screen`, from a whole folder into another."""
+
+import io
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import redirect_stderr, suppress
+from copy import copy
+from enum import Enum
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import loaders
+from loaders import ExistsError, FormatError, Found, LoaderError, OptionError
+from loaders.host import host_name, is_link, make_folder
+from milenio.cli.console import complain, counted, progress_bar
+from milenio.cli.parser import Options
+from milenio.errors import MilenioError, NoScreenError
+
+Command = Callable[[Options], int]
+
+
+class Outcome(Enum):
+    WRITTEN = "written"
+    DAMAGED = "written from damaged images"
+    FAILED = "failed"
+    NO_SCREEN = "with no screen"
+    OTHER = "left alone as no image"
+
+
+class _Task(NamedTuple):
+    found: Found
+    output: Path
+
+
+def _stem(name: str) -> str:
+    """Without its extension, or its two if the last is .gz."""
+    return Path(name[:-3] if name.lower().endswith(".gz") else name).stem
+
+
+def _tasks(files: list[Found], folder: Path, extension: str) -> Iterator[_Task]:
+    """Each has its input's place and name. Where inputs would share one, as a.tap and a.tzx would, they keep both."""
+    alike = Counter(
+        (found.parts[:-1], _stem(found.parts[-1]).casefold()) for found in files if found.parts and found.is_likely
+    )
+    taken, folders = defaultdict[Path, set[str]](set), dict[tuple[Path, str], Path]()
+    for found in files:
+        *parents, name = found.parts or ("",)
+        place = folder
+        for parent in parents:
+            if (place, parent) not in folders:
+                folders[place, parent] = place / host_name(
+                    _stem(parent) if parent.lower().endswith(".zip") else parent, taken[place]
+                )
+            place = folders[place, parent]
+        stem = _stem(name) if alike[found.parts[:-1], _stem(name).casefold()] == found.is_likely else name
+        yield _Task(found, place / host_name(f"{stem}.{extension}", taken[place]))
+
+
+def _attempt(command: Command, options: Options, task: _Task) -> Outcome:
+    (found, output), own = task, copy(options)
+    if found.error:
+        raise MilenioError(found.error)
+    if not found.is_likely:
+        try:
+            if not loaders.read(found.path).files:
+                return Outcome.OTHER
+        except FormatError:
+            return Outcome.OTHER
+    if link := next(
+        (step for step in (output, *output.parents) if Path(options.output) in step.parents and is_link(step)), None
+    ):
+        raise MilenioError(f"{link}: is a link, which could lead out of the output folder")
+    make_folder(output.parent)
+    vars(own).update({"source": found.path} if "source" in options else {"sources": [found.path]})
+    own.output, own.format, own.jobs = str(output), None, None
+    return Outcome.DAMAGED if command(own) else Outcome.WRITTEN
+
+
+def _one(command: Command, options: Options, task: _Task) -> tuple[Outcome, str]:
+    """How it went, and what it had to say."""
+    with redirect_stderr(io.StringIO()) as said:
+        try:
+            outcome = _attempt(command, options, task)
+        except NoScreenError:
+            outcome = Outcome.NO_SCREEN
+        except (LoaderError, MilenioError) as error:
+            complain(f"{error} (--force overwrites it)" if isinstance(error, ExistsError) else str(error))
+            outcome = Outcome.FAILED
+        except Exception as error:  # A fault of ours on one file must not cost the rest of the folder.
+            complain(f"{task.found.path}: it failed unexpectedly: {error!r}")
+            outcome = Outcome.FAILED
+    return outcome, said.getvalue()
+
+
+def _crashed(task: _Task) -> tuple[Outcome, str]:
+    return Outcome.FAILED, f"{task.found.path}: the process that was working on it died"
+
+
+def whole_folder(command: Command, options: Options, source: str, extension: str) -> int:
+    """Run the command on each image under `source`, and return the status."""
+    folder = Path(options.output)
+    inputs, outputs = Path(source).resolve(), folder.resolve()
+    if (
+        options.output == "-"
+        or outputs == inputs
+        or outputs in inputs.parents
+        or (folder.exists() and not folder.is_dir())
+    ):
+        raise OptionError(f"{options.output}: the files of {source} need a folder of their own to go to")
+    own = outputs.relative_to(inputs).parts if inputs in outputs.parents else None
+    files = [found for found in loaders.walk([source]) if own is None or found.parts[: len(own)] != own]
+    make_folder(folder)
+    tally, tasks = Counter[Outcome](), list(_tasks(files, folder, extension))
+    with progress_bar(f"Writing {options.output}") as progress:
+        for outcome, said in loaders.in_parallel(partial(_one, command, options), tasks, _crashed, jobs=options.jobs):
+            tally[outcome] += 1
+            for line in said.splitlines():
+                complain(line.removeprefix("milenio: "))
+            progress(tally.total(), len(tasks))
+    for unused in sorted({p for task in tasks for p in task.output.parents if folder in p.parents}, reverse=True):
+        with suppress(OSError):
+            os.rmdir(unused)  # noqa: PTH106  (It fails for any that holds something.)
+    counts = (
+        f"{tally[outcome]:,} {outcome.value}" for outcome in Outcome if tally[outcome] or outcome is Outcome.WRITTEN
+    )
+    complain(f"{counted(len(tasks), 'file')} in {source}: {', '.join(counts)}")
+    return int(bool(tally[Outcome.DAMAGED] or tally[Outcome.FAILED]))
