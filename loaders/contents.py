@@ -61,6 +61,8 @@ def file_bytes(file: File, header: bool | None = None) -> bytes:
     """What to write to the host: a disk's file as stored, a tape's bare; or with or without the disk header."""
     if header is None:
         return file.data if file.stored is None else file.stored
+    if header and file.type is FileType.ASCII and file.machine:  # It has no header, but a disk needs its end marked.
+        return _firmware(file).to_disk(file) if file.stored is None else file.stored
     has_one = file.type not in (FileType.ASCII, FileType.DATA, FileType.BLOCK)
     if not header or not has_one or (not file.data and file.ok is False):
         return file.data

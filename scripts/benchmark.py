@@ -1,6 +1,6 @@
 """Speed and memory, beside the peers, as Markdown: python scripts/benchmark.py [GROUP]...
 
-The groups are write, read, noise, music, loader, tzxwav, scale, limits, game and turns. Each takes about a minute.
+The groups are write, read, noise, music, loader, tzxwav, scale, limits, catalog, game and turns: a minute each.
 It needs GNU time, Xvfb, and the peers named in docs/measurements.md. Each figure is a whole process unless it says not.
 """
 
@@ -149,6 +149,25 @@ def _tenfold(job: str, tenth: str, commands: list[list[str]]) -> tuple[tuple[str
     """The row for a job beside a tenth of it, and its peak megabytes."""
     (short, _), (long, size) = measure(*commands, runs=1)
     return (job, f"{long:.1f} s", f"{tenth} {short:.2f} s: {long / short:.1f}× its time", "within 11×"), size
+
+
+def _collection(count: int) -> str:
+    """A folder of different tapes: a short program and 1 to 40 KB of code, for the Spectrum or, one in four, a CPC."""
+    rng, folder = Random(0), Path(f"tapes{count}")
+    folder.mkdir()
+    for number in range(count):
+        machine, format = ("cpc", "cdt") if number % 4 == 3 else ("spectrum", "tzx")
+        files = [File("F", rng.randbytes(size), load=0x4000) for size in (100, rng.randrange(1000, 40_000))]
+        (folder / f"{number}.{format}").write_bytes(loaders.to_bytes(loaders.pack_tape(files, machine), format))
+    return str(folder)
+
+
+def catalog() -> Rows:
+    few, many = ([*MILENIO, "catalog", "--csv", _collection(count)] for count in (1000, 10_000))
+    each = ["sh", "-c", f'for tape in {few[-1]}/*; do tzxlist "$tape"; done']
+    yield versus("`catalog` of 1,000 tapes", "`tzxlist` on each", few, each, "1× as fast", runs=3)
+    (_, small), (_, large) = measure(few, many, runs=1)
+    yield "Its peak memory, for 10,000", f"{large:.0f} MB", f"for 1,000 {small:.0f} MB", "the same"
 
 
 def scale() -> Rows:
@@ -300,7 +319,7 @@ def turns() -> Rows:
 def main(*names: str) -> None:
     for package in ("loaders", "milenio"):  # As pip does when it installs them.
         compileall.compile_dir(ROOT / package, quiet=1)
-    groups = write, read, noise, music, loader, tzxwav, scale, limits, game, turns
+    groups = write, read, noise, music, loader, tzxwav, scale, limits, catalog, game, turns
     jobs: dict[str, Callable[[], Rows]] = {job.__name__: job for job in groups}
     if unknown := set(names) - set(jobs):
         sys.exit(f"there is no group {min(unknown)}; they are {', '.join(jobs)}")

@@ -9,7 +9,8 @@ from loaders.errors import LoaderError
 from loaders.host import archive, printable, storage_errors
 from loaders.host.storage import PathLike
 
-_EXTENSIONS = frozenset(["tzx", "cdt", "tsx", "tap", "cas", "csw", "pzx", "dsk", "edsk", "wav", "flac", "ogg", "mp3", "voc", "aif", "aiff", "caf", "w64", "au", "zip", "gz"])
+_IMAGES = "tzx", "cdt", "tsx", "tap", "cas", "csw", "pzx", "dsk", "edsk", "zip", "gz"
+_EXTENSIONS = frozenset((*_IMAGES, "wav", "flac", "ogg", "mp3", "voc", "aif", "aiff", "caf", "w64", "au"))
 
 
 class Found(NamedTuple):
@@ -68,7 +69,7 @@ def walk(paths: Iterable[PathLike]) -> Iterator[Found]:
 
     Links to folders are not followed, and devices and pipes under a folder are left alone.
     """
-    for path in map(os.fspath, paths):
+    for path in (os.fspath(given) for given in paths):
         if os.path.isdir(path):  # noqa: PTH112
             yield from _in_folder(path)
         elif os.path.isfile(path):  # noqa: PTH113

@@ -81,6 +81,8 @@ def weighed(files: Sequence[TapeFile]) -> list[TapeFile]:
             return "", last
         if not last.scheme.has_checksum and _flaw(flawed):
             return _flaw(flawed), flawed
+        if last.scheme.has_checksum and item.file.ok is None and last.weak_bits and len(last.fragments) > 1:
+            return "it was heard only in pieces, and no checksum says that they are all of it", last
         if _is_headerless(item) and item.file.ok is None and (problem := loaders.doubt(last)):
             return problem, last
         if _is_headerless(item) and item.file.ok and 0 < len(last.breaks) < _OWN_FLAWS:

@@ -12,7 +12,7 @@ from loaders.audio.demodulate.first_pass import every_pulse
 from loaders.audio.source import Progress, Source
 from loaders.common.file import Machine
 from loaders.common.report import clock_time, naming
-from loaders.images.remains import losses
+from loaders.images.remains import losses, unread_block
 from loaders.images.tape import Tape
 from loaders.machines.table import FIRMWARE, SCHEMES
 from loaders.tape import signal
@@ -177,7 +177,11 @@ def _recording(name: str, format: str, transcript: Transcript, duration: float, 
     report = recording.block_list.report
     report.faults += recording.signal_damage()
     if not any(map(_shows_a_machine, recording.records)):
-        if holds_data(recording.played):
+        if not report.faults and (time := unread_block([stretch.signal for stretch in stretches])) is not None:
+            report.faults.append(
+                f"at {clock_time(time / CLOCK)}: a block starts as a firmware's does, and cannot be read"
+            )
+        elif holds_data(recording.played):
             report.warnings.append(
                 "no block is in a format of the MSX, Spectrum or CPC; its signal is kept as it was heard"
             )

@@ -35,6 +35,8 @@ _LONG_LEADER = 1.15
 """A leader that, with its gaps, is so many times the firmware's own is two."""
 _LEAST_LEADER = 3000
 """Pulses. No firmware writes fewer."""
+_WORN_LEADER = 0.6
+"""The share of a leader that a gap may leave."""
 _LONGEST_GAP = 1.6 * CLOCK
 """On a tape with a loader of its own, data that comes later than this after a leader is no part of its block."""
 _LONGEST_HEADER = 3.5 * CLOCK
@@ -150,3 +152,13 @@ def losses(records: Sequence[Record], left: Sequence[RawSignal]) -> Iterator[tup
         if remains.parts and at not in seen and (loss := _loss(remains.parts, timing, padded[at + 1], is_plain)):
             seen.add(at)
             yield loss
+
+
+def unread_block(signals: Sequence[RawSignal]) -> float | None:
+    """When a firmware's leader is followed by its kind of bits, among signal in which no record of any was found."""
+    for timing in _timings([None]):
+        for leader, part in pairwise(_remains(signals, timing).parts):
+            is_long = leader.end - leader.start > _WORN_LEADER * _LEAST_LEADER * timing.pilot
+            if leader.is_leader and is_long and not part.is_leader and part.start < leader.end + _LONGEST_GAP:
+                return leader.end
+    return None

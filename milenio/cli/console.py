@@ -54,7 +54,7 @@ def save_png(picture: "PIL.Image.Image", path: str, overwrite: bool) -> None:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[float, float], None]]:
-    """A bar of so much done, of so much. It shows only on a terminal, and only once the work has turned out to be long."""
+    """A bar of so much done, of so much. It shows only on a terminal, and once the work has turned out to be long."""
     start = time.monotonic()
     bars: list[Any] = []
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import loaders
-from loaders import Disk, File, FileType, FormatError, Machine, OptionError
+from loaders import Disk, File, FileType, FormatError, Image, Machine, OptionError
 from loaders.host import host_name, is_link, make_folder, printable, refuse_existing, write_bytes
-from milenio.cli.console import report, save_png
+from milenio.cli.console import is_terminal, report, save_png
 from milenio.cli.parser import Options
 from milenio.cli.paths import spare_inputs
-from milenio.cli.sources import open_source, part_of
-from milenio.errors import MilenioError
+from milenio.cli.sources import folder_of, open_source, part_of
+from milenio.errors import MilenioError, NoScreenError
 
 
 def _paths(files: Sequence[File], has_folders: bool) -> list[Path]:
@@ -41,12 +41,27 @@ def _named(files: Sequence[File], paths: Sequence[Path], name: str, source: str)
     raise MilenioError(f"{source}: there is no file named {name}; its files are: {there}")
 
 
+def _to_standard_output(image: Image, files: Sequence[File], options: Options) -> int:
+    status = report(image.name, image.faults, image.warnings)
+    if not files:
+        raise MilenioError(f"{image.name}: no file was found in it")
+    if len(files) > 1:
+        names = ", ".join(path.as_posix() for path in _paths(files, isinstance(image, Disk))[:20])
+        raise OptionError(f"{image.name}: standard output takes one file, so name one of these: {names}")
+    if is_terminal(sys.stdout):
+        raise OptionError("standard output is a terminal: send the file to a pipe, or give a folder")
+    sys.stdout.buffer.write(loaders.file_bytes(files[0], options.header))
+    return status if not options.names or files[0].ok is False else 0
+
+
 def extract(options: Options) -> int:
     image = open_source(options.source, options)
     files, folder = image.files, Path(options.output)
     paths = _paths(files, isinstance(image, Disk))
     named = {index for name in options.names for index in _named(files, paths, name, image.name)}
     chosen = sorted(named) or range(len(files))
+    if options.output == "-":
+        return _to_standard_output(image, [files[index] for index in chosen], options)
     spare_inputs((folder / paths[index] for index in chosen), options)
     for index in chosen:
         for step in (*reversed(paths[index].parents[:-1]), paths[index]):  # The image chose these names, not the user.
@@ -100,12 +115,16 @@ def list_program(options: Options) -> int:
 
 
 def screen(options: Options) -> int:
+    if source := folder_of(options):
+        from milenio.cli.folders import whole_folder
+
+        return whole_folder(screen, options, source, "png")
     spare_inputs([options.output], options)
     files, status, machine = _candidates(options)
     file = loaders.find_screen(files, machine)
     picture = loaders.screen(file, mode=options.mode, inks=options.inks) if file else None
     if file is None or picture is None:
         cause = f"{options.name} is not a screen" if options.name else "it holds no screen"
-        raise MilenioError(f"{options.source}: {cause}")
+        raise NoScreenError(f"{options.source}: {cause}")
     save_png(picture, options.output, options.force)
     return status if file.ok is False else 0

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import loaders
-from loaders import Audio, Image, OptionError, Tape, format_of
+from loaders import FORMATS, Audio, Image, OptionError, Tape, format_of
 from loaders.host import refuse_existing, storage_errors, write_bytes
 from milenio.cli.console import complain, is_terminal, progress_bar, report
 from milenio.cli.parser import Options
 from milenio.cli.paths import inputs_at, replacing_input, spare_inputs
-from milenio.cli.sources import open_source, part_of
+from milenio.cli.sources import folder_of, open_source, part_of
 
 _TZX_SIGNATURE = b"ZXTape!\x1a"
 
@@ -71,6 +71,10 @@ def _write_in_place(image: Image, options: Options, format: str, audio: Audio, n
 
 def wav(options: Options) -> int:
     audio, name = audio_of(options), options.output.lower()
+    if source := folder_of(options):
+        from milenio.cli.folders import whole_folder
+
+        return whole_folder(wav, options, source, options.format or "wav")
     if options.output == "-":
         if is_terminal(sys.stdout):
             raise OptionError("standard output is a terminal: send the audio to a file or a pipe")
@@ -88,8 +92,22 @@ def wav(options: Options) -> int:
     return report(image.name, image.faults, image.warnings)
 
 
+def _convert_folder(options: Options, source: str) -> int:
+    from milenio.cli.folders import whole_folder
+
+    if options.format not in FORMATS:
+        raise OptionError(f"{source}: say with --format what a folder's files become: {', '.join(FORMATS)}")
+    if options.best:
+        raise OptionError(f"{source}: --best takes the copies of one tape, and not a folder")
+    check_labels(options, options.format)
+    return whole_folder(convert, options, source, options.format)
+
+
 def convert(options: Options) -> int:
-    audio, format = audio_of(options), checked_format(options, in_place=True)
+    audio = audio_of(options)
+    if source := folder_of(options):
+        return _convert_folder(options, source)
+    format = checked_format(options, in_place=True)
     if options.best and options.keep_pulses:
         raise OptionError("--best mends blocks, and --keep-pulses makes none: choose one")
     if options.best:

@@ -219,7 +219,7 @@ def _extract(command: ArgumentParser) -> None:
     command.add_argument("source", metavar="SOURCE", help=_SOURCE)
     command.add_argument("names", nargs="*", metavar="NAME", help="only these files")
     command.add_argument("--header", action=BooleanOptionalAction, help="add or strip the machine's disk header")
-    _output(command, "DIR", "the folder to write in")
+    _output(command, "DIR", "the folder to write in, or - for one file on standard output")
     _for_machine(command)
     _part(command)
 

@@ -1,5 +1,6 @@
 """A SOURCE on the command line."""
 
+import os
 from typing import TypedDict
 
 import loaders
@@ -33,3 +34,14 @@ def open_source(source: str, options: Options, language: str | None = None, part
     keep_pulses = getattr(options, "keep_pulses", False)
     with progress_bar(f"Reading {source}") as progress:
         return loaders.read(source, machine=machine, progress=progress, keep_pulses=keep_pulses, **part)
+
+
+def folder_of(options: Options) -> str | None:
+    """The folder that is a command's source, if one is. Flags for folders are refused for anything else."""
+    sources = [options.source] if "source" in options else options.sources
+    folders = [source for source in sources if source not in RELEASES and os.path.isdir(source)]  # noqa: PTH112
+    if folders and len(sources) > 1:
+        raise OptionError(f"{folders[0]}: a folder is converted by itself, with no other input")
+    if not folders and (options.jobs or getattr(options, "format", None)):
+        raise OptionError(f"{'--jobs' if options.jobs else '--format'} is for a folder, and {sources[0]} is none")
+    return next(iter(folders), None)

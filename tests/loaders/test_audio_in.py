@@ -210,3 +210,13 @@ def test_fuzz_recordings(format):
             assert len(image.blocks) >= len(image.files)
 
     check()
+
+
+@pytest.mark.parametrize(
+    ("machine", "baud", "harm", "dose"),
+    [("spectrum", None, wear.high_pass, 1000), ("cpc", 1000, wear.high_pass, 1000), ("msx", 1200, wear.hum, 40)],
+)
+def test_the_image_holds_what_was_rescued_from_heavy_wear(machine, baud, harm, dose):
+    image = loaders.read(wear.as_file(harm(clean(machine, baud), dose)))
+    assert_whole(image, machine)
+    assert_whole(loaders.read(loaders.to_bytes(image, "tzx")), machine)

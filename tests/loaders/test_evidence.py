@@ -140,3 +140,9 @@ def test_aligning_takes_work_in_step_with_the_blocks(monkeypatch):
         return len(calls)
 
     assert work(1000) < 11 * work(100)
+
+
+@pytest.mark.parametrize(("machine", "seed"), [("msx", 300010), ("msx", 300188), ("spectrum", 300277), ("cpc", 300077)])
+def test_accidents_that_leave_only_a_trace(machine, seed):
+    """A gap that ends just before a byte, a splice in the first bytes, a header cut short, and one read in pieces."""
+    assert not accidents.outcome(machine, seed, accidents.ACCIDENTS[seed % 6]).is_called_good

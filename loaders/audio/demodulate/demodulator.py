@@ -17,7 +17,7 @@ from loaders.audio.demodulate.pilot_tones import PilotTone
 from loaders.audio.demodulate.second_pass import read_again
 from loaders.audio.demodulate.steadying import steadied
 from loaders.audio.source import Progress, Source
-from loaders.tape.record import Pilot, Record, Scheme
+from loaders.tape.record import SILENCE, Pilot, Record, Scheme
 from loaders.tape.signal import CLOCK
 from loaders.tape.transcribe.damage import Clarity
 from loaders.tape.transcribe.heard import Heard
@@ -36,6 +36,8 @@ _MOST_FAILURES, _MOST_CLEAR_FAILURES = 5, 2
 whose signal was clear. Each success earns one more. Music is full of tones, and each costs a tenth of a second."""
 _SCRAP_VARIETY = 8
 """A record of fewer different bytes, which no header announced, is most likely a chord or a pattern in other data."""
+_BYTE = 0.02 * CLOCK
+"""What the stop bits of a byte, and the signal's coming back, may take."""
 _STUB = 256
 """Bytes. A shorter record has not reached its first CRC, so it was misread rather than written without one."""
 _CLEAR = 0.95
@@ -58,6 +60,16 @@ def _with_whole_pilot(record: Record, tones: Sequence[PilotTone], earliest: floa
 
 def _is_flawed(record: Record) -> bool:
     return bool(record.breaks or record.clicks)
+
+
+def _opens_in_a_gap(record: Record, heard: Heard) -> bool:
+    """Whether its pilot and its data were both heard, but not the moment between, in which a byte may be lost."""
+    start = record.data_start
+    is_heard = heard.unbroken(start, start + _NEAR) and heard.between(record.start, start - _NEAR)
+    lead = heard.unbroken(start - _BYTE, start)
+    return bool(is_heard) and (
+        lead is None or lead.pulses.duration < _BYTE - SILENCE or lead.pulses.runs.max() > SILENCE
+    )
 
 
 class _Judge:
@@ -172,7 +184,12 @@ def demodulate(
         chosen = judge.better(
             first, read_again(source, calibration.mixes, tone, limit, schemes, first, is_vouched_for, mend)
         )
-        if chosen and chosen.scheme and not chosen.scheme.has_checksum and _is_flawed(chosen):
+        if (
+            chosen
+            and chosen.scheme
+            and not chosen.scheme.has_checksum
+            and (_is_flawed(chosen) or _opens_in_a_gap(chosen, heard))
+        ):
             chosen = replace(chosen, broken=True)
         is_good = bool(chosen and is_vouched_for(chosen))
         is_real = is_good and chosen and (chosen.header or len(set(chosen.data)) >= _SCRAP_VARIETY)

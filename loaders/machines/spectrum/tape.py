@@ -166,8 +166,8 @@ def doubt(item: TapeFile) -> str:
     ):
         return "it ends within a byte"
     has_header_pilot = _PILOT_SHARES[0] < last.pilot.pulses / ROM_HEADER.pilot_pulses < _PILOT_SHARES[1]
-    is_marred = last.spare or last.breaks or last.clicks
-    is_stub = item.file.type is FileType.BLOCK and item.file.ok is None and len(last.data) < _LONGEST_STUB
+    is_marred = last.spare or (item.file.ok is None and (last.breaks or last.clicks))
+    is_stub = item.file.type is FileType.BLOCK and len(last.data) < _LONGEST_STUB
     return "it is a damaged header" * bool(is_stub and has_header_pilot and is_marred)
 
 
