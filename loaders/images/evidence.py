@@ -21,6 +21,8 @@ _TIMING_STEP = 1.04
 """Records whose bits are within about this ratio are one loader's."""
 _LEAST_PILOT = 2000
 """Pulses, which is what wear leaves of the ROM's shorter pilot."""
+_LEAST_VARIETY = 8
+"""Different bytes. A leader, read as bits, has fewer."""
 _SIBLINGS = 2
 """So many of a loader's blocks must pass a checksum for each that fails it, to show that it has one."""
 _OWN_FLAWS, _OWN_BYTES = 3, 64
@@ -39,6 +41,12 @@ def _flaw(record: Record) -> str:
 
 def _is_like_the_rom(record: Record) -> bool:
     return has_rom_timing(record) and record.pilot.pulses > _LEAST_PILOT
+
+
+def _is_data_after(record: Record, time: float) -> bool:
+    """Rather than the next leader, which a record can run on into."""
+    done = (time - record.data_start) / (record.end - record.data_start)
+    return len(set(record.data[round(done * len(record.data)) :])) >= _LEAST_VARIETY
 
 
 def _is_headerless(item: TapeFile) -> bool:
@@ -63,11 +71,8 @@ class _Loaders:
         # A loader may open or close its data with bits of another kind.
         margin = _OWN_BYTES / 2 * 8 * (record.zero + record.one)
         first, last = record.data_start + margin, record.end - margin
-        return (
-            _flaw(record)
-            if is_marred and (_is_like_the_rom(record) or any(first < time < last for time in record.breaks))
-            else ""
-        )
+        is_within = any(first < time < last and _is_data_after(record, time) for time in record.breaks)
+        return _flaw(record) if is_marred and (_is_like_the_rom(record) or is_within) else ""
 
 
 def weighed(files: Sequence[TapeFile]) -> list[TapeFile]:

@@ -155,14 +155,13 @@ def doubt(item: TapeFile) -> str:
         extra = len(last.data) - fields.length - 2
         if extra > 0 and (last.breaks or (item.problem and (last.spare or has_repeat(last.data, extra)))):
             return f"its header says {fields.length:,} bytes, and it has {len(last.data) - 2:,}"
-    is_flawed = any(time < last.end - SILENCE for time in (*last.breaks, *last.clicks))  # A deck rings after the end.
+    flaws = sum(time < last.end - SILENCE for time in (*last.breaks, *last.clicks))  # A deck rings after the end.
+    # One spare bit may be that ringing too. With the right length, only an accident in one place speaks against it.
+    is_flawed = flaws == 1 or (flaws > 1 and (last is first or len(last.spare) > 1))
     if (
         item.file.ok
         and last.spare
-        and (
-            (is_flawed and (last is first or len(last.spare) > 1))
-            or (last is first and len(last.spare) > _STRAY_BITS and could_have_saved(last))
-        )
+        and (is_flawed or (last is first and len(last.spare) > _STRAY_BITS and could_have_saved(last)))
     ):
         return "it ends within a byte"
     has_header_pilot = _PILOT_SHARES[0] < last.pilot.pulses / ROM_HEADER.pilot_pulses < _PILOT_SHARES[1]
