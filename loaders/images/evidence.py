@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import log
 
+import numpy as np
+
 from loaders.common.file import FileType, Machine
 from loaders.common.report import clock_time
 from loaders.machines.firmware import TapeFile
@@ -45,8 +47,9 @@ def _is_like_the_rom(record: Record) -> bool:
 
 def _is_data_after(record: Record, time: float) -> bool:
     """Rather than the next leader, which a record can run on into."""
-    done = (time - record.data_start) / (record.end - record.data_start)
-    return len(set(record.data[round(done * len(record.data)) :])) >= _LEAST_VARIETY
+    ones = np.bitwise_count(np.frombuffer(record.data, np.uint8))
+    ends = record.data_start + np.cumsum(2 * (ones * record.one + (8 - ones) * record.zero))
+    return len(set(record.data[int(np.searchsorted(ends, time)) :])) >= _LEAST_VARIETY
 
 
 def _is_headerless(item: TapeFile) -> bool:

@@ -94,7 +94,7 @@ class Transcript:
             is_sound |= replace(record, broken=False).ok is False
         heard = sum(signal.pulses.duration for signal in self.heard.between(record.data_start, record.end))
         is_all_there_is = heard < _NOISE * (record.end - record.data_start)  # The gate took its pulses for hiss.
-        has_a_verdict = is_sound or record.ok is not None
+        has_a_verdict = is_sound or is_vouched_for(record) or record.ok is not None
         stands = (is_all_there_is and has_a_verdict) or (is_sound and not has_marked_pilot(record, self.heard))
         records = self.standing if stands else self.described
         insort(records, record, key=lambda record: record.data_start)
