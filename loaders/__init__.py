@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from loaders.contents import file_bytes, find_screen, read_file, screen
     from loaders.disk.layouts import DISK_LAYOUTS
     from loaders.disk.model import Sector
-    from loaders.editing import as_tape, join, pack_disk, pack_tape, pick
+    from loaders.editing import as_disk, as_tape, join, pack_disk, pack_tape, pick
     from loaders.images.disk import Disk
     from loaders.images.image import BlockInfo, Image
     from loaders.images.loading_schemes import loading_schemes
@@ -71,7 +71,7 @@ else:
         "contents": "file_bytes find_screen read_file screen",
         "disk.layouts": "DISK_LAYOUTS",
         "disk.model": "Sector",
-        "editing": "as_tape join pack_disk pack_tape pick",
+        "editing": "as_disk as_tape join pack_disk pack_tape pick",
         "images.disk": "Disk",
         "images.image": "BlockInfo Image",
         "images.loading_schemes": "loading_schemes",
@@ -143,6 +143,7 @@ __all__ = [
     "Tape",
     "Timing",
     "add_files",
+    "as_disk",
     "as_tape",
     "catalog",
     "clock_time",

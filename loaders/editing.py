@@ -104,14 +104,21 @@ def _at_speed(tape: Tape, baud: int) -> Tape:
     return Tape(tape.name, "tzx", block_list)
 
 
-def as_disk(image: Image) -> Disk:
-    """A tape's files on a disk, or a disk as it is."""
-    if isinstance(image, Tape):
-        with naming(image.name):
+def as_disk(image: Image, *, layout: str | None = None) -> Disk:
+    """A tape's files on a disk, or a disk as it is. With another `layout`, a disk's files go on a new one."""
+    with naming(image.name):
+        if isinstance(image, Tape):
             image.all_records("which a disk cannot hold")
-            image = pack_disk(image.files, image.machine)
-    assert isinstance(image, Disk)
-    return image
+            return pack_disk(image.files, image.machine, layout=layout)
+        assert isinstance(image, Disk)
+        if layout is None or layout_named(layout) == image.volume.layout or layout == image.layout:
+            return image
+        if not image.volume.has_file_system:
+            raise LossError("it has no file system, so its sectors cannot go in another layout")
+        disk = pack_disk(image.files, image.machine, layout=layout)
+    lost = "boot sector, system tracks, folders, user numbers, attributes and dates"
+    disk.report.warnings.append(f"only the files of {image.name} are on the new disk, and not its {lost}")
+    return disk
 
 
 def _joined_disks(disks: Sequence[Disk]) -> Disk:

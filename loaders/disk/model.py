@@ -7,6 +7,9 @@ from loaders.common.file import Machine
 from loaders.common.report import Report
 from loaders.disk.layouts import SECTOR, Layout
 
+OTHER_SIDE = "side1/"
+"""Goes before the name of a file on the second side, if the first has one of that name too."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Sector:

@@ -129,11 +129,18 @@ def convert(options: Options) -> int:
             complain("--blocks takes each block once, in the tape's own order; name the tape twice to repeat it")
     if options.machine and image.machine not in (None, options.machine):
         raise loaders.LossError(f"{image.name} is for the {image.machine}, and would not load on the {options.machine}")
+    if options.layout:
+        if format != "dsk":
+            raise OptionError(f"{options.output}: --layout is for a disk, and this is a tape")
+        image = loaders.as_disk(image, layout=options.layout)
     if replaced := inputs_at(options.output, options):
         _write_in_place(image, options, format, audio, replaced[0])
     else:
         write_image(image, options, format, audio, options.baud)
     status = max(report(source.name, source.faults, source.warnings) for source in inputs)
+    for made in {whole: None, image: None}:
+        if isinstance(made, loaders.Disk) and made not in inputs:
+            report(options.output, (), (new for new in made.warnings if new not in inputs[0].warnings))
     if options.blocks:  # Picking may part a header from its data on purpose, so only the blocks' own damage counts.
         picked = (block for first, last in options.blocks for block in whole.blocks[first - 1 : last])
         return report(image.name, (f"block {block.number} is damaged" for block in picked if block.ok is False))

@@ -196,6 +196,7 @@ def _convert(command: ArgumentParser) -> None:
     command.add_argument("--format", type=str.lower, metavar="EXT", help="for a folder's files: one of those")
     _jobs(command)
     command.add_argument("--blocks", type=_spans, metavar="2-5", help="only these blocks, numbered as by info")
+    command.add_argument("--layout", type=str.lower, metavar="NAME", help="a disk's layout (that of the first input)")
     command.add_argument("--best", action="store_true", help="the inputs are copies of one tape: make the best of them")
     command.add_argument(
         "--keep-pulses", action="store_true", help="keep a recording's every pulse, and make no blocks"

@@ -85,7 +85,9 @@ def test_cpmtools_reads_what_we_add_on_the_way_back(tmp_path):
     layout = layouts.PLUS3._replace(sides=2, block=2048, is_specified=True, order=layouts.Order.OUT_AND_BACK)
     (tmp_path / "a.dsk").write_bytes(dsk.write(make([("A", BIG)], layout), 2))
     loaders.add_files(tmp_path / "a.dsk", [File("B", BIG[::-1], FileType.DATA)])
-    described((1, 9, 40, 2, 1, 2048, 128, 2), tmp_path, "outback")("cpmcp", "-f", "it", "-T", "edsk", "a.dsk", "0:B", "b")
+    described((1, 9, 40, 2, 1, 2048, 128, 2), tmp_path, "outback")(
+        "cpmcp", "-f", "it", "-T", "edsk", "a.dsk", "0:B", "b"
+    )
     assert (tmp_path / "b").read_bytes() == BIG[::-1]
 
 
@@ -182,3 +184,17 @@ def test_doubt_is_said_and_stops_a_change(tmp_path):
 def test_an_empty_file_may_have_an_odd_entry(entry):
     disk = loaders.pack_disk([], "cpc")
     assert stored(disk.patched(disk.sector(0, 0xC1), entry.ljust(32, b"\0")).content) == {"NADA.TXT": b""}
+
+
+def test_a_one_sided_msx_disk_may_have_been_read_on_both(tmp_path):
+    front, back = (loaders.pack_disk([File("A", data, FileType.DATA)], "msx").content for data in (BIG, b"\0back"))
+
+    def both(other):
+        return b"".join(side[at : at + 4608] for at in range(0, len(front), 4608) for side in (front, other))
+
+    blank = b"\xe5" * len(front)
+    assert stored(both(blank)) == stored(both(front)) == stored(front + blank) == {"A": BIG}
+    assert stored(both(back)) == {"A": BIG, "side1/A": b"\0back"}
+    (tmp_path / "a.dsk").write_bytes(both(blank))
+    with pytest.raises(loaders.LossError, match="both sides"):
+        loaders.remove_files(tmp_path / "a.dsk", ["A"])

@@ -11,7 +11,7 @@ from construct import Byte, Bytes, Default, Int16ul, Int32ul, Padding, Struct
 from loaders import limits
 from loaders.common.fields import Fields
 from loaders.disk.layouts import FAT_LAYOUTS, MSX_360, MSX_720, SECTOR, FatLayout
-from loaders.disk.model import Entry, Volume
+from loaders.disk.model import OTHER_SIDE, Entry, Volume
 from loaders.errors import LossError
 from loaders.host.names import join_short, split_short
 
@@ -159,8 +159,51 @@ class _FileSystem:
                     volume.report.faults.append(f"{name.decode('cp437')}: {problem}")
 
 
+def sides_of(content: bytes) -> list[bytes]:
+    """If a one-sided disk was read on both sides, their tracks alternate. Then each side that has a file system."""
+    layout = _told(content) or MSX_360
+    size = layout.track_sectors * SECTOR
+
+    def has_fat(side: bytes) -> bool:
+        return side[layout.reserved * SECTOR :].startswith(bytes([layout.media, 0xFF, 0xFF]))
+
+    def is_blank(side: bytes) -> bool:
+        return all(len(set(side[at : at + SECTOR])) == 1 for at in range(0, len(side), SECTOR))
+
+    if layout.sides != 1 or len(content) != 2 * layout.sectors * SECTOR or not has_fat(content):
+        return []
+    tracks = [content[at : at + size] for at in range(0, len(content), size)]
+    front, back = b"".join(tracks[::2]), b"".join(tracks[1::2])
+    if has_fat(back):
+        return [front] if back == front else [front, back]
+    # Otherwise the image is only padded, and the first files are on its second track.
+    return [front] if is_blank(back) and not is_blank(front[size:]) else []
+
+
+def _mount_sides(volume: Volume, sides: Sequence[bytes]) -> None:
+    layout = volume.layout = _told(volume.content) or MSX_360
+    volume.has_file_system = True
+    volume.notes += [f"Layout: {_described(layout)}", "One-sided, in an image of both sides"]
+    for number, side in enumerate(sides):
+        part = Volume(volume.format, volume.machine, side)
+        _FileSystem(side, _told(side) or layout).walk(part)
+        taken = {entry.name for entry in volume.entries}
+        volume.entries += [e._replace(name=OTHER_SIDE.encode() * (e.name in taken) + e.name) for e in part.entries]
+        volume.report.faults += [f"side {number}: {fault}" for fault in part.report.faults]
+        names = ", ".join(entry.name.decode("cp437") for entry in part.entries) or "no files"
+        volume.notes += [f"Side 1: {_described(layout)}, with {names}"] * number + part.notes
+    volume.cut_into_tracks(layout.track_sectors, 2)
+
+
+def _described(layout: FatLayout) -> str:
+    return f"FAT12, {layout.sectors // 2} KB, media {layout.media:02X}h"
+
+
 def mount(volume: Volume) -> bool:
     content = volume.content
+    if sides := sides_of(content):
+        _mount_sides(volume, sides)
+        return True
     told = _told(content)
 
     def merit(system: _FileSystem) -> tuple[int, int]:
@@ -178,7 +221,7 @@ def mount(volume: Volume) -> bool:
         layout = sized[0]
         volume.report.warnings.append("there is no file system: no known layout gives a directory")
     else:
-        volume.notes.append(f"Layout: FAT12, {layout.sectors // 2} KB, media {layout.media:02X}h")
+        volume.notes.append(f"Layout: {_described(layout)}")
         volume.layout = layout
         system.walk(volume)
         if len(set(system.fats)) > 1:

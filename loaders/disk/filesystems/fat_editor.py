@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from loaders.disk.filesystems.editor import Editor
-from loaders.disk.filesystems.fat import DELETED, FOLDER, LABEL, LAST, LONG_NAME, SLOT, Slot
+from loaders.disk.filesystems.fat import DELETED, FOLDER, LABEL, LAST, LONG_NAME, SLOT, Slot, sides_of
 from loaders.disk.layouts import SECTOR, FatLayout
 from loaders.disk.model import Volume
 from loaders.errors import ExistsError, LossError, OptionError
@@ -35,6 +35,8 @@ class FatEditor(Editor):
             raise LossError(
                 f"it is damaged: the image ends at sector {len(self.content) // SECTOR} of {layout.sectors}"
             )
+        if sides_of(volume.content):
+            raise LossError("it is a one-sided disk read on both sides; extract its files, and pack them on a new one")
         size = layout.fat_sectors * SECTOR
         self.starts = [layout.reserved * SECTOR + copy * size for copy in range(layout.fats)]
         self.clusters = range(2, min(layout.clusters.stop, size * 2 // 3, _BAD))

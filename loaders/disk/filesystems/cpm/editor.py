@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from loaders.disk.filesystems.cpm.directory import EMPTY, SLOT, USERS, FileSystem, Key, key_of
-from loaders.disk.filesystems.cpm.reading import OTHER_SIDE, file_systems
+from loaders.disk.filesystems.cpm.reading import file_systems
 from loaders.disk.filesystems.cpm.surface import is_sound
 from loaders.disk.filesystems.cpm.writing import entries, padded
 from loaders.disk.filesystems.editor import Editor
 from loaders.disk.layouts import SECTOR
-from loaders.disk.model import Volume
+from loaders.disk.model import OTHER_SIDE, Volume
 from loaders.errors import ExistsError, LossError, OptionError
 from loaders.host.names import split_short
 

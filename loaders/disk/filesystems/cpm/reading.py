@@ -5,11 +5,8 @@ from loaders.disk import layouts
 from loaders.disk.filesystems.cpm.directory import EMPTY, FileSystem, Key, Specification
 from loaders.disk.filesystems.cpm.surface import Surface
 from loaders.disk.layouts import CPC_DATA, CPC_IBM, CPC_SYSTEM, PLUS3, SECTOR, CpmLayout, Order
-from loaders.disk.model import Entry, Volume
+from loaders.disk.model import OTHER_SIDE, Entry, Volume
 from loaders.host.names import join_short
-
-OTHER_SIDE = "side1/"
-"""Goes before the name of a file on the second side, if the first has one of that name too."""
 
 
 def _specified(surface: Surface, side: int) -> CpmLayout | None:
