@@ -44,9 +44,13 @@ if TYPE_CHECKING:
     from loaders.machines.cpc.video import CpcScreen
     from loaders.machines.decoding import Decoder, files_in
     from loaders.machines.msx.video import MsxScreen
+    from loaders.machines.msx.video2 import Msx2Screen
     from loaders.machines.programs import listing, tokenise
     from loaders.machines.screen import Screen
     from loaders.machines.spectrum.video import SpectrumScreen
+    from loaders.making.loader import load_command, with_loader
+    from loaders.making.pictures import to_screen
+    from loaders.making.text import text_file
     from loaders.plotting.tape import plot
     from loaders.reading import read, read_best
     from loaders.tape.model import Block
@@ -82,8 +86,12 @@ else:
         "machines.decoding": "Decoder files_in",
         "machines.msx.video": "MsxScreen",
         "machines.programs": "listing tokenise",
+        "machines.msx.video2": "Msx2Screen",
         "machines.screen": "Screen",
         "machines.spectrum.video": "SpectrumScreen",
+        "making.loader": "load_command with_loader",
+        "making.pictures": "to_screen",
+        "making.text": "text_file",
         "plotting.tape": "plot",
         "reading": "read read_best",
         "tape.model": "Block",
@@ -130,6 +138,7 @@ __all__ = [
     "LoaderError",
     "LossError",
     "Machine",
+    "Msx2Screen",
     "MsxScreen",
     "OptionError",
     "Picture",
@@ -156,6 +165,7 @@ __all__ = [
     "in_parallel",
     "join",
     "listing",
+    "load_command",
     "loading_schemes",
     "open_capture",
     "open_playback",
@@ -173,9 +183,12 @@ __all__ = [
     "schmitt_trigger",
     "screen",
     "sound_cards",
+    "text_file",
     "to_bytes",
+    "to_screen",
     "tokenise",
     "transcribe",
     "walk",
+    "with_loader",
     "write",
 ]

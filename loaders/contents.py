@@ -12,6 +12,7 @@ from loaders.errors import OptionError
 from loaders.host.names import printable
 from loaders.host.storage import PathLike, storage_errors
 from loaders.machines.firmware import Firmware
+from loaders.machines.screen import Screen
 from loaders.machines.table import FIRMWARE
 
 if TYPE_CHECKING:
@@ -25,6 +26,11 @@ def _firmware(file: File) -> Firmware:
     if file.machine is None:
         raise OptionError(printable(f"{file.name}: the file does not say which machine it is for"))
     return FIRMWARE[file.machine]
+
+
+def _has_header(file: File) -> bool:
+    headless = file.type in (FileType.ASCII, FileType.DATA)
+    return not headless and file.ok is None and _firmware(file).bears_out_header(file)
 
 
 def read_file(
@@ -41,9 +47,7 @@ def read_file(
     if any(address is not None and not 0 <= address <= 0xFFFF for address in (load, exec)):
         raise OptionError("an address is from 0 to 65535")
     readings = (FIRMWARE[machine].from_disk(name, stored) for machine in ([told] if told else reversed(FIRMWARE)))
-    file = next(
-        (file for file in readings if file.type not in (FileType.ASCII, FileType.DATA) and file.ok is None), None
-    )
+    file = next(filter(_has_header, readings), None)
     if file is None:
         file = File(
             name,
@@ -73,13 +77,19 @@ def file_bytes(file: File, header: bool | None = None) -> bytes:
 def screen(file: File, *, mode: int | None = None, inks: Sequence[int] | None = None) -> "PIL.Image.Image | None":
     """The screen that a file holds, one pixel a pixel and with no border, or None if it holds none.
 
-    `mode` (0 to 2) and `inks` (0 to 26) are for the CPC, whose screens seldom say.
+    `mode` (0 to 2) and `inks` (0 to 26) are for the CPC, whose screens seldom say. For an MSX2 picture,
+    `mode` is 5 to 8.
     """
-    kind = _firmware(file).screen
-    plain = find_screen([file])
-    found = kind.from_file(plain or file)
-    (found or kind()).adjust(mode, inks)
+    found = screen_in(find_screen([file]) or file)
+    (found or _firmware(file).screen()).adjust(mode, inks)
     return found.picture().to_pillow() if found else None
+
+
+def screen_in(file: File) -> Screen | None:
+    """The screen that a plain screen file fills, or None."""
+    firmware = _firmware(file)
+    later = firmware.later_screen.from_file(file) if firmware.later_screen else None
+    return later or firmware.screen.from_file(file)
 
 
 def _starts_inside(file: File) -> bool:
@@ -95,11 +105,13 @@ def find_screen(files: Iterable[File], machine: Machine | str | None = None) -> 
     carries a screen; and last one that only has the right size. `machine` is whose they are, for files that were
     saved in another's way.
     """
-    told, ranked = machine_named(machine), []
-    for file in files:
+    told, ranked, listed = machine_named(machine), [], list(files)
+    for file in listed:
         sized = (machine for machine, firmware in reversed(FIRMWARE.items()) if len(file.data) == firmware.screen.SIZE)
         if owner := told or file.machine or next(sized, None):
             firmware, own = FIRMWARE[owner], replace(file, machine=owner)
+            if firmware.later_screen and firmware.later_screen.from_file(own):
+                return firmware.with_palette(own, listed)
             is_plain = firmware.screen.from_file(own) is not None
             if is_plain and (file.load in (0, firmware.screen.ADDRESS) or ".SC" in file.name):
                 return own

@@ -20,6 +20,7 @@ VOC_BLOCKS = 400_000
 LONGEST_TAPE = 4 * 3600
 """In seconds."""
 DISK_FILES = 10_000
+PICTURE_PIXELS = 64_000_000
 
 
 def check(amount: float, limit: int, what: str) -> None:

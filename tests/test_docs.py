@@ -34,6 +34,8 @@ def test_the_examples_run(page, cli, monkeypatch):
     for language, text in examples(page):
         if language == "python":
             exec(text, names)
+        elif language == "basic":
+            Path("hello.bas").write_text(text, "utf-8")
         elif language == "toml":
             Path("home").mkdir(exist_ok=True)
             Path("home/keys.toml").write_text(text)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from loaders.common.file import File, Machine
+from loaders.machines.loading import Loading
 from loaders.machines.screen import Screen
 from loaders.tape.model import Block
 from loaders.tape.record import Record, Scheme
@@ -47,7 +48,14 @@ class Firmware(NamedTuple):
     from_disk: Callable[[str, bytes], File]
     to_disk: Callable[[File], bytes]
     decode: Callable[[bytes], str]
+    loading: Loading
     screen: type[Screen]
+    bears_out_header: Callable[[File], bool] = lambda _: True
+    """Whether a host's file, which may hold anything, is what `from_disk` took it for."""
+    later_screen: type[Screen] | None = None
+    """The screen of a later model, which has more video memory."""
+    with_palette: Callable[[File, Sequence[File]], File] = lambda file, _: file
+    """Such a screen's file, with any palette that another of these files holds for it."""
     hidden_screen: Callable[[File], File | None] = lambda _: None
     """A screen that a file carries in some other way than `screen` knows, as a plain screen file."""
     vouches_for: Callable[[bytes], bool] = lambda _: False

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
-from loaders.common.file import File
+from loaders.common.file import File, Machine
 from loaders.common.picture import Colour, Picture
 from loaders.errors import LossError, OptionError
 
@@ -24,6 +24,7 @@ class Screen(ABC):
     ADDRESS: ClassVar[int]
     """Where a file loads, to be on the screen."""
     PALETTE: ClassVar[Sequence[Colour]]
+    MACHINE: ClassVar[Machine]
 
     def __init__(self, memory: bytes | bytearray = b"") -> None:
         if len(memory) > self.SIZE:
@@ -43,6 +44,10 @@ class Screen(ABC):
     @abstractmethod
     def picture(self) -> Picture:
         """What it shows, with no border."""
+
+    def to_file(self, name: str, *, on_disk: bool = False) -> File:
+        """A file that puts it on the machine's screen. On a disk, the name gains the usual extension."""
+        return File(f"{name}.SCR" if on_disk else name, bytes(self.memory), load=self.ADDRESS, machine=self.MACHINE)
 
     def adjust(self, mode: int | None, inks: Sequence[int] | None) -> None:  # noqa: B027
         """Take the user's mode and inks, on a machine whose screens do not say theirs."""

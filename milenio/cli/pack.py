@@ -1,30 +1,73 @@
 """The command that puts the user's own files on a new tape or disk."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 
 import loaders
-from loaders import FORMATS, File, FileType, Machine
+from loaders import DISK_LAYOUTS, FORMATS, File, FileType, Image, Machine, OptionError
+from loaders.host import printable
+from milenio.cli.console import complain
+from milenio.cli.ingredients import files_of
 from milenio.cli.media import checked_format, write_image
 from milenio.cli.parser import Options
 
+__all__ = ["files_of", "pack", "say_changes"]
 
-def files_of(options: Options, machine: Machine | None, on_disk: bool) -> list[File]:
-    """The files that FILE and the options ask for. Whatever had to be changed is said."""
-    files = [loaders.read_file(path, machine, load=options.load, exec=options.exec) for path in options.files]
-    if on_disk:
-        return files
-    # A tape has no place for bytes of no type, so they go as code, at the machine's usual address.
-    return [
-        replace(f, type=FileType.CODE) if f.type is FileType.DATA and 0 < len(f.data) <= 0xFFFF else f for f in files
-    ]
+_ON_TAPE = {
+    Machine.SPECTRUM: "Then play the tape. On a 48K, LOAD is the J key, and a quote is SYMBOL SHIFT with P.",
+    Machine.CPC: "Then press a key and play the tape. With a disk drive, type |TAPE first.",
+    Machine.MSX: "Then play the tape.",
+}
+_BY_ITSELF = {
+    (Machine.MSX, "AUTOEXEC.BAS"): "It also starts when the machine is switched on.",
+    (Machine.SPECTRUM, "DISK"): "Or choose Loader from the menu.",
+}
+
+
+def say_changes(files: Sequence[File], packed: Sequence[File], on_disk: bool) -> None:
+    """What the image could not hold as it was given."""
+    for file, held in zip(files, packed, strict=False):
+        if held.name.upper() != file.name.upper():
+            complain(f"{file.name}: named {held.name} on the {'disk' if on_disk else 'tape'}")
+        if held.type is FileType.CODE and held.load is not None:
+            if file.load is None and not on_disk:
+                complain(f"{file.name}: stored as code at {held.load} ({held.load:04X}h); --load gives another address")
+            if held.load + len(held.data) > 0x10000:
+                complain(f"{file.name}: warning: loaded at {held.load}, it runs past the end of memory")
+
+
+def _say_what_to_type(packed: Sequence[File], machine: Machine, on_disk: bool) -> None:
+    """A tape is read in order. On a disk it is the first program, or else the first file that a command loads."""
+    choices = sorted(packed, key=lambda file: not file.is_program) if on_disk else packed[:1]
+    for file in choices:
+        if commands := loaders.load_command(file, machine, on_disk=on_disk).splitlines():
+            print(f"On the {machine.full_name}{' +3' * (on_disk and machine is Machine.SPECTRUM)}, type:")
+            print(f"  {printable(commands[0])}")
+            if hint := _BY_ITSELF.get((machine, file.name)) if on_disk else _ON_TAPE[machine]:
+                print(hint)
+            for command in commands[1:]:
+                print(f"Once it has loaded, type:\n  {command}")
+            return
+    print(f"No command loads this on the {machine.full_name}: it is for a program to read, or needs --loader.")
 
 
 def pack(options: Options) -> int:
     format = checked_format(options)
-    machine: Machine | None = options.machine or FORMATS[format]
-    files = files_of(options, machine, format == "dsk")
-    if format == "dsk":
-        write_image(loaders.pack_disk(files, machine), options, format)
+    on_disk, layout = format == "dsk", options.layout
+    if layout and not on_disk:
+        raise OptionError(f"{options.output}: --layout is for a disk, and this is a tape")
+    machine: Machine | None = options.machine or FORMATS[format] or DISK_LAYOUTS.get(layout or "")
+    files = files_of(options, machine, on_disk)
+    machine = machine or next((file.machine for file in files if file.machine), None)
+    image: Image
+    if on_disk:
+        if options.baud:
+            complain("--baud is not used: a disk has no speed")
+        image = loaders.pack_disk(files, machine, layout=layout)
     else:
-        write_image(loaders.pack_tape(files, machine, baud=options.baud), options, format)
+        image = loaders.pack_tape(files, machine, baud=options.baud)
+    write_image(image, options, format)
+    assert machine
+    if len(image.files) == len(files):
+        say_changes(files, image.files, on_disk)
+    _say_what_to_type(image.files, machine, on_disk)
     return 0

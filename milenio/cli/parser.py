@@ -250,6 +250,7 @@ def _files(command: ArgumentParser) -> None:
 def _pack(command: ArgumentParser) -> None:
     _files(command)
     _output(command, "OUT", "the tape, disk or audio file to write")
+    command.add_argument("--layout", type=str.lower, metavar="NAME", help="a disk's layout; a wrong name lists them")
     _baud(command)
     _labels(command)
 
@@ -291,7 +292,7 @@ def _screen(command: ArgumentParser) -> None:
     command.add_argument("name", nargs="?", metavar="NAME", help="which file (the first that is a screen)")
     _output(command, "OUT.png", "the picture to write, or the folder for a folder's")
     _jobs(command)
-    command.add_argument("--mode", type=int, choices=(0, 1, 2), help="the CPC's screen mode")
+    command.add_argument("--mode", type=int, choices=(0, 1, 2, 5, 6, 7, 8), help="the CPC's mode, or the MSX2's SCREEN")
     command.add_argument("--inks", type=_inks, metavar="0,26,6,24", help="the CPC's inks, each from 0 to 26")
     _for_machine(command)
     _part(command)

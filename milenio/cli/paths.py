@@ -40,7 +40,8 @@ def inputs_at(output: PathLike, options: Options) -> list[str]:
     """The command's inputs that writing `output` would replace: under any name, through links, or inside a ZIP."""
     sources = [options.source] if "source" in options else getattr(options, "sources", [])
     found = []
-    for name in (*(source for source in sources if source not in RELEASES), *getattr(options, "files", [])):
+    screen = filter(None, [getattr(options, "screen", None)])
+    for name in (*screen, *(source for source in sources if source not in RELEASES), *getattr(options, "files", [])):
         with suppress(OSError, ValueError):  # Reading or writing it will say what is wrong.
             if Path(output).is_file() and holder_of(name).samefile(output):
                 found.append(name)

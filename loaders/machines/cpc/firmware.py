@@ -1,7 +1,7 @@
 """Everything in this folder, as the rest of the library sees it."""
 
 from loaders.common.file import Machine
-from loaders.machines.cpc import charset, disk, screen_search, tape, video
+from loaders.machines.cpc import charset, disk, loader, screen_search, tape, video
 from loaders.machines.firmware import Firmware
 
 FIRMWARE = Firmware(
@@ -22,6 +22,7 @@ FIRMWARE = Firmware(
     from_disk=disk.from_disk,
     to_disk=disk.to_disk,
     decode=charset.decode,
+    loading=loader.LOADING,
     screen=video.CpcScreen,
     hidden_screen=screen_search.hidden_screen,
 )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from loaders.common.file import File, FileType
+from loaders.common.file import File, FileType, Machine
 from loaders.common.picture import Picture
 from loaders.errors import LossError, OptionError
 from loaders.machines.screen import Screen
@@ -34,7 +34,9 @@ def _pens_of_byte(mode: int) -> "NDArray[np.uint8]":
 
 
 class CpcScreen(Screen):
-    SIZE, ADDRESS = 0x4000, 0xC000
+    SIZE, ADDRESS, MACHINE = 0x4000, 0xC000, Machine.CPC
+    PENS = (16, 4, 2)
+    """How many each mode has."""
     PALETTE = tuple((_LEVELS[number // 3 % 3], _LEVELS[number // 9], _LEVELS[number % 3]) for number in range(27))
     OFFSETS = _LINE // 8 * 80 + _LINE % 8 * 2048 + np.arange(80)
     """Where each line's 80 bytes are."""
@@ -78,12 +80,19 @@ class CpcScreen(Screen):
     def from_pixels(cls, pixels: "NDArray[np.uint8]") -> Self:
         """The width gives the mode. The mode and inks are also stored in the screen, as paint programs do."""
         cls._check_pixels(pixels, (200, 160), (200, 320), (200, 640))
-        screen, (inks, pens) = cls(), np.unique(pixels, return_inverse=True)
-        screen.mode, screen.inks = pixels.shape[1] // 320, inks.tolist()
-        if len(inks) > (most := 1 << len(_INK_BITS[screen.mode])):
-            raise LossError(f"the picture has {len(inks)} colours, and mode {screen.mode} has {most}")
+        inks, pens = np.unique(pixels, return_inverse=True)
+        return cls.from_pens(pens.reshape(pixels.shape).astype(np.uint8), inks.tolist())
+
+    @classmethod
+    def from_pens(cls, pens: "NDArray[np.uint8]", inks: Sequence[int]) -> Self:
+        """As `from_pixels`, from rows of pen numbers and each pen's ink."""
+        cls._check_pixels(pens, (200, 160), (200, 320), (200, 640))
+        screen = cls()
+        screen.mode, screen.inks = pens.shape[1] // 320, inks
+        if (used := max(len(inks), int(pens.max()) + 1)) > (most := cls.PENS[screen.mode]):
+            raise LossError(f"the picture has {used} colours, and mode {screen.mode} has {most}")
         memory = np.frombuffer(screen.memory, np.uint8)
-        memory[cls.OFFSETS] = cls.encode(pens.reshape(pixels.shape).astype(np.uint8), screen.mode)
+        memory[cls.OFFSETS] = cls.encode(pens, screen.mode)
         memory[_SETTINGS:][: 1 + len(inks)] = [screen.mode, *inks]
         return screen
 

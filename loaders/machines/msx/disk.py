@@ -8,6 +8,7 @@ from loaders.machines.msx import basic, header
 _BINARY, _BASIC = b"\xfe", b"\xff"
 _BINARY_PADDING, _TEXT_PADDING = 1024, 256
 """Bytes that may follow the content: the rest of a cluster, or of BASIC's buffer."""
+_PROGRAM_START, _LONGEST_LINE = 0x8001, 320
 
 
 def from_disk(name: str, stored: bytes) -> File:
@@ -22,6 +23,17 @@ def from_disk(name: str, stored: bytes) -> File:
     if is_text(stored) and len(stored) - len(text := stored.partition(b"\x1a")[0]) <= _TEXT_PADDING:
         return File(name, text, FileType.ASCII, machine=Machine.MSX, stored=stored)
     return File(name, stored, FileType.DATA, machine=Machine.MSX, stored=stored)
+
+
+def bears_out_header(file: File) -> bool:
+    """A program's header is one FFh, which proves nothing. So it must end with the file, or its first link be right."""
+    if file.type is not FileType.BASIC:
+        return True
+    data, size = file.data, basic.length(file.data) or 0
+    link = int.from_bytes(data[:2], "little")
+    fills_file = len(data) - size < _TEXT_PADDING and not data[size:].strip(b"\0\x1a")
+    is_linked = 0 < (end := link - _PROGRAM_START) < min(size, _LONGEST_LINE) and data[end - 1] == 0
+    return is_linked or (fills_file and (link >= _PROGRAM_START or not link))
 
 
 def to_disk(file: File) -> bytes:

@@ -2,7 +2,7 @@
 
 from loaders.common.file import Machine
 from loaders.machines.firmware import Firmware
-from loaders.machines.msx import charset, disk, screen_search, tape, video
+from loaders.machines.msx import charset, disk, loader, screen_search, tape, video, video2
 
 FIRMWARE = Firmware(
     machine=Machine.MSX,
@@ -22,6 +22,10 @@ FIRMWARE = Firmware(
     from_disk=disk.from_disk,
     to_disk=disk.to_disk,
     decode=charset.decode,
+    loading=loader.LOADING,
     screen=video.MsxScreen,
+    bears_out_header=disk.bears_out_header,
+    later_screen=video2.Msx2Screen,
+    with_palette=video2.with_palette,
     hidden_screen=screen_search.hidden_screen,
 )

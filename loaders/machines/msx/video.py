@@ -1,10 +1,11 @@
 """SCREEN 2 of the TMS9918A: for each third of the screen, 256 patterns with two colours to a line."""
 
+import struct
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from loaders.common.file import File, FileType
+from loaders.common.file import File, FileType, Machine
 from loaders.common.picture import Picture
 from loaders.machines.screen import Screen, two_colours
 
@@ -22,12 +23,19 @@ _EARLY = 32
 """Pixels by which the top bit of its colour moves a sprite to the left."""
 _MOST_PADDING, _MOST_CODE = 128, 255
 """Bytes that may come with a screen: the rest of a disk's record, or the routine that copies it."""
+_TAPE_ADDRESS, _LDIRVM, _COPIER_BYTES = 0x9000, 0x005C, 24
+"""A tape's screen loads clear of a BASIC loader below it, and of two disk interfaces above."""
+_COPIER = b"".join(
+    # LD HL, source; LD DE, target; LD BC, length; and CALL or JP.
+    struct.pack("<BHBHBHBH", 0x21, _TAPE_ADDRESS + _COPIER_BYTES + at, 0x11, to, 0x01, _TABLE_BYTES, jump, _LDIRVM)
+    for at, to, jump in ((0, _PATTERNS, 0xCD), (_TABLE_BYTES, _COLOURS, 0xC3))
+)
 
 
 class MsxScreen(Screen):
     """Its tables are where BASIC puts them: patterns at 0000h, names at 1800h and colours at 2000h."""
 
-    SIZE, ADDRESS = 0x4000, 0
+    SIZE, ADDRESS, MACHINE = 0x4000, 0, Machine.MSX
     PALETTE = tuple((red, green, blue) for red, green, blue in map(bytes.fromhex, _RGB.split()))
     backdrop = _BLACK
     """What colour 0 shows."""
@@ -58,6 +66,20 @@ class MsxScreen(Screen):
         bits, ink, paper = two_colours(pixels, 1, _BLACK)
         colours = np.maximum(ink, _BLACK) << 4 | np.maximum(paper, _BLACK)
         return cls._bitmap(*(table.reshape(24, 8, 32).swapaxes(1, 2).tobytes() for table in (bits, colours)))
+
+    def to_file(self, name: str, *, on_disk: bool = False) -> File:
+        """For a disk, a file for BLOAD ,S. A tape cannot load video memory, so there it is code for BLOAD ,R."""
+        if on_disk:
+            return File(f"{name}.SC2", bytes(self.memory[:_END]), load=0, exec=0, machine=self.MACHINE)
+        in_order = self.memory[_NAMES:].startswith(_IN_ORDER)
+        memory = (self if in_order else self.from_pixels(self.picture().pixels)).memory
+        data = _COPIER + memory[:_TABLE_BYTES] + memory[_COLOURS:_END]
+        return File(name, data, load=_TAPE_ADDRESS, exec=_TAPE_ADDRESS, machine=self.MACHINE)
+
+    @staticmethod
+    def shows_itself(file: File) -> bool:
+        """Whether it is a tape's screen as `to_file` makes one."""
+        return file.data.startswith(_COPIER) and file.load == _TAPE_ADDRESS
 
     def picture(self) -> Picture:
         raw = np.frombuffer(self.memory, np.uint8)

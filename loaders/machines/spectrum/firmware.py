@@ -2,7 +2,7 @@
 
 from loaders.common.file import Machine
 from loaders.machines.firmware import Firmware
-from loaders.machines.spectrum import charset, disk, tape, video
+from loaders.machines.spectrum import charset, disk, loader, tape, video
 
 FIRMWARE = Firmware(
     machine=Machine.SPECTRUM,
@@ -22,6 +22,7 @@ FIRMWARE = Firmware(
     from_disk=disk.from_disk,
     to_disk=disk.to_disk,
     decode=charset.decode,
+    loading=loader.LOADING,
     screen=video.SpectrumScreen,
     vouches_for=lambda data: not tape.parity(data) and len(set(data)) > 2,
 )

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from loaders.common.file import File, FileType
+from loaders.common.file import File, FileType, Machine
 from loaders.common.picture import Picture
 from loaders.errors import LossError
 from loaders.machines.screen import Screen, two_colours
@@ -19,7 +19,7 @@ _OFFSETS = (_LINE & 0xC0) << 5 | (_LINE & 7) << 8 | (_LINE & 0x38) << 2 | np.ara
 
 
 class SpectrumScreen(Screen):
-    SIZE, ADDRESS = 6912, 0x4000
+    SIZE, ADDRESS, MACHINE = 6912, 0x4000, Machine.SPECTRUM
     PALETTE = tuple(
         (level * (colour >> 1 & 1), level * (colour >> 2), level * (colour & 1))
         for level in (0xD7, 0xFF)

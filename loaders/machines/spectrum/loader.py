@@ -1,0 +1,81 @@
+"""Loading on a Spectrum, from tape or from a +3's disk: a BASIC loader, and what to type."""
+
+import re
+from dataclasses import replace
+
+from loaders.common.file import File, FileType
+from loaders.machines.loading import Loading, Plan, address
+from loaders.machines.spectrum.video import SpectrumScreen
+
+_PRINTER_BUFFER, _SYSTEM_VARIABLES, _PROGRAM = 23296, 23552, 23755
+_WORKING_ROOM = 160
+"""Bytes between a program and RAMTOP: two headers, the stack, and the 80 that the ROM insists on having spare."""
+_QUIET, _ALOUD = "POKE 23739,111", "POKE 23739,244"
+"""They turn the upper screen's output off and on, so that the files' names do not spoil what is there."""
+_QUIET_ONCE = (
+    "DATA 33,173,92,53,192,33,244,9,34,187,92,201,20:FOR a=23713 TO 23725:READ b:POKE a,b:NEXT a:"
+    "POKE 23739,161:POKE 23740,92"
+)
+"""A program replaces the loader, which then cannot turn the output on again. So this puts a routine in the calculator's
+memory that swallows the 20 characters of "Program:" and a name: LD HL,count; DEC (HL); RET NZ; LD HL,09F4h;
+LD (23739),HL; RET."""
+
+
+def _compact(line: str) -> str:
+    """With its numbers in fewer bytes, which lets code load lower: a plain one carries six more for its value."""
+    return re.sub(r'"[^"]*"|(\d+)', lambda m: "NOT PI" if m[1] == "0" else f'VAL "{m[1]}"' if m[1] else m[0], line)
+
+
+def _loader(plan: Plan) -> tuple[list[str], list[File]]:
+    def load(file: File) -> str:
+        return f'LOAD "{file.name if plan.on_disk else ""}"'
+
+    lowest = min((code.start for code in plan.code if code.start >= _SYSTEM_VARIABLES), default=None)
+    opening = ["BORDER 0:PAPER 0:INK 7"] if plan.picture else []
+    opening += [f"CLEAR {lowest - 1}"] if lowest else ["CLS"]
+    loads = [f"{load(plan.picture)}SCREEN$"] if plan.picture else []
+    rest = [f"{load(code.file)}CODE" for code in plan.code]
+    quiet = not plan.on_disk and rest and (plan.picture or any(code.start < _PRINTER_BUFFER for code in plan.code))
+    loads += [_QUIET, *rest, _ALOUD] if quiet else rest
+    program = plan.program
+    if program:
+        if program.exec is None:
+            program = replace(program, exec=0)
+            plan.tell(f"{program.name} now starts by itself, at its first line")
+        if plan.picture and not plan.on_disk:
+            loads.append(_QUIET_ONCE)
+        loads.append(load(program))
+    else:
+        loads.append("PAUSE 0" if plan.entry is None else f"RANDOMIZE USR {plan.entry}")
+    lines = [_compact(":".join([*opening, *loads]))]
+
+    floor = _PROGRAM + plan.basic_bytes(lines) + _WORKING_ROOM
+    for code in plan.code:
+        code.avoid(0, SpectrumScreen.ADDRESS, "the ROM is below 16384 (4000h)")
+        code.avoid(
+            _SYSTEM_VARIABLES, floor, f"BASIC needs the memory from 23552 on: load it at {address(floor)} or above"
+        )
+        if plan.picture:
+            code.avoid(SpectrumScreen.ADDRESS, _PRINTER_BUFFER, "the picture is at 16384 to 23295")
+        if plan.on_disk:
+            code.avoid(_PRINTER_BUFFER, _SYSTEM_VARIABLES, "a +3 keeps its paging routines at 23296 to 23551")
+        elif code.start < _SYSTEM_VARIABLES and code.end > _PRINTER_BUFFER:
+            plan.tell(f"{code.file.name} is in the printer buffer, so a 128K Spectrum has to be in 48 BASIC")
+    return lines, [*filter(None, [plan.picture, *(code.file for code in plan.code), program])]
+
+
+def _command(file: File, on_disk: bool) -> str:
+    load = f'LOAD "{file.name if on_disk else ""}"'
+    if file.type is FileType.BASIC:
+        return load if file.exec is not None else f"{load}\nRUN"
+    if file.type in (FileType.NUMBERS, FileType.STRINGS):
+        return f"{load} DATA a{'$' * (file.type is FileType.STRINGS)}()"
+    if file.type is not FileType.CODE or file.load is None:
+        return ""
+    if (file.load, len(file.data)) == (SpectrumScreen.ADDRESS, SpectrumScreen.SIZE):
+        return f"{load} SCREEN$: PAUSE 0"
+    clear = f"CLEAR {file.load - 1}: " if file.load >= _PROGRAM + _WORKING_ROOM else ""
+    return f"{clear}{load} CODE" + ("" if file.exec is None else f": RANDOMIZE USR {file.exec}")
+
+
+LOADING = Loading(_loader, _command, "DISK")

@@ -1,0 +1,194 @@
+"""From the FILE arguments and their options to the files that go on an image, for `pack` and `add`."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import loaders
+from loaders import File, FileType, FormatError, Machine, OptionError, Screen
+from milenio.cli.console import complain
+from milenio.cli.parser import Options
+
+_PICTURE = re.compile(rb"\x89PNG\r\n|\xff\xd8\xff[\xdb-\xee]|GIF8[79]a|RIFF....WEBP", re.DOTALL)
+_PICTURE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".webp", ".tif", ".tiff", ".ppm", ".pgm", ".pbm"}
+_NUMBERED = re.compile(rb"(?:\xef\xbb\xbf)?\s*[0-9]")
+_CONTROLS = re.compile(rb"[\0-\x08\x0e-\x19\x1b-\x1f]")
+_HEADERLESS = (FileType.ASCII, FileType.DATA)
+_PICTURE_OPTIONS = ("dither", "fit", "mode", "inks")
+
+
+def _teller(path: str) -> Callable[[str], None]:
+    return lambda words: complain(f"{path}: {words}")
+
+
+def _needed(machine: Machine | None) -> Machine:
+    if machine is None:
+        raise OptionError("say which machine the files are for, with --machine: msx, spectrum or cpc")
+    return machine
+
+
+def _guessed(path: str, file: File, options: Options, on_disk: bool) -> str:
+    """What a file with no header is, as --type would say it; or "listing" for BASIC that may stay as text."""
+    suffix, addressed = Path(path).suffix.lower(), options.load is not None or options.exec is not None
+    if suffix in _PICTURE_SUFFIXES or _PICTURE.match(file.data):
+        return "screen"
+    if suffix == ".bas" and file.data and not _CONTROLS.search(file.data.partition(b"\x1a")[0]):
+        return "listing"
+    if addressed:
+        return "code"
+    return "ascii" if file.type is FileType.ASCII and not on_disk and file.machine is not Machine.SPECTRUM else "data"
+
+
+def _screen(path: str, options: Options, machine: Machine) -> Screen:
+    dither, fit = options.dither is not False, options.fit or "whole"
+    return loaders.to_screen(
+        path, machine, dither=dither, fit=fit, mode=options.mode, inks=options.inks, tell=_teller(path)
+    )
+
+
+def _program(path: str, file: File, machine: Machine, line: int | None, may_stay: bool) -> File:
+    """A listing, tokenised. The MSX and the CPC also read one as text, unless it has escapes, or needs them."""
+    tell, text = _teller(path), file.data
+    is_plain = (
+        text.isascii() and not re.search(rb"[{\\]", text) and all(map(_NUMBERED.match, text.strip().splitlines()))
+    )
+    if may_stay and is_plain and machine is not Machine.SPECTRUM:
+        listing = loaders.text_file(text, machine, name=file.name, tell=tell)
+        if listing.data == text:
+            return file
+        tell("it stays text, which BASIC reads too; --type basic tokenises it")
+        return listing
+    program = loaders.tokenise(text, machine, name=file.name, line=line, warn=tell)
+    if may_stay:
+        tell("tokenised as BASIC; --type data would keep its bytes")
+    return program
+
+
+def _from_header(path: str, file: File, kind: str | None) -> File:
+    """A file that has a machine's disk header, unless --type says otherwise."""
+    if kind not in (None, "basic" if file.is_program else "code"):
+        raise OptionError(f"{path}: its header says that it is {file.type}, not {kind}; --type data keeps every byte")
+    left = (file.stored or b"")[len(loaders.file_bytes(replace(file, stored=None), True)) :]
+    if left.strip(b"\0\x1a\xe5"):
+        _teller(path)(f"its header leaves out the last {len(left):,} bytes; --type data keeps them")
+    return file
+
+
+def _code(path: str, file: File, options: Options) -> File:
+    load, start = (
+        getattr(file, key) if (given := getattr(options, key)) is None else given for key in ("load", "exec")
+    )
+    if load is None and start is not None:
+        _teller(path)("--exec without --load: the code may not be where it is started")
+    if load is not None and start and not load <= start < load + len(file.data) and not options.loader:
+        _teller(path)(f"warning: it starts at {start}, outside the {load} to {load + len(file.data) - 1} that it fills")
+    # With a loader, --exec is where that starts the whole program, which may be in another file.
+    return replace(file, type=FileType.CODE, load=load, exec=file.exec if options.loader else start)
+
+
+def _untouched(path: str, file: File, options: Options) -> File:
+    """A file that goes as it is, with a word if it looks as if more was meant."""
+    tell = _teller(path)
+    if options.type is None:
+        if file.machine and (other := loaders.read_file(path)).machine:
+            tell(f"warning: it has the {other.machine.full_name}'s header, which is kept as part of the data")
+        elif file.is_program and (file.machine is Machine.SPECTRUM or b"\r" not in file.data):
+            tell("stored as it is; if it is a listing, give --type basic")
+        elif file.type is FileType.ASCII and b"\n" in file.data and b"\r" not in file.data:
+            tell("stored as it is; --type ascii would give it the machine's line ends")
+    return file
+
+
+def _one(path: str, options: Options, machine: Machine | None, on_disk: bool) -> File | Screen:
+    file, kind = loaders.read_file(path, machine), options.type
+    raw, as_code = file.stored or b"", kind == "code" or options.load is not None
+    if kind == "data" or (as_code and file.type is FileType.BASIC and file.machine is Machine.MSX and kind != "basic"):
+        if kind != "data":  # An MSX program's whole header is one FFh, which code may start with too.
+            _teller(path)("it looks like a BASIC program, but goes as code, as asked")
+        file = File(file.name, raw, FileType.DATA, machine=machine, stored=raw)
+    if file.type in _HEADERLESS:
+        kind = kind or _guessed(path, file, options, on_disk)
+    elif kind != "screen":
+        file = _from_header(path, file, kind)
+        return _code(path, file, options) if file.type is FileType.CODE else file
+    if kind == "screen":
+        return _screen(path, options, _needed(machine))
+    try:
+        if kind in ("basic", "listing"):
+            return _program(path, file, _needed(machine), options.line, kind == "listing")
+        if kind == "ascii":
+            return loaders.text_file(raw, _needed(machine), name=file.name, tell=_teller(path))
+    except FormatError as error:
+        raise FormatError(f"{path}: {str(error).removeprefix(f'{file.name}: ')}") from error
+    return _code(path, file, options) if kind == "code" else _untouched(path, file, options)
+
+
+def _check(options: Options, machine: Machine | None) -> None:
+    if options.screen and not options.loader:
+        raise OptionError("--screen is what a loader shows: add --loader, or name the picture as a FILE")
+    if options.name is not None and not options.name.strip():
+        raise OptionError("--name is empty")
+    if options.name and len(options.files) > 1 and not options.loader:
+        raise OptionError(f"--name names one file, or the loader, and there are {len(options.files)} files")
+    if options.line is not None and machine not in (None, Machine.SPECTRUM):
+        raise OptionError(f"--line is for the Spectrum: the {machine.full_name} starts a program at its first line")
+
+
+def _with_line(files: list[File], options: Options, machine: Machine | None) -> list[File]:
+    """Spectrum programs start at --line; or at --exec, where there is no code for that to mean."""
+    has_code = any(file.type is FileType.CODE for file in files)
+    starts = [machine is Machine.SPECTRUM and file.type is FileType.BASIC for file in files]
+    if options.line is not None and not any(starts):
+        raise OptionError("--line is where a Spectrum program starts, and there is none; --type basic makes one")
+    by_exec = options.line is None and any(starts) and not has_code and not options.loader
+    line = options.exec if by_exec else options.line
+    if options.load is not None and not has_code:
+        complain("--load is not used: none of the files is code")
+    if options.exec is not None and not options.loader and not by_exec:
+        if not has_code:
+            complain("--exec is not used: none of the files is code")
+        elif machine is Machine.SPECTRUM:
+            complain(
+                "a Spectrum's file has no place for a start address, so only --loader keeps --exec; "
+                f"without it, start the code with RANDOMIZE USR {options.exec}"
+            )
+    return [
+        replace(file, exec=line) if start and line is not None else file
+        for file, start in zip(files, starts, strict=True)
+    ]
+
+
+def files_of(options: Options, machine: Machine | None, on_disk: bool) -> list[File]:
+    """The files that FILE and the options ask for. Whatever had to be changed, or has no effect, is said."""
+    machine = machine or next(filter(None, (loaders.read_file(path).machine for path in options.files)), None)
+    _check(options, machine)
+    screen = _screen(options.screen, options, _needed(machine)) if options.screen else None
+    files, has_picture = [], screen is not None
+    for path in options.files:
+        made = _one(path, options, machine, on_disk)
+        has_picture |= isinstance(made, Screen)
+        if not isinstance(made, Screen):
+            files.append(made)
+        elif not options.loader:
+            files.append(made.to_file(Path(path).stem, on_disk=on_disk))
+            _teller(path)("stored as a screen" + "; --type data would keep its bytes" * (options.type is None))
+        elif screen is None:
+            screen = made
+        else:
+            raise OptionError(f"{path}: a loader shows one picture, and it has one already")
+    if not has_picture and (given := [name for name in _PICTURE_OPTIONS if getattr(options, name) is not None]):
+        raise OptionError(f"--{given[0]} is for a picture, and there is none; --type screen says that a file is one")
+    files = _with_line(files, options, machine)
+    if options.loader:
+        files = loaders.with_loader(
+            files, _needed(machine), screen=screen, name=options.name, exec=options.exec, on_disk=on_disk, tell=complain
+        )
+    elif options.name:
+        files = [replace(files[0], name=options.name)]
+    if on_disk:
+        return files
+    # A tape has no place for bytes of no type, so they go as code, at the machine's usual address.
+    return [
+        replace(f, type=FileType.CODE) if f.type is FileType.DATA and 0 < len(f.data) <= 0xFFFF else f for f in files
+    ]
