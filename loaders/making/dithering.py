@@ -17,7 +17,7 @@ _AXES = np.array([[0.299, 0.587, 0.114], [-0.09, -0.18, 0.27], [0.31, -0.26, -0.
 """Brightness and two colour differences, scaled by how much an error in each is noticed."""
 _GRAIN = 0.06
 """What the dots of a mixture cost, beside an error in its average. It favours mixing colours that are alike."""
-_KEPT = 0.9
+_KEPT = 0.95
 """The share of an error that is passed on. With all of it, a colour that cannot be had smears over its neighbours."""
 _SAMPLES = 256
 """How many colours stand for a picture when its inks are chosen."""

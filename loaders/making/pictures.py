@@ -161,8 +161,9 @@ def to_screen(
         return _cpc_screen(pixels, inks) if is_cpc else kind.from_pixels(pixels)
 
     sizes = [_CPC_SIZES[each] for each in modes] if is_cpc else [_SIZE]
+    is_in_shape = any(source.width * h == source.height * w for w, h in (_CPC_SIZES if is_cpc else sizes))
     for size in sorted(sizes, key=source.size.__ne__):
-        if drawn := _as_drawn(source, size, kind.PALETTE):
+        if is_in_shape and (drawn := _as_drawn(source, size, kind.PALETTE)):
             with suppress(LossError):
                 screen = made(drawn[0])
                 if not drawn[1]:

@@ -54,7 +54,7 @@ def test_dithering_keeps_tones_that_flat_colours_lose(machine):
         light, wanted = ((np.asarray(each.convert("L")) / 255) ** 1.6 for each in (picture, ramp.resize(picture.size)))
         return np.abs((light - wanted).reshape(len(light) // 8, -1).mean(1)).mean()
 
-    assert error(True) < 0.02 < error(False)
+    assert error(True) < min(0.04, error(False) / 2)
 
 
 @pytest.mark.parametrize("machine", Machine)

@@ -69,7 +69,9 @@ def test_letters_beyond_ascii_become_the_machines(cli):
     cli("pack", saved("a.bas", '10 PRINT "ñ"\n'.encode()), saved("b.txt", "el año pasado\n".encode()), "-o", "a.cas")
     program, text = files("a.cas")
     assert b'"\xa4"' in program.data and text.data == b"el a\xa4o pasado\r\n"
-    assert "line 2, column 2" in cli("pack", saved("c", "a\nb€".encode()), "--type", "ascii", "-o", "b.cas", status=1).err
+    assert (
+        "line 2, column 2" in cli("pack", saved("c", "a\nb€".encode()), "--type", "ascii", "-o", "b.cas", status=1).err
+    )
 
 
 def test_a_spectrum_program_starts_at_its_line(cli):
@@ -150,7 +152,9 @@ def test_the_picture_is_not_written_over(cli):
 )
 def test_a_loader_shows_the_picture_and_starts_the_code(cli, machine, out, typed, statements):
     addresses = "--load", "0x9000", "--exec", "0x9003"
-    said = cli("pack", saved("game.bin", CODE), *addresses, "--loader", "--screen", picture(), "--machine", machine, "-o", out)
+    said = cli(
+        "pack", saved("game.bin", CODE), *addresses, "--loader", "--screen", picture(), "--machine", machine, "-o", out
+    )
     assert f"  {typed}\n" in said.out
     loader, _, code = files(out)
     places = [loaders.listing(loader).index(statement) for statement in statements]
@@ -165,7 +169,7 @@ def test_a_loader_runs_a_basic_program_last(cli, machine):
     cli("pack", saved("a.bas", LISTING), saved("b.bin", CODE), "--load", 40000, "--loader", "-o", TAPES[machine])
     loader, code, program = files(TAPES[machine])
     assert code.data == CODE and "FARO" in loaders.listing(program)
-    assert loaders.listing(loader).split(":" if machine == "spectrum" else " ")[-1].startswith(("LOAD", "RUN"))
+    assert loaders.listing(loader).split(":" if machine == "spectrum" else " ")[-1].strip().startswith(("LOAD", "RUN"))
     assert machine != "spectrum" or program.exec is not None
 
 

@@ -18,6 +18,10 @@ _TYPE_RUN = (
     "POKE &HF3FA,&HF0:POKE &HF3FB,&HFB:POKE &HF3F8,&HF4:POKE &HF3F9,&HFB"
 )
 """Leaves RUN in the keyboard's buffer, because CLOAD always ends at the prompt."""
+_TEXT_AT_PROMPT = "POKE &HFF0D,&HD2:POKE &HFF0E,0:POKE &HFF0C,&HC3"
+"""Points the prompt's hook at TOTEXT, so that the picture stays while a program loads, and it starts in text."""
+_LINGER = 'TIME=0:FOR I=0 TO 1:I=-(TIME>150 OR INKEY$>""):NEXT:SCREEN 0'
+"""A disk is quick, so the picture stays for three seconds, or until a key."""
 
 
 def _name(file: File, on_disk: bool) -> str:
@@ -40,10 +44,11 @@ def _lines(plan: Plan, code: list[Code], over_basic: bool) -> list[str]:
         lines[-1] += ",R"
     elif plan.program is None:
         lines.append("A$=INPUT$(1)" if plan.entry is None else f"DEFUSR=&H{plan.entry:X}:A=USR(0)")
-    elif plan.on_disk or plan.program.type is FileType.ASCII:
-        lines.append(f"RUN{_name(plan.program, plan.on_disk)}")
+    elif plan.on_disk or (plan.program.type is FileType.ASCII and not plan.picture):
+        lines += [_LINGER] * bool(plan.picture) + [f"RUN{_name(plan.program, plan.on_disk)}"]
     else:
-        lines += [_TYPE_RUN, "CLOAD"]
+        load = 'LOAD"CAS:"' if plan.program.type is FileType.ASCII else "CLOAD"
+        lines += [_TEXT_AT_PROMPT] * bool(plan.picture) + [_TYPE_RUN, load]
     return lines
 
 

@@ -26,7 +26,7 @@ def loader(on_disk: bool, payload: Payload) -> File:
 
 
 def picture(pixels: NDArray[np.uint8]) -> File:
-    return File("MILENIO.SCR", bytes(CpcScreen.from_pixels(pixels).memory), load=CpcScreen.ADDRESS)
+    return CpcScreen.from_pixels(pixels).to_file("MILENIO", on_disk=True)  # The loader asks a tape for that name too.
 
 
 RECIPE = Recipe(
