@@ -86,8 +86,9 @@ def _parted(pieces: list[Piece]) -> Iterator[Piece]:
     """LIST parts a word from what it would otherwise run into."""
     last = ""
     for piece in pieces:
-        is_token = piece is not _PIECES[piece.raw[0]] and not 32 <= piece.raw[0] < 128
-        runs_on = is_token and last[-1:].isalnum() and piece.text[:1].isalnum() and last != "FN"
+        is_literal = piece is _PIECES[piece.raw[0]]
+        is_word = piece.text in SUFFIXES.values() or (piece.text[:1].isalnum() and not 32 <= piece.raw[0] < 128)
+        runs_on = is_word and not is_literal and last[-1:].isalnum() and last != "FN"
         yield piece._replace(text=" " + piece.text, exact=JOIN + (piece.exact or piece.text)) if runs_on else piece
         last = piece.text
 

@@ -12,6 +12,9 @@ _KEPT_FIGURES, _LARGEST_STEP = 12, 13
 """The firmware reads this many figures, and scales them by at most this power of ten at a time."""
 _FIGURES = 9
 """That LIST shows."""
+_TENS_A_BIT = 77 / 256
+"""The firmware's logarithm of 2."""
+_HALF = Fraction(1, 2)
 
 
 def value(raw: bytes) -> float:
@@ -21,7 +24,7 @@ def value(raw: bytes) -> float:
 
 def _split(number: Fraction) -> tuple[int, int]:
     power = number.numerator.bit_length() - number.denominator.bit_length() - _BITS - 1
-    while (mantissa := math.floor(number / Fraction(2) ** power + Fraction(1, 2))) >> _BITS:
+    while (mantissa := math.floor(number / Fraction(2) ** power + _HALF)) >> _BITS:
         power += 1
     return mantissa, power
 
@@ -29,6 +32,13 @@ def _split(number: Fraction) -> tuple[int, int]:
 def _rounded(number: Fraction) -> Fraction:
     mantissa, power = _split(number)
     return mantissa * Fraction(2) ** power
+
+
+def _scaled(number: Fraction, tens: int) -> Fraction:
+    while tens:
+        step = max(min(tens, _LARGEST_STEP), -_LARGEST_STEP)
+        number, tens = _rounded(number * Fraction(10) ** step), tens - step
+    return number
 
 
 def typed(digits: str) -> bytes:
@@ -40,22 +50,26 @@ def typed(digits: str) -> bytes:
         return _ZERO
     tens = int(exponent.lstrip("+-0")[:4] or 0) * (-1 if exponent.startswith("-") else 1) - len(fraction)
     kept = figures[:_KEPT_FIGURES]
-    number, tens = _rounded(Fraction(int(kept))), tens + len(figures) - len(kept)
-    while tens:
-        step = max(min(tens, _LARGEST_STEP), -_LARGEST_STEP)
-        number, tens = _rounded(number * Fraction(10) ** step), tens - step
-    mantissa, power = _split(number)
+    mantissa, power = _split(_scaled(_rounded(Fraction(int(kept))), tens + len(figures) - len(kept)))
     if power + _BIAS > 255:
         raise OverflowError
     return (mantissa & 0x7FFFFFFF).to_bytes(4, "little") + bytes([power + _BIAS]) if power + _BIAS > 0 else _ZERO
 
 
 def listed(raw: bytes) -> str:
-    """As LIST shows it."""
-    number = Decimal(f"{value(raw):.{_FIGURES}G}")
+    """As LIST shows it. The firmware scales it to a whole number of nine figures, and the last may be one out."""
+    if not raw[4]:
+        return "0"
+    tens = _FIGURES - math.floor((raw[4] - 128) * _TENS_A_BIT)
+    scaled = _scaled(Fraction(abs(value(raw))), tens)
+    while scaled * 10 < 10**_FIGURES - _HALF:
+        scaled, tens = _scaled(scaled, 1), tens + 1
+    while scaled >= 10**_FIGURES - _HALF:
+        scaled, tens = _scaled(scaled, -1), tens - 1
+    number = Decimal(f"{'-' * (raw[3] >> 7)}{math.floor(scaled + _HALF)}E{-tens}").normalize()
     if int(number.as_tuple().exponent) >= -_FIGURES and number.adjusted() < _FIGURES:
         return f"{number:f}"
-    figures, _, power = f"{number.normalize():E}".partition("E")
+    figures, _, power = f"{number:E}".partition("E")
     return f"{figures}E{int(power):+03d}"
 
 

@@ -1,6 +1,7 @@
 """MSX BASIC as text. A line is the address of the next, its number, its tokens and a zero."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from loaders.common.file import File
@@ -114,7 +115,12 @@ def _pieces(match: re.Match[bytes], numbers: dict[int, int]) -> Iterator[Piece]:
 def lines(file: File, warn: Warn) -> Iterator[Line]:
     program, bounds = file.data, list(_bounds(file.data))
     numbers = {START + start: int.from_bytes(program[start + 2 : start + 4], "little") for start, _ in bounds}
-    if (stray := stray_link(program)) is not None:
+    bases = {
+        numbers[START + start]: int.from_bytes(program[start : start + 2], "little") - end for start, end in bounds
+    }
+    usual = [base for base, _ in Counter(bases.values()).most_common(1)]
+    odd = (number for number, base in bases.items() if base not in usual)
+    if (stray := stray_link(program)) is not None or (stray := next(odd, None)) is not None:
         warn(f"line {stray} has a link to the next that does not agree with its length")
     for start, end in bounds:
         matches = _TOKEN.finditer(program, start + 4, end - 1)

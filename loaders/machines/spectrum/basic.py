@@ -130,7 +130,8 @@ def _end(program: bytes, at: int) -> int:
 
 def lines(file: File, warn: Warn) -> Iterator[dialect.Line]:
     program, at = file.data[: file.variables or None], 0
-    while at + 4 <= len(program) and program[at] < _VARIABLE:
+    filled = len(program.rstrip(b"\0"))
+    while at + 4 <= len(program) and at < filled and program[at] < _VARIABLE:
         number, stated, end = int.from_bytes(program[at : at + 2]), _stated_end(program, at), _end(program, at)
         body = program[at + 4 : end]
         if end != stated:
