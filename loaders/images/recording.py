@@ -108,6 +108,8 @@ class Recording(Tape):
             own = min(pause - apart, _LONGEST_PAUSE)
             yield from made[:-1]
             yield made[-1][0], with_pause(made[-1][1], own)
+            if following and (rest := pause - apart - own):  # The blank end of a side is not kept.
+                yield item.end + own * MILLISECOND, Block("pause", (Pause(rest * MILLISECOND),))
             if apart:
                 is_odd = False
                 yield end - MILLISECOND, Block("pause", (Pause(MILLISECOND),))

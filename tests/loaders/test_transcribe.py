@@ -199,3 +199,9 @@ def test_no_checksum_is_said_to_fail_on_a_loaders_block_that_only_looks_like_the
     timing = Timing(pilot=2140, pilot_pulses=540, sync=(870, 635), zero=798, one=1596)
     content = b"\xff" + noise(260)
     assert loaders.read(copy_of(Tape.from_blocks([Block.from_data(content, timing)]))).block(1).data == content
+
+
+def test_a_long_silence_between_two_programs_keeps_its_length():
+    wave = wear.samples_of(Tape.from_blocks(HEADER[1:]))[::2]
+    heard = loaders.read(wear.as_file(np.concatenate([wave, np.zeros(70 * 22_050), wave]), 22_050))
+    assert loaders.read(loaders.to_bytes(heard, "tzx")).seconds == pytest.approx(heard.seconds - 0.5, abs=0.1)
