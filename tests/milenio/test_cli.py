@@ -218,3 +218,10 @@ def test_a_full_disk_is_one_message_and_leaves_the_old_file():
 def test_with_no_display_it_says_what_still_works(cli, monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "x11")
     assert "play --text" in cli("play", "AMSTRAD", status=1).err
+
+
+def test_list_warns_of_a_line_that_only_an_exact_listing_keeps(cli):
+    loaders.write(loaders.pack_tape([loaders.tokenise("10 MODE{|}1", "cpc", name="P")]), "p.cdt")
+    plain, exact = cli("list", "p.cdt"), cli("list", "p.cdt", "--exact")
+    assert plain.out == "10 MODE 1\n" and "p.cdt: warning: line 10 " in plain.err
+    assert (exact.out, exact.err) == ("10 MODE{|}1\n", "")
