@@ -5,6 +5,7 @@ import re
 import stat
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 from loaders import limits
@@ -23,6 +24,7 @@ from loaders.images.tape import Tape
 from loaders.reading import image_in
 
 _NAMES_SHOWN = 20
+_OF_ANY_MACHINE = FileType.ASCII, FileType.DATA, FileType.BLOCK
 
 
 def _opened(path: PathLike, machine: Machine | str | None) -> tuple[Image, bytes]:
@@ -47,8 +49,11 @@ def _opened(path: PathLike, machine: Machine | str | None) -> tuple[Image, bytes
         image = None if is_audio(content[:64]) else image_in(name, content, told)
         if image is None or (isinstance(image, Tape) and image.format not in FORMATS):
             raise LossError("a recording cannot be changed in place; convert it to a tape image first")
-        if told and image.machine not in (None, told):
-            raise LossError(f"it is for the {image.machine}, not the {told}")
+        if told:  # It settles only what the files' headers leave open.
+            headed = (file for file in image_in(name, content, None).files if file.type not in _OF_ANY_MACHINE)
+            owners = [image.machine, *(file.machine for file in islice(headed, 1))]
+            if other := next((owner for owner in owners if owner not in (None, told)), None):
+                raise LossError(f"it is for the {other}, not the {told}")
     return image, content
 
 

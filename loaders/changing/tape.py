@@ -22,8 +22,8 @@ _EDGE = 10 * MILLISECOND
 """A record's first and last edges may lie this far into the blocks on either side."""
 _CLOSING_PULSES = 2
 """A block of no more only closes the one before it."""
-_GAP = 1
-"""Seconds of silence before a new file, if the tape ends with none."""
+_GAP, _LEAST_GAP = 1, 0.5
+"""Seconds of silence before a new file, if the tape ends with less than the least."""
 _CAS_ALIGNMENT = 8
 FORMATS = ("tzx", "tap", "cas", "pzx")
 
@@ -100,7 +100,7 @@ class TapeEditor:
             self.expected[in_place_of] = list(new.files)
             return
         last = next((block for block in reversed(self.blocks) if block.duration), None)
-        if last and not last.pause and len(self.parts) == len(self.blocks):
+        if last and last.pause < _LEAST_GAP and len(self.parts) == len(self.blocks):
             blocks = [Block.from_pulses([], pause=_GAP), *blocks]
         self.parts.append(self._written(blocks))
         self.expected.append(list(new.files))

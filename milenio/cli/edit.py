@@ -3,9 +3,10 @@
 from collections import Counter
 
 import loaders
-from loaders import FORMATS, Disk, Image, OptionError
+from loaders import Disk, File, Image, OptionError
+from loaders.host import printable
 from milenio.cli.console import complain, report
-from milenio.cli.pack import files_of
+from milenio.cli.pack import files_of, say_changes, say_what_to_type
 from milenio.cli.parser import Options
 from milenio.cli.paths import inputs_at
 
@@ -15,18 +16,31 @@ def add(options: Options) -> int:
         raise OptionError(f"{options.image}: an image cannot be added to itself")
     # This refuses what cannot be changed, before any picture is converted or any recording is read.
     before = loaders.open_to_change(options.image, machine=options.machine)
-    machine = before.machine or options.machine or FORMATS.get(before.format)
-    files = files_of(options, machine, isinstance(before, Disk))
-    after = loaders.add_files(options.image, files, machine=machine, overwrite=options.force, baud=options.baud)
-    new = Counter(file.name for file in after.files) - Counter(file.name for file in before.files)
-    replaced = len(files) - new.total()
-    done = [f"added {', '.join(new.elements())}"] * bool(new) + [f"replaced {replaced}"] * bool(replaced)
-    complain(f"{options.image}: {'; '.join(done)}")
-    return _news(before, after)
-
-
-def _news(before: Image, after: Image) -> int:
+    on_disk = isinstance(before, Disk)
+    files = files_of(options, before.machine, on_disk)
+    after = loaders.add_files(options.image, files, machine=options.machine, overwrite=options.force, baud=options.baud)
+    new = _newcomers(before, after)
+    for file in files:
+        likely = (found for found in new if _is_from(found, file))
+        if held := min(likely, key=lambda found: abs(len(found.data) - len(file.data)), default=None):
+            new.remove(held)
+            say_changes([file], [held], on_disk)
+            replaced = options.force and any(old.name == held.name for old in before.files)
+            print(printable(f"{'Replaced' if replaced else 'Added'} {held.name or 'a block'}"))
+    if options.loader and after.machine:
+        if before.files and not on_disk:
+            complain("the loader comes after the tape's other files: wind the tape to it")
+        say_what_to_type(_newcomers(before, after), after.machine, on_disk)
     return report(after.name, (), [warning for warning in after.warnings if warning not in before.warnings])
+
+
+def _newcomers(before: Image, after: Image) -> list[File]:
+    return list((Counter(after.files) - Counter(before.files)).elements())
+
+
+def _is_from(held: File, file: File) -> bool:
+    """An image may add an end mark or padding to a file, or find a header in it."""
+    return file.data.rstrip(b"\0\x1a") in (held.stored or held.data)
 
 
 def remove(options: Options) -> int:

@@ -10,7 +10,7 @@ from milenio.cli.ingredients import files_of
 from milenio.cli.media import checked_format, write_image
 from milenio.cli.parser import Options
 
-__all__ = ["files_of", "pack", "say_changes"]
+__all__ = ["files_of", "pack", "say_changes", "say_what_to_type"]
 
 _ON_TAPE = {
     Machine.SPECTRUM: "Then play the tape. On a 48K, LOAD is the J key, and a quote is SYMBOL SHIFT with P.",
@@ -35,7 +35,7 @@ def say_changes(files: Sequence[File], packed: Sequence[File], on_disk: bool) ->
                 complain(f"{file.name}: warning: loaded at {held.load}, it runs past the end of memory")
 
 
-def _say_what_to_type(packed: Sequence[File], machine: Machine, on_disk: bool) -> None:
+def say_what_to_type(packed: Sequence[File], machine: Machine, on_disk: bool) -> None:
     """A tape is read in order. On a disk it is the first program, or else the first file that a command loads."""
     choices = sorted(packed, key=lambda file: not file.is_program) if on_disk else packed[:1]
     for file in choices:
@@ -69,5 +69,5 @@ def pack(options: Options) -> int:
     assert machine
     if len(image.files) == len(files):
         say_changes(files, image.files, on_disk)
-    _say_what_to_type(image.files, machine, on_disk)
+    say_what_to_type(image.files, machine, on_disk)
     return 0

@@ -252,3 +252,20 @@ def test_convert_takes_a_layout():
     assert [(disk.layout, disk.files[0].data) for disk in disks] == [
         (layout, code("A").data) for layout in ("cpc-system", "parados-80")
     ]
+
+
+@pytest.mark.parametrize("pause", [0, 0.001])
+def test_a_new_file_does_not_run_on_from_the_last_block(pause):
+    loaders.write(Tape.from_blocks([Block.from_data(b"\x42" + noise(200), pause=pause)]), "a.cdt")
+    tape = loaders.add_files("a.cdt", [code("A")], machine="cpc")
+    assert ([file.name for file in tape.files], tape.blocks[1].seconds) == (["", "A"], 1)
+
+
+@pytest.mark.parametrize("format", ["cdt", "dsk"])
+def test_add_says_what_it_changed_and_keeps_to_the_images_machine(format, capsys):
+    loaders.write(loaders.pack_tape([code("A")], "cpc"), image := f"a.{format}")
+    words = ["add", image, saved("a much longer name.bin", noise(50)), "--load", "0x9000"]
+    assert main([*words, "--machine", "spectrum"]) == 1
+    assert "it is for the cpc, not the spectrum" in capsys.readouterr().err
+    assert main(words) == 0
+    assert f"named {loaders.read(image).files[1].name} on the" in capsys.readouterr().err
