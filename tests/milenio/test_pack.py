@@ -142,8 +142,8 @@ def test_the_picture_is_not_written_over(cli):
 @pytest.mark.parametrize(
     ("machine", "out", "typed", "statements"),
     [
-        ("spectrum", "a.tap", 'LOAD ""', ['CLEAR VAL "36863"', 'LOAD ""SCREEN$', 'LOAD ""CODE', 'USR VAL "36867"']),
-        ("spectrum", "a.dsk", 'LOAD "DISK"', ['LOAD "GAME.SCR"SCREEN$', 'LOAD "GAME.BIN"CODE', 'USR VAL "36867"']),
+        ("spectrum", "a.tap", 'LOAD ""', ['CLEAR VAL "36863"', 'LOAD ""SCREEN$', 'LOAD ""CODE', "USR 36867"]),
+        ("spectrum", "a.dsk", 'LOAD "DISK"', ['LOAD "GAME.SCR"SCREEN$', 'LOAD "GAME.BIN"CODE', "USR 36867"]),
         ("msx", "a.cas", 'RUN"CAS:"', ['SCREEN 2:BLOAD"CAS:",R', "CLEAR 200,&H8FFF", "DEFUSR=&H9003"]),
         ("msx", "a.dsk", 'RUN"AUTOEXEC.BAS"', ['BLOAD"GAME.SC2",S', 'BLOAD"GAME.BIN"', "DEFUSR=&H9003"]),
         ("cpc", "a.cdt", 'RUN"', ["MODE 0", "INK 1,26", "MEMORY &8FFF", 'LOAD"!",&9000', "CALL &9003"]),
@@ -192,3 +192,9 @@ def test_a_damaged_picture_is_named(cli):
     saved("cut.png", Path(picture()).read_bytes()[:60]), saved("text.png", b"hello")
     for name in ("cut.png", "text.png"):
         assert f"{name}: cannot be read as a picture" in cli("pack", name, "-o", "a.tap", status=1).err
+
+
+@pytest.mark.parametrize("out", ["a.tap", "a.dsk"])
+def test_spectrum_code_may_load_at_24000_behind_a_picture(cli, out):
+    cli("pack", saved("a.bin", CODE), "--load", 24000, "--loader", "--screen", picture(), "--machine", "zx", "-o", out)
+    assert 'CLEAR VAL "23999"' in loaders.listing(files(out)[0])

@@ -1,6 +1,5 @@
 """Loading on a Spectrum, from tape or from a +3's disk: a BASIC loader, and what to type."""
 
-import re
 from dataclasses import replace
 
 from loaders.common.file import File, FileType
@@ -8,8 +7,10 @@ from loaders.machines.loading import Loading, Plan, address
 from loaders.machines.spectrum.video import SpectrumScreen
 
 _PRINTER_BUFFER, _SYSTEM_VARIABLES, _PROGRAM = 23296, 23552, 23755
-_WORKING_ROOM = 160
-"""Bytes between a program and RAMTOP: two headers, the stack, and the 80 that the ROM insists on having spare."""
+_WORKING_ROOM, _FOR_VARIABLES = 160, 128
+"""Bytes between a program and RAMTOP: two headers, the stack, and the 80 that the ROM insists on having spare.
+A BASIC program that follows gets more, which is the least in which it could do anything."""
+_BLACK = "BORDER 0:PAPER 0:INK 7"
 _QUIET, _ALOUD = "POKE 23739,111", "POKE 23739,244"
 """They turn the upper screen's output off and on, so that the files' names do not spoil what is there."""
 _QUIET_ONCE = (
@@ -21,22 +22,16 @@ memory that swallows the 20 characters of "Program:" and a name: LD HL,count; DE
 LD (23739),HL; RET."""
 
 
-def _compact(line: str) -> str:
-    """With its numbers in fewer bytes, which lets code load lower: a plain one carries six more for its value."""
-    return re.sub(r'"[^"]*"|(\d+)', lambda m: "NOT PI" if m[1] == "0" else f'VAL "{m[1]}"' if m[1] else m[0], line)
-
-
 def _loader(plan: Plan) -> tuple[list[str], list[File]]:
     def load(file: File) -> str:
         return f'LOAD "{file.name if plan.on_disk else ""}"'
 
     lowest = min((code.start for code in plan.code if code.start >= _SYSTEM_VARIABLES), default=None)
-    opening = ["BORDER 0:PAPER 0:INK 7"] if plan.picture else []
-    opening += [f"CLEAR {lowest - 1}"] if lowest else ["CLS"]
-    loads = [f"{load(plan.picture)}SCREEN$"] if plan.picture else []
-    rest = [f"{load(code.file)}CODE" for code in plan.code]
-    quiet = not plan.on_disk and rest and (plan.picture or any(code.start < _PRINTER_BUFFER for code in plan.code))
-    loads += [_QUIET, *rest, _ALOUD] if quiet else rest
+    quiet = not plan.on_disk and any(plan.picture or code.start < _PRINTER_BUFFER for code in plan.code)
+    # A number in VAL takes three bytes fewer. It needs more stack, though, which is short after CLEAR.
+    loads = [f'CLEAR VAL "{lowest - 1}"' if lowest else "CLS"]
+    loads += [_QUIET] * quiet + ([f"{load(plan.picture)}SCREEN$"] if plan.picture else [])
+    loads += [f"{load(code.file)}CODE" for code in plan.code] + [_ALOUD] * quiet
     program = plan.program
     if program:
         if program.exec is None:
@@ -47,9 +42,13 @@ def _loader(plan: Plan) -> tuple[list[str], list[File]]:
         loads.append(load(program))
     else:
         loads.append("PAUSE 0" if plan.entry is None else f"RANDOMIZE USR {plan.entry}")
-    lines = [_compact(":".join([*opening, *loads]))]
 
-    floor = _PROGRAM + plan.basic_bytes(lines) + _WORKING_ROOM
+    def floor_for(statements: list[str]) -> int:
+        return _PROGRAM + plan.basic_bytes([":".join(statements)]) + _WORKING_ROOM + _FOR_VARIABLES * bool(program)
+
+    if plan.picture and (lowest is None or lowest >= floor_for([_BLACK, *loads])):
+        loads.insert(0, _BLACK)
+    floor = floor_for(loads)
     for code in plan.code:
         code.avoid(0, SpectrumScreen.ADDRESS, "the ROM is below 16384 (4000h)")
         code.avoid(
@@ -61,7 +60,7 @@ def _loader(plan: Plan) -> tuple[list[str], list[File]]:
             code.avoid(_PRINTER_BUFFER, _SYSTEM_VARIABLES, "a +3 keeps its paging routines at 23296 to 23551")
         elif code.start < _SYSTEM_VARIABLES and code.end > _PRINTER_BUFFER:
             plan.tell(f"{code.file.name} is in the printer buffer, so a 128K Spectrum has to be in 48 BASIC")
-    return lines, [*filter(None, [plan.picture, *(code.file for code in plan.code), program])]
+    return [":".join(loads)], [*filter(None, [plan.picture, *(code.file for code in plan.code), program])]
 
 
 def _command(file: File, on_disk: bool) -> str:
@@ -74,7 +73,7 @@ def _command(file: File, on_disk: bool) -> str:
         return ""
     if (file.load, len(file.data)) == (SpectrumScreen.ADDRESS, SpectrumScreen.SIZE):
         return f"{load} SCREEN$: PAUSE 0"
-    clear = f"CLEAR {file.load - 1}: " if file.load >= _PROGRAM + _WORKING_ROOM else ""
+    clear = f"CLEAR {file.load - 1}: " if file.load >= _PROGRAM + _WORKING_ROOM + _FOR_VARIABLES else ""
     return f"{clear}{load} CODE" + ("" if file.exec is None else f": RANDOMIZE USR {file.exec}")
 
 
