@@ -10,6 +10,7 @@ from pathlib import Path
 import PIL.Image
 import pytest
 
+import loaders
 from milenio.cli import info
 from tests.loaders import build as b
 from tests.tools import MEDIA, MILENIO, noise, saved, tree

@@ -4,12 +4,15 @@ import math
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 _BITS, _BIAS = 32, 128 + 32
 _ZERO = bytes([0, 0, 0, 0x28, 0])
 """Only the last byte counts. The 28h is what the firmware leaves there."""
 _KEPT_FIGURES, _LARGEST_STEP = 12, 13
 """The firmware reads this many figures, and scales them by at most this power of ten at a time."""
+_MOST_TENS = 65
+"""Scaled by more than this power of ten, any figures are too big or are zero."""
 _FIGURES = 9
 """That LIST shows."""
 _TENS_A_BIT = 77 / 256
@@ -41,6 +44,7 @@ def _scaled(number: Fraction, tens: int) -> Fraction:
     return number
 
 
+@lru_cache(maxsize=1024)
 def typed(digits: str) -> bytes:
     """What the firmware stores for a number such as `1.5e3`. Raises `OverflowError` where it says `Overflow`."""
     figures, _, exponent = digits.upper().partition("E")
@@ -50,7 +54,8 @@ def typed(digits: str) -> bytes:
         return _ZERO
     tens = int(exponent.lstrip("+-0")[:4] or 0) * (-1 if exponent.startswith("-") else 1) - len(fraction)
     kept = figures[:_KEPT_FIGURES]
-    mantissa, power = _split(_scaled(_rounded(Fraction(int(kept))), tens + len(figures) - len(kept)))
+    tens = max(min(tens + len(figures) - len(kept), _MOST_TENS), -_MOST_TENS)
+    mantissa, power = _split(_scaled(_rounded(Fraction(int(kept))), tens))
     if power + _BIAS > 255:
         raise OverflowError
     return (mantissa & 0x7FFFFFFF).to_bytes(4, "little") + bytes([power + _BIAS]) if power + _BIAS > 0 else _ZERO
