@@ -63,7 +63,9 @@ def with_loader(
     picture = screen.to_file(stem, on_disk=on_disk) if screen else None
     if on_disk:  # The loader asks for them by name, so the names are settled here.
         taken = set[str]()
-        name = short_name(name, taken)
+        asked, name = name, short_name(name, taken)
+        if name != asked.upper():
+            tell(f"the loader is named {name}")
         for index, file in enumerate(listed):
             listed[index] = replace(file, name=short_name(file.name, taken))
             if listed[index].name != file.name.upper():

@@ -146,12 +146,20 @@ def to_screen(
 
     source = picture if isinstance(picture, PIL.Image.Image) else _opened(picture, target)
     if isinstance(source, kind):
-        source.adjust(mode, inks)
+        if isinstance(source, CpcScreen):
+            if source.inks is CpcScreen.inks and not inks:
+                tell(
+                    f"it does not say its inks, so it gets those at switch-on, in mode {source.mode if mode is None else mode}"
+                )
+            if mode is not None or inks:
+                source.adjust(mode, inks)
+                source.store_settings()
         return source
     if isinstance(source, Screen):
         source = source.picture().to_pillow()
         if source.size in _CPC_SIZES or source.width == 2 * _SIZE[0]:  # Its pixels are not square.
-            source = source.resize((source.width, source.height * 2) if source.width > 320 else _CPC_SHAPE, 0)
+            square = (source.width, source.height * 2) if source.width > _CPC_SHAPE[0] else _CPC_SHAPE
+            source = source.resize(square, PIL.Image.Resampling.NEAREST)
     with naming("the picture" if isinstance(picture, PIL.Image.Image) else str(picture)):
         if not source.width or not source.height:
             raise FormatError("it has no pixels")

@@ -79,7 +79,16 @@ def extract(options: Options) -> int:
     return status if not named or any(files[index].ok is False for index in named) else 0
 
 
-def _candidates(options: Options) -> tuple[list[File], int, Machine | None]:
+_PALETTES = (".PL5", ".PL6", ".PL7", ".PAL")
+"""The extensions of a file that holds the palette for the MSX2 picture of the same name."""
+
+
+def _palettes_beside(source: str) -> list[File]:
+    beside = (Path(source).with_suffix(case(suffix)) for suffix in _PALETTES for case in (str.upper, str.lower))
+    return [loaders.read_file(path, Machine.MSX) for path in beside if path.is_file()]
+
+
+def _candidates(options: Options, with_palettes: bool = False) -> tuple[list[File], int, Machine | None]:
     """The files to choose from, the status that the image's damage deserves, which is told, and the machine.
 
     SOURCE may also be a single file from such an image.
@@ -92,11 +101,13 @@ def _candidates(options: Options) -> tuple[list[File], int, Machine | None]:
             if any(value is not None for value in part_of(options).values()):
                 cause = "times and channels can be chosen only in audio, and this is a single file"
                 raise OptionError(f"{options.source}: {cause}") from None
-            return [found], 0, found.machine
+            palettes = _palettes_beside(options.source) if with_palettes and found.machine is Machine.MSX else []
+            return [found, *palettes], 0, found.machine
         raise
     files, status = list(image.files), report(options.source, image.faults, image.warnings)
     if options.name:
-        files = [files[index] for index in _named(files, _paths(files, True), options.name, image.name)]
+        palettes = [file for file in files if with_palettes and file.name.upper().endswith(_PALETTES)]
+        files = [files[index] for index in _named(files, _paths(files, True), options.name, image.name)] + palettes
     return [file for file in files if file.machine], status, image.machine
 
 
@@ -120,7 +131,7 @@ def screen(options: Options) -> int:
 
         return whole_folder(screen, options, source, "png")
     spare_inputs([options.output], options)
-    files, status, machine = _candidates(options)
+    files, status, machine = _candidates(options, with_palettes=True)
     file = loaders.find_screen(files, machine)
     picture = loaders.screen(file, mode=options.mode, inks=options.inks) if file else None
     if file is None or picture is None:

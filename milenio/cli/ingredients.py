@@ -83,6 +83,11 @@ def _code(path: str, file: File, options: Options) -> File:
         _teller(path)("--exec without --load: the code may not be where it is started")
     if load is not None and start and not load <= start < load + len(file.data) and not options.loader:
         _teller(path)(f"warning: it starts at {start}, outside the {load} to {load + len(file.data) - 1} that it fills")
+    if options.load and file.machine and file.data and not options.loader:
+        try:  # Whatever stops a loader stops a typed command too; but the author's own routine may load it.
+            loaders.with_loader([replace(file, type=FileType.CODE, load=load, exec=None)], file.machine)
+        except OptionError as error:
+            complain(f"warning: {error}")
     # With a loader, --exec is where that starts the whole program, which may be in another file.
     return replace(file, type=FileType.CODE, load=load, exec=file.exec if options.loader else start)
 

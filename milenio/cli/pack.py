@@ -29,10 +29,8 @@ def say_changes(files: Sequence[File], packed: Sequence[File], on_disk: bool) ->
         if held.name.upper() != file.name.upper():
             complain(f"{file.name}: named {held.name} on the {'disk' if on_disk else 'tape'}")
         if held.type is FileType.CODE and held.load is not None:
-            if file.load is None and not on_disk:
+            if file.load is None:
                 complain(f"{file.name}: stored as code at {held.load} ({held.load:04X}h); --load gives another address")
-            if held.load + len(held.data) > 0x10000:
-                complain(f"{file.name}: warning: loaded at {held.load}, it runs past the end of memory")
 
 
 def say_what_to_type(packed: Sequence[File], machine: Machine, on_disk: bool) -> None:

@@ -1,9 +1,11 @@
 """`pack` makes what was meant of each file, says what it changed, and refuses what cannot work."""
 
+import re
 from pathlib import Path
 
 import PIL.Image
 import pytest
+import z80
 
 import loaders
 from loaders import File, FileType
@@ -85,7 +87,10 @@ def test_a_spectrum_program_starts_at_its_line(cli):
         ("a.bin --load 40000 --exec 40003 -o a.tap", "only --loader keeps --exec"),
         ("a.bin --load 40000 --exec 40003 --machine zx -o a.dsk", "only --loader keeps --exec"),
         ("a.bin --load 40000 --exec 50000 -o a.cdt", "outside"),
-        ("a.bin --load 65535 -o a.tap", "past the end of memory"),
+        ("a.bin --load 65535 -o a.tap", "memory ends at 65535"),
+        ("a.bin --load 0x4000 -o a.cas", "BASIC's ROM"),
+        ("a.bin --type code --machine cpc -o a.dsk", "stored as code at 16384"),
+        ("a.bas --loader --name lighthouse --machine cpc -o a.dsk", "named LIGHTHOU"),
         ("a.bin -o a.tap", "stored as code at 32768"),
         ("a.bin --name lighthouse -o a.cas", "named lighth"),
         ("a.bin --machine cpc --baud 2000 -o a.dsk", "--baud is not used"),
@@ -198,3 +203,37 @@ def test_a_damaged_picture_is_named(cli):
 def test_spectrum_code_may_load_at_24000_behind_a_picture(cli, out):
     cli("pack", saved("a.bin", CODE), "--load", 24000, "--loader", "--screen", picture(), "--machine", "zx", "-o", out)
     assert 'CLEAR VAL "23999"' in loaders.listing(files(out)[0])
+
+
+def test_the_cpcs_routine_loads_low_code_through_the_firmware(cli):
+    cli("pack", saved("a.bin", CODE), "--load", "0x40", "--exec", "0x43", "--loader", "--machine", "cpc", "-o", "a.dsk")
+    text = loaders.listing(files("a.dsk")[0])
+    cpu, calls = z80.Z80Machine(), []
+    cpu.set_memory_block(0xBE80, bytes.fromhex("".join(re.findall(r"DATA (.*)", text)).replace(",", "")))
+    for address in (0xBC6B, 0xBC77, 0xBC83, 0xBC7A, 0x43):
+        cpu.set_memory_block(address, b"\x37\xc9")  # Each succeeds, and returns.
+        cpu.set_breakpoint(address)
+    cpu.pc, cpu.sp = int(re.search(r"CALL &(\w+)", text)[1], 16), 0xBFF0
+    for _ in range(5):
+        cpu.ticks_to_stop = 1000
+        cpu.run()
+        calls.append((cpu.pc, cpu.hl, bytes(cpu.memory[cpu.hl : cpu.hl + cpu.b])))
+        cpu.clear_breakpoint(cpu.pc)
+    assert [call[0] for call in calls] == [0xBC6B, 0xBC77, 0xBC83, 0xBC7A, 0x43]
+    assert calls[1][2] == b"A.BIN" and calls[2][1] == 0x40
+
+
+def test_a_cpc_screen_file_takes_the_mode_and_inks_given(cli):
+    saved("a.scr", bytes(range(256)) * 64)
+    assert "does not say its inks" in cli("pack", "a.scr", "--type", "screen", "-o", "a.cdt").err
+    said = cli("pack", "a.scr", "--type", "screen", "--mode", 2, "--inks", "3,25", "-o", "b.cdt")
+    assert "MODE 2:BORDER 3:INK 0,3:INK 1,25:LOAD" in said.out
+
+
+def test_screen_finds_an_msx2_pictures_palette_beside_it(cli):
+    saved("A.SR5", b"\xfe\0\0\xff\x69\0\0" + b"\x11" * 0x6A00), saved("A.PL5", b"\0\0\x70\0".ljust(256, b"\0"))
+    cli("pack", "A.SR5", "A.PL5", "-o", "a.dsk")
+    for source in (["A.SR5"], ["a.dsk", "A.SR5"]):
+        cli("screen", *source, "-o", "a.png", "--force")
+        with PIL.Image.open("a.png") as shown:
+            assert shown.getcolors() == [(256 * 212, (255, 0, 0))]

@@ -93,8 +93,12 @@ class CpcScreen(Screen):
             raise LossError(f"the picture has {used} colours, and mode {screen.mode} has {most}")
         memory = np.frombuffer(screen.memory, np.uint8)
         memory[cls.OFFSETS] = cls.encode(pens, screen.mode)
-        memory[_SETTINGS:][: 1 + len(inks)] = [screen.mode, *inks]
+        screen.store_settings()
         return screen
+
+    def store_settings(self) -> None:
+        """Write the mode and inks among the bytes that the screen does not show, where `from_file` finds them."""
+        self.memory[_SETTINGS : _SETTINGS + 1 + len(self.inks)] = [self.mode, *self.inks]
 
     def adjust(self, mode: int | None, inks: Sequence[int] | None) -> None:
         if mode not in (None, 0, 1, 2):

@@ -86,7 +86,7 @@ def _command(file: File, on_disk: bool) -> str:
         return f"SCREEN {later.mode}:BLOAD{name},S{palette}:A$=INPUT$(1)"
     if (on_disk and file.load == 0 and MsxScreen.from_file(file)) or MsxScreen.shows_itself(file):
         return f"SCREEN 2:BLOAD{name},{'R' if file.load else 'S'}:A$=INPUT$(1)"
-    return f"BLOAD{name},R"
+    return f"BLOAD{name},R" if file.load is None or file.load >= _RAM else ""
 
 
 LOADING = Loading(_loader, _command, "AUTOEXEC.BAS", text_on_tape=True)
