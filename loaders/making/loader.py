@@ -45,7 +45,7 @@ def with_loader(
     name: str | None = None,
     exec: int | None = None,
     on_disk: bool = False,
-    tell: Callable[[str], None] = lambda _: None,
+    tell: Callable[[str], None] | None = None,
 ) -> list[File]:
     """A loader, the screen's file and these files, in the order and with the names to pack them.
 
@@ -54,6 +54,7 @@ def with_loader(
     last, for the program to read. Raises `OptionError`, with the reason, for an address that cannot work. `tell` is
     called with whatever an author should know.
     """
+    tell = tell or (lambda _: None)
     target, listed = _machine(machine), list(files)
     firmware = FIRMWARE[target]
     if screen is not None and not isinstance(screen, firmware.screen):

@@ -125,13 +125,14 @@ def to_screen(
     fit: str = "whole",
     mode: int | None = None,
     inks: Sequence[int] | None = None,
-    tell: Callable[[str], None] = lambda _: None,
+    tell: Callable[[str], None] | None = None,
 ) -> Screen:
     """The machine's nearest screen to a picture, or to any machine's screen file. One that it can show is exact.
 
     `fit` is for a picture of another shape: "whole" adds black bars, "fill" crops, and "stretch" distorts. `mode` and
     `inks` are the CPC's. `tell` is called with a few words on each thing that was changed.
     """
+    tell = tell or (lambda _: None)
     target = machine_named(machine)
     if target is None or fit not in _FITS:
         raise OptionError(f"a picture needs a machine, and a fit that is one of {', '.join(_FITS)}")
@@ -148,11 +149,11 @@ def to_screen(
     if isinstance(source, kind):
         if isinstance(source, CpcScreen):
             if source.inks is CpcScreen.inks and not inks:
-                tell(
-                    f"it does not say its inks, so it gets those at switch-on, in mode {source.mode if mode is None else mode}"
-                )
+                guess = f", and seems to be in mode {source.mode}" * (mode is None)
+                tell(f"it does not say its inks, so it gets those at switch-on{guess}")
             if mode is not None or inks:
                 source.adjust(mode, inks)
+                source.inks = [*source.inks, *CpcScreen.inks[len(source.inks) :]]
                 source.store_settings()
         return source
     if isinstance(source, Screen):

@@ -21,12 +21,13 @@ def _encoded(text: str, machine: Machine) -> bytes:
 
 
 def text_file(
-    text: str | bytes, machine: Machine | str, *, name: str = "", tell: Callable[[str], None] = lambda _: None
+    text: str | bytes, machine: Machine | str, *, name: str = "", tell: Callable[[str], None] | None = None
 ) -> File:
     """An ASCII file with the machine's letters and line ends. `tell` is called with a few words on each change.
 
     Bytes that are not UTF-8 are taken to be in the machine's own character set already.
     """
+    tell = tell or (lambda _: None)
     if (target := machine_named(machine)) is None:
         raise OptionError("say which machine the text is for: msx, spectrum or cpc")
     data = text.encode() if isinstance(text, str) else text

@@ -28,9 +28,8 @@ def say_changes(files: Sequence[File], packed: Sequence[File], on_disk: bool) ->
     for file, held in zip(files, packed, strict=False):
         if held.name.upper() != file.name.upper():
             complain(f"{file.name}: named {held.name} on the {'disk' if on_disk else 'tape'}")
-        if held.type is FileType.CODE and held.load is not None:
-            if file.load is None:
-                complain(f"{file.name}: stored as code at {held.load} ({held.load:04X}h); --load gives another address")
+        if held.type is FileType.CODE and held.load is not None and file.load is None:
+            complain(f"{file.name}: stored as code at {held.load} ({held.load:04X}h); --load gives another address")
 
 
 def say_what_to_type(packed: Sequence[File], machine: Machine, on_disk: bool) -> None:
