@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, islice, takewhile
+from itertools import chain, islice, pairwise, takewhile
 
 from numpy.typing import ArrayLike
 
@@ -130,10 +130,11 @@ class Tape(Image):
         records, seen = self._decoded[0], set()
         ends = [record.signal_end for record in records]
         runs: list[tuple[float, float, bytearray]] = []
-        for start, index in self._timeline:
+        # In a recording, a block may have been heard for longer than it plays, so each lasts until the next.
+        for (start, index), (until, _) in pairwise([*self._timeline, (float("inf"), 0)]):
             block, after = self.block_list.blocks[index], bisect_left(ends, start + _OVERLAP)
             end = start + block.duration
-            if block.data and index not in seen and (after == len(records) or records[after].data_start >= end - 1):
+            if block.data and index not in seen and (after == len(records) or records[after].data_start >= until - 1):
                 seen.add(index)
                 goes_on = runs and start - runs[-1][1] < _TINY_GAP and len(block.data) < _TINY_BLOCK
                 first, _, data = runs.pop() if goes_on else (start, end, bytearray())

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import pytest
@@ -220,3 +221,20 @@ def test_the_image_holds_what_was_rescued_from_heavy_wear(machine, baud, harm, d
     image = loaders.read(wear.as_file(harm(clean(machine, baud), dose)))
     assert_whole(image, machine)
     assert_whole(loaders.read(loaders.to_bytes(image, "tzx")), machine)
+
+
+@pytest.mark.parametrize(
+    ("machine", "baud", "harm", "dose"),
+    [
+        ("msx", 1200, wear.noise, 4),
+        ("msx", 2400, wear.speed, -25),
+        ("msx", 1200, wear.high_pass, 1000),
+        ("cpc", 2000, wear.low_pass, 1500),
+    ],
+)
+def test_even_wear_is_no_flaw_and_adds_no_file(machine, baud, harm, dose):
+    data = Random(0).randbytes(2048)
+    image = loaders.read(wear.as_file(harm(wear.samples_of(tape(machine, baud, data)), dose)))
+    for each in (image, loaders.read(loaders.to_bytes(image, "tzx"))):
+        assert [(file.name, file.data) for file in each.files] == [("A", data)]
+        assert not each.faults

@@ -184,6 +184,7 @@ def demodulate(
         chosen = judge.better(
             first, read_again(source, calibration.mixes, tone, limit, schemes, first, is_vouched_for, mend)
         )
+        is_announced = bool(is_expected and chosen and is_vouched_for(chosen))  # A flaw does not make that another's.
         if (
             chosen
             and chosen.scheme
@@ -194,10 +195,11 @@ def demodulate(
         is_good = bool(chosen and is_vouched_for(chosen))
         is_real = is_good and chosen and (chosen.header or len(set(chosen.data)) >= _SCRAP_VARIETY)
         failures = max(failures - 1, 0) if is_real else failures + (is_custom or is_scrap)
+        is_confirmed = first and chosen and is_good and (chosen.machine, chosen.data) == (first.machine, first.data)
         if chosen and any(map(judge.is_foreign, [chosen, first] if first and not is_good else [chosen])):
             foreign += [first] if first else []
-        elif first and chosen and is_clear and (chosen.machine, chosen.data) == (first.machine, first.data) and is_good:
+        elif first and chosen and is_clear and is_confirmed and not (first.broken or first.is_garbled):
             transcript.add_clear([replace(first, breaks=chosen.breaks, clicks=chosen.clicks)])
-        elif chosen and (first or is_good or (tone.end - tone.start > _SURE_TONE and not is_clear)):
+        elif chosen and (first or is_good or is_announced or (tone.end - tone.start > _SURE_TONE and not is_clear)):
             transcript.add_rescued(chosen, clarity.share(tone.end - _NEAR, chosen.end))
     return transcript

@@ -4,8 +4,10 @@ Wear is all over a record, and a splice or a click is in one place. So each meas
 that record, and nothing here needs to know how worn the tape is.
 """
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +32,9 @@ _LEAST_SKEW = 0.12
 """A click moves an edge by more than this share of a short cycle."""
 _LEAST_RESPONSE = 0.55
 """A click moves the matched filter's output by more than this, of 1.7."""
+_CONTEXTS, _LEAST_TWINS = ((9, 4), (8, 2)), 2
+"""The cycles before and after one that a filter's ringing reaches, and fewer for a rare pattern. An error is of the
+filter's making if the same cycles bring it in so many other places."""
 _LAST_CYCLES = 3
 """At a record's end, where the signal dies away."""
 _ONE_FLAW = 30 * MILLISECOND
@@ -45,20 +50,34 @@ def moving_mean(values: Lengths, width: int) -> Lengths:
     return means
 
 
-def _outliers(errors: Lengths, least: float) -> list[int]:
-    """The indexes of the errors that are over `least`, and far over those round them."""
+def _usual_there(errors: Lengths, long: NDArray[np.bool_], at: int) -> float:
+    """The median error in the other places that have the same cycles round them as this, or 0 if they are too few."""
+    letters = long[: len(errors)].tobytes()
+    for before, after in _CONTEXTS:
+        first = max(at - before, 0)
+        found = re.finditer(re.escape(letters[first : at + after]), letters)
+        twins = [match.start() + at - first for match in islice(found, _WINDOW) if match.start() != first]
+        if len(twins) >= _LEAST_TWINS:
+            return float(np.median(errors[twins]))
+    return 0.0
+
+
+def _outliers(errors: Lengths, long: NDArray[np.bool_], least: float) -> list[int]:
+    """The indexes of the errors that are over `least`, far over those round them, and not what their cycles bring."""
     sizes = abs(errors)
     if sizes.max(initial=0) <= least:
         return []
     starts = np.arange(0, len(sizes), _WINDOW)
     worst = np.maximum.reduceat(sizes, starts)
     limit = max(least, _OUTLIER * float(np.quantile(worst, _USUAL, method="lower")))
-    return [
+    found = [
         int(starts[at] + sizes[starts[at] :][:_WINDOW].argmax())
         for at in np.flatnonzero(worst > limit)[:_MOST_FLAWS].tolist()
         if worst[at]
         > _OUTLIER * np.quantile(worst[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS + 1], _USUAL, method="lower")
     ]
+    usual = [_usual_there(errors, long, at) for at in found]
+    return [at for at, error in zip(found, usual, strict=True) if abs(errors[at] - error) > max(least, sizes[at] / 2)]
 
 
 def _patterns(long: NDArray[np.bool_]) -> NDArray[np.intp]:
@@ -78,7 +97,7 @@ def _lateness(lengths: Lengths, patterns: NDArray[np.intp]) -> Lengths:
     return lengths - expected * (moving_mean(lengths, _SPEED_CYCLES) / moving_mean(expected, _SPEED_CYCLES))
 
 
-def _breaks(lateness: Lengths, least: float) -> list[int]:
+def _breaks(lateness: Lengths, long: NDArray[np.bool_], least: float) -> list[int]:
     """The cycles at which the clock's phase steps, and stays there."""
     phase = np.cumsum(lateness)
 
@@ -86,7 +105,7 @@ def _breaks(lateness: Lengths, least: float) -> list[int]:
         before, after = phase[max(at - _STEP_REACH, 0) : at + 1], phase[at + _STEP_CYCLES :][:_STEP_REACH]
         return abs(float(np.median(after) - np.median(before)))
 
-    found = _outliers(phase[_STEP_CYCLES:] - phase[:-_STEP_CYCLES], least)
+    found = _outliers(phase[_STEP_CYCLES:] - phase[:-_STEP_CYCLES], long[_STEP_CYCLES // 2 :], least)
     return [at + _STEP_CYCLES // 2 for at in found if step(at) > least]
 
 
@@ -106,12 +125,13 @@ def with_flaws_of_pulses(record: Record, heard: Heard) -> Record:
         return record
     pulses = signal.pulses.runs[: -2 * _LAST_CYCLES].astype(np.float64)
     both, short = cycles(pulses), 2 * min(record.zero, record.one)
-    patterns, finest = _patterns(both > record.zero + record.one), _LEAST_SAMPLES * signal.sample
+    long = both > record.zero + record.one
+    patterns, finest = _patterns(long), _LEAST_SAMPLES * signal.sample
     lateness = _lateness(both, patterns)
-    breaks, clicks = _breaks(lateness, max(_LEAST_STEP * short, finest)), []
+    breaks, clicks = _breaks(lateness, long, max(_LEAST_STEP * short, finest)), []
     if not record.ok or record.spare:  # A checksum answers for clicks, unless they added bits.
         halves, least = pulses[: 2 * len(both) : 2] - both / 2, max(_LEAST_SKEW * short, finest)
-        clicks = _outliers(lateness, least) + _outliers(halves - _expected(halves, patterns), least)
+        clicks = _outliers(lateness, long, least) + _outliers(halves - _expected(halves, patterns), long, least)
     times = signal.start + np.cumsum(both)
     return _with(record, times[breaks].tolist(), times[clicks].tolist())
 
@@ -121,11 +141,14 @@ def with_flaws_of_cycles(record: Record, heard: Cycles, sample: float) -> Record
     starts, soft_bits, strengths = (column[:-_LAST_CYCLES] for column in heard)
     if len(starts) < 2 * _STEP_REACH or not record.scheme or (record.scheme.has_strong_check and record.ok):
         return record
-    patterns, short = _patterns(soft_bits > 0), 2 * min(record.zero, record.one)
-    breaks = _breaks(_lateness(np.diff(starts), patterns[:-1]), max(_LEAST_STEP * short, _LEAST_SAMPLES * sample))
+    long = soft_bits > 0
+    patterns, short = _patterns(long), 2 * min(record.zero, record.one)
+    breaks = _breaks(_lateness(np.diff(starts), patterns[:-1]), long, max(_LEAST_STEP * short, _LEAST_SAMPLES * sample))
     breaks = [at for at in breaks if at > 2 * _STEP_CYCLES]  # Until then the clock is still settling.
     errors = (values - _expected(values, patterns) for values in (soft_bits, strengths))
     clicks = (
-        [] if record.ok and not record.spare else [at for error in errors for at in _outliers(error, _LEAST_RESPONSE)]
+        []
+        if record.ok and not record.spare
+        else [at for error in errors for at in _outliers(error, long, _LEAST_RESPONSE)]
     )
     return _with(record, starts[breaks].tolist(), starts[clicks].tolist())

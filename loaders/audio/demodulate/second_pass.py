@@ -207,6 +207,12 @@ def _tries(starts: Callable[[bool], list[_Start]]) -> Iterator[tuple[_Start, flo
     yield from product(lifted, _GAINS[:2])
 
 
+def _is_final(record: Record, first: Record | None) -> bool:
+    """Whether no other reading of its kind could be better: it is clear, and both passes agree or it has no check."""
+    is_agreed = first is not None and record.data == first.data
+    return not (record.weak_bits or record.broken) and (is_agreed or (record.ok is None and not has_rom_timing(record)))
+
+
 def read_again(
     source: Source,
     mixes: Sequence[Wave],
@@ -229,17 +235,23 @@ def read_again(
         return sorted(hopeful, key=lambda start: -start.score)
 
     readings: list[Record] = []
+    unchecked, may_have_a_crc = None, False
     for start, gain in _tries(starts):
+        may_have_a_crc |= start.scheme.has_strong_check
+        if unchecked and not start.scheme.has_strong_check:
+            continue
         record = _attempt(source, tone, start, gain, np.inf if start.scheme.next_pilot else limit)
         if record and record.ok is False:
             record = start.scheme.repair(record, readings)
         if record and is_good(record):
             return replace(record, fragments=tuple(part for part in record.fragments if part.start < record.end))
-        if record and first and record.data == first.data and not (record.weak_bits or record.broken):
-            return record  # Both passes agree, so that is what the tape says.
-        if record and record.ok is None and not (record.weak_bits or record.broken or has_rom_timing(record)):
-            return record  # It has no check, so no other reading could be better.
+        if record and _is_final(record, first):
+            if record.ok is not None or start.scheme.has_strong_check or not may_have_a_crc:
+                return unchecked or record
+            unchecked = record  # A dull CPC record, heard from a few bits in, also reads as a custom loader's.
         readings += [record] if record else []
+    if unchecked:
+        return unchecked
     scheme = readings[0].scheme if readings else None
     if scheme and scheme.has_strong_check and len(alike := [r for r in readings if r.scheme is scheme]) > 2:
         mended = mend(alike, scheme)
