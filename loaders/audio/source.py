@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from itertools import accumulate
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -102,7 +102,7 @@ class Source:
         self.fault = ""
         self._held: Wave = np.empty((0, self.channels), np.float32)
         self._next = self._skipped = 0
-        self._spool: BinaryIO | None = None
+        self._spool: IO[bytes] | None = None
 
     def _decode(self, start: int, count: int) -> Wave:
         if isinstance(self._file, PlainWav):
@@ -143,7 +143,7 @@ class Source:
         taken: Wave = np.concatenate([self._held[:0], *parts]) * np.float32(2**-15 if is_short else 1)
         return np.nan_to_num(taken.clip(-1e9, 1e9)) if self._file.subtype in ("FLOAT", "DOUBLE") else taken
 
-    def spool(self, file: BinaryIO) -> None:
+    def spool(self, file: IO[bytes]) -> None:
         """Decode the excerpt into `file`, once and in order, and read from there from now on."""
         at = 0
         while at < self.frames:
