@@ -5,7 +5,6 @@ from pathlib import Path
 
 import PIL.Image
 import pytest
-import z80
 
 import loaders
 from loaders import File, FileType
@@ -208,7 +207,7 @@ def test_spectrum_code_may_load_at_24000_behind_a_picture(cli, out):
 def test_the_cpcs_routine_loads_low_code_through_the_firmware(cli):
     cli("pack", saved("a.bin", CODE), "--load", "0x40", "--exec", "0x43", "--loader", "--machine", "cpc", "-o", "a.dsk")
     text = loaders.listing(files("a.dsk")[0])
-    cpu, calls = z80.Z80Machine(), []
+    cpu, calls = pytest.importorskip("z80", reason="z80 is not installed").Z80Machine(), []
     cpu.set_memory_block(0xBE80, bytes.fromhex("".join(re.findall(r"DATA (.*)", text)).replace(",", "")))
     for address in (0xBC6B, 0xBC77, 0xBC83, 0xBC7A, 0x43):
         cpu.set_memory_block(address, b"\x37\xc9")  # Each succeeds, and returns.
