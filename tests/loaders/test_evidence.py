@@ -146,3 +146,9 @@ def test_aligning_takes_work_in_step_with_the_blocks(monkeypatch):
 def test_accidents_that_leave_only_a_trace(machine, seed):
     """A gap that ends just before a byte, a splice in the first bytes, a header cut short, and one read in pieces."""
     assert not accidents.outcome(machine, seed, accidents.ACCIDENTS[seed % 6]).is_called_good
+
+
+@pytest.mark.parametrize("seed", [600187, 600315, 600872])
+def test_msx_accidents_at_a_block_s_ends(seed):
+    """A text whose last block is unread, a header cut to one byte, and a splice in the last bytes."""
+    assert not accidents.outcome("msx", seed, accidents.ACCIDENTS[seed % 6]).is_called_good

@@ -196,9 +196,11 @@ def demodulate(
         is_real = is_good and chosen and (chosen.header or len(set(chosen.data)) >= _SCRAP_VARIETY)
         failures = max(failures - 1, 0) if is_real else failures + (is_custom or is_scrap)
         is_confirmed = first and chosen and is_good and (chosen.machine, chosen.data) == (first.machine, first.data)
+        # Hiss after a block makes it look broken. Only where there is a length to go by is that doubt dropped.
+        is_overruled = first and (first.is_garbled or (first.broken and (is_expected or first.header)))
         if chosen and any(map(judge.is_foreign, [chosen, first] if first and not is_good else [chosen])):
             foreign += [first] if first else []
-        elif first and chosen and is_clear and is_confirmed and not (first.broken or first.is_garbled):
+        elif first and chosen and is_clear and is_confirmed and not is_overruled:
             transcript.add_clear([replace(first, breaks=chosen.breaks, clicks=chosen.clicks)])
         elif chosen and (first or is_good or is_announced or (tone.end - tone.start > _SURE_TONE and not is_clear)):
             transcript.add_rescued(chosen, clarity.share(tone.end - _NEAR, chosen.end))

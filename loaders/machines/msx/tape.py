@@ -126,6 +126,7 @@ def doubt(item: TapeFile) -> str:
     first, *content = (record.data for record in item.records)
     if item.file.type is FileType.BLOCK:
         is_header = len(first) < 4 * cas.HEADER_BYTES and any(first[:12].count(kind) >= _TYPE_BYTES for kind in _TYPES)
+        is_header |= len(first) < _TYPE_BYTES and len(set(first)) == 1 and first[0] in _TYPES
         return "it is a damaged header" if is_header else "it ends within a byte" * bool(item.records[0].spare)
     if _is_too_long(first, cas.HEADER_BYTES):
         return f"its header has {len(first)} bytes, not {cas.HEADER_BYTES}"
@@ -136,7 +137,7 @@ def doubt(item: TapeFile) -> str:
     for data in content if item.file.type is FileType.ASCII else []:
         if _is_too_long(data, cas.ASCII_BYTES) or (len(data) < cas.ASCII_BYTES and data.endswith(_END_OF_TEXT * 2)):
             return f"one of its blocks has {len(data)} bytes, not {cas.ASCII_BYTES}"
-    return ""
+    return item.problem if item.file.type is FileType.ASCII else ""  # With no end-of-file mark, a block may be lost.
 
 
 def leader(record: Record) -> float:
