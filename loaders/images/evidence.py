@@ -15,7 +15,7 @@ from loaders.common.file import FileType, Machine
 from loaders.common.report import clock_time
 from loaders.machines.firmware import TapeFile
 from loaders.machines.table import FIRMWARE
-from loaders.tape.record import Record
+from loaders.tape.record import Record, is_varied
 from loaders.tape.signal import CLOCK
 from loaders.tape.timing import has_rom_timing
 
@@ -23,8 +23,6 @@ _TIMING_STEP = 1.04
 """Records whose bits are within about this ratio are one loader's."""
 _LEAST_PILOT = 2000
 """Pulses, which is what wear leaves of the ROM's shorter pilot."""
-_LEAST_VARIETY = 8
-"""Different bytes. A leader, read as bits, has fewer."""
 _SIBLINGS = 2
 """So many of a loader's blocks must pass a checksum for each that fails it, to show that it has one."""
 _OWN_FLAWS, _OWN_BYTES = 3, 64
@@ -49,7 +47,7 @@ def _is_data_after(record: Record, time: float) -> bool:
     """Rather than the next leader, which a record can run on into."""
     ones = np.bitwise_count(np.frombuffer(record.data, np.uint8))
     ends = record.data_start + np.cumsum(2 * (ones * record.one + (8 - ones) * record.zero))
-    return len(set(record.data[int(np.searchsorted(ends, time)) :])) >= _LEAST_VARIETY
+    return is_varied(record.data[int(np.searchsorted(ends, time)) :])
 
 
 def _is_headerless(item: TapeFile) -> bool:

@@ -17,6 +17,8 @@ _GARBLED_BITS, _GARBLED_BYTES_A_BIT = 8, 100
 """Wear leaves fewer weak bits than 8, plus one for each 100 bytes. Another encoding, misread, leaves far more."""
 _GARBLED_FRAGMENTS, _GARBLED_BITS_A_FRAGMENT = 4, 400
 """Likewise for drop-outs: 4, plus one for each 400 bits."""
+_LEAST_VARIETY = 8
+"""Different bytes. A leader, a chord or another scheme, misread, gives a few over and over, whose XOR is often 0."""
 
 
 class Pilot(NamedTuple):
@@ -190,6 +192,11 @@ class Scheme:
 def cycles(pulses: Lengths) -> Lengths:
     """The sums of the pulses, two by two."""
     return pulses[: len(pulses) - 1 : 2] + pulses[1::2]
+
+
+def is_varied(data: bytes) -> bool:
+    """Whether it has too many different bytes to be a tone or a pattern that was read as bits."""
+    return len(set(data)) >= _LEAST_VARIETY
 
 
 def has_repeat(data: bytes, size: int) -> bool:

@@ -17,7 +17,7 @@ from loaders.audio.demodulate.pilot_tones import PilotTone
 from loaders.audio.demodulate.second_pass import read_again
 from loaders.audio.demodulate.steadying import steadied
 from loaders.audio.source import Progress, Source
-from loaders.tape.record import SILENCE, Pilot, Record, Scheme
+from loaders.tape.record import SILENCE, Pilot, Record, Scheme, is_varied
 from loaders.tape.signal import CLOCK
 from loaders.tape.transcribe.damage import Clarity
 from loaders.tape.transcribe.heard import Heard
@@ -34,8 +34,6 @@ _SURE_TONE = 0.6 * CLOCK
 _MOST_FAILURES, _MOST_CLEAR_FAILURES = 5, 2
 """Tones that may lead to nothing, the longest first, before the rest are left as they were heard; and those among them
 whose signal was clear. Each success earns one more. Music is full of tones, and each costs a tenth of a second."""
-_SCRAP_VARIETY = 8
-"""A record of fewer different bytes, which no header announced, is most likely a chord or a pattern in other data."""
 _BYTE = 0.02 * CLOCK
 """What the stop bits of a byte, and the signal's coming back, may take."""
 _STUB = 256
@@ -172,7 +170,7 @@ def demodulate(
         is_expected |= bool(first and first.scheme and first.scheme.has_strong_check and len(first.data) < _STUB)
         is_custom = not is_expected and (first is None or (first.ok is not False and not is_vouched_for(first)))
         most_failures = _MOST_FAILURES if not is_clear else 0 if machines else _MOST_CLEAR_FAILURES
-        is_scrap = bool(first and not (is_expected or first.header) and len(set(first.data)) < _SCRAP_VARIETY)
+        is_scrap = bool(first and not (is_expected or first.header or is_varied(first.data)))
         is_custom |= bool(is_scrap and first and machines and first.machine not in machines)
         if (is_custom and failures >= most_failures) or (is_scrap and failures >= _MOST_FAILURES):
             transcript.described += [first] if first and not first.is_garbled else []
@@ -193,7 +191,7 @@ def demodulate(
         ):
             chosen = replace(chosen, broken=True)
         is_good = bool(chosen and is_vouched_for(chosen))
-        is_real = is_good and chosen and (chosen.header or len(set(chosen.data)) >= _SCRAP_VARIETY)
+        is_real = is_good and chosen and (chosen.header or is_varied(chosen.data))
         failures = max(failures - 1, 0) if is_real else failures + (is_custom or is_scrap)
         is_confirmed = first and chosen and is_good and (chosen.machine, chosen.data) == (first.machine, first.data)
         # Hiss after a block makes it look broken. Only where there is a length to go by is that doubt dropped.

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from loaders.tape.record import Record
+from loaders.tape.record import Record, is_varied
 from loaders.tape.signal import CLOCK
 from loaders.tape.timing import ROM_DATA, has_rom_timing
 from loaders.tape.transcribe.heard import Heard
@@ -20,8 +20,6 @@ _FLAWLESS, _NOISE = 0.9995, 0.5
 """The share of some pulses that data and tones describe: with no click among them, and with more noise than signal."""
 _WHOLE = CLOCK / 20
 """A reading that ends this near the end of its signal is whole."""
-_LEAST_VARIETY = 8
-"""Different bytes. Another scheme, misread, gives a few over and over, and their XOR is often 0."""
 
 
 def is_vouched_for(record: Record) -> bool:
@@ -87,7 +85,7 @@ class Transcript:
         for records in (self.standing, self.described):
             records[:] = [other for other in records if not record.start < other.data_start < record.signal_end]
         is_sound = is_vouched_for(record) or (record.ok is None and bool(record.fragments) and not record.weak_bits)
-        is_unlikely = clarity > _FLAWLESS or len(set(record.data)) < _LEAST_VARIETY
+        is_unlikely = clarity > _FLAWLESS or not is_varied(record.data)
         if is_unlikely and not (is_vouched_for(record) and self._is_firmware_own(record)):
             is_sound = False
         if clarity < _NOISE and record.signal_end - record.end < _WHOLE and self._is_firmware_own(record):
