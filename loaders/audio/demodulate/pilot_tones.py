@@ -7,6 +7,10 @@ import numpy as np
 from loaders.audio.source import Wave
 from loaders.tape.signal import CLOCK
 
+NEAR = 0.15 * CLOCK
+"""How far a tone's ends may be from where its pulses put them: about three steps of the search."""
+_SAME_TONE = 0.1
+"""A fraction of a pilot's pulse, for a tone found by its spectrum."""
 _LOWEST, _HIGHEST = 450, 6000
 """In hertz: from a slow Spectrum's pilot to a fast MSX's."""
 _SHORTEST_SECONDS = 0.25
@@ -29,6 +33,9 @@ class PilotTone(NamedTuple):
     end: float
     pulse: float
     """Towards its end."""
+
+    def has_pitch_of(self, pulse: float) -> bool:
+        return abs(self.pulse / pulse - 1) < _SAME_TONE
 
 
 class ToneFinder:

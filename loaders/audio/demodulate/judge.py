@@ -1,0 +1,74 @@
+"""Which reading of a record to trust, and whether it needs another."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import replace
+
+from loaders.audio.demodulate.noise_gate import WINDOW
+from loaders.audio.demodulate.pilot_tones import NEAR
+from loaders.tape.record import SILENCE, Record
+from loaders.tape.signal import CLOCK
+from loaders.tape.transcribe.heard import Heard
+from loaders.tape.transcribe.transcript import is_vouched_for
+
+_LONGEST_DROP_OUT = 5 * NEAR
+"""If signal comes back this soon after a record, the record may have been cut short."""
+_BYTE = 0.02 * CLOCK
+"""What the stop bits of a byte, and the signal's coming back, may take."""
+
+
+def _is_flawed(record: Record) -> bool:
+    return bool(record.breaks or record.clicks)
+
+
+def is_foreign(record: Record) -> bool:
+    """Whether it only starts like a record, so that writing it anew from its bits would spoil it."""
+    has_a_check = replace(record, broken=False).ok is not None
+    is_plain = bool(record.scheme and not record.scheme.has_checksum) and record.broken
+    return record.is_garbled and not has_a_check and not is_plain
+
+
+def better(first: Record | None, second: Record | None) -> Record | None:
+    """The reading to keep. A custom loader's block has no check for a second to pass, so a clear first stands."""
+    if first is None or second is None:
+        return first or second
+    covers_it_all = is_vouched_for(first) and second.signal_end < first.end + NEAR / 3
+    if covers_it_all and first.ok and not (first.weak_bits or _is_flawed(first)) and _is_flawed(second):
+        return first
+    if is_vouched_for(second):
+        return second
+    if covers_it_all:
+        agreed = second.data == first.data and (first.ok or not first.weak_bits)
+        return first if agreed or (first.ok and not first.weak_bits) else second
+    is_custom = first.ok is None and (second.machine is not first.machine or len(second.fragments) < 2)
+    return first if is_custom and not first.weak_bits else second
+
+
+class Judge:
+    def __init__(self, heard: Heard, first_pass: Sequence[Record]) -> None:
+        self._heard = heard
+        self._signal_starts = [item.start for item in heard.outside(first_pass) if item.pulses.count >= WINDOW]
+
+    def is_sure(self, record: Record) -> bool:
+        """Whether it needs no second pass. One that a drop-out cut short can look good, but its signal goes on."""
+        after = bisect_left(self._signal_starts, record.end - NEAR)
+        goes_on = after < len(self._signal_starts) and self._signal_starts[after] < record.end + _LONGEST_DROP_OUT
+        is_clear = record.ok is not False and not (
+            record.weak_bits or goes_on or (is_vouched_for(record) and _is_flawed(record))
+        )
+        return is_clear or (is_vouched_for(record) and bool(record.scheme and record.scheme.has_strong_check))
+
+    def _opens_in_a_gap(self, record: Record) -> bool:
+        """Whether its pilot and its data were both heard, but not the moment between, in which a byte may be lost."""
+        heard, start = self._heard, record.data_start
+        is_heard = heard.unbroken(start, start + NEAR) and heard.between(record.start, start - NEAR)
+        lead = heard.unbroken(start - _BYTE, start)
+        return bool(is_heard) and (
+            lead is None or lead.pulses.duration < _BYTE - SILENCE or lead.pulses.runs.max() > SILENCE
+        )
+
+    def doubted(self, record: Record) -> Record:
+        """The record, as `broken` if its signal has a flaw and its scheme no checksum to answer for that."""
+        is_unchecked = record.scheme and not record.scheme.has_checksum
+        is_doubted = is_unchecked and (_is_flawed(record) or self._opens_in_a_gap(record))
+        return replace(record, broken=True) if is_doubted else record
