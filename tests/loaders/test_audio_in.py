@@ -1,5 +1,6 @@
 """Recordings: every form, every kind of wear, and several copies."""
 
+import io
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -11,6 +12,9 @@ from hypothesis import given, settings
 
 import loaders
 from loaders import Audio, File, LoaderError, LossError
+from loaders.audio.demodulate.calibration import calibrate
+from loaders.audio.demodulate.first_pass import read_through
+from loaders.audio.source import open_source
 from loaders.tape import signal
 from tests.loaders import build as b
 from tests.loaders import wear
@@ -238,3 +242,14 @@ def test_even_wear_is_no_flaw_and_adds_no_file(machine, baud, harm, dose):
     for each in (image, loaders.read(loaders.to_bytes(image, "tzx"))):
         assert [(file.name, file.data) for file in each.files] == [("A", data)]
         assert not each.faults
+
+
+def test_edges_keep_their_places_where_slow_pulses_give_way_to_quick_ones():
+    """Also from one chunk to the next. Slow pulses sag, and are found in another way."""
+    runs = np.random.default_rng(0).choice([8, 19, 19], 500).repeat(24)
+    wave = wear.band(np.pad(np.repeat(np.resize([0.4, -0.4], len(runs)), runs), 20_000), 100, 6000)
+    with open_source(io.BytesIO(wear.as_file(wear.noise(wave, 34)))) as source:
+        heard = read_through(source, calibrate(source), [], lambda *_: None).heard
+    found = max(heard.signals, key=lambda signal: signal.pulses.count).pulses.runs * (wear.RATE / loaders.CLOCK)
+    first = int(np.argmax(abs(found - runs[0]) < 2))
+    assert abs(found[first:][: len(runs) - 1] - runs[:-1])[2:].max() < 1

@@ -48,10 +48,13 @@ def _widest(values: Wave) -> Wave:
     return widest
 
 
-def _steepest(wave: Wave, flips: NDArray[np.intp], places: Lengths, reach: int) -> Lengths:
-    """The middle of the step near each flip. A wave that has sagged passes the threshold well before or after it."""
+def _steepest(wave: Wave, signs: Wave, flips: NDArray[np.intp], places: Lengths, reach: int) -> Lengths:
+    """The middle of the step near each flip. A wave that has sagged passes the threshold well before or after it.
+
+    `signs` are the sides that the flips go to.
+    """
     offsets = np.arange(-reach, reach + 1)[:, np.newaxis]
-    slopes = np.diff(wave.take(flips + offsets, mode="clip"), axis=0) * np.sign(wave[flips])
+    slopes = np.diff(wave.take(flips + offsets, mode="clip"), axis=0) * signs
     weights = np.maximum(slopes, 0) ** 2 + np.float32(1e-30)
     steepest = flips + (offsets[1:, 0].astype(np.float32) - 0.5) @ weights / weights.sum(axis=0)
     steepest += np.median(places - steepest)  # On the whole they stay where they were, as the last call's did.
@@ -108,13 +111,14 @@ class EdgeDetector:
         threshold = np.maximum(level * np.float32(_HYSTERESIS), np.float32(least))
         flips = schmitt_trigger(rows, threshold[:, np.newaxis], self._high)
         counts = np.diff(np.searchsorted(flips, np.arange(0, count + 1, BLOCK)))
-        nearby = np.convolve(counts, np.ones(3), "full")[1:-1]
+        nearby = np.convolve(np.concatenate([counts[:1], counts, counts[-1:]]), np.ones(3), "valid")
         is_slow = (nearby > 1) & (counts < BLOCK / (self.rate * _SLOW_SECONDS))
         sags = is_slow | (self.seeks_steps & (nearby > 1) & (nearby < 3 * BLOCK / (self.rate * _SAGGING_SECONDS)))
         if (sags[1:] & sags[:-1]).any():
             step = max(round(self.rate * _STEP_SECONDS), 1)
             after, before = (sums[reach + n * step :][:count] for n in (1, -1))
-            wave += (after - 2 * sums[reach:][:count] + before) * (sags * np.float32(_STEP_WEIGHT / step)).repeat(BLOCK)
+            steps = (after - 2 * sums[reach:][:count] + before) * (sags * np.float32(_STEP_WEIGHT / step)).repeat(BLOCK)
+            rows = (wave := wave + steps).reshape(-1, BLOCK)
             peaks = _widest(abs(rows).max(axis=1)) * np.float32(_SLOW_HYSTERESIS)
             threshold = np.maximum(threshold, peaks * is_slow)
             flips = schmitt_trigger(rows, threshold[:, np.newaxis], self._high)
@@ -123,7 +127,7 @@ class EdgeDetector:
         early = ((abs(now) - threshold[flips // BLOCK]) / np.maximum(abs(now - before), 1e-12)).clip(0, 1) * (flips > 0)
         places = flips - early.astype(np.float64)
         if self.seeks_steps and 0 < _HISS_SAMPLES * len(flips) < count:
-            places = _steepest(wave, flips, places, round(self.rate * _STEP_REACH))
+            places = _steepest(filtered.wave, np.sign(now), flips, places, round(self.rate * _STEP_REACH))
         edges = self._done + places + 0.5
         pulses: Lengths = np.diff(edges, prepend=self._last_edge) * (CLOCK / self.rate)
         self._done += count
