@@ -19,14 +19,21 @@ from loaders.tape.record import Record, is_varied
 from loaders.tape.signal import CLOCK
 from loaders.tape.timing import has_rom_timing
 
-_TIMING_STEP = 1.04
-"""Records whose bits are within about this ratio are one loader's."""
+_TIMING_STEP, _NEAR_STEPS = 1.02, 2
+"""Records whose bits are within two such ratios are one loader's."""
 _LEAST_PILOT = 2000
 """Pulses, which is what wear leaves of the ROM's shorter pilot."""
 _SIBLINGS = 2
 """So many of a loader's blocks must pass a checksum for each that fails it, to show that it has one."""
 _OWN_FLAWS, _OWN_BYTES = 3, 64
 """A loader's block with so many flaws was written with them, and one with fewer bytes may be no data at all."""
+_OWN_WEAK_BITS = 16
+"""A splice leaves one or two. A block with so many has pulses of other kinds all through it."""
+_SAME_PITCH, _NO_PAUSE, _ROM_PAUSE = 0.05, CLOCK / 2, 2 * CLOCK
+"""Two blocks were saved as one if their pilots are within this share, and they follow at once; or on a Spectrum, which
+waits a second, within two."""
+_CPC_HEADER = 128, 400
+"""What an accident may make of its 263 bytes."""
 
 
 def _timing(record: Record) -> int:
@@ -63,7 +70,10 @@ class _Loaders:
 
     def doubt(self, record: Record) -> str:
         """What speaks against a block whose XOR fails, and that may never have had one."""
-        near, is_long = range(_timing(record) - 1, _timing(record) + 2), len(record.data) >= _OWN_BYTES
+        near, is_long = (
+            range(_timing(record) - _NEAR_STEPS, _timing(record) + _NEAR_STEPS + 1),
+            len(record.data) >= _OWN_BYTES,
+        )
         sound, unsound = (sum(self._verdicts[timing, verdict] for timing in near) for verdict in (True, None))
         is_rare = sum(self._breaks[timing] for timing in near) < _OWN_FLAWS and len(record.clicks) < _OWN_FLAWS
         is_marred = is_rare and bool(_flaw(record))
@@ -73,14 +83,34 @@ class _Loaders:
         margin = _OWN_BYTES / 2 * 8 * (record.zero + record.one)
         first, last = record.data_start + margin, record.end - margin
         is_within = any(first < time < last and _is_data_after(record, time) for time in record.breaks)
-        return _flaw(record) if is_marred and (_is_like_the_rom(record) or is_within) else ""
+        is_spliced = is_within and record.weak_bits < _OWN_WEAK_BITS
+        return _flaw(record) if is_marred and (_is_like_the_rom(record) or is_spliced) else ""
+
+
+def _doubt_of_neighbour(record: Record, following: Record) -> str:
+    """What the nameless block just after it says against a block that no check vouches for."""
+    is_alike = abs(record.pilot.pulse / following.pilot.pulse - 1) < _SAME_PITCH
+    if record.ok or not (following.scheme and is_alike):
+        return ""
+    pause, has_longer_pilot = following.start - record.end, record.pilot.pulses > following.pilot.pulses
+    if not following.scheme.has_checksum:
+        is_again = pause < _NO_PAUSE and has_longer_pilot and following.data.startswith(record.data[:-1])
+        return "it stops, and starts again from its leader" * is_again
+    if following.scheme.has_strong_check:
+        is_header = pause < _NO_PAUSE and _CPC_HEADER[0] < len(record.data) < _CPC_HEADER[1]
+    else:
+        is_header = pause < _ROM_PAUSE and has_longer_pilot and len(record.data) < _OWN_BYTES and has_rom_timing(record)
+    return "it is a damaged header" * bool(is_header and following.ok and record.pilot.pulses > _LEAST_PILOT)
 
 
 def weighed(files: Sequence[TapeFile]) -> list[TapeFile]:
     """The files of a recording, with those marked as damaged that the evidence is against."""
     loaders = _Loaders([item.records[0] for item in files if _is_headerless(item)])
 
-    def doubt(item: TapeFile) -> tuple[str, Record]:
+    nameless = [item.records[0] if item.file.type is FileType.BLOCK else None for item in files]
+    machines = {item.records[0].machine for item in files if item.records[0].header}
+
+    def doubt(item: TapeFile, following: Record | None) -> tuple[str, Record]:
         last = item.records[-1]
         flawed = next((record for record in item.records if _flaw(record)), last)
         if not last.scheme:
@@ -93,13 +123,19 @@ def weighed(files: Sequence[TapeFile]) -> list[TapeFile]:
             return problem, last
         if _is_headerless(item) and item.file.ok and 0 < len(last.breaks) < _OWN_FLAWS:
             return _flaw(last), last  # An XOR misses lost zeros, and there is no length to go by.
-        return FIRMWARE[last.scheme.machine].doubt(item), last
+        if last.is_cut and last.weak_bits:
+            return "its last bits are too faint to trust", last
+        if following and item.file.type is FileType.BLOCK and (problem := _doubt_of_neighbour(last, following)):
+            return problem, last
+        firmware = FIRMWARE[last.scheme.machine]
+        is_borrowed = machines and last.machine not in machines and not firmware.could_have_saved(last)
+        return "" if is_borrowed else firmware.doubt(item), last
 
-    def judged(item: TapeFile) -> TapeFile:
+    def judged(item: TapeFile, following: Record | None) -> TapeFile:
         if item.file.ok is False:
             flaw = _flaw(item.bad_record or item.records[-1])
             return item._replace(problem=f"{item.problem}; {flaw}") if flaw else item
-        problem, record = doubt(item)
+        problem, record = doubt(item, following)
         return TapeFile(replace(item.file, ok=False), item.records, problem, record) if problem else item
 
-    return list(map(judged, files))
+    return list(map(judged, files, [*nameless[1:], None]))

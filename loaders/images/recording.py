@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import filterfalse
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from loaders.machines.table import FIRMWARE, SCHEMES
 from loaders.tape import signal
 from loaders.tape.decoder import decode
 from loaders.tape.model import Block, BlockList
-from loaders.tape.record import Record
+from loaders.tape.record import Record, is_varied
 from loaders.tape.signal import CLOCK, MILLISECOND, Pause, Pulses, Samples
 from loaders.tape.timing import has_rom_timing
 from loaders.tape.transcribe.blocks import blocks_of, with_pause
@@ -165,9 +166,15 @@ def _believable(transcript: Transcript, stretches: Sequence[Stretch]) -> list[Re
         is_usual = is_own and not record.is_garbled and (record.machine in machines or not machines)
         return not is_usual and not _is_announced(record, transcript)
 
-    described = [
-        r for r in transcript.described if r.ok is not None or _is_firmware_own(r) or r.weak_bits < len(r.data)
-    ]
+    def is_chance(record: Record) -> bool:
+        """Whether all that shows its scheme is bytes in doubt, or a pattern on another machine's tape."""
+        is_weak, is_own = record.weak_bits >= len(record.data), _is_firmware_own(record)
+        is_stray = bool(machines) and record.machine not in machines and not _has_a_crc(record)
+        if is_stray and (is_weak or (record.scheme and not record.scheme.has_checksum)):
+            return not (is_own and is_varied(record.data))
+        return is_weak and record.ok is None and not is_own
+
+    described = list(filterfalse(is_chance, transcript.described))
     clarity = Clarity(stretches if any(map(is_odd, described)) else [])
     return [r for r in described if not (is_odd(r) and clarity.share(r.start, r.signal_end) > _CLEAR)]
 

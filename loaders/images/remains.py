@@ -157,8 +157,14 @@ def losses(records: Sequence[Record], left: Sequence[RawSignal]) -> Iterator[tup
 def unread_block(signals: Sequence[RawSignal]) -> float | None:
     """When a firmware's leader is followed by its kind of bits, among signal in which no record of any was found."""
     for timing in _timings([None]):
-        for leader, part in pairwise(_remains(signals, timing).parts):
-            is_long = leader.end - leader.start > _WORN_LEADER * _LEAST_LEADER * timing.pilot
-            if leader.is_leader and is_long and not part.is_leader and part.start < leader.end + _LONGEST_GAP:
-                return leader.end
+        parts, start = _remains(signals, timing).parts, None
+        for last, part in pairwise(parts):
+            if last.is_leader and start is None:  # Wear breaks a leader into pieces.
+                start = last.start
+            if part.start > last.end + _LONGEST_GAP:
+                start = None
+            elif start is not None and not part.is_leader:
+                if min(part.start, last.end + 2 * _SYNC) - start > _WORN_LEADER * _LEAST_LEADER * timing.pilot:
+                    return last.end
+                start = None
     return None

@@ -78,6 +78,8 @@ class Record:
     """When its clock or its framing stepped, as at a splice."""
     clicks: tuple[float, ...] = field(default=(), compare=False, repr=False)
     """When its signal was far from what it is elsewhere, if no checksum answers for that."""
+    is_cut: bool = field(default=False, compare=False, repr=False)
+    """Its signal stops a little before its last byte ends, or a little after, so more may have followed."""
 
     @property
     def machine(self) -> Machine | None:

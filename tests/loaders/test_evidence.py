@@ -152,3 +152,53 @@ def test_accidents_that_leave_only_a_trace(machine, seed):
 def test_msx_accidents_at_a_block_s_ends(seed):
     """A text whose last block is unread, a header cut to one byte, and a splice in the last bytes."""
     assert not accidents.outcome("msx", seed, accidents.ACCIDENTS[seed % 6]).is_called_good
+
+
+@pytest.mark.parametrize(
+    ("machine", "seed", "words"),
+    [
+        ("spectrum", 600002, "a damaged header"),  # One byte short, and its XOR holds.
+        ("spectrum", 600694, "its clock breaks"),  # The hiss in a gap reads as two bytes.
+        ("spectrum", 600650, "too faint"),  # Three bits short, which hiss makes up, and its XOR holds.
+        ("spectrum", 810339, "a damaged header"),  # Its first bits are lost.
+        ("cpc", 600653, "a damaged header"),  # Read from two bits too early.
+        ("cpc", 600658, "may have been its header"),
+        ("msx", 600688, "cannot be read"),  # Its leader is in pieces, and its start is lost.
+        ("msx", 700867, "starts again from its leader"),
+        ("msx", 500943, "ends within a byte"),
+        ("msx", 810066, "a click"),  # A thump that drowns three cycles.
+        ("msx", 810750, "a click"),  # A sharp one, which turns the same bit in both passes.
+    ],
+)
+def test_accidents_that_pass_for_something_else(machine, seed, words):
+    assert words in accidents.outcome(machine, seed, accidents.ACCIDENTS[seed % 6]).story
+
+
+@pytest.mark.parametrize(("machine", "seed"), [("msx", 810707), ("cpc", 600406)])
+def test_a_header_that_the_first_pass_misreads_is_rescued(machine, seed):
+    struck = accidents.outcome(machine, seed, accidents.ACCIDENTS[seed % 6])
+    assert struck.is_right and struck.is_called_good, struck.story
+
+
+@pytest.mark.parametrize(("pulses", "is_whole"), [(-3, False), (-2, False), (-0.4, True), (0, True)])
+def test_an_msx_block_with_no_header_must_have_its_stop_bits(pulses, is_whole):
+    """A real MSX leaves the last pulse open, so that may be of any length."""
+    tape = loaders.pack_tape([File("", DATA, loaders.FileType.BLOCK)], "msx")
+    wave, end = wear.samples_of(tape), tape.records[0].end + (pulses + 0.1) * tape.records[0].one
+    assert (heard(wear.drop_out(wave, 0.5 + end / loaders.CLOCK, 1, 0)).faults == []) == is_whole
+
+
+def test_blocks_with_no_pilot_that_open_alike_are_not_one_with_a_gap():
+    def faults(opening):
+        blocks = [b.pure(start + noise(300, len(start)), 500, 1000, pause=1000) for start in (b" " * 12, opening)]
+        return heard(samples(b.standard(b.flagged(255, DATA[:50])), *blocks)).faults
+
+    assert faults(b" " * 13) == []
+    assert "breaks off" in faults(b"")[0]
+
+
+def test_a_loader_s_pattern_is_not_taken_for_another_machine_s_block():
+    cpc = loaders.pack_tape([File("A", DATA[:50], load=0x9000)], "cpc")
+    pattern = loaders.Tape.from_pulses([555] * 2618 + [1110] * 18 + [555] * 8 + [1110, 1110, 2830, 2830] * 40)
+    image = heard(wear.samples_of(loaders.join([cpc, pattern])))
+    assert (image.faults, {str(file.machine) for file in image.files}) == ([], {"cpc"})

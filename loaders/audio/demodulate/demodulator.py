@@ -8,7 +8,7 @@ import numpy as np
 
 from loaders.audio.demodulate.calibration import calibrate
 from loaders.audio.demodulate.first_pass import read_through
-from loaders.audio.demodulate.flaws import with_flaws_of_pulses
+from loaders.audio.demodulate.flaws import with_flaws_of_pulses, with_loud_clicks
 from loaders.audio.demodulate.judge import Judge, better, is_foreign
 from loaders.audio.demodulate.leads import SURE_TONE, Lead, Patience, leads
 from loaders.audio.demodulate.mending import mend
@@ -32,7 +32,8 @@ def _with_whole_pilot(record: Record, tones: Sequence[PilotTone], earliest: floa
     start = max(next((tone.start for tone in same if tone.has_pitch_of(pulse)), record.start), earliest)
     if start >= record.start or record.start < earliest + NEAR:  # The tone may be the last record's closing 1s.
         return record
-    return replace(record, pilot=Pilot(start, pulse, round((record.data_start - start) / pulse)))
+    pilot = Pilot(start, pulse, round((record.data_start - start) / pulse), record.pilot.flaws + 1)
+    return replace(record, pilot=pilot)
 
 
 def _is_confirmed(lead: Lead, reading: Record) -> bool:
@@ -96,11 +97,14 @@ class _Demodulator:
         return True
 
     def _read_again(self, lead: Lead) -> Record | None:
-        source, tone = self._source, lead.tone
+        source, mixes, tone, first = self._source, self._calibration.mixes, lead.tone, lead.first
         self._progress(tone.end / CLOCK, source.frames / source.rate)
         later = (other for other in self._tones if other.start > tone.end + NEAR / 2)
         limit = next((other.start for other in later if other.has_pitch_of(tone.pulse)), np.inf)
-        return read_again(source, self._calibration.mixes, tone, limit, self._schemes, lead.first, is_vouched_for, mend)
+        reading = read_again(source, mixes, tone, limit, self._schemes, first, is_vouched_for, mend)
+        if first and reading and reading.scheme and not reading.scheme.has_checksum:
+            return with_loud_clicks(reading, first.clicks, source, mixes[0])
+        return reading
 
     def _place(self, lead: Lead, reading: Record) -> None:
         """Put a reading in the transcript, unless it is likelier some other scheme's signal, misread."""

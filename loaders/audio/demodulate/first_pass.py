@@ -21,6 +21,8 @@ from loaders.tape.transcribe.part import RawSignal
 
 _FLUSH_SECONDS = 0.02
 """Read past the end, to get the last samples through the edge detector."""
+_HISS_BYTES, _HISS_BIT = 16, 0.2
+"""Hiss keeps to two lengths for fewer bytes. Its pulses are under this share of a pilot's, and the ROM's are 0.39."""
 
 
 class FirstPass(NamedTuple):
@@ -33,6 +35,11 @@ def _needs_only_cycles(record: Record) -> bool:
     """Whether it is a firmware's record and going well, so that its single pulses will not be looked at."""
     is_borrowed = record.scheme and record.scheme.has_checksum and not record.scheme.has_strong_check
     return not record.weak_bits and (not is_borrowed or has_rom_timing(record))
+
+
+def _is_hiss(record: Record) -> bool:
+    """Whether it is a few bytes that were made of the hiss in a gap, just after a pilot."""
+    return len(record.data) < _HISS_BYTES and min(record.zero, record.one) < _HISS_BIT * record.pilot.pulse
 
 
 def read_through(source: Source, calibration: Calibration, schemes: Sequence[Scheme], progress: Progress) -> FirstPass:
@@ -62,7 +69,7 @@ def read_through(source: Source, calibration: Calibration, schemes: Sequence[Sch
             if last and gate.unit < (open_pulse := source.frames * gate.unit - time - pulses.sum()) < SILENCE:
                 pulses = np.append(pulses, open_pulse)  # The recording's end closes it.
             found = decoder.feed(np.append(pulses, [CLOCK] * last), last)
-            records.extend(item for item in found if isinstance(item, Record))
+            records.extend(item for item in found if isinstance(item, Record) and not _is_hiss(item))
             is_data = reader is not None and reader is decoder.reader
             if is_data and is_plain:
                 finder.skip(len(wave))

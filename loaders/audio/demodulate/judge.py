@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 
+from loaders.audio.demodulate.flaws import with_drowned_edges
 from loaders.audio.demodulate.noise_gate import WINDOW
 from loaders.audio.demodulate.pilot_tones import NEAR
 from loaders.tape.record import SILENCE, Record
@@ -28,6 +29,15 @@ def is_foreign(record: Record) -> bool:
     return record.is_garbled and not has_a_check and not is_plain
 
 
+def _with_end_of(first: Record, second: Record) -> Record:
+    """The second reading, ending as clear pulses did. Its filter blurs the end, and can finish a byte out of hiss."""
+    if first.weak_bits:
+        return second
+    if second.data == first.data:
+        return replace(second, is_cut=first.is_cut, spare=second.spare if first.spare else ())
+    return replace(second, is_cut=bool(first.spare) and second.data[:-1] == first.data)
+
+
 def better(first: Record | None, second: Record | None) -> Record | None:
     """The reading to keep. A custom loader's block has no check for a second to pass, so a clear first stands."""
     if first is None or second is None:
@@ -36,7 +46,7 @@ def better(first: Record | None, second: Record | None) -> Record | None:
     if covers_it_all and first.ok and not (first.weak_bits or _is_flawed(first)) and _is_flawed(second):
         return first
     if is_vouched_for(second):
-        return second
+        return _with_end_of(first, second)
     if covers_it_all:
         agreed = second.data == first.data and (first.ok or not first.weak_bits)
         return first if agreed or (first.ok and not first.weak_bits) else second
@@ -53,8 +63,10 @@ class Judge:
         """Whether it needs no second pass. One that a drop-out cut short can look good, but its signal goes on."""
         after = bisect_left(self._signal_starts, record.end - NEAR)
         goes_on = after < len(self._signal_starts) and self._signal_starts[after] < record.end + _LONGEST_DROP_OUT
+        # Noise that breaks a pilot can also turn a bit and leave no mark.
+        is_noisy = record.pilot.flaws and record.scheme and not record.scheme.has_checksum
         is_clear = record.ok is not False and not (
-            record.weak_bits or goes_on or (is_vouched_for(record) and _is_flawed(record))
+            record.weak_bits or goes_on or is_noisy or (is_vouched_for(record) and _is_flawed(record))
         )
         return is_clear or (is_vouched_for(record) and bool(record.scheme and record.scheme.has_strong_check))
 
@@ -69,6 +81,7 @@ class Judge:
 
     def doubted(self, record: Record) -> Record:
         """The record, as `broken` if its signal has a flaw and its scheme no checksum to answer for that."""
-        is_unchecked = record.scheme and not record.scheme.has_checksum
-        is_doubted = is_unchecked and (_is_flawed(record) or self._opens_in_a_gap(record))
-        return replace(record, broken=True) if is_doubted else record
+        if not record.scheme or record.scheme.has_checksum:
+            return record
+        record = with_drowned_edges(record, self._heard)
+        return replace(record, broken=True) if _is_flawed(record) or self._opens_in_a_gap(record) else record

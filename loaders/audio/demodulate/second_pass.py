@@ -192,6 +192,7 @@ def _attempt(source: Source, tone: PilotTone, start: _Start, gain: float, limit:
         broken=record.broken or risk > scheme.tolerated_errors or (goes_on and not scheme.has_strong_check),
         weak_bits=int(np.count_nonzero(~sure[:used])),
         fragments=tuple(_fragments(scheme, cycles, sure)),
+        is_cut=False,  # The filter blurs the end by a few cycles.
     )
     return with_flaws_of_cycles(record, Cycles(*(column[:used] for column in cycles)), CLOCK / source.rate)
 

@@ -127,7 +127,8 @@ def doubt(item: TapeFile) -> str:
     if item.file.type is FileType.BLOCK:
         is_header = len(first) < 4 * cas.HEADER_BYTES and any(first[:12].count(kind) >= _TYPE_BYTES for kind in _TYPES)
         is_header |= len(first) < _TYPE_BYTES and len(set(first)) == 1 and first[0] in _TYPES
-        return "it is a damaged header" if is_header else "it ends within a byte" * bool(item.records[0].spare)
+        is_cut = item.records[0].is_cut or bool(item.records[0].spare)
+        return "it is a damaged header" if is_header else "it ends within a byte" * is_cut
     if _is_too_long(first, cas.HEADER_BYTES):
         return f"its header has {len(first)} bytes, not {cas.HEADER_BYTES}"
     if item.file.type is FileType.CODE and _is_too_long(content[0], size := cas.binary_length(content[0])):

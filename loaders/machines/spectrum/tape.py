@@ -32,6 +32,8 @@ _PILOT_SHARES = 0.6, 1.1
 _SYNC_TOLERANCE = 0.3
 _LONGEST_STUB = 64
 """Bytes that a header may grow to, when some of it is heard twice."""
+_LEAST_NAME = 3
+"""Printable characters that show a name."""
 _STRAY_BITS = 2
 """So many may follow a block that is whole, as its signal dies away."""
 
@@ -148,6 +150,14 @@ def files(records: Sequence[Record]) -> list[TapeFile]:
     return found
 
 
+def _was_a_header(data: bytes) -> bool:
+    """Whether it opens with a header's flag, type and name, and has lost bytes or has some twice."""
+    name, extra = data[2 : 2 + _LEAST_NAME], len(data) - _HEADER_BLOCK
+    is_named = len(name) == _LEAST_NAME and name.isascii() and name.decode().isprintable()
+    opens = is_named and data[0] == HEADER_FLAG and data[1] < len(header.TYPES)
+    return opens and (extra < 0 or (extra > 0 and has_repeat(data, extra)))
+
+
 def doubt(item: TapeFile) -> str:
     """An XOR holds by chance once in 256, so the length must be right too."""
     first, last = item.records[0], item.records[-1]
@@ -165,7 +175,7 @@ def doubt(item: TapeFile) -> str:
     ):
         return "it ends within a byte"
     has_header_pilot = _PILOT_SHARES[0] < last.pilot.pulses / ROM_HEADER.pilot_pulses < _PILOT_SHARES[1]
-    is_marred = last.spare or (item.file.ok is None and (last.breaks or last.clicks))
+    is_marred = last.spare or (item.file.ok is None and (last.breaks or last.clicks)) or _was_a_header(last.data)
     is_stub = item.file.type is FileType.BLOCK and len(last.data) < _LONGEST_STUB
     return "it is a damaged header" * bool(is_stub and has_header_pilot and is_marred)
 

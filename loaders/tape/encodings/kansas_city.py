@@ -38,6 +38,8 @@ _TAIL = 8
 _CUT_BYTE = re.compile(rb"L[sL]{0,17}")
 _MOST_ODD_STOPS = 8
 """More bytes than this with stop bits of another length were written so."""
+_SHORT_PULSE, _LONG_PULSE = (0.25, 0.75), (0.75, 1.25)
+"""What a lone pulse may be, in short cycles."""
 _VALUES = {b"".join(b"ss" if value >> bit & 1 else b"L" for bit in range(8)): value for value in range(256)}
 
 
@@ -69,6 +71,8 @@ class KansasCityReader(Reader):
         """The bytes that end in more or fewer stop cycles than the one before, counted from 1."""
         self._last_stops: int | None = None
         self.spare: tuple[int, ...] = ()
+        self.is_cut = False
+        self._stops_heard = _STOP
 
     @classmethod
     def lock(cls, scheme: Scheme, pilot: Pilot, pulses: Lengths) -> Self | None:
@@ -96,11 +100,12 @@ class KansasCityReader(Reader):
                         self.weak_bits += 1
                         return 2 * at + step
                 self.finished, self.broken = True, b"g" not in (letters[at:] + b"g")[:_TAIL]
+                self.is_cut = self._stops_raggedly(float(pulses[2 * at : 2 * at + 1].sum()) / self.short)
                 if cut := _CUT_BYTE.match(letters, at):
                     self.spare = tuple(int(bit == b"ss") for bit in re.findall(rb"L|ss", cut[0]))
             else:
                 self.data.append(_VALUES[match[1]])
-                stops = len(match[2])
+                stops = self._stops_heard = len(match[2])
                 self.finished = stops == _NEXT_PILOT
                 at = match.end(1) + _STOP if self.finished else match.end()
                 if letters[at : at + 1] == b"L" and not self.finished:
@@ -112,6 +117,16 @@ class KansasCityReader(Reader):
                     self.stops = self.stops if len(self.data) > 1 else stops
         self._measure(pulses[: 2 * at])
         return 2 * at
+
+    def _stops_raggedly(self, pulse: float) -> bool:
+        """Whether the last byte's stop bits are cut, or a start bit follows. `pulse` is the next, in short cycles.
+
+        No edge need close their last pulse, so that it may run on into the silence.
+        """
+        missing = (self._last_stops or _STOP) - self._stops_heard
+        if missing == 1:
+            return not _SHORT_PULSE[0] < pulse < _SHORT_PULSE[1]
+        return missing > 1 or (not missing and _LONG_PULSE[0] < pulse < _LONG_PULSE[1])
 
     def _measure(self, pulses: Lengths) -> None:
         """Follow the speed, and count the weak bits."""
@@ -137,4 +152,5 @@ class KansasCityReader(Reader):
             weak_bits=weak_bits,
             spare=self.spare,
             breaks=breaks,
+            is_cut=self.is_cut,
         )

@@ -22,6 +22,8 @@ _LONGEST_BREAK = 3 * CLOCK
 """After a longer silence the data is another block's, with or without a pilot."""
 _CLICK = 0.6
 """A pulse under this share of a 0's."""
+_LIKE_A_BIT, _BIT_SHARE = 0.1, 0.8
+"""Pulses are data, if too uneven to be written as bits, where four cycles in five are within a tenth of the bits'."""
 _SHORTEST_WRITTEN = 3
 """Samples. A shorter pulse is a click."""
 _PAUSE = CLOCK / 2
@@ -95,10 +97,23 @@ def _is_run_of_bits(tone: Tone, code: Code) -> bool:
     return any(abs(tone.length / bit[0] - 1) < _SAME_TIMING for bit in (code.zero, code.one))
 
 
+def _is_noise(pulses: Pulses, code: Code) -> bool:
+    """Whether they are many, and their cycles are not the code's."""
+    if pulses.count < PILOT:
+        return False
+    short, long = min(code.zero + code.one), max(code.zero + code.one)
+    both = np.convolve(pulses.runs[:_WEIGHED_BYTES], np.ones(2), "valid")
+    misfits = abs(both[:, np.newaxis] / [2 * short, short + long, 2 * long] - 1).min(axis=1)
+    return bool(np.mean(misfits < _LIKE_A_BIT) < _BIT_SHARE)
+
+
 def _breaks(played: Sequence[Record | Stretch]) -> Iterator[_Break]:
-    """Each place where data stops, then goes on at the same timing, with no pilot between."""
+    """Each place where data stops, then goes on at the same timing, with no pilot between.
+
+    After a pause, data that opens as the last did is a new block of the same loader.
+    """
     last: Code | None = None
-    ended, heard, is_rough, run = 0.0, 0.0, False, 0
+    ended, heard, is_rough, run, opening = 0.0, 0.0, False, 0, b""
     for stretch in played:
         if isinstance(stretch, Record):  # One in 256 that a drop-out cuts short passes a simple checksum.
             is_open = stretch.scheme and stretch.scheme.has_checksum and not stretch.scheme.has_strong_check
@@ -110,8 +125,10 @@ def _breaks(played: Sequence[Record | Stretch]) -> Iterator[_Break]:
             if isinstance(segment, Bits) and len(segment.data) >= _LEAST_BITS:
                 same = last and _is_same(segment.code, last)
                 has_pilot = len(set(segment.data[: _LONGEST_RUN // 16])) == 1  # It is made of bits.
-                if same and not has_pilot and 2 < start - ended < _LONGEST_BREAK:
+                is_anew = start - ended > _PAUSE and segment.data.startswith(opening) and bool(opening)
+                if same and not (has_pilot or is_anew) and 2 < start - ended < _LONGEST_BREAK:
                     yield _Break(ended, start - ended, is_rough)
+                opening = opening if same else segment.data[:_LEAST_BITS]
                 last, ended, is_rough, run = segment.code, end, False, 0
             elif isinstance(segment, Tone) and segment.count >= PILOT:
                 run += segment.count
@@ -119,7 +136,7 @@ def _breaks(played: Sequence[Record | Stretch]) -> Iterator[_Break]:
             elif isinstance(segment, Symbols):
                 last = None
             elif isinstance(segment, Pulses) and last:
-                is_rough |= segment.count >= PILOT or segment.runs.min() < _CLICK * min(last.zero)
+                is_rough |= _is_noise(segment, last) or segment.runs.min() < _CLICK * min(last.zero)
 
 
 def breaks_in_data(played: Sequence[Record | Stretch]) -> list[float]:
