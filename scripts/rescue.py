@@ -23,7 +23,7 @@ DATA = Random(0).randbytes(2048)
 DOSES: dict[str, tuple[str, list[float]]] = {
     "noise": ("White noise, dB of signal to noise", [20, 12, 9, 6, 4, 3, 2, 1, 0, -1, -2]),
     "speed": ("A deck fast or slow, ± %", [4, 8, 15, 25, 40]),
-    "wow": ("Wow at 2 Hz, %", [1, 3, 6, 10, 15, 25]),
+    "wow": ("Wow at 2 Hz, %", [1, 3, 6, 10, 15, 25, 30, 40]),
     "hum": ("50 Hz hum, dB over the signal", [-12, 0, 10, 20, 30, 40]),
     "level": ("Level, dB", [-20, -40, -60, -70, -80]),
     "clipping": ("Clipping, dB of overdrive", [10, 20, 60]),

@@ -92,10 +92,23 @@ def test_a_turbo_block_is_judged_by_its_siblings():
     assert heard(samples(sound[0], *unsound)).faults == []
 
 
-@pytest.mark.parametrize("percent", [15, 25])
-def test_heavy_wow(percent):
-    image = loaders.read(wear.as_file(wear.wow(packed("spectrum")[1], percent)))
+@pytest.mark.parametrize("machine", MACHINES)
+@pytest.mark.parametrize("percent", [15, 30])
+def test_heavy_wow(machine, percent):
+    image = loaders.read(wear.as_file(wear.wow(packed(machine)[1], percent)))
     assert (loaders.read(loaders.to_bytes(image, "tzx")).files[0].data, image.faults) == (DATA, [])
+
+
+def test_heavy_wow_in_the_data_alone():
+    _, wave, start, _ = packed("spectrum")
+    at = round(start * wear.RATE)
+    image = loaders.read(wear.as_file(np.append(wave[:at], wear.wow(wave[at:], 25))))
+    assert ([file.data for file in image.files], image.faults) == ([DATA], [])
+
+
+def test_heavy_wow_hides_no_splice():
+    _, wave, start, _ = packed("msx")
+    assert loaders.read(wear.as_file(wear.wow(wear.splice(wave, start + 1, -0.0093), 25))).faults
 
 
 @pytest.mark.parametrize("machine", ["msx", "spectrum"])

@@ -15,7 +15,7 @@ _SMOOTHINGS = 0, USUAL_SMOOTHING, 160e-6
 _SMOOTHING_COST = 300
 """The share of its score that a second of smoothing loses. It must earn its place, as it blunts the fastest loaders."""
 _NO_HISS, _NO_HISS_COST = 0.03, 4
-"""Where the pauses are 30 dB down, smoothing costs four times as much. It then only evens out the tape's own timing."""
+"""Where the pauses are 30 dB down, the most smoothing costs four times as much. It would only even out jitter."""
 _TIE_BREAK = 1e-3
 """Each later mix loses this share, so that a plain channel wins a tie."""
 _LONGEST_PULSE = 0.002 * CLOCK
@@ -68,7 +68,8 @@ def calibrate(source: Source) -> Calibration:
             pulses = detector.feed(probes @ mix)
             levels = detector.levels[: len(detector.levels) // MOMENT * MOMENT].reshape(-1, MOMENT).mean(axis=1)
             quietest, loudest = np.percentile(levels, _LEVEL_PERCENTILES).tolist()
-            cost = _SMOOTHING_COST * seconds * (_NO_HISS_COST if quietest < _NO_HISS * loudest else 1)
+            is_quiet = quietest < _NO_HISS * loudest
+            cost = _SMOOTHING_COST * seconds * (_NO_HISS_COST if seconds > USUAL_SMOOTHING and is_quiet else 1)
             in_step = pulses[regular(pulses) & (pulses < _LONGEST_PULSE)].sum()
             score = in_step * (1 - cost) * (1 - number * _TIE_BREAK)
             trials.append((float(score), number, detector.smoothing, quietest, loudest))

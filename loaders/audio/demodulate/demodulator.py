@@ -8,7 +8,7 @@ import numpy as np
 
 from loaders.audio.demodulate.calibration import calibrate
 from loaders.audio.demodulate.first_pass import read_through
-from loaders.audio.demodulate.flaws import with_flaws_of_pulses, with_loud_clicks
+from loaders.audio.demodulate.flaws import with_drowned_edges, with_flaws_of_pulses, with_loud_clicks
 from loaders.audio.demodulate.judge import Judge, better, is_foreign
 from loaders.audio.demodulate.leads import SURE_TONE, Lead, Patience, leads
 from loaders.audio.demodulate.mending import mend
@@ -52,13 +52,18 @@ class _Demodulator:
         self, source: Source, schemes: Sequence[Scheme], is_firmware_own: Callable[[Record], bool], progress: Progress
     ) -> None:
         self._source, self._schemes, self._progress = source, schemes, progress
-        self._is_firmware_own, self._calibration = is_firmware_own, calibrate(source)
+        self._calibration = calibrate(source)
         records, heard, self._tones = read_through(source, self._calibration, schemes, progress)
         ends = [0, *(record.end for record in records)]
         records = [_with_whole_pilot(record, self._tones, end) for record, end in zip(records, ends, strict=False)]
         records = [with_flaws_of_pulses(record, heard) for record in records]
         self._judge, self.transcript = Judge(heard, records), Transcript(heard, is_firmware_own)
         self.transcript.add_clear(list(filter(self._judge.is_sure, records)))
+        garbled = [record for record in records if record.is_garbled and is_firmware_own(record)]
+        for even in steadied(
+            heard, garbled, schemes, lambda record: is_vouched_for(record) and is_firmware_own(record)
+        ):
+            self.transcript.add_rescued(self._judge.doubted(even), clarity=0)
         ranges = [scheme.pilot_range for scheme in schemes]
         pilots = [tone for tone in self._tones if any(low <= tone.pulse <= high for low, high in ranges)]
         self.leads = leads(list(filterfalse(self._judge.is_sure, records)), pilots, self.transcript.records)
@@ -88,10 +93,10 @@ class _Demodulator:
 
     def _settles(self, first: Record, is_clear: bool) -> bool:
         """Take a record of the first pass that its own pulses settle. False if they do not."""
-        if first.is_garbled and self._is_firmware_own(first) and (even := steadied(first, self.transcript.heard)):
-            self.transcript.add_rescued(even, clarity=0)
-        elif is_clear and first.ok and not (first.weak_bits or first.spare or first.breaks):
+        if is_clear and first.ok and not (first.weak_bits or first.spare or first.breaks):
             self.transcript.add_clear([first])  # It is just that signal follows.
+        elif is_clear and self._judge.fails_as_written(first):
+            self.transcript.add_rescued(first, clarity=1)
         else:
             return False
         return True
@@ -102,7 +107,8 @@ class _Demodulator:
         later = (other for other in self._tones if other.start > tone.end + NEAR / 2)
         limit = next((other.start for other in later if other.has_pitch_of(tone.pulse)), np.inf)
         reading = read_again(source, mixes, tone, limit, self._schemes, first, is_vouched_for, mend)
-        if first and reading and reading.scheme and not reading.scheme.has_checksum:
+        if first and not first.is_garbled and reading and reading.scheme and not reading.scheme.has_checksum:
+            reading = with_drowned_edges(reading, self.transcript.heard)
             return with_loud_clicks(reading, first.clicks, source, mixes[0])
         return reading
 

@@ -38,8 +38,8 @@ _CONTEXTS, _LEAST_TWINS = ((9, 4), (8, 2)), 2
 filter's making if the same cycles bring it in so many other places."""
 _LAST_CYCLES = 3
 """At a record's end, where the signal dies away."""
-_DROWNED, _MOST_DROWNED = 2.4, 2
-"""A pulse so many times the longest has lost edges in a row. In more places than this, it is wear that does it."""
+_DROWNED, _MOST_DROWNED = 2.4, 8
+"""A pulse so many times the longest has lost edges in a row. One thump makes a few; more than this are wear."""
 _LOUD, _LOUD_REACH, _USUAL_REACH, _USUAL_PEAK = 1.8, 0.003, 0.03, 0.9
 """A click is loud if the wave's peak within 3 ms of it is so many times the upper decile within 30."""
 _ONE_FLAW = 30 * MILLISECOND
@@ -146,8 +146,7 @@ def with_drowned_edges(record: Record, heard: Heard) -> Record:
     longest = max(record.zero, record.one)
     signals = heard.between(record.data_start, record.end - 2 * _LAST_CYCLES * longest)
     times = [time for signal in signals for time in signal.starts()[:-1][signal.pulses.runs > _DROWNED * longest]]
-    drowned = _with(record, [], times).clicks
-    return _with(record, [], [*record.clicks, *map(float, drowned)]) if len(drowned) <= _MOST_DROWNED else record
+    return _with(record, [], [*record.clicks, *map(float, times)]) if len(times) <= _MOST_DROWNED else record
 
 
 def with_loud_clicks(record: Record, times: Iterable[float], source: Source, mix: Wave) -> Record:

@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 
-from loaders.audio.demodulate.flaws import with_drowned_edges
 from loaders.audio.demodulate.noise_gate import WINDOW
 from loaders.audio.demodulate.pilot_tones import NEAR
 from loaders.tape.record import SILENCE, Record
@@ -14,6 +13,8 @@ from loaders.tape.transcribe.transcript import is_vouched_for
 
 _LONGEST_DROP_OUT = 5 * NEAR
 """If signal comes back this soon after a record, the record may have been cut short."""
+_LONG_RECORD = 4096
+"""Bytes. A shorter one takes under 0.2 s to read again."""
 _BYTE = 0.02 * CLOCK
 """What the stop bits of a byte, and the signal's coming back, may take."""
 
@@ -59,14 +60,22 @@ class Judge:
         self._heard = heard
         self._signal_starts = [item.start for item in heard.outside(first_pass) if item.pulses.count >= WINDOW]
 
-    def is_sure(self, record: Record) -> bool:
-        """Whether it needs no second pass. One that a drop-out cut short can look good, but its signal goes on."""
+    def _goes_on(self, record: Record) -> bool:
+        """One that a drop-out cut short can look good, but its signal goes on."""
         after = bisect_left(self._signal_starts, record.end - NEAR)
-        goes_on = after < len(self._signal_starts) and self._signal_starts[after] < record.end + _LONGEST_DROP_OUT
+        return after < len(self._signal_starts) and self._signal_starts[after] < record.end + _LONGEST_DROP_OUT
+
+    def fails_as_written(self, record: Record) -> bool:
+        """Whether it is long, and fails its checksum though no bit is in doubt. A second pass would only agree."""
+        is_spotless = not (record.weak_bits or record.broken or _is_flawed(record) or self._goes_on(record))
+        return record.ok is False and len(record.data) > _LONG_RECORD and is_spotless
+
+    def is_sure(self, record: Record) -> bool:
+        """Whether it needs no second pass."""
         # Noise that breaks a pilot can also turn a bit and leave no mark.
         is_noisy = record.pilot.flaws and record.scheme and not record.scheme.has_checksum
         is_clear = record.ok is not False and not (
-            record.weak_bits or goes_on or is_noisy or (is_vouched_for(record) and _is_flawed(record))
+            record.weak_bits or self._goes_on(record) or is_noisy or (is_vouched_for(record) and _is_flawed(record))
         )
         return is_clear or (is_vouched_for(record) and bool(record.scheme and record.scheme.has_strong_check))
 
@@ -83,5 +92,4 @@ class Judge:
         """The record, as `broken` if its signal has a flaw and its scheme no checksum to answer for that."""
         if not record.scheme or record.scheme.has_checksum:
             return record
-        record = with_drowned_edges(record, self._heard)
         return replace(record, broken=True) if _is_flawed(record) or self._opens_in_a_gap(record) else record

@@ -52,6 +52,8 @@ _LEAST_SCATTER, _MOST_ODDS = 0.01, 50
 """They keep the odds of a wrong bit finite on a clean signal."""
 _RUN_UP, _START_SECONDS = 0.2 * CLOCK, 0.68
 """The clock locks on this much of a pilot, and so much audio is filtered to find its end and the first bytes."""
+_OPENING_CYCLES = 256
+"""More than any reader looks at, to say whether a record is its own."""
 _CLEAN_PILOT = 2000
 """Pulses put before clean bits, which is enough for any scheme."""
 
@@ -117,6 +119,13 @@ def _starts(source: Source, mix: Wave, tone: PilotTone, scheme: Scheme, shape: S
                     break
 
 
+def _opens_a_record(start: _Start, cycles: Cycles) -> bool:
+    """Whether the scheme's reader takes the first of these cycles. If not, minutes more of them would be wasted."""
+    long = cycles.soft_bits[:_OPENING_CYCLES] > 0
+    pulses = np.where(long, start.shape.long, start.shape.short).repeat(2)
+    return record_from(start.scheme, start.shape, pulses) is not None
+
+
 def _whole_run(source: Source, start: _Start, gain: float, limit: float) -> tuple[Cycles, NDArray[np.bool_]]:
     """The cycles up to a long silence or the next pilot, through any drop-outs, and which of them were heard."""
     parts: list[Cycles] = []
@@ -124,6 +133,8 @@ def _whole_run(source: Source, start: _Start, gain: float, limit: float) -> tupl
     ending = re.compile(rb"-{%d}" % _SILENCE_CYCLES + (b"|" + scheme.next_pilot if scheme.next_pilot else b""))
     end = None
     for cycles in track(source, start.mix, start.shape, start.clock, start.degrees, gain):
+        if not parts and not _opens_a_record(start, cycles):
+            break
         parts.append(cycles)
         searched = max(len(letters) - _PATTERN_REACH, 0)
         letters += (
