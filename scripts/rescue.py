@@ -32,7 +32,7 @@ DOSES: dict[str, tuple[str, list[float]]] = {
     "high_pass": ("High-pass, Hz", [100, 400, 1000, 2500, 5000]),
     "phase": ("Phase shift, degrees", [20, 45, 90]),
     "fades": ("Fades, dB", [10, 20, 30, 40, 50, 60]),
-    "mp3": ("MP3, kbit/s", [128, 64, 48, 32]),
+    "mp3": ("MP3, kbit/s", [128, 96, 64, 48, 32]),
 }
 
 
@@ -57,16 +57,18 @@ def peer(*command: str) -> Callable[[], bool]:
     return succeeds
 
 
-MINIMODEM = peer(
-    "minimodem", "--rx", "-q", "-8", "--stopbits", "2", "-M", "2400", "-S", "1200", "-f", "worn.wav", "1200"
-)
+def minimodem(baud: int) -> Callable[[], bool]:
+    return peer(*f"minimodem --rx -q -8 --stopbits 2 -M {2 * baud} -S {baud} -f worn.wav {baud}".split())
+
+
 READERS = [
     ("Spectrum", "spectrum", None, ours),
     ("`audio2tape`", "spectrum", None, peer("audio2tape", "worn.wav", "out.tzx")),
     ("`tzxwav`", "spectrum", None, peer("tzxwav", "-o", "out.tzx", "worn.wav")),
     ("MSX 1200", "msx", 1200, ours),
-    ("`minimodem`", "msx", 1200, MINIMODEM),
+    ("`minimodem`", "msx", 1200, minimodem(1200)),
     ("MSX 2400", "msx", 2400, ours),
+    ("`minimodem`", "msx", 2400, minimodem(2400)),
     ("CPC 1000", "cpc", 1000, ours),
     ("CPC 2000", "cpc", 2000, ours),
 ]

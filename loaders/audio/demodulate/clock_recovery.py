@@ -30,6 +30,10 @@ _PHASE_DAMPING, _SPEED_DAMPING = 8, 80
 """They turn one gain into the loop's two, for a response that does not ring."""
 _SPEED_RETURN = 0.0005
 """The pull, each cycle, back to the pilot's speed. It stops the clock from wandering in a drop-out."""
+_FIRST_STOP, _HALF_BITS = 18, 22
+"""Of a Kansas City byte, in short cycles."""
+_CLEAR_ZERO, _KNOWN = 0.8, 1.2
+"""A stop bit is taken as heard, with the second response, unless it is a 0 with the first. MP3 can drop one."""
 
 
 class Cycles(NamedTuple):
@@ -48,6 +52,8 @@ class Clock(NamedTuple):
     """How much longer than their shape the pulses are now."""
     follows_gap: bool = False
     """The pilot was not heard just before, so the record may have started earlier."""
+    half_bit: int | None = None
+    """Where in a Kansas City byte it is, if it counts them. Then no wrong cycle can put the rest out of step."""
 
 
 def pilot_breaks(matched: MatchedFilter, wave: Any, shape: Shape, start: float) -> Iterator[tuple[Clock, float]]:
@@ -85,13 +91,21 @@ def recover_cycles(
     at, stretch = (clock.time - matched.origin) / matched.step + 0.5, clock.stretch
     decision, offset, stop = short + long / 2, short / 2, matched.end - 4 * long
     pull, drift = gain * short / _PHASE_DAMPING, gain * gain / _SPEED_DAMPING
-    rows: list[tuple[float, float, float]] = []
-    while at < stop and len(rows) < most:
-        soft_bit = -wave[int(at + decision * stretch)]
+    rows: list[tuple[float, float, float, float]] = []
+    half_bit, soft_bit, least = clock.half_bit, 0.0, -np.inf
+    while (at < stop and len(rows) < most) or (half_bit and half_bit % 2):
+        if half_bit is None:
+            soft_bit = -wave[int(at + decision * stretch)]
+        else:
+            if not half_bit % 2:  # Otherwise it is the second cycle of a 1.
+                soft_bit, least = -wave[int(at + decision * stretch)], -np.inf
+                if half_bit >= _FIRST_STOP and soft_bit < _CLEAR_ZERO:
+                    soft_bit, least = min(soft_bit, -_KNOWN), _KNOWN
+            half_bit = (half_bit + 1 + (soft_bit > 0)) % _HALF_BITS
         half = (long if soft_bit > 0 else short) * stretch
         middle = at + half
         end = middle + half
-        rows.append((at, soft_bit, wave[int(end)] - wave[int(middle)]))
+        rows.append((at, soft_bit, wave[int(end)] - wave[int(middle)], least))
         error = (
             wave[int(end + offset)] - wave[int(end - offset)] - wave[int(middle + offset)] + wave[int(middle - offset)]
         )
@@ -99,9 +113,10 @@ def recover_cycles(
         stretch += drift * error + (1 - stretch) * _SPEED_RETURN
         if not 1 - _SPEED_RANGE < stretch < 1 + _SPEED_RANGE:
             stretch = 1
-    table: NDArray[np.float64] = np.array(rows).reshape(-1, 3)
-    cycles = Cycles(matched.origin + (table[:, 0] - 0.5) * matched.step, table[:, 1], table[:, 2] / 2)
-    return cycles, Clock(matched.origin + (at - 0.5) * matched.step, stretch)
+    table: NDArray[np.float64] = np.array(rows).reshape(-1, 4)
+    strengths = np.maximum(table[:, 2] / 2, table[:, 3])
+    cycles = Cycles(matched.origin + (table[:, 0] - 0.5) * matched.step, table[:, 1], strengths)
+    return cycles, Clock(matched.origin + (at - 0.5) * matched.step, stretch, half_bit=half_bit)
 
 
 def track(source: Source, mix: Wave, shape: Shape, clock: Clock, degrees: float, gain: float) -> Iterator[Cycles]:

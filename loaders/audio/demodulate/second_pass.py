@@ -162,6 +162,12 @@ def _expected_errors(soft_bits: Lengths, strengths: Lengths) -> float:
     return float((1 / (1 + np.exp(np.minimum(2 * mean * sizes / scatter, _MOST_ODDS)))).sum() + missing)
 
 
+def _by_bits(soft_bits: Lengths, strengths: Lengths) -> tuple[Lengths, Lengths]:
+    """The same, with the two short cycles of each 1 as the one decision that they were."""
+    firsts = np.flatnonzero((soft_bits > 0) | (np.cumsum(soft_bits <= 0) % 2 == 1))
+    return soft_bits[firsts], np.maximum.reduceat(strengths, firsts) if len(firsts) else strengths
+
+
 def _fragments(scheme: Scheme, cycles: Cycles, sure: NDArray[np.bool_]) -> Iterator[Fragment]:
     for run in re.finditer(rb"\x01{%d,}" % _SHORTEST_FRAGMENT, sure.tobytes()):
         first, last = run.span()
@@ -191,7 +197,8 @@ def _attempt(source: Source, tone: PilotTone, start: _Start, gain: float, limit:
     pilot = Pilot(tone.start, shape.pilot, round((start.clock.time - tone.start) / shape.pilot))
     ends = 2 * np.cumsum(np.where(long, shape.long, shape.short))
     used = min(int(np.searchsorted(ends, record.end - record.data_start - 1)), unbroken - 1)
-    risk = _expected_errors(cycles.soft_bits[: max(used - 2, 0)], cycles.strengths[: max(used - 2, 0)])
+    decisions = cycles.soft_bits[: max(used - 2, 0)], cycles.strengths[: max(used - 2, 0)]
+    risk = _expected_errors(*(decisions if start.clock.half_bit is None else _by_bits(*decisions)))
     goes_on = len(heard) - used > 3 * _SHORTEST_FRAGMENT
     places = np.searchsorted(record.data_start + ends, record.breaks).clip(max=used)
     record = replace(
@@ -209,11 +216,13 @@ def _attempt(source: Source, tone: PilotTone, start: _Start, gain: float, limit:
 
 
 def _tries(starts: Callable[[bool], list[_Start]]) -> Iterator[tuple[_Start, float]]:
-    """The clearest start at each gain, then the next clearest, and last the clearest with the treble lifted."""
+    """The clearest start at each gain and counting bits, then the next clearest, and last with the treble lifted."""
     plain = starts(False)
     yield from product(plain[:1], _GAINS)
     if plain and plain[0].score > _CLEAR_START:
         return
+    if plain and not plain[0].scheme.reader.has_sync:
+        yield from product([plain[0]._replace(clock=plain[0].clock._replace(half_bit=0))], _GAINS[::2])
     yield from product(plain[1:][:_RUNNERS_UP], _GAINS[:1])
     lifted = (start for start in starts(True)[:_LIFTED_TRIES] if not plain or start.score > plain[0].score)
     yield from product(lifted, _GAINS[:2])
