@@ -32,7 +32,7 @@ DOSES: dict[str, tuple[str, list[float]]] = {
     "high_pass": ("High-pass, Hz", [100, 400, 1000, 2500, 5000]),
     "phase": ("Phase shift, degrees", [20, 45, 90]),
     "fades": ("Fades, dB", [10, 20, 30, 40, 50, 60]),
-    "mp3": ("MP3, kbit/s", [128, 96, 64, 48, 32]),
+    "mp3": ("MP3, kbit/s", [128, 96, 64, 48, 32, 24, 16]),
 }
 
 

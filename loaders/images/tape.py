@@ -134,7 +134,9 @@ class Tape(Image):
         for (start, index), (until, _) in pairwise([*self._timeline, (float("inf"), 0)]):
             block, after = self.block_list.blocks[index], bisect_left(ends, start + _OVERLAP)
             end = start + block.duration
-            if block.data and index not in seen and (after == len(records) or records[after].data_start >= until - 1):
+            is_free = after == len(records) or records[after].data_start >= until - 1
+            is_pilot = after < len(records) and start > records[after].start - _OVERLAP and _is_a_tone(block.data)
+            if block.data and index not in seen and is_free and not is_pilot:
                 seen.add(index)
                 goes_on = runs and start - runs[-1][1] < _TINY_GAP and len(block.data) < _TINY_BLOCK
                 first, _, data = runs.pop() if goes_on else (start, end, bytearray())
@@ -266,6 +268,11 @@ class Tape(Image):
             )
             for index, block in enumerate(self.block_list.blocks)
         ]
+
+
+def _is_a_tone(data: bytes | None) -> bool:
+    """Whether most of its bytes are of one kind of bit, as when noise makes data of a pilot."""
+    return bool(data and 2 * (data.count(0) + data.count(0xFF)) >= len(data))
 
 
 def _first_signal(undecoded: Undecoded) -> float | None:

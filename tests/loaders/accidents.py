@@ -95,10 +95,11 @@ def recording(machine, seed, accident):
 
 
 def outcome(machine, seed, accident):
-    """Right means that each file has its name, type, addresses and bytes."""
+    """Right means that each file has its name, type, addresses and bytes, also in the TZX that is written."""
     tape, wave = recording(machine, seed, accident)
     image = loaders.read(wear.as_file(wave))
-    files = [[(file.name, file.type, file.load, file.exec, file.data) for file in item.files] for item in (tape, image)]
-    sizes = [[(str(file.type), len(file.data)) for file in item.files] for item in (tape, image)]
-    story = f"{machine} {seed}, {accident or 'mild wear'}: {sizes[0]} gave {sizes[1]} {list(image.faults)}"
-    return Outcome(files[0] == files[1], not image.faults, story)
+    tapes = tape, image, loaders.read(loaders.to_bytes(image, "tzx"))
+    files = [[(file.name, file.type, file.load, file.exec, file.data) for file in item.files] for item in tapes]
+    sizes = [[(str(file.type), len(file.data)) for file in item.files] for item in tapes]
+    story = f"{machine} {seed}, {accident or 'mild wear'}: {sizes[0]} gave {sizes[1]}, written as {sizes[2]}"
+    return Outcome(files[0] == files[1] == files[2], not image.faults, f"{story} {list(image.faults)}")

@@ -109,8 +109,15 @@ def fades(wave, decibels):
 
 
 def mp3(wave, kilobits):
-    packed = as_file(wave, format="MP3", bitrate_mode="CONSTANT", compression_level=min((320 - kilobits) / 288, 0.99))
-    return soundfile.read(io.BytesIO(packed))[0]
+    """Under 32 kbit/s, MP3 needs half the sampling rate."""
+    options = {"format": "MP3", "bitrate_mode": "CONSTANT"}
+    if kilobits >= 32:
+        packed = as_file(wave, **options, compression_level=min((320 - kilobits) / 288, 0.99))
+        return soundfile.read(io.BytesIO(packed))[0]
+    size = 1 << len(wave).bit_length()
+    half = np.fft.irfft(np.fft.rfft(wave, size)[: size // 4 + 1])[: len(wave) // 2] / 2
+    half = soundfile.read(io.BytesIO(as_file(half, RATE // 2, **options, compression_level=(160 - kilobits) / 152)))[0]
+    return 2 * np.fft.irfft(np.fft.rfft(half, size), 2 * size)[: 2 * len(half)]
 
 
 def mix(wave, times):

@@ -9,7 +9,7 @@ import numpy as np
 from loaders.audio.demodulate.calibration import calibrate
 from loaders.audio.demodulate.first_pass import read_through
 from loaders.audio.demodulate.flaws import with_drowned_edges, with_flaws_of_pulses, with_loud_clicks
-from loaders.audio.demodulate.judge import Judge, better, is_foreign
+from loaders.audio.demodulate.judge import Judge, better, is_foreign, without_tail
 from loaders.audio.demodulate.leads import SURE_TONE, Lead, Patience, leads
 from loaders.audio.demodulate.mending import mend
 from loaders.audio.demodulate.pilot_tones import NEAR, PilotTone
@@ -32,8 +32,8 @@ def _with_whole_pilot(record: Record, tones: Sequence[PilotTone], earliest: floa
     start = max(next((tone.start for tone in same if tone.has_pitch_of(pulse)), record.start), earliest)
     if start >= record.start or record.start < earliest + NEAR:  # The tone may be the last record's closing 1s.
         return record
-    pilot = Pilot(start, pulse, round((record.data_start - start) / pulse), record.pilot.flaws + 1)
-    return replace(record, pilot=pilot)
+    flaws = record.pilot.flaws + 1 + int((record.start - start) / NEAR)
+    return replace(record, pilot=Pilot(start, pulse, round((record.data_start - start) / pulse), flaws))
 
 
 def _is_confirmed(lead: Lead, reading: Record) -> bool:
@@ -80,7 +80,7 @@ class _Demodulator:
             tone._replace(start=max([tone.start, *(record.end for record in earlier)])),
             first,
             is_clear=self._clarity.share(tone.end - NEAR, first.end if first else tone.end + NEAR) > _CLEAR,
-            follows_header=bool(earlier and earlier[-1].header),
+            header=earlier[-1].header if earlier else None,
         )
         if first and self._settles(first, lead.is_clear):
             return
@@ -107,6 +107,7 @@ class _Demodulator:
         later = (other for other in self._tones if other.start > tone.end + NEAR / 2)
         limit = next((other.start for other in later if other.has_pitch_of(tone.pulse)), np.inf)
         reading = read_again(source, mixes, tone, limit, self._schemes, first, is_vouched_for, mend)
+        reading = reading and without_tail(reading, lead.header)
         if first and not first.is_garbled and reading and reading.scheme and not reading.scheme.has_checksum:
             reading = with_drowned_edges(reading, self.transcript.heard)
             return with_loud_clicks(reading, first.clicks, source, mixes[0])

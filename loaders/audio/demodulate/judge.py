@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from loaders.audio.demodulate.noise_gate import WINDOW
 from loaders.audio.demodulate.pilot_tones import NEAR
-from loaders.tape.record import SILENCE, Record
+from loaders.tape.record import SILENCE, Header, Record
 from loaders.tape.signal import CLOCK
 from loaders.tape.transcribe.heard import Heard
 from loaders.tape.transcribe.transcript import is_vouched_for
@@ -15,6 +15,8 @@ _LONGEST_DROP_OUT = 5 * NEAR
 """If signal comes back this soon after a record, the record may have been cut short."""
 _LONG_RECORD = 4096
 """Bytes. A shorter one takes under 0.2 s to read again."""
+_HISS_BYTES = 2
+"""The most that the hiss after a block is read as."""
 _BYTE = 0.02 * CLOCK
 """What the stop bits of a byte, and the signal's coming back, may take."""
 
@@ -28,6 +30,15 @@ def is_foreign(record: Record) -> bool:
     has_a_check = replace(record, broken=False).ok is not None
     is_plain = bool(record.scheme and not record.scheme.has_checksum) and record.broken
     return record.is_garbled and not has_a_check and not is_plain
+
+
+def without_tail(record: Record, header: Header | None) -> Record:
+    """The record, less a byte or two that hiss added, if it then has its header's length and its check holds."""
+    extra = len(record.payload) - header.length if header and header.length else 0
+    if record.ok is False and not record.breaks and 0 < extra <= _HISS_BYTES:
+        trimmed = replace(record, data=record.data[:-extra], spare=())
+        return trimmed if trimmed.ok else record
+    return record
 
 
 def _with_end_of(first: Record, second: Record) -> Record:

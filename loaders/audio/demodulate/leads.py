@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from loaders.audio.demodulate.pilot_tones import NEAR, PilotTone
 from loaders.common.file import Machine
-from loaders.tape.record import Record, is_varied
+from loaders.tape.record import Header, Record, is_varied
 from loaders.tape.signal import CLOCK
 from loaders.tape.transcribe.transcript import is_vouched_for
 
@@ -26,14 +26,15 @@ class Lead(NamedTuple):
     first: Record | None
     is_clear: bool = False
     """Data and tones describe its signal, so that noise is not what is wrong with it."""
-    follows_header: bool = False
+    header: Header | None = None
+    """What the record before it says, if that is a header."""
 
     @property
     def is_expected(self) -> bool:
         """Whether a firmware's record should be there."""
         first = self.first
         is_stub = first and first.scheme and first.scheme.has_strong_check and len(first.data) < _STUB
-        return self.follows_header or bool(is_stub)
+        return bool(self.header or is_stub)
 
     @property
     def is_scrap(self) -> bool:

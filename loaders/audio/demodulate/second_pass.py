@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loaders.audio.demodulate.clock_recovery import Clock, Cycles, pilot_breaks, recover_cycles, track
+from loaders.audio.demodulate.confidence import WEAK_BIT, is_in_doubt
+from loaders.audio.demodulate.equaliser import equalised
 from loaders.audio.demodulate.flaws import moving_mean, with_flaws_of_cycles
 from loaders.audio.demodulate.matched_filter import MatchedFilter, Shape
 from loaders.audio.demodulate.pilot_tones import PilotTone
@@ -28,8 +30,8 @@ _TRIAL_CYCLES, _FIRST_CYCLES, _FALSE_STARTS = 160, 16, 8
 """A start is scored on 20 bytes, of which the first 2 must be audible. So many breaks in a pilot are tried."""
 _AUDIBLE = 0.85
 """A mean strength under this is noise."""
-_LONG_MEAN, _NEAR_MEAN, _SHORT_MEAN, _SCATTER_MEAN = 65, 33, 5, 513
-"""Widths in cycles: to find signal, to reach its ends, to place them, and to measure the noise."""
+_LONG_MEAN, _NEAR_MEAN, _SHORT_MEAN = 65, 33, 5
+"""Widths in cycles: to find signal, to reach its ends, and to place them."""
 _END_LEVEL, _LAST_LEVEL, _LAST_CYCLES = 0.7 * _AUDIBLE, 0.5 * _AUDIBLE, 3
 """What is enough at the ends of a stretch, and for its very last cycles, whose mean the silence drags down."""
 _HOPELESS = 0.6
@@ -47,9 +49,6 @@ _PATTERN_REACH = 3000
 """Cycles. No pattern for the next pilot is longer."""
 _SHORTEST_FRAGMENT, _FLAW_MARGIN, _FRAGMENT_COST = 24, 4, 64
 """In cycles: the least worth keeping, those next to a flaw that may be of its making, and the harm of one more flaw."""
-_WEAK_BIT = 0.2
-_LEAST_SCATTER, _MOST_ODDS = 0.01, 50
-"""They keep the odds of a wrong bit finite on a clean signal."""
 _RUN_UP, _START_SECONDS = 0.2 * CLOCK, 0.68
 """The clock locks on this much of a pilot, and so much audio is filtered to find its end and the first bytes."""
 _OPENING_CYCLES = 256
@@ -67,6 +66,7 @@ class _Start(NamedTuple):
     mix: Wave
     degrees: int
     clock: Clock
+    is_equalised: bool = False
 
 
 def _heard(strengths: Lengths) -> NDArray[np.bool_]:
@@ -154,20 +154,6 @@ def _whole_run(source: Source, start: _Start, gain: float, limit: float) -> tupl
     return Cycles(*(column[:stop] for column in whole)), heard[:stop]
 
 
-def _expected_errors(soft_bits: Lengths, strengths: Lengths) -> float:
-    """How many bits are likely wrong: by how near each decision was for the noise, and by cycles that lack an edge."""
-    sizes, missing = abs(soft_bits), np.count_nonzero(strengths < _WEAK_BIT)
-    mean = moving_mean(sizes, _LONG_MEAN)
-    scatter = np.maximum(moving_mean(np.minimum(sizes - mean, 0) ** 2, _SCATTER_MEAN) * 2, _LEAST_SCATTER)
-    return float((1 / (1 + np.exp(np.minimum(2 * mean * sizes / scatter, _MOST_ODDS)))).sum() + missing)
-
-
-def _by_bits(soft_bits: Lengths, strengths: Lengths) -> tuple[Lengths, Lengths]:
-    """The same, with the two short cycles of each 1 as the one decision that they were."""
-    firsts = np.flatnonzero((soft_bits > 0) | (np.cumsum(soft_bits <= 0) % 2 == 1))
-    return soft_bits[firsts], np.maximum.reduceat(strengths, firsts) if len(firsts) else strengths
-
-
 def _fragments(scheme: Scheme, cycles: Cycles, sure: NDArray[np.bool_]) -> Iterator[Fragment]:
     for run in re.finditer(rb"\x01{%d,}" % _SHORTEST_FRAGMENT, sure.tobytes()):
         first, last = run.span()
@@ -183,13 +169,19 @@ def record_from(scheme: Scheme, shape: Shape, pulses: Lengths) -> Record | None:
     return next((item for item in decode([whole], [scheme]) if isinstance(item, Record)), None)
 
 
-def _attempt(source: Source, tone: PilotTone, start: _Start, gain: float, limit: float) -> Record | None:
+def _attempt(
+    source: Source, tone: PilotTone, start: _Start, gain: float, limit: float, others: Sequence[Record]
+) -> Record | None:
+    """One reading, or None. `others` are those made so far, by either pass."""
     scheme, shape = start.scheme, start.shape
     cycles, heard = _whole_run(source, start, gain, limit)
     if not len(heard):
         return None
+    if start.is_equalised and heard.all():
+        cycles = equalised(source, start.mix, cycles)
+        heard = np.ones(len(cycles.starts), np.bool_)
     unbroken = int(np.argmin(np.append(heard, False)))
-    sure = heard & (abs(cycles.soft_bits) > _WEAK_BIT) & (cycles.strengths > _WEAK_BIT)
+    sure = heard & (abs(cycles.soft_bits) > WEAK_BIT) & (cycles.strengths > WEAK_BIT)
     long = cycles.soft_bits[:unbroken] > 0
     record = record_from(scheme, shape, np.where(long, shape.long, shape.short).repeat(2))
     if record is None:
@@ -197,8 +189,6 @@ def _attempt(source: Source, tone: PilotTone, start: _Start, gain: float, limit:
     pilot = Pilot(tone.start, shape.pilot, round((start.clock.time - tone.start) / shape.pilot))
     ends = 2 * np.cumsum(np.where(long, shape.long, shape.short))
     used = min(int(np.searchsorted(ends, record.end - record.data_start - 1)), unbroken - 1)
-    decisions = cycles.soft_bits[: max(used - 2, 0)], cycles.strengths[: max(used - 2, 0)]
-    risk = _expected_errors(*(decisions if start.clock.half_bit is None else _by_bits(*decisions)))
     goes_on = len(heard) - used > 3 * _SHORTEST_FRAGMENT
     places = np.searchsorted(record.data_start + ends, record.breaks).clip(max=used)
     record = replace(
@@ -207,11 +197,14 @@ def _attempt(source: Source, tone: PilotTone, start: _Start, gain: float, limit:
         pilot=pilot,
         data_start=start.clock.time,
         end=float(cycles.starts[used]) + 2 * shape.long,
-        broken=record.broken or risk > scheme.tolerated_errors or (goes_on and not scheme.has_strong_check),
+        broken=record.broken or (goes_on and not scheme.has_strong_check),
         weak_bits=int(np.count_nonzero(~sure[:used])),
         fragments=tuple(_fragments(scheme, cycles, sure)),
         is_cut=False,  # The filter blurs the end by a few cycles.
     )
+    decided = Cycles(*(column[: max(used - 2, 0)] for column in cycles))
+    if is_in_doubt(record, decided, start.clock.half_bit is not None, others):
+        record = replace(record, broken=True)
     return with_flaws_of_cycles(record, Cycles(*(column[:used] for column in cycles)), CLOCK / source.rate)
 
 
@@ -222,7 +215,8 @@ def _tries(starts: Callable[[bool], list[_Start]]) -> Iterator[tuple[_Start, flo
     if plain and plain[0].score > _CLEAR_START:
         return
     if plain and not plain[0].scheme.reader.has_sync:
-        yield from product([plain[0]._replace(clock=plain[0].clock._replace(half_bit=0))], _GAINS[::2])
+        counted = plain[0]._replace(clock=plain[0].clock._replace(half_bit=0))
+        yield from product([counted, counted._replace(is_equalised=True)], _GAINS[::2])
     yield from product(plain[1:][:_RUNNERS_UP], _GAINS[:1])
     lifted = (start for start in starts(True)[:_LIFTED_TRIES] if not plain or start.score > plain[0].score)
     yield from product(lifted, _GAINS[:2])
@@ -261,7 +255,8 @@ def read_again(
         may_have_a_crc |= start.scheme.has_strong_check
         if unchecked and not start.scheme.has_strong_check:
             continue
-        record = _attempt(source, tone, start, gain, np.inf if start.scheme.next_pilot else limit)
+        others = [*readings, first] if first else readings
+        record = _attempt(source, tone, start, gain, np.inf if start.scheme.next_pilot else limit, others)
         if record and record.ok is False:
             record = start.scheme.repair(record, readings)
         if record and is_good(record):

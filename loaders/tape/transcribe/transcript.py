@@ -18,6 +18,8 @@ _SAME_SPEED = 0.04
 """A record this much off the speed of the tape's headers has a timing of its own, however like the ROM's."""
 _FLAWLESS, _NOISE = 0.9995, 0.5
 """The share of some pulses that data and tones describe: with no click among them, and with more noise than signal."""
+_NOISY_PILOT = 4
+"""Flaws. One or two are clicks."""
 _WHOLE = CLOCK / 20
 """A reading that ends this near the end of its signal is whole."""
 
@@ -54,6 +56,11 @@ class Transcript:
         is_timed = deck_speed and not record.header and has_rom_timing(record)
         return not (deck_speed and is_timed and abs(_speed(record) / deck_speed - 1) > _SAME_SPEED)
 
+    def _is_only_noisy(self, record: Record) -> bool:
+        """Whether it is the firmware's own and its check holds, and noise rather than a loader breaks its pilot."""
+        is_noisy = record.ok and record.pilot.flaws >= _NOISY_PILOT and self._is_firmware_own(record)
+        return bool(is_noisy) and not has_marked_pilot(record, self.heard)
+
     def _starts_high(self, record: Record) -> bool:
         return all(data.high for data in self.heard.between(record.data_start, record.end)[:1])
 
@@ -71,7 +78,9 @@ class Transcript:
             self.is_inverted = not self._starts_high(headers[0])
         ends, starts = [-np.inf, *(r.end for r in records)], [*(r.start for r in records[1:]), np.inf]
         for record, neighbours in zip(records, zip(ends, starts, strict=False), strict=False):
-            if self._may_stand(record, deck_speed) and plays_back(record, self.heard, neighbours):
+            if self._may_stand(record, deck_speed) and (
+                self._is_only_noisy(record) or plays_back(record, self.heard, neighbours)
+            ):
                 insort(self.standing, self._levelled(record), key=lambda record: record.data_start)
             else:
                 self.described.append(record)
