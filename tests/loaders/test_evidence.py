@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from random import Random
 
 import numpy as np
 import pytest
@@ -97,6 +98,24 @@ def test_a_turbo_block_is_judged_by_its_siblings():
 def test_heavy_wow(machine, percent):
     image = loaders.read(wear.as_file(wear.wow(packed(machine)[1], percent)))
     assert (loaders.read(loaders.to_bytes(image, "tzx")).files[0].data, image.faults) == (DATA, [])
+
+
+def as_mp3(seed, baud, kilobits):
+    random = Random(seed)
+    data = random.randbytes(random.choice((100, 400, 1000)))
+    tape = loaders.pack_tape([File("A", data, load=0x9000)], "msx", baud=baud)
+    return data, loaders.read(wear.as_file(wear.mp3(wear.samples_of(tape)[4 * wear.RATE :], kilobits)))
+
+
+def test_an_mp3_that_drops_an_msx_s_stop_bits():
+    data, image = as_mp3(1, 1200, 32)
+    assert (image.files[0].data, image.faults) == (data, [])
+
+
+@pytest.mark.parametrize(("seed", "kilobits"), [(25, 64), (109, 64), (46, 48)])
+def test_an_mp3_that_turns_an_msx_bit_over(seed, kilobits):
+    data, image = as_mp3(seed, 2400, kilobits)
+    assert image.faults or image.files[0].data == data
 
 
 def test_heavy_wow_in_the_data_alone():

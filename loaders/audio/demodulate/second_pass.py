@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from loaders.audio.demodulate.clock_recovery import Clock, Cycles, pilot_breaks, recover_cycles, track
 from loaders.audio.demodulate.confidence import WEAK_BIT, is_in_doubt
-from loaders.audio.demodulate.equaliser import equalised
+from loaders.audio.demodulate.equaliser import equalised, is_overturned
 from loaders.audio.demodulate.flaws import moving_mean, with_flaws_of_cycles
 from loaders.audio.demodulate.matched_filter import MatchedFilter, Shape
 from loaders.audio.demodulate.pilot_tones import PilotTone
@@ -177,6 +177,7 @@ def _attempt(
     cycles, heard = _whole_run(source, start, gain, limit)
     if not len(heard):
         return None
+    as_heard = cycles
     if start.is_equalised and heard.all():
         cycles = equalised(source, start.mix, cycles)
         heard = np.ones(len(cycles.starts), np.bool_)
@@ -203,23 +204,27 @@ def _attempt(
         is_cut=False,  # The filter blurs the end by a few cycles.
     )
     decided = Cycles(*(column[: max(used - 2, 0)] for column in cycles))
-    if is_in_doubt(record, decided, start.clock.half_bit is not None, others):
+    is_unchecked = not (scheme.has_checksum or record.broken or start.is_equalised)
+    if is_in_doubt(record, decided, start.clock.half_bit is not None, others) or (
+        is_unchecked and is_overturned(source, start.mix, decided)
+    ):
         record = replace(record, broken=True)
-    return with_flaws_of_cycles(record, Cycles(*(column[:used] for column in cycles)), CLOCK / source.rate)
+    count = int(np.searchsorted(as_heard.starts, cycles.starts[used]))
+    return with_flaws_of_cycles(record, Cycles(*(column[:count] for column in as_heard)), CLOCK / source.rate)
 
 
 def _tries(starts: Callable[[bool], list[_Start]]) -> Iterator[tuple[_Start, float]]:
-    """The clearest start at each gain and counting bits, then the next clearest, and last with the treble lifted."""
+    """The clearest start at each gain, the next clearest, then with the treble lifted, and last counting bits."""
     plain = starts(False)
     yield from product(plain[:1], _GAINS)
     if plain and plain[0].score > _CLEAR_START:
         return
-    if plain and not plain[0].scheme.reader.has_sync:
-        counted = plain[0]._replace(clock=plain[0].clock._replace(half_bit=0))
-        yield from product([counted, counted._replace(is_equalised=True)], _GAINS[::2])
     yield from product(plain[1:][:_RUNNERS_UP], _GAINS[:1])
     lifted = (start for start in starts(True)[:_LIFTED_TRIES] if not plain or start.score > plain[0].score)
     yield from product(lifted, _GAINS[:2])
+    if plain and not plain[0].scheme.reader.has_sync:
+        counted = plain[0]._replace(clock=plain[0].clock._replace(half_bit=0))
+        yield from product([counted, counted._replace(is_equalised=True)], _GAINS[::2])
 
 
 def _is_final(record: Record, first: Record | None) -> bool:
