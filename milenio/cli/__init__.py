@@ -80,6 +80,7 @@ def _dispatch(argv: Sequence[str] | None) -> int:
     module, function = options.run.split(".")
     with startup.importing():
         run = getattr(_commands_in(module), function)
+    startup.keep_freed_memory()
     with startup.seldom_collecting():
         status: int = run(options)
     return status

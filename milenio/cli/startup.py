@@ -9,6 +9,8 @@ from types import ModuleType
 
 _YOUNG_OBJECTS = 50_000
 """Made between two collections. Python's own 700 has it look through each module that is imported, over and over."""
+_LARGEST_SCRAP = 8 << 20
+"""Bytes. It is more than the arrays that are made and dropped for each chunk of audio."""
 
 
 class _Deferred(ModuleType):
@@ -35,6 +37,11 @@ def importing() -> Iterator[None]:
             del sys.modules["pdb"]
         gc.freeze()
         gc.enable()
+
+
+def keep_freed_memory() -> None:
+    """glibc hands large blocks back to the system, and faults each page in anew, until it has freed a larger one."""
+    bytes(_LARGEST_SCRAP)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import numpy as np
 from loaders.audio.demodulate.calibration import calibrate
 from loaders.audio.demodulate.first_pass import read_through
 from loaders.audio.demodulate.flaws import with_drowned_edges, with_flaws_of_pulses, with_loud_clicks
-from loaders.audio.demodulate.judge import Judge, better, is_foreign, without_tail
+from loaders.audio.demodulate.judge import Judge, better, is_as_announced, is_foreign, without_tail
 from loaders.audio.demodulate.leads import SURE_TONE, Lead, Patience, leads
 from loaders.audio.demodulate.mending import mend
 from loaders.audio.demodulate.pilot_tones import NEAR, PilotTone
@@ -56,7 +56,10 @@ class _Demodulator:
         records, heard, self._tones = read_through(source, self._calibration, schemes, progress)
         ends = [0, *(record.end for record in records)]
         records = [_with_whole_pilot(record, self._tones, end) for record, end in zip(records, ends, strict=False)]
-        records = [with_flaws_of_pulses(record, heard) for record in records]
+        records = [
+            record if is_as_announced(record, before) else with_flaws_of_pulses(record, heard)
+            for record, before in zip(records, [None, *records], strict=False)
+        ]
         self._judge, self.transcript = Judge(heard, records), Transcript(heard, is_firmware_own)
         self.transcript.add_clear(list(filter(self._judge.is_sure, records)))
         garbled = [record for record in records if record.is_garbled and is_firmware_own(record)]

@@ -88,8 +88,8 @@ class EdgeDetector:
         reach, width = self._reach, self.smoothing
         held = np.concatenate([np.full(reach + 1, samples[0]) if self._held is None else self._held, samples])
         count = max(len(held) - 2 * reach - 1, 0) // BLOCK * BLOCK
-        self._held = held[count:]
-        held = held - held[::_MEAN_STRIDE].mean()  # It keeps the running sum small enough for single precision.
+        self._held = held[count:].copy()
+        held -= held[::_MEAN_STRIDE].mean()  # It keeps the running sum small enough for single precision.
         sums = np.cumsum(held)
         wave = sums[:count] - sums[2 * reach + 1 :][:count]
         wave *= np.float32(1 / (2 * reach + 1))

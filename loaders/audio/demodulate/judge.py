@@ -32,6 +32,14 @@ def is_foreign(record: Record) -> bool:
     return record.is_garbled and not has_a_check and not is_plain
 
 
+def is_as_announced(record: Record, before: Record | None) -> bool:
+    """Whether its check holds, and it has no weak bit, and just as many as the header before it says."""
+    header = before.header if before and before.ok else None
+    return bool(
+        header and header.length == len(record.payload) and record.ok and not (record.spare or record.weak_bits)
+    )
+
+
 def without_tail(record: Record, header: Header | None) -> Record:
     """The record, less a byte or two that hiss added, if it then has its header's length and its check holds."""
     extra = len(record.payload) - header.length if header and header.length else 0
