@@ -180,9 +180,9 @@ def test_accidents_that_leave_only_a_trace(machine, seed):
     assert not accidents.outcome(machine, seed, accidents.ACCIDENTS[seed % 6]).is_called_good
 
 
-@pytest.mark.parametrize("seed", [600187, 600315, 600872])
+@pytest.mark.parametrize("seed", [600187, 600315, 600872, 840138])
 def test_msx_accidents_at_a_block_s_ends(seed):
-    """A text whose last block is unread, a header cut to one byte, and a splice in the last bytes."""
+    """A text whose last block is unread, a header cut to one byte, and a splice or a click in the last bytes."""
     assert not accidents.outcome("msx", seed, accidents.ACCIDENTS[seed % 6]).is_called_good
 
 
@@ -206,8 +206,11 @@ def test_accidents_that_pass_for_something_else(machine, seed, words):
     assert words in accidents.outcome(machine, seed, accidents.ACCIDENTS[seed % 6]).story
 
 
-@pytest.mark.parametrize(("machine", "seed"), [("msx", 810707), ("cpc", 600406)])
-def test_a_header_that_the_first_pass_misreads_is_rescued(machine, seed):
+@pytest.mark.parametrize(
+    ("machine", "seed"), [("msx", 810707), ("cpc", 600406), ("spectrum", 821351), ("spectrum", 821435)]
+)
+def test_what_the_first_pass_misreads_is_rescued(machine, seed):
+    """Headers; a noisy pilot that looks like data; and a block to which hiss adds a byte."""
     struck = accidents.outcome(machine, seed, accidents.ACCIDENTS[seed % 6])
     assert struck.is_right and struck.is_called_good, struck.story
 

@@ -21,6 +21,8 @@ _NEAR = 0.15 * CLOCK
 """How far a record's ragged ends may reach."""
 _LIKE_PILOT = 0.2
 """A fraction of a pilot's pulse."""
+_LEAST_LONG = 0.04
+"""The share of long pulses in an MSX byte of 1s, which has only its start bit."""
 _LONGEST_HISS, _HISS_SAMPLES = 128, 3
 """Fewer pulses than this, a quarter of them under so many samples, are hiss."""
 _LONGEST_SCRAP = 32
@@ -69,8 +71,11 @@ def _is_scrap(signal: RawSignal, record: Record) -> bool:
     """A worn pilot starts raggedly, and a worn record ends so."""
     if not (signal.start > record.start - _NEAR and signal.end < record.end + _NEAR / 4):
         return False
-    like_pilot = abs(float(np.median(signal.pulses.runs)) / record.pilot.pulse - 1) < _LIKE_PILOT
-    return bool(record.fragments) or like_pilot or signal.pulses.count < _LONGEST_SCRAP
+    ratios = signal.pulses.runs / record.pilot.pulse
+    like_pilot = abs(float(np.median(ratios)) - 1) < _LIKE_PILOT
+    # Most of an MSX's data is made of its pilot's pulses too, and the rest are twice as long.
+    is_data = signal.start > record.data_start and np.mean(abs(ratios / 2 - 1) < _LIKE_PILOT) > _LEAST_LONG
+    return bool(record.fragments) or (like_pilot and not is_data) or signal.pulses.count < _LONGEST_SCRAP
 
 
 class Heard:

@@ -29,6 +29,8 @@ _PULLS, _WEIGHED, _WORTH_EQUALISING = (0.25, 0.5, 0.75, 1, 1.3, 1.6), 4096, 1.1
 """Samples by which an edge comes early, for each factor of e in its pulse. They are tried on so many pulses."""
 _LONGEST_GROUP, _MOST_PULSES = 4, 255
 """Pulses that are tried as one symbol; and the most that a symbol can have, repeats included."""
+_WORTH_GROUPING = 400
+"""Units of a run for each more in a symbol. In a shorter run the larger alphabet would take the room that it saves."""
 Alphabet = list[tuple[float, ...]]
 
 
@@ -89,7 +91,7 @@ def _segment(stream: NDArray[np.intp], alphabet: Alphabet) -> Segment:
 def shortest(first: int, kinds: NDArray[np.intp], units: Alphabet, longest_group: int = _LONGEST_GROUP) -> Part:
     """These units, of equal numbers of pulses, in the alphabet that takes least room. A few at the ends may be left."""
     found, width = [], len(units[0])
-    for size in range(1, longest_group + 1):
+    for size in range(1, min(longest_group, 1 + len(kinds) // _WORTH_GROUPING) + 1):
         for skip in range(size):
             groups = kinds[skip : skip + (len(kinds) - skip) // size * size].reshape(-1, size)
             codes = groups @ len(units) ** np.arange(size)
