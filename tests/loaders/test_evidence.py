@@ -193,6 +193,9 @@ def test_msx_accidents_at_a_block_s_ends(seed):
         ("spectrum", 600694, "its clock breaks"),  # The hiss in a gap reads as two bytes.
         ("spectrum", 600650, "too faint"),  # Three bits short, which hiss makes up, and its XOR holds.
         ("spectrum", 810339, "a damaged header"),  # Its first bits are lost.
+        ("spectrum", 840301, "and it has 261"),  # Nine bits are heard twice, and the XOR holds without the last byte.
+        ("spectrum", 841033, "ends within a byte"),  # One is, and it holds.
+        ("msx", 841014, "a click"),  # One that rings at the pitch of a 1.
         ("cpc", 600653, "a damaged header"),  # Read from two bits too early.
         ("cpc", 600658, "may have been its header"),
         ("msx", 600688, "cannot be read"),  # Its leader is in pieces, and its start is lost.

@@ -70,7 +70,11 @@ def made_up(random, with_pilot):
     return np.rint(lead + data), count * (len(alphabet) - 1).bit_length() / 8
 
 
-@pytest.mark.parametrize("seed", range(24))
+SAGGING, THREE_KINDS, XOR_OF_NOTHING = (133, 135, 193), (164, 318), (221, 222)
+"""Seeds with a short pulse after a very long one; with two cycles nearly alike; and that read as all 0s."""
+
+
+@pytest.mark.parametrize("seed", [*range(24), *SAGGING, *THREE_KINDS, *XOR_OF_NOTHING])
 def test_any_made_up_scheme_survives_the_way_to_audio_and_back(seed):
     random = Random(seed)
     sections = [made_up(random, with_pilot) for with_pilot in (False, True)]

@@ -1,20 +1,21 @@
 """A whole recording to records and raw signal: a first pass through all of it, and a second where needed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import filterfalse
 
 import numpy as np
 
 from loaders.audio.demodulate.calibration import calibrate
-from loaders.audio.demodulate.first_pass import read_through
-from loaders.audio.demodulate.flaws import with_drowned_edges, with_flaws_of_pulses, with_loud_clicks
+from loaders.audio.demodulate.first_pass import FirstPass, read_through
+from loaders.audio.demodulate.flaws import with_flaws_of_pulses
 from loaders.audio.demodulate.judge import Judge, better, is_as_announced, is_foreign, without_tail
 from loaders.audio.demodulate.leads import SURE_TONE, Lead, Patience, leads
 from loaders.audio.demodulate.mending import mend
 from loaders.audio.demodulate.pilot_tones import NEAR, PilotTone
 from loaders.audio.demodulate.second_pass import read_again
 from loaders.audio.demodulate.steadying import steadied
+from loaders.audio.demodulate.thumps import rises, with_drowned_edges, with_loud_clicks
 from loaders.audio.source import Progress, Source
 from loaders.tape.record import Pilot, Record, Scheme
 from loaders.tape.signal import CLOCK
@@ -53,13 +54,8 @@ class _Demodulator:
     ) -> None:
         self._source, self._schemes, self._progress = source, schemes, progress
         self._calibration = calibrate(source)
-        records, heard, self._tones = read_through(source, self._calibration, schemes, progress)
-        ends = [0, *(record.end for record in records)]
-        records = [_with_whole_pilot(record, self._tones, end) for record, end in zip(records, ends, strict=False)]
-        records = [
-            record if is_as_announced(record, before) else with_flaws_of_pulses(record, heard)
-            for record, before in zip(records, [None, *records], strict=False)
-        ]
+        first_pass = read_through(source, self._calibration, schemes, progress)
+        records, heard, self._tones = list(self._examined(first_pass)), first_pass.heard, first_pass.tones
         self._judge, self.transcript = Judge(heard, records), Transcript(heard, is_firmware_own)
         self.transcript.add_clear(list(filter(self._judge.is_sure, records)))
         garbled = [record for record in records if record.is_garbled and is_firmware_own(record)]
@@ -73,6 +69,17 @@ class _Demodulator:
         self._clarity = Clarity(self.transcript.stretches() if self.leads else [])
         self._patience = Patience({record.machine for record in self.transcript.standing if is_firmware_own(record)})
         self._foreign: list[Record] = []
+
+    def _examined(self, first_pass: FirstPass) -> Iterator[Record]:
+        """Its records, with their whole pilots and their flaws."""
+        for record, before in zip(first_pass.records, [None, *first_pass.records], strict=False):
+            record = _with_whole_pilot(record, first_pass.tones, before.end if before else 0)
+            if not is_as_announced(record, before):
+                record = with_flaws_of_pulses(record, first_pass.heard)
+            if record.scheme and not record.scheme.has_checksum:
+                times = rises(record, first_pass.levels, self._source.rate)
+                record = with_loud_clicks(record, times, self._source, self._calibration.mixes[0])
+            yield record
 
     def follow(self, lead: Lead) -> None:
         tone, first, records = lead.tone, lead.first, self.transcript.records

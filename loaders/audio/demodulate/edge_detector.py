@@ -24,6 +24,10 @@ _FAINTEST, _DYNAMIC_RANGE = 2e-5, 1e-3
 """The least threshold: under a 16-bit step, and 60 dB below the loudest nearby, so that rounding makes no edges."""
 _STEP_REACH = 130e-6
 """Seconds either way in which an edge's step is sought. The next step the same way is further off on any tape."""
+_SAGGED_REACHES, _EARLIEST_REACHES, _STEEPER = 3, 4, 3
+"""A pulse of over 3 such reaches may sag past the threshold up to 4 before its end, which is 3 times as steep."""
+_CROWDED = 0.7
+"""Of that reach. Steps that are nearer than this cannot be told apart."""
 _HISS_SAMPLES, _MEAN_STRIDE = 3.5, 61
 """Pulses that average fewer samples are hiss, which has no steps to seek. One sample in so many gives the mean."""
 USUAL_SMOOTHING = 70e-6
@@ -48,18 +52,31 @@ def _widest(values: Wave) -> Wave:
     return widest
 
 
+def _at_steps(wave: Wave, signs: Wave, flips: NDArray[np.intp], reach: int) -> NDArray[np.intp]:
+    """The flips, with any that a long pulse's sagging brought early moved on to the step that follows."""
+    gaps = np.diff(flips, prepend=flips[0], append=len(wave))
+    late = np.flatnonzero(gaps[:-1] > _SAGGED_REACHES * reach)
+    offsets = np.arange(-1, _EARLIEST_REACHES * reach)[:, np.newaxis]
+    slopes = np.diff(wave.take(flips[late] + offsets, mode="clip"), axis=0) * signs[late]
+    slopes[offsets[1:] >= gaps[late + 1]] = 0
+    moved = flips.copy()
+    moved[late] += slopes.argmax(axis=0) * (slopes.max(axis=0) > _STEEPER * slopes[0])
+    return moved
+
+
 def _steepest(wave: Wave, signs: Wave, flips: NDArray[np.intp], places: Lengths, reach: int) -> Lengths:
     """The middle of the step near each flip. A wave that has sagged passes the threshold well before or after it.
 
     `signs` are the sides that the flips go to.
     """
-    offsets = np.arange(-reach, reach + 1)[:, np.newaxis]
+    flips, offsets = _at_steps(wave, signs, flips, reach), np.arange(-reach, reach + 1)[:, np.newaxis]
     slopes = np.diff(wave.take(flips + offsets, mode="clip"), axis=0) * signs
     weights = np.maximum(slopes, 0) ** 2 + np.float32(1e-30)
     steepest = flips + (offsets[1:, 0].astype(np.float32) - 0.5) @ weights / weights.sum(axis=0)
     steepest += np.median(places - steepest)  # On the whole they stay where they were, as the last call's did.
     found: Lengths = np.where((flips > reach) & (flips < len(wave) - reach), steepest, places)
-    is_crowded = np.diff(flips) <= reach / 2  # Clicks and hiss have no steps of their own.
+    # Clicks and hiss have no steps of their own. A short pulse after a long one has, though it hardly crosses over.
+    is_crowded = (np.diff(flips) <= reach / 2) & (np.diff(steepest) <= _CROWDED * reach)
     found = np.where(np.append(is_crowded, False) | np.append(False, is_crowded), places, found)
     return np.maximum.accumulate(found)
 

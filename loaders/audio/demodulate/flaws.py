@@ -13,9 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loaders.audio.demodulate.clock_recovery import Cycles
-from loaders.audio.source import Source, Wave
 from loaders.tape.record import Record, cycles
-from loaders.tape.signal import CLOCK, MILLISECOND, Lengths
+from loaders.tape.signal import MILLISECOND, Lengths
 from loaders.tape.transcribe.heard import Heard
 
 _WINDOW, _NEIGHBOURS, _USUAL, _OUTLIER = 32, 6, 0.75, 2.3
@@ -38,10 +37,6 @@ _CONTEXTS, _LEAST_TWINS = ((9, 4), (8, 2)), 2
 filter's making if the same cycles bring it in so many other places."""
 _LAST_CYCLES = 3
 """At a record's end, where the signal dies away."""
-_DROWNED, _MOST_DROWNED = 2.4, 8
-"""A pulse so many times the longest has lost edges in a row. One thump makes a few; more than this are wear."""
-_LOUD, _LOUD_REACH, _USUAL_REACH, _USUAL_PEAK = 1.8, 0.003, 0.03, 0.9
-"""A click is loud if the wave's peak within 3 ms of it is so many times the upper decile within 30."""
 _ONE_FLAW = 30 * MILLISECOND
 """Flaws nearer than this are one."""
 
@@ -114,7 +109,9 @@ def _breaks(lateness: Lengths, long: NDArray[np.bool_], least: float) -> list[in
     return [at + _STEP_CYCLES // 2 for at in found if step(at) > least]
 
 
-def _with(record: Record, breaks: Iterable[float], clicks: Iterable[float]) -> Record:
+def with_flaws(record: Record, breaks: Iterable[float], clicks: Iterable[float]) -> Record:
+    """The record with these breaks as well as its own, and these clicks in place of its own."""
+
     def apart(times: list[float]) -> tuple[float, ...]:
         return tuple(time for time, last in zip(times, [-np.inf, *times], strict=False) if time > last + _ONE_FLAW)
 
@@ -138,28 +135,7 @@ def with_flaws_of_pulses(record: Record, heard: Heard) -> Record:
         halves, least = pulses[: 2 * len(both) : 2] - both / 2, max(_LEAST_SKEW * short, finest)
         clicks = _outliers(lateness, long, least) + _outliers(halves - _expected(halves, patterns), long, least)
     times = signal.start + np.cumsum(both)
-    return _with(record, times[breaks].tolist(), times[clicks].tolist())
-
-
-def with_drowned_edges(record: Record, heard: Heard) -> Record:
-    """A record of the second pass, with the thumps that its filter levelled out, and that only its pulses show."""
-    longest = max(record.zero, record.one)
-    signals = heard.between(record.data_start, record.end - 2 * _LAST_CYCLES * longest)
-    times = [time for signal in signals for time in signal.starts()[:-1][signal.pulses.runs > _DROWNED * longest]]
-    return _with(record, [], [*record.clicks, *map(float, times)]) if len(times) <= _MOST_DROWNED else record
-
-
-def with_loud_clicks(record: Record, times: Iterable[float], source: Source, mix: Wave) -> Record:
-    """The record, with those of these clicks that are louder than its signal, and so can mislead both passes alike."""
-    near, far = (round(seconds * source.rate) for seconds in (_LOUD_REACH, _USUAL_REACH))
-
-    def is_loud(time: float) -> bool:
-        at = round(time / CLOCK * source.rate)
-        wave = (source.read(at - far, at + far) @ mix).astype(np.float64)
-        sizes = abs(wave - moving_mean(wave, near))
-        return bool(sizes[far - near : far + near].max() > _LOUD * np.quantile(sizes, _USUAL_PEAK))
-
-    return _with(record, [], [*record.clicks, *filter(is_loud, times)])
+    return with_flaws(record, times[breaks].tolist(), times[clicks].tolist())
 
 
 def with_flaws_of_cycles(record: Record, heard: Cycles, sample: float) -> Record:
@@ -177,4 +153,4 @@ def with_flaws_of_cycles(record: Record, heard: Cycles, sample: float) -> Record
         if record.ok and not record.spare
         else [at for error in errors for at in _outliers(error, long, _LEAST_RESPONSE)]
     )
-    return _with(record, starts[breaks].tolist(), starts[clicks].tolist())
+    return with_flaws(record, starts[breaks].tolist(), starts[clicks].tolist())

@@ -43,7 +43,7 @@ def is_as_announced(record: Record, before: Record | None) -> bool:
 def without_tail(record: Record, header: Header | None) -> Record:
     """The record, less a byte or two that hiss added, if it then has its header's length and its check holds."""
     extra = len(record.payload) - header.length if header and header.length else 0
-    if record.ok is False and not record.breaks and 0 < extra <= _HISS_BYTES:
+    if record.ok is False and not _is_flawed(record) and 0 < extra <= _HISS_BYTES:
         trimmed = replace(record, data=record.data[:-extra], spare=())
         return trimmed if trimmed.ok else record
     return record

@@ -1,6 +1,7 @@
 """Spectrum files on tape: a header block and a data block, each a flag, the bytes and their XOR."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -32,6 +33,8 @@ _PILOT_SHARES = 0.6, 1.1
 _SYNC_TOLERANCE = 0.3
 _LONGEST_STUB = 64
 """Bytes that a header may grow to, when some of it is heard twice."""
+_ONE_PLACE = 6 * SILENCE
+"""A splice shows as a break and a click, this near each other."""
 _LEAST_NAME = 3
 """Printable characters that show a name."""
 _STRAY_BITS = 2
@@ -161,11 +164,12 @@ def _was_a_header(data: bytes) -> bool:
 def doubt(item: TapeFile) -> str:
     """An XOR holds by chance once in 256, so the length must be right too."""
     first, last = item.records[0], item.records[-1]
+    times = sorted(time for time in (*last.breaks, *last.clicks) if time < last.end - SILENCE)  # A deck rings after.
+    flaws = sum(time > before + _ONE_PLACE for before, time in pairwise([-_ONE_PLACE, *times]))
     if (fields := header_of(first)) and last is not first:
         extra = len(last.data) - fields.length - 2
-        if extra > 0 and (last.breaks or (item.problem and (last.spare or has_repeat(last.data, extra)))):
+        if extra > 0 and (last.breaks or flaws or (item.problem and (last.spare or has_repeat(last.data, extra)))):
             return f"its header says {fields.length:,} bytes, and it has {len(last.data) - 2:,}"
-    flaws = sum(time < last.end - SILENCE for time in (*last.breaks, *last.clicks))  # A deck rings after the end.
     # One spare bit may be that ringing too. With the right length, only an accident in one place speaks against it.
     is_flawed = flaws == 1 or (flaws > 1 and (last is first or len(last.spare) > 1))
     if (

@@ -33,6 +33,8 @@ _LOPSIDED = 0.12
 """Pulses that differ on average by more than this share of their cycle were written so."""
 _LEAST_BALANCE, _MOST_BALANCE = 1.2, 2.5
 """Edges that jitter move a cycle's balance 1.7 times as much as its length. Outside these, one of them is data."""
+_TWO_KINDS = 1.3
+"""Samples. Cycles of one kind scatter less than this, unless noise moves their edges."""
 _FIRST_STEP = 256
 """Cycles that are tried at once. Each further step is four times as long."""
 
@@ -90,6 +92,11 @@ def _measured_kinds(pairs: Lengths, row: int, sample: float) -> _Kinds | None:
     scatter = float(np.std(balances[1:-1] - _means(balances[1:-1], context)[context]))
     jitter = float(np.std(np.diff(errors[1:-1] - pulls[context]))) / np.sqrt(2)
     if scatter > _MOST_BALANCE * jitter + sample:
+        return None
+    # Two kinds that were taken for one differ in one pulse, and that moves the balance only as far as the cycle.
+    spread, sway = float(np.std(errors)), float(np.std(balances - kinds.balance[bits]))
+    is_sudden = len(pairs) < _ENOUGH_CYCLES or jitter > sample  # Unlike wow.
+    if is_sudden and spread > _TWO_KINDS * sample and sway < _LEAST_BALANCE * spread:
         return None
     slack = _SAMPLES * sample + _DRIFT * kinds.cycle
     if len(pairs) >= _ENOUGH_CYCLES and (scatter > _LEAST_BALANCE * jitter or jitter < sample / 2):

@@ -52,7 +52,7 @@ class Transcript:
         if not is_vouched_for(record) or not record.scheme:
             return False
         if not self._is_firmware_own(record):  # A simple checksum is the one that loaders of any timing borrow.
-            return record.scheme.has_checksum and not record.scheme.has_strong_check
+            return record.scheme.has_checksum and not record.scheme.has_strong_check and is_varied(record.data)
         is_timed = deck_speed and not record.header and has_rom_timing(record)
         return not (deck_speed and is_timed and abs(_speed(record) / deck_speed - 1) > _SAME_SPEED)
 

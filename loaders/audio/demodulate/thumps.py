@@ -1,0 +1,59 @@
+"""Clicks that are louder than the signal. They can turn a bit and leave the timing whole, so both passes miss them.
+
+Only a record with no checksum needs these.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from loaders.audio.demodulate.edge_detector import BLOCK
+from loaders.audio.demodulate.flaws import moving_mean, with_flaws
+from loaders.audio.source import Source, Wave
+from loaders.tape.record import Record
+from loaders.tape.signal import CLOCK
+from loaders.tape.transcribe.heard import Heard
+
+_DROWNED, _MOST_THUMPS = 2.4, 8
+"""A pulse so many times the longest has lost edges in a row. More such pulses, or rises in level, are wear."""
+_LAST_PULSES = 6
+"""At a record's end, where the signal dies away."""
+_RISE, _AROUND = 1.25, (-4, -3, 3, 4)
+"""A block is worth a look if its level is so many times that of these blocks round it."""
+_LOUD, _LOUD_REACH, _USUAL_REACH = 1.5, 0.004, 0.03
+"""A click is loud if the wave's peak within 4 ms of it is so many times its peak elsewhere within 30."""
+
+
+def rises(record: Record, levels: NDArray[np.float16], rate: int) -> list[float]:
+    """When its level jumps for a moment, the greatest first. `levels` are those of the recording's blocks."""
+    ticks = BLOCK * CLOCK / rate
+    first = int(record.data_start / ticks)
+    own = levels[first : int(record.end / ticks)].astype(np.float32)
+    if not len(own):
+        return []
+    ratios = own / np.maximum.reduce([np.roll(own, shift) for shift in _AROUND]).clip(np.finfo(np.float16).tiny)
+    found = np.flatnonzero(ratios > _RISE)
+    times: list[float] = ((first + found[np.argsort(-ratios[found])][:_MOST_THUMPS] + 0.5) * ticks).tolist()
+    return times
+
+
+def with_loud_clicks(record: Record, times: Iterable[float], source: Source, mix: Wave) -> Record:
+    """The record, with a click at each of these times at which the wave is far louder than round about."""
+    near, far = (round(seconds * source.rate) for seconds in (_LOUD_REACH, _USUAL_REACH))
+
+    def is_loud(time: float) -> bool:
+        at = round(time / CLOCK * source.rate)
+        wave = (source.read(at - far, at + far) @ mix).astype(np.float64)
+        before, within, after = np.split(abs(wave - moving_mean(wave, near)), [far - near, far + near])
+        return bool(within.max() > _LOUD * max(before.max(), after.max()))
+
+    return with_flaws(record, [], [*record.clicks, *filter(is_loud, times)])
+
+
+def with_drowned_edges(record: Record, heard: Heard) -> Record:
+    """A record of the second pass, with the thumps that its filter levelled out, and that only its pulses show."""
+    longest = max(record.zero, record.one)
+    signals = heard.between(record.data_start, record.end - _LAST_PULSES * longest)
+    times = [time for signal in signals for time in signal.starts()[:-1][signal.pulses.runs > _DROWNED * longest]]
+    return with_flaws(record, [], [*record.clicks, *map(float, times)]) if len(times) <= _MOST_THUMPS else record
