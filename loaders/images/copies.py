@@ -21,7 +21,8 @@ from loaders.images.tape import Tape
 from loaders.machines.table import FIRMWARE
 from loaders.tape.record import Record
 from loaders.tape.signal import CLOCK, Pulses
-from loaders.tape.transcribe.damage import breaks_in_data, holds_data
+from loaders.tape.transcribe.breaks import breaks_in_data
+from loaders.tape.transcribe.damage import holds_data
 from loaders.tape.transcribe.parts import Stretch
 
 Item = Record | Stretch

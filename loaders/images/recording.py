@@ -23,7 +23,8 @@ from loaders.tape.record import Record, is_varied
 from loaders.tape.signal import CLOCK, MILLISECOND, Pause, Pulses, Samples
 from loaders.tape.timing import has_rom_timing
 from loaders.tape.transcribe.blocks import blocks_of, with_pause
-from loaders.tape.transcribe.damage import LEAST_VARIETY, Clarity, breaks_in_data, holds_data
+from loaders.tape.transcribe.breaks import breaks_in_data
+from loaders.tape.transcribe.damage import LEAST_VARIETY, Clarity, holds_data
 from loaders.tape.transcribe.heard import Heard, raw_signals
 from loaders.tape.transcribe.part import RawSignal
 from loaders.tape.transcribe.parts import Stretch

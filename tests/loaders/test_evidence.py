@@ -196,7 +196,6 @@ def test_msx_accidents_at_a_block_s_ends(seed):
         ("spectrum", 840301, "and it has 261"),  # Nine bits are heard twice, and the XOR holds without the last byte.
         ("spectrum", 841033, "ends within a byte"),  # One is, and it holds.
         ("msx", 841014, "a click"),  # One that rings at the pitch of a 1.
-        ("cpc", 600653, "a damaged header"),  # Read from two bits too early.
         ("cpc", 600658, "may have been its header"),
         ("msx", 600688, "cannot be read"),  # Its leader is in pieces, and its start is lost.
         ("msx", 700867, "starts again from its leader"),
@@ -210,7 +209,8 @@ def test_accidents_that_pass_for_something_else(machine, seed, words):
 
 
 @pytest.mark.parametrize(
-    ("machine", "seed"), [("msx", 810707), ("cpc", 600406), ("spectrum", 821351), ("spectrum", 821435)]
+    ("machine", "seed"),
+    [("msx", 810707), ("cpc", 600406), ("cpc", 600653), ("cpc", 840251), ("spectrum", 821351), ("spectrum", 821435)],
 )
 def test_what_the_first_pass_misreads_is_rescued(machine, seed):
     """Headers; a noisy pilot that looks like data; and a block to which hiss adds a byte."""
@@ -240,3 +240,19 @@ def test_a_loader_s_pattern_is_not_taken_for_another_machine_s_block():
     pattern = loaders.Tape.from_pulses([555] * 2618 + [1110] * 18 + [555] * 8 + [1110, 1110, 2830, 2830] * 40)
     image = heard(wear.samples_of(loaders.join([cpc, pattern])))
     assert (image.faults, {str(file.machine) for file in image.files}) == ([], {"cpc"})
+
+
+@pytest.mark.parametrize("filling", [b"\0", b"\x15"])
+@pytest.mark.parametrize("hiss", [0, 0.3], ids=["a gap", "a burst of noise"])
+def test_a_break_among_equal_bytes_with_no_checksum(filling, hiss):
+    data = DATA[:100] + filling * 400 + DATA[100:]
+    wave = samples(b.standard(b.flagged(255, DATA[:50])), b.tone(2000, 100), b.pure(data, 500, 1000, pause=500))
+    assert heard(wave).faults == []
+    assert "breaks off" in heard(wear.drop_out(wave, 4.2, 0.05, hiss)).faults[0]
+
+
+def test_a_burst_of_noise_among_symbols():
+    pulses = np.random.default_rng(0).choice([600, 1100, 1800], 12_000)
+    wave = wear.samples_of(loaders.Tape.from_pulses([2000] * 1000 + pulses.tolist()))
+    assert heard(wave).faults == []
+    assert "breaks off" in heard(wear.drop_out(wave, 3, 0.05, 0.3)).faults[0]

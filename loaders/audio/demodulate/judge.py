@@ -91,8 +91,7 @@ class Judge:
 
     def is_sure(self, record: Record) -> bool:
         """Whether it needs no second pass."""
-        # Noise that breaks a pilot can also turn a bit and leave no mark.
-        is_noisy = record.pilot.flaws and record.scheme and not record.scheme.has_checksum
+        is_noisy = record.pilot.flaws and not record.ok  # Noise that breaks a pilot can turn a bit and leave no mark.
         is_clear = record.ok is not False and not (
             record.weak_bits or self._goes_on(record) or is_noisy or (is_vouched_for(record) and _is_flawed(record))
         )
