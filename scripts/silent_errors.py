@@ -20,9 +20,8 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=300_000, help="of the first case")
     options = parser.parse_args()
     seeds, kinds, failures = range(options.seed, options.seed + options.cases), accidents.ACCIDENTS, 0
-    print(
-        "| machine | cases | right | reported | wrong in silence | false alarms under mild wear |\n" + "|---" * 6 + "|"
-    )
+    headings = "right | reported | wrong in silence, with a header | and without | false alarms under mild wear"
+    print(f"| machine | cases | {headings} |\n" + "|---" * 7 + "|")
     for machine in options.machines:
         struck = [accidents.outcome(machine, seed, kinds[seed % len(kinds)]) for seed in seeds]
         worn = [accidents.outcome(machine, seed, None) for seed in seeds[::7]]
@@ -31,7 +30,8 @@ def main() -> int:
         for case in silent + alarms:
             print(case.story, file=sys.stderr)
         reported, failures = sum(not case.is_called_good for case in struck), failures + len(silent + alarms)
-        cells = machine, len(struck), len(struck) - reported - len(silent), reported, len(silent)
+        named = sum(case.has_header for case in silent)
+        cells = machine, len(struck), len(struck) - reported - len(silent), reported, named, len(silent) - named
         print("|", " | ".join(map(str, cells)), f"| {len(alarms)} of {len(worn)} |", flush=True)
     return int(failures > 0)
 

@@ -189,6 +189,8 @@ class Scheme:
     """Its check also proves that the record is whole."""
     repair: Callable[[Record, Sequence[Record]], Record] = lambda record, _: record
     """Improves on one reading of a record from others, where its parts have checksums of their own."""
+    real_ratios: Callable[[float], tuple[float, float] | None] = lambda _: None
+    """Given a pilot's pulse: `ratios` as the firmware really writes them at that speed, if they are far off."""
 
 
 def cycles(pulses: Lengths) -> Lengths:

@@ -25,6 +25,7 @@ class Outcome(NamedTuple):
     is_right: bool
     is_called_good: bool
     story: str
+    has_header: bool
 
 
 def _content(random, machine, type):
@@ -102,4 +103,5 @@ def outcome(machine, seed, accident):
     files = [[(file.name, file.type, file.load, file.exec, file.data) for file in item.files] for item in tapes]
     sizes = [[(str(file.type), len(file.data)) for file in item.files] for item in tapes]
     story = f"{machine} {seed}, {accident or 'mild wear'}: {sizes[0]} gave {sizes[1]}, written as {sizes[2]}"
-    return Outcome(files[0] == files[1] == files[2], not image.faults, f"{story} {list(image.faults)}")
+    has_header = tape.files[0].type is not FileType.BLOCK
+    return Outcome(files[0] == files[1] == files[2], not image.faults, f"{story} {list(image.faults)}", has_header)

@@ -256,3 +256,14 @@ def test_a_burst_of_noise_among_symbols():
     wave = wear.samples_of(loaders.Tape.from_pulses([2000] * 1000 + pulses.tolist()))
     assert heard(wave).faults == []
     assert "breaks off" in heard(wear.drop_out(wave, 3, 0.05, 0.3)).faults[0]
+
+
+def test_noise_on_2400_baud_as_the_bios_really_saves_it():
+    """Its 0s are longer than its 1s, unlike those of any image."""
+    tape = loaders.pack_tape([File("A", DATA, load=0x9000)], "msx", baud=2400)
+    blocks = [
+        loaders.Block.from_data(block.data, replace(block.timing, pilot=317, pilot_pulses=8000, zero=712, one=320))
+        for block in map(tape.block, tape.order)
+    ]
+    image = loaders.read(wear.as_file(wear.noise(wear.samples_of(loaders.Tape.from_blocks(blocks, "msx")), 7)))
+    assert ([file.data for file in image.files], image.faults) == ([DATA], [])

@@ -65,6 +65,8 @@ def better(first: Record | None, second: Record | None) -> Record | None:
     covers_it_all = is_vouched_for(first) and second.signal_end < first.end + NEAR / 3
     if covers_it_all and first.ok and not (first.weak_bits or _is_flawed(first)) and _is_flawed(second):
         return first
+    if covers_it_all and not second.ok and len(second.data) < len(first.data) and not first.is_garbled:
+        return first  # The second lost its way, which is no check.
     if is_vouched_for(second):
         return _with_end_of(first, second)
     if covers_it_all:

@@ -86,6 +86,9 @@ def _shapes(pulse: float, schemes: Sequence[Scheme], first: Record | None) -> It
         usual = Shape(pulse, tuple(pulse * ratio for ratio in scheme.opening), short, long)
         if scheme.pilot_range[0] <= pulse <= scheme.pilot_range[1]:
             yield scheme, usual
+            if ratios := scheme.real_ratios(pulse):
+                short, long = sorted(pulse * ratio for ratio in ratios)
+                yield scheme, Shape(pulse, (long, long), short, long)
         if first and first.machine is scheme.machine and first.sync:
             scale = pulse / first.pilot.pulse
             if (

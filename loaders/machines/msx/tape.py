@@ -19,6 +19,8 @@ _SPEED_TOLERANCE = 0.125
 """A record this near a standard speed was saved at it, on a deck that is fast or slow."""
 _SHORTEST_PILOT = 2400
 """Pulses. The BIOS listens to 1,111 cycles before it times any."""
+_FAST_PULSE, _FAST_RATIOS = 500, (2.24, 1.01)
+"""At 2400 baud the BIOS's own pulses are about 317 T-states in a pilot and 712 in a 0, as saved in openMSX."""
 _TYPES = {cas.BINARY: FileType.CODE, cas.BASIC: FileType.BASIC, cas.ASCII: FileType.ASCII}
 _MOST_PADDING = 8
 """Bytes that CAS may leave after a block."""
@@ -55,6 +57,7 @@ SCHEME = Scheme(
     next_pilot=rb"(?P<kept>s{4})s{200}",
     tolerated_errors=0.03,  # A wrong bit leaves the framing whole, so nothing else would show it.
     has_checksum=False,
+    real_ratios=lambda pulse: _FAST_RATIOS if pulse < _FAST_PULSE else None,
 )
 
 
