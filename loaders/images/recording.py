@@ -28,7 +28,7 @@ from loaders.tape.transcribe.damage import LEAST_VARIETY, Clarity, holds_data
 from loaders.tape.transcribe.heard import Heard, raw_signals
 from loaders.tape.transcribe.part import RawSignal
 from loaders.tape.transcribe.parts import Stretch
-from loaders.tape.transcribe.transcript import Transcript
+from loaders.tape.transcribe.transcript import Transcript, is_vouched_for
 
 _LONGEST_PAUSE = 0xFFFF
 """Milliseconds, which is the most that a TZX block can end with."""
@@ -136,6 +136,16 @@ class Recording(Tape):
         records, left = self._records_and_rest
         return records, [item.start for item in left if item.pulses.count >= _LONGEST_CLICK]
 
+    def _unkept(self) -> Iterator[Record]:
+        """The sound records that only a second pass could read, and whose pulses are nevertheless what is kept."""
+        for record in self.described:
+            if record.fragments and record.scheme and is_vouched_for(record) and is_varied(record.data):
+                heard = Heard(stretch.signal for stretch in self.stretches)
+                signals = heard.between(record.start, record.end + _MARGIN)
+                played = decode((item.pulses.runs.astype(np.float64) for item in signals), [record.scheme])
+                if not any(isinstance(item, Record) and item.payload.startswith(record.payload) for item in played):
+                    yield record
+
     def signal_damage(self) -> list[str]:
         """The faults that no file accounts for: breaks in data with no checksum, and what is left of lost blocks."""
         judged = [record for record in self.described if record.ok is False]
@@ -143,9 +153,15 @@ class Recording(Tape):
             t for t in breaks_in_data(self.played) if not any(r.start < t < r.signal_end + _MARGIN for r in judged)
         ]
         broken = "its data breaks off and goes on, and no checksum says whether any is lost"
+        unkept = "its data was made out, but its signal is kept as it was heard, and does not play that back"
+        problems = [
+            *((time, broken) for time in breaks[:_MOST_BREAKS]),
+            *((record.data_start, unkept) for record in self._unkept()),
+            *losses(*self._records_and_rest),
+        ]
         faults = [
             f"{self.block_list.place_of(self.block_at(time - 1))} at {clock_time(time / CLOCK)}: {problem}"
-            for time, problem in [*((time, broken) for time in breaks[:_MOST_BREAKS]), *losses(*self._records_and_rest)]
+            for time, problem in problems
         ]
         if rest := breaks[_MOST_BREAKS:]:
             faults.append(f"from {clock_time(rest[0] / CLOCK)}, data breaks off {len(rest):,} times")

@@ -267,3 +267,19 @@ def test_noise_on_2400_baud_as_the_bios_really_saves_it():
     ]
     image = loaders.read(wear.as_file(wear.noise(wear.samples_of(loaders.Tape.from_blocks(blocks, "msx")), 7)))
     assert ([file.data for file in image.files], image.faults) == ([DATA], [])
+
+
+def test_a_block_whose_pulses_are_unreadable_is_written_from_its_bytes():
+    tape = loaders.pack_tape([File("A", Random(0).randbytes(2048), load=0x9000)], "cpc")
+    image = loaders.read(wear.as_file(wear.phase(wear.samples_of(tape), 90)))
+    assert (loaders.read(loaders.to_bytes(image, "tzx")).files[0].data, image.faults) == (tape.files[0].data, [])
+
+
+def test_a_click_in_a_block_that_is_kept_for_its_leader_is_a_fault():
+    """A second pass reads through it, but the pulses that are written do not."""
+    leader = [b.tone(2168, 256), b.tone(700, 2)] * 11
+    wave = samples(*leader, b.turbo(b.flagged(255, DATA), 2168, 256, 855, 1710, sync=(667, 735)))
+    assert heard(wave).faults == []
+    wave[round(3.5 * wear.RATE) :][:2] *= -1.5
+    image = heard(wave)
+    assert image.files[0].data == DATA and "does not play that back" in image.faults[-1]

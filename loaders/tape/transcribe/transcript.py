@@ -102,7 +102,8 @@ class Transcript:
         heard = sum(signal.pulses.duration for signal in self.heard.between(record.data_start, record.end))
         is_all_there_is = heard < _NOISE * (record.end - record.data_start)  # The gate took its pulses for hiss.
         has_a_verdict = is_sound or is_vouched_for(record) or record.ok is not None
-        stands = (is_all_there_is and has_a_verdict) or (is_sound and not has_marked_pilot(record, self.heard))
+        is_plain = is_sound and (clarity < _NOISE or not has_marked_pilot(record, self.heard))
+        stands = (is_all_there_is and has_a_verdict) or is_plain
         records = self.standing if stands else self.described
         insort(records, record, key=lambda record: record.data_start)
 
