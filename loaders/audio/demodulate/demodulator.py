@@ -59,9 +59,7 @@ class _Demodulator:
         self._judge, self.transcript = Judge(heard, records), Transcript(heard, is_firmware_own)
         self.transcript.add_clear(list(filter(self._judge.is_sure, records)))
         garbled = [record for record in records if record.is_garbled and is_firmware_own(record)]
-        for even in steadied(
-            heard, garbled, schemes, lambda record: is_vouched_for(record) and is_firmware_own(record)
-        ):
+        for even in steadied(heard, garbled, schemes, lambda even: is_vouched_for(even) and is_firmware_own(even)):
             self.transcript.add_rescued(self._judge.doubted(even), clarity=0)
         ranges = [scheme.pilot_range for scheme in schemes]
         pilots = [tone for tone in self._tones if any(low <= tone.pulse <= high for low, high in ranges)]

@@ -33,11 +33,10 @@ def is_foreign(record: Record) -> bool:
 
 
 def is_as_announced(record: Record, before: Record | None) -> bool:
-    """Whether its check holds, and it has no weak bit, and just as many as the header before it says."""
+    """Whether its check holds, no bit is weak, and it is exactly as long as the header before it says."""
     header = before.header if before and before.ok else None
-    return bool(
-        header and header.length == len(record.payload) and record.ok and not (record.spare or record.weak_bits)
-    )
+    is_as_long = header and header.length == len(record.payload) and not record.spare
+    return bool(is_as_long and record.ok and not record.weak_bits)
 
 
 def without_tail(record: Record, header: Header | None) -> Record:
@@ -65,8 +64,9 @@ def better(first: Record | None, second: Record | None) -> Record | None:
     covers_it_all = is_vouched_for(first) and second.signal_end < first.end + NEAR / 3
     if covers_it_all and first.ok and not (first.weak_bits or _is_flawed(first)) and _is_flawed(second):
         return first
-    if covers_it_all and not second.ok and len(second.data) < len(first.data) and not first.is_garbled:
-        return first  # The second lost its way, which is no check.
+    is_stub = covers_it_all and not second.ok and len(second.data) < len(first.data) and not first.is_garbled
+    if is_vouched_for(second) and is_stub:  # It lost its way, at what looked like an end.
+        return replace(second, broken=True) if first.weak_bits else first
     if is_vouched_for(second):
         return _with_end_of(first, second)
     if covers_it_all:
