@@ -1,4 +1,4 @@
-"""Speed and memory, beside the peers, as Markdown: python scripts/benchmark.py [GROUP]...
+"""Speed and memory, beside the peers, as Markdown: python scripts/benchmark.py [GROUP or X.wav]...
 
 The groups are write, read, noise, music, loader, tzxwav, scale, limits, catalog, game and turns: a minute each.
 It needs GNU time, Xvfb, and the peers named in docs/measurements.md. Each figure is a whole process unless it says not.
@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import chdir
+from functools import partial
 from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
@@ -137,6 +138,12 @@ def loader() -> Rows:
         blocks.append(Block.from_data(rng.randbytes(rng.randrange(260, 275)), timing, pause=0.013))
     wave = _wave(Tape.from_blocks(blocks[:-1]))
     yield _reading("a musical loader", wave + np.random.default_rng(0).normal(0, 0.02, len(wave)))
+
+
+def recording(path: Path) -> Rows:
+    """A WAV that is not ours to keep, such as a commercial tape's."""
+    job = f"Read {path.stem}, {loaders.clock_time(soundfile.info(path).duration)}"
+    yield versus(job, "`audio2tape`", _convert(str(path)), ["audio2tape", str(path), "out.tzx"], "4× as fast", runs=3)
 
 
 def tzxwav() -> Rows:
@@ -321,6 +328,7 @@ def main(*names: str) -> None:
         compileall.compile_dir(ROOT / package, quiet=1)
     groups = write, read, noise, music, loader, tzxwav, scale, limits, catalog, game, turns
     jobs: dict[str, Callable[[], Rows]] = {job.__name__: job for job in groups}
+    jobs |= {name: partial(recording, Path(name).resolve()) for name in names if name.lower().endswith(".wav")}
     if unknown := set(names) - set(jobs):
         sys.exit(f"there is no group {min(unknown)}; they are {', '.join(jobs)}")
     os.environ["PYTHONPATH"] = str(ROOT)
