@@ -195,6 +195,8 @@ def test_msx_accidents_at_a_block_s_ends(seed):
         ("spectrum", 810339, "a damaged header"),  # Its first bits are lost.
         ("spectrum", 840301, "and it has 261"),  # Nine bits are heard twice, and the XOR holds without the last byte.
         ("spectrum", 841033, "ends within a byte"),  # One is, and it holds.
+        ("msx", 910764, "a click"),  # One of five samples, which leaves the timing whole.
+        ("msx", 910858, "has lost its start"),  # A gap hides its start, and five more bytes pass for its leader.
         ("msx", 841014, "a click"),  # One that rings at the pitch of a 1.
         ("cpc", 600658, "may have been its header"),
         ("msx", 600688, "cannot be read"),  # Its leader is in pieces, and its start is lost.

@@ -75,8 +75,8 @@ class _Demodulator:
             if not is_as_announced(record, before):
                 record = with_flaws_of_pulses(record, first_pass.heard)
             if record.scheme and not record.scheme.has_checksum:
-                times = rises(record, first_pass.levels, self._source.rate)
-                record = with_loud_clicks(record, times, self._source, self._calibration.mixes[0])
+                mix = self._calibration.mixes[0]
+                record = with_loud_clicks(record, rises(record, self._source, mix), self._source, mix)
             yield record
 
     def follow(self, lead: Lead) -> None:

@@ -5,7 +5,6 @@ from contextlib import closing
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from loaders.audio.ahead import ahead
 from loaders.audio.demodulate.calibration import Calibration, calibrate
@@ -30,8 +29,6 @@ class FirstPass(NamedTuple):
     records: list[Record]
     heard: Heard
     tones: list[PilotTone]
-    levels: NDArray[np.float16]
-    """Of each block of samples."""
 
 
 def _needs_only_cycles(record: Record) -> bool:
@@ -85,7 +82,7 @@ def read_through(source: Source, calibration: Calibration, schemes: Sequence[Sch
             progress(min(start + CHUNK, source.frames) / source.rate, source.frames / source.rate)
 
     with closing(ahead(chunks())) as filtered_chunks:
-        return FirstPass(records, Heard(signals(filtered_chunks)), finder.tones(), gate.levels)
+        return FirstPass(records, Heard(signals(filtered_chunks)), finder.tones())
 
 
 def every_pulse(source: Source, progress: Progress) -> Pulses:

@@ -4,6 +4,8 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from loaders.audio.demodulate.noise_gate import WINDOW
 from loaders.audio.demodulate.pilot_tones import NEAR
 from loaders.tape.record import SILENCE, Header, Record
@@ -17,6 +19,8 @@ _LONG_RECORD = 4096
 """Bytes. A shorter one takes under 0.2 s to read again."""
 _HISS_BYTES = 2
 """The most that the hiss after a block is read as."""
+_LONG_PULSE, _LONG_SHARE = 1.5, 0.12
+"""A pulse so many times the pilot's is a 0's. A third of the pulses of random bytes are."""
 _BYTE = 0.02 * CLOCK
 """What the stop bits of a byte, and the signal's coming back, may take."""
 
@@ -108,8 +112,19 @@ class Judge:
             lead is None or lead.pulses.duration < _BYTE - SILENCE or lead.pulses.runs.max() > SILENCE
         )
 
+    def _opens_late(self, record: Record) -> bool:
+        """Whether its pilot, just before its first byte, has far more long pulses than noise gave it earlier."""
+
+        def long_share(start: float, end: float) -> float:
+            runs = [signal.pulses.runs for signal in self._heard.between(start, end)]
+            return float(np.mean(np.concatenate(runs) > _LONG_PULSE * record.pilot.pulse)) if runs else 0
+
+        start = record.data_start
+        return long_share(start - _BYTE, start) > _LONG_SHARE + 2 * long_share(start - 2 * NEAR, start - NEAR)
+
     def doubted(self, record: Record) -> Record:
         """The record, as `broken` if its signal has a flaw and its scheme no checksum to answer for that."""
         if not record.scheme or record.scheme.has_checksum:
             return record
-        return replace(record, broken=True) if _is_flawed(record) or self._opens_in_a_gap(record) else record
+        is_doubted = _is_flawed(record) or self._opens_in_a_gap(record) or self._opens_late(record)
+        return replace(record, broken=True) if is_doubted else record

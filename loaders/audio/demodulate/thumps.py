@@ -6,35 +6,40 @@ Only a record with no checksum needs these.
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from loaders.audio.demodulate.edge_detector import BLOCK
 from loaders.audio.demodulate.flaws import moving_mean, with_flaws
+from loaders.audio.demodulate.noise_gate import CHUNK
 from loaders.audio.source import Source, Wave
 from loaders.tape.record import Record
 from loaders.tape.signal import CLOCK
 from loaders.tape.transcribe.heard import Heard
 
 _DROWNED, _MOST_THUMPS = 2.4, 8
-"""A pulse so many times the longest has lost edges in a row. More such pulses, or rises in level, are wear."""
+"""A pulse so many times the longest has lost edges in a row. More such pulses, or rises, are wear."""
 _LAST_PULSES = 6
 """At a record's end, where the signal dies away."""
-_RISE, _AROUND = 1.25, (-4, -3, 3, 4)
-"""A block is worth a look if its level is so many times that of these blocks round it."""
-_LOUD, _LOUD_REACH, _USUAL_REACH = 1.5, 0.004, 0.03
+_RISE, _AROUND, _FAINTEST = 1.25, (-4, -3, 3, 4), 1e-6
+"""A block is worth a look if it swings so many times as far as these blocks round it."""
+_LOUD, _LOUD_REACH, _USUAL_REACH = 1.35, 0.004, 0.03
 """A click is loud if the wave's peak within 4 ms of it is so many times its peak elsewhere within 30."""
 
 
-def rises(record: Record, levels: NDArray[np.float16], rate: int) -> list[float]:
-    """When its level jumps for a moment, the greatest first. `levels` are those of the recording's blocks."""
-    ticks = BLOCK * CLOCK / rate
-    first = int(record.data_start / ticks)
-    own = levels[first : int(record.end / ticks)].astype(np.float32)
-    if not len(own):
+def rises(record: Record, source: Source, mix: Wave) -> list[float]:
+    """When its wave's peak jumps for a moment, the greatest first."""
+    first, last = (round(time / CLOCK * source.rate) for time in (record.data_start, record.end))
+    parts = []
+    for start in range(first, last - BLOCK, CHUNK):
+        samples = source.read(start, start + min(CHUNK, (last - start) // BLOCK * BLOCK))
+        blocks = (samples[:, 0] if source.channels == 1 else samples @ mix).reshape(-1, BLOCK)
+        parts.append(blocks.max(axis=1) - blocks.min(axis=1))
+    if not parts:
         return []
-    ratios = own / np.maximum.reduce([np.roll(own, shift) for shift in _AROUND]).clip(np.finfo(np.float16).tiny)
+    peaks = np.concatenate(parts)
+    ratios = peaks / np.maximum.reduce([np.roll(peaks, shift) for shift in _AROUND]).clip(_FAINTEST)
     found = np.flatnonzero(ratios > _RISE)
-    times: list[float] = ((first + found[np.argsort(-ratios[found])][:_MOST_THUMPS] + 0.5) * ticks).tolist()
+    blocks = found[np.argsort(-ratios[found])][:_MOST_THUMPS] + 0.5
+    times: list[float] = ((first + blocks * BLOCK) * (CLOCK / source.rate)).tolist()
     return times
 
 
