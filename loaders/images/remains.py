@@ -27,6 +27,8 @@ _ALIKE, _CLICK = 0.06, 0.5
 """Cycles within this share are alike, and a pulse under this share of the shortest is a click."""
 _SHORTEST_LEADER, _SHORTEST_DATA = 400, 0.02 * CLOCK
 """In pulses, and in T-states."""
+_LEADER_STUB = 96
+"""Pulses. Where no block was read at all, so few count, if data follows them as late as a whole leader's would."""
 _OWN_SIGNAL = 0.2 * CLOCK
 """So much orderly signal in no firmware's timing is a loader's own."""
 _MOST_PULSES = 1 << 17
@@ -74,7 +76,7 @@ def _kinds(both: Lengths, timing: Timing) -> tuple[NDArray[np.bool_], ...]:
     return is_leader, is_known & (share(is_bit) > _DATA_SHARE) & ~is_leader, is_orderly & ~is_known
 
 
-def _remains(signals: Sequence[RawSignal], timing: Timing) -> _Remains:
+def _remains(signals: Sequence[RawSignal], timing: Timing, shortest_leader: int = _SHORTEST_LEADER) -> _Remains:
     parts, own, run = list[_Part](), 0.0, 0
     for signal in signals:
         pulses = signal.pulses.runs[:_MOST_PULSES].astype(np.float64)
@@ -88,7 +90,7 @@ def _remains(signals: Sequence[RawSignal], timing: Timing) -> _Remains:
         leader, data, other = _kinds(pulses[:-1] + pulses[1:], timing)
         if (own := own + float(pulses[1:][other & (pulses[1:] < SILENCE)].sum())) > _OWN_SIGNAL:
             return _Remains([], True)
-        for mask, least in ((leader, _SHORTEST_LEADER * timing.pilot), (data, _SHORTEST_DATA)):
+        for mask, least in ((leader, shortest_leader * timing.pilot), (data, _SHORTEST_DATA)):
             parts += (
                 _Part(float(starts[first]), float(starts[last]), mask is leader, int(runs[(first + last) // 2]))
                 for first, last in runs_of(mask, _ROW if mask is data and timing.pilot == timing.one else _ROW // 2)
@@ -157,14 +159,14 @@ def losses(records: Sequence[Record], left: Sequence[RawSignal]) -> Iterator[tup
 def unread_block(signals: Sequence[RawSignal]) -> float | None:
     """When a firmware's leader is followed by its kind of bits, among signal in which no record of any was found."""
     for timing in _timings([None]):
-        parts, start = _remains(signals, timing).parts, None
+        parts, start = _remains(signals, timing, _LEADER_STUB).parts, None
         for last, part in pairwise(parts):
             if last.is_leader and start is None:  # Wear breaks a leader into pieces.
                 start = last.start
             if part.start > last.end + _LONGEST_GAP:
                 start = None
             elif start is not None and not part.is_leader:
-                if min(part.start, last.end + 2 * _SYNC) - start > _WORN_LEADER * _LEAST_LEADER * timing.pilot:
+                if part.start - start > _WORN_LEADER * _LEAST_LEADER * timing.pilot:
                     return last.end
                 start = None
     return None

@@ -198,6 +198,7 @@ def test_msx_accidents_at_a_block_s_ends(seed):
         ("msx", 910764, "a click"),  # One of five samples, which leaves the timing whole.
         ("msx", 910858, "has lost its start"),  # A gap hides its start, and five more bytes pass for its leader.
         ("msx", 841014, "a click"),  # One that rings at the pitch of a 1.
+        ("cpc", 910054, "cannot be read"),  # A gap leaves a tenth of a second of its leader.
         ("cpc", 600658, "may have been its header"),
         ("msx", 600688, "cannot be read"),  # Its leader is in pieces, and its start is lost.
         ("msx", 700867, "starts again from its leader"),
