@@ -238,6 +238,14 @@ def test_blocks_with_no_pilot_that_open_alike_are_not_one_with_a_gap():
     assert "breaks off" in faults(b"")[0]
 
 
+@pytest.mark.parametrize(("longer_by", "is_written"), [(0, True), (0.004, False)])
+def test_a_break_that_recurs_is_the_loader_s_own_though_its_edges_are_ragged(longer_by, is_written):
+    data = np.trim_zeros(samples(b.pure(DATA[:100], 500, 1000)))
+    gaps = [np.zeros(round(seconds * wear.RATE), np.float32) for seconds in (0.013, 0.013, 0.013, 0.013 + longer_by)]
+    parts = [samples(b.standard(b.flagged(255, DATA[:50]))), data, *(part for gap in gaps for part in (gap, data))]
+    assert (heard(np.pad(np.concatenate(parts), 1000)).faults == []) == is_written
+
+
 def test_a_loader_s_pattern_is_not_taken_for_another_machine_s_block():
     cpc = loaders.pack_tape([File("A", DATA[:50], load=0x9000)], "cpc")
     pattern = loaders.Tape.from_pulses([555] * 2618 + [1110] * 18 + [555] * 8 + [1110, 1110, 2830, 2830] * 40)

@@ -23,6 +23,8 @@ _LIKE_A_BIT, _BIT_SHARE = 0.1, 0.8
 """Pulses are data, if too uneven to be written as bits, where four cycles in five are within a tenth of the bits'."""
 _BY_DESIGN, _SAME_BREAK = 3, 0.03
 """So many breaks that are as long, within this share, were written."""
+_RAGGED, _MOST_RAGGED = CLOCK / 1000, 0.1
+"""Or within this time, up to such a share: a silence swallows the bit beside it, or hiss adds one."""
 _PAUSE = CLOCK / 2
 """A shorter silence is seldom one between blocks."""
 _HISS_SHARE, _WEIGHED_PULSES = 0.25, 1 << 14
@@ -128,7 +130,8 @@ def breaks_in_data(played: Sequence[Record | Stretch]) -> list[float]:
     durations = np.sort([item.duration for item in found])
 
     def alike(duration: float) -> int:
-        return int(np.diff(np.searchsorted(durations, [duration * (1 - _SAME_BREAK), duration * (1 + _SAME_BREAK)]))[0])
+        slack = max(_SAME_BREAK * duration, min(_RAGGED, _MOST_RAGGED * duration))
+        return int(np.diff(np.searchsorted(durations, [duration - slack, duration + slack]))[0])
 
     times = [item.time for item in found if alike(item.duration) < _BY_DESIGN]
     bursts = [burst.time for item in played if isinstance(item, Stretch) for burst in _bursts(item)]
