@@ -98,7 +98,7 @@ def _breaks(played: Sequence[Record | Stretch]) -> Iterator[_Break]:
                 last = _Data(segment.code, end, pilot, last.opening if is_same else segment.data[:_LEAST_BITS])
             elif isinstance(segment, Tone) and segment.count >= PILOT:
                 last.run += segment.count
-                if last.run >= _LONGEST_RUN and last.goes_on_as_tone(segment, start):
+                if segment.count >= _LONGEST_RUN and last.goes_on_as_tone(segment, start):
                     if last.is_rough:
                         yield _Break(last.end, start - last.end)
                     last = _Data(last.code, end, last.pilot, last.opening)
