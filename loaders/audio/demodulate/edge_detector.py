@@ -28,6 +28,8 @@ _SAGGED_REACHES, _EARLIEST_REACHES, _STEEPER = 3, 4, 3
 """A pulse of over 3 such reaches may sag past the threshold up to 4 before its end, which is 3 times as steep."""
 _CROWDED = 0.7
 """Of that reach. Steps that are nearer than this cannot be told apart."""
+_SEAM_EDGES, _SEAM_SHARE = 64, 0.25
+"""The lag at a call's end is the median over so many edges. It is eased into over this share of the call's samples."""
 _HISS_SAMPLES, _MEAN_STRIDE = 3.5, 61
 """Pulses that average fewer samples are hiss, which has no steps to seek. One sample in so many gives the mean."""
 USUAL_SMOOTHING = 70e-6
@@ -64,7 +66,7 @@ def _at_steps(wave: Wave, signs: Wave, flips: NDArray[np.intp], reach: int) -> N
     return moved
 
 
-def _steepest(wave: Wave, signs: Wave, flips: NDArray[np.intp], places: Lengths, reach: int) -> Lengths:
+def _steepest(wave: Wave, signs: Wave, flips: NDArray[np.intp], reach: int) -> Lengths:
     """The middle of the step near each flip. A wave that has sagged passes the threshold well before or after it.
 
     `signs` are the sides that the flips go to.
@@ -72,13 +74,8 @@ def _steepest(wave: Wave, signs: Wave, flips: NDArray[np.intp], places: Lengths,
     flips, offsets = _at_steps(wave, signs, flips, reach), np.arange(-reach, reach + 1)[:, np.newaxis]
     slopes = np.diff(wave.take(flips + offsets, mode="clip"), axis=0) * signs
     weights = np.maximum(slopes, 0) ** 2 + np.float32(1e-30)
-    steepest = flips + (offsets[1:, 0].astype(np.float32) - 0.5) @ weights / weights.sum(axis=0)
-    steepest += np.median(places - steepest)  # On the whole they stay where they were, as the last call's did.
-    found: Lengths = np.where((flips > reach) & (flips < len(wave) - reach), steepest, places)
-    # Clicks and hiss have no steps of their own. A short pulse after a long one has, though it hardly crosses over.
-    is_crowded = (np.diff(flips) <= reach / 2) & (np.diff(steepest) <= _CROWDED * reach)
-    found = np.where(np.append(is_crowded, False) | np.append(False, is_crowded), places, found)
-    return np.maximum.accumulate(found)
+    steepest: Lengths = flips + (offsets[1:, 0].astype(np.float32) - 0.5) @ weights / weights.sum(axis=0)
+    return steepest
 
 
 class EdgeDetector:
@@ -90,6 +87,8 @@ class EdgeDetector:
         self._reach = round(rate * _MEAN_SECONDS / 2)
         self._held: Wave | None = None
         self._done, self._last_edge, self._high = 0, 0.0, False
+        self._lag: float | None = None
+        """The samples by which the last call's final edges lay after their steps, if it sought them."""
         self.levels: Wave = np.empty(0, np.float32)
         """Of each block that the last call finished."""
         self.seeks_steps = False
@@ -144,12 +143,32 @@ class EdgeDetector:
         early = ((abs(now) - threshold[flips // BLOCK]) / np.maximum(abs(now - before), 1e-12)).clip(0, 1) * (flips > 0)
         places = flips - early.astype(np.float64)
         if self.seeks_steps and 0 < _HISS_SAMPLES * len(flips) < count:
-            places = _steepest(filtered.wave, np.sign(now), flips, places, round(self.rate * _STEP_REACH))
+            places = self._by_steps(filtered.wave, np.sign(now), flips, places)
+        else:
+            self._lag = None
         edges = self._done + places + 0.5
         pulses: Lengths = np.diff(edges, prepend=self._last_edge) * (CLOCK / self.rate)
         self._done += count
         self._last_edge, self._high = edges[-1] if len(edges) else self._last_edge, self._high ^ (len(edges) % 2 == 1)
         return pulses
+
+    def _by_steps(self, wave: Wave, signs: Wave, flips: NDArray[np.intp], places: Lengths) -> Lengths:
+        """The places of the edges, spaced as their steps are. On the whole they stay where they were.
+
+        A threshold lags a step by less in a leader than in data. That must not show as a break between two calls.
+        """
+        reach = round(self.rate * _STEP_REACH)
+        steepest = _steepest(wave, signs, flips, reach)
+        lags, count = places - steepest, len(wave)
+        first, usual, last = (float(np.median(part)) for part in (lags[:_SEAM_EDGES], lags, lags[-_SEAM_EDGES:]))
+        knots = [0, _SEAM_SHARE * count, (1 - _SEAM_SHARE) * count, count]
+        steepest += np.interp(flips, knots, [first if self._lag is None else self._lag, usual, usual, last])
+        self._lag = last
+        found: Lengths = np.where((flips > reach) & (flips < count - reach), steepest, places)
+        # Clicks and hiss have no steps of their own. A short pulse after a long one has, though it hardly crosses over.
+        is_crowded = (np.diff(flips) <= reach / 2) & (np.diff(steepest) <= _CROWDED * reach)
+        found = np.where(np.append(is_crowded, False) | np.append(False, is_crowded), places, found)
+        return np.maximum.accumulate(found)
 
 
 def regular(pulses: Lengths) -> NDArray[np.bool_]:
