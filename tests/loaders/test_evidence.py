@@ -9,6 +9,7 @@ import pytest
 
 import loaders
 from loaders import File
+from loaders.audio.demodulate.noise_gate import CHUNK
 from loaders.images import alignment
 from tests.loaders import accidents, wear
 from tests.loaders import build as b
@@ -294,3 +295,20 @@ def test_a_click_in_a_block_that_is_kept_for_its_leader_is_a_fault():
     wave[round(3.5 * wear.RATE) :][:2] *= -1.5
     image = heard(wave)
     assert image.files[0].data == DATA and "does not play that back" in image.faults[-1]
+
+
+@pytest.mark.parametrize("seconds", [0.2, 0.45, 0.6])
+def test_the_seam_between_two_chunks_of_samples_is_no_flaw(seconds):
+    tape = loaders.read(b.tzx(b.turbo(b"\6" + Random(1).randbytes(900), 2168, 6000, 564, 1129, sync=(667, 735))))
+    seam = round((0.5 + tape.records[0].data_start / loaders.CLOCK + seconds) * wear.RATE)
+    wave = np.pad(wear.samples_of(tape), (-seam % CHUNK, 0))
+    image = loaders.read(wear.as_file(wear.noise(wear.band(wave, 200, 6000), 50) / 2))
+    assert [(record.data, record.breaks + record.clicks) for record in image.records] == [(tape.records[0].data, ())]
+
+
+@pytest.mark.parametrize(("harm", "amount", "seed"), [("all_pass", 1500, 0), ("phase", 75, 2), ("phase", 90, 1)])
+def test_a_header_that_a_phase_shift_turns_into_scraps_is_read_again(harm, amount, seed):
+    data = Random(seed).randbytes(200)
+    wave = wear.samples_of(loaders.pack_tape([File("A", data, load=0x9000)], "cpc", baud=1000))
+    image = loaders.read(wear.as_file(getattr(wear, harm)(np.pad(wave, (seed * 30_011, 0)), amount)))
+    assert ([(file.name, file.data) for file in image.files], image.faults) == ([("A", data)], [])

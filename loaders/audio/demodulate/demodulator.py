@@ -10,7 +10,7 @@ from loaders.audio.demodulate.calibration import calibrate
 from loaders.audio.demodulate.first_pass import FirstPass, read_through
 from loaders.audio.demodulate.flaws import with_flaws_of_pulses
 from loaders.audio.demodulate.judge import Judge, better, is_as_announced, is_foreign, without_tail
-from loaders.audio.demodulate.leads import SURE_TONE, Lead, Patience, leads
+from loaders.audio.demodulate.leads import SURE_TONE, Lead, Patience, leads, may_be_header
 from loaders.audio.demodulate.mending import mend
 from loaders.audio.demodulate.pilot_tones import NEAR, PilotTone
 from loaders.audio.demodulate.second_pass import read_again
@@ -79,11 +79,15 @@ class _Demodulator:
                 record = with_loud_clicks(record, rises(record, self._source, mix), self._source, mix)
             yield record
 
+    def is_hidden(self, lead: Lead) -> bool:
+        """Whether its pilot ends within a record that is already known."""
+        records = self.transcript.records + self._foreign
+        return any(record.start < lead.tone.end - NEAR / 2 < record.signal_end for record in records)
+
     def follow(self, lead: Lead) -> None:
         tone, first, records = lead.tone, lead.first, self.transcript.records
-        if any(record.start < tone.end - NEAR / 2 < record.signal_end for record in records + self._foreign):
-            return
         earlier = [record for record in records if record.end < tone.end]
+        following = next((record for record in records if record.start > tone.end), None)
         lead = Lead(
             tone._replace(start=max([tone.start, *(record.end for record in earlier)])),
             first,
@@ -92,7 +96,7 @@ class _Demodulator:
         )
         if first and self._settles(first, lead.is_clear):
             return
-        if not self._patience.lasts_for(lead):
+        if not (self._patience.lasts_for(lead) or may_be_header(lead, following)):
             self.transcript.described += [first] if first and not first.is_garbled else []
         elif reading := better(first, self._read_again(lead)):
             self._place(lead._replace(tone=tone), reading)
@@ -141,6 +145,12 @@ def demodulate(
 ) -> Transcript:
     """The recording's records, and all its signal."""
     demodulator = _Demodulator(source, schemes, is_firmware_own, progress)
+    hidden = []
     for lead in demodulator.leads:
+        if demodulator.is_hidden(lead):
+            hidden.append(lead)
+        else:
+            demodulator.follow(lead)
+    for lead in filterfalse(demodulator.is_hidden, hidden):  # What hid it has turned out to be a misreading.
         demodulator.follow(lead)
     return demodulator.transcript

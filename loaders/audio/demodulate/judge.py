@@ -17,6 +17,8 @@ _LONGEST_DROP_OUT = 5 * NEAR
 """If signal comes back this soon after a record, the record may have been cut short."""
 _LONG_RECORD = 4096
 """Bytes. A shorter one takes under 0.2 s to read again."""
+_STUB = 16
+"""Bytes. Fewer, with no check that holds, may be all that the first pass made of a distorted record."""
 _HISS_BYTES = 2
 """The most that the hiss after a block is read as."""
 _LONG_PULSE, _LONG_SHARE = 1.5, 0.12
@@ -98,6 +100,8 @@ class Judge:
     def is_sure(self, record: Record) -> bool:
         """Whether it needs no second pass."""
         is_noisy = record.pilot.flaws and not record.ok  # Noise that breaks a pilot can turn a bit and leave no mark.
+        if len(record.data) < _STUB and record.ok is None and record.scheme and record.scheme.has_checksum:
+            return False
         is_clear = record.ok is not False and not (
             record.weak_bits or self._goes_on(record) or is_noisy or (is_vouched_for(record) and _is_flawed(record))
         )

@@ -17,6 +17,8 @@ _MOST_FAILURES, _MOST_CLEAR_FAILURES = 5, 2
 whose signal was clear. Each success earns one more. Music is full of tones, and each costs a tenth of a second."""
 _STUB = 256
 """Bytes. A shorter record has not reached its first CRC, so it was misread rather than written without one."""
+_HEADER_TO_DATA = 3 * CLOCK
+"""The longest from a header's first bit to the next pilot: the CPC's at 1000 baud takes about half of this."""
 
 
 class Lead(NamedTuple):
@@ -59,6 +61,15 @@ def leads(unsure: Sequence[Record], tones: Sequence[PilotTone], known: Sequence[
         if not is_read and not any(start < tone.end + NEAR for start in unsure_starts[near : near + 1]):
             found.append(Lead(tone, None))
     return found
+
+
+def may_be_header(lead: Lead, following: Record | None) -> bool:
+    """Whether the first pass made only a scrap here, and sound data soon follows a pilot of the same pitch."""
+    tone = lead.tone
+    if not (lead.is_scrap and following and following.ok and not following.header):
+        return False
+    is_alike = tone.end - tone.start > SURE_TONE and tone.has_pitch_of(following.pilot.pulse)
+    return is_alike and following.start - tone.end < _HEADER_TO_DATA
 
 
 class Patience:

@@ -36,6 +36,12 @@ def _speed(record: Record) -> float:
     return (record.zero + record.one) / (ROM_DATA.zero + ROM_DATA.one)
 
 
+def _is_within(other: Record, record: Record) -> bool:
+    """Whether the other's data starts in the record, or its pilot is only a run of a sound record's equal bits."""
+    is_misread = record.data_start < (other.start + other.data_start) / 2 < record.end and record.ok and not other.ok
+    return bool(is_misread) or record.start < other.data_start < record.signal_end
+
+
 class Transcript:
     def __init__(self, heard: Heard, is_firmware_own: Callable[[Record], bool]) -> None:
         """`is_firmware_own` says whether a record is just as a machine's firmware writes them."""
@@ -92,7 +98,7 @@ class Transcript:
         so it must also be the firmware's own. Where they were mostly noise, it stands with its failing checksum too.
         """
         for records in (self.standing, self.described):
-            records[:] = [other for other in records if not record.start < other.data_start < record.signal_end]
+            records[:] = [other for other in records if not _is_within(other, record)]
         is_sound = is_vouched_for(record) or (record.ok is None and bool(record.fragments) and not record.weak_bits)
         is_unlikely = clarity > _FLAWLESS or not is_varied(record.data)
         if is_unlikely and not (is_vouched_for(record) and self._is_firmware_own(record)):
