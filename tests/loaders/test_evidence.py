@@ -306,7 +306,9 @@ def test_the_seam_between_two_chunks_of_samples_is_no_flaw(seconds):
     assert [(record.data, record.breaks + record.clicks) for record in image.records] == [(tape.records[0].data, ())]
 
 
-@pytest.mark.parametrize(("harm", "amount", "seed"), [("all_pass", 1500, 0), ("phase", 75, 2), ("phase", 90, 1)])
+@pytest.mark.parametrize(
+    ("harm", "amount", "seed"), [("all_pass", 1500, 0), ("all_pass", 1500, 2), ("phase", 75, 2), ("phase", 90, 1)]
+)
 def test_a_header_that_a_phase_shift_turns_into_scraps_is_read_again(harm, amount, seed):
     data = Random(seed).randbytes(200)
     wave = wear.samples_of(loaders.pack_tape([File("A", data, load=0x9000)], "cpc", baud=1000))

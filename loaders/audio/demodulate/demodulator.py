@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import filterfalse
+from itertools import filterfalse, zip_longest
 
 import numpy as np
 
@@ -57,13 +57,16 @@ class _Demodulator:
         first_pass = read_through(source, self._calibration, schemes, progress)
         records, heard, self._tones = list(self._examined(first_pass)), first_pass.heard, first_pass.tones
         self._judge, self.transcript = Judge(heard, records), Transcript(heard, is_firmware_own)
-        self.transcript.add_clear(list(filter(self._judge.is_sure, records)))
+        sure, unsure = list[Record](), list[Record]()
+        for record, following in zip_longest(records, records[1:]):
+            (sure if self._judge.is_sure(record) and not may_be_header(record, following) else unsure).append(record)
+        self.transcript.add_clear(sure)
         garbled = [record for record in records if record.is_garbled and is_firmware_own(record)]
         for even in steadied(heard, garbled, schemes, lambda even: is_vouched_for(even) and is_firmware_own(even)):
             self.transcript.add_rescued(self._judge.doubted(even), clarity=0)
         ranges = [scheme.pilot_range for scheme in schemes]
         pilots = [tone for tone in self._tones if any(low <= tone.pulse <= high for low, high in ranges)]
-        self.leads = leads(list(filterfalse(self._judge.is_sure, records)), pilots, self.transcript.records)
+        self.leads = leads(unsure, pilots, self.transcript.records)
         self._clarity = Clarity(self.transcript.stretches() if self.leads else [])
         self._patience = Patience({record.machine for record in self.transcript.standing if is_firmware_own(record)})
         self._foreign: list[Record] = []
@@ -96,7 +99,7 @@ class _Demodulator:
         )
         if first and self._settles(first, lead.is_clear):
             return
-        if not (self._patience.lasts_for(lead) or may_be_header(lead, following)):
+        if not (self._patience.lasts_for(lead) or (first and may_be_header(first, following))):
             self.transcript.described += [first] if first and not first.is_garbled else []
         elif reading := better(first, self._read_again(lead)):
             self._place(lead._replace(tone=tone), reading)

@@ -63,13 +63,14 @@ def leads(unsure: Sequence[Record], tones: Sequence[PilotTone], known: Sequence[
     return found
 
 
-def may_be_header(lead: Lead, following: Record | None) -> bool:
-    """Whether the first pass made only a scrap here, and sound data soon follows a pilot of the same pitch."""
-    tone = lead.tone
-    if not (lead.is_scrap and following and following.ok and not following.header):
+def may_be_header(record: Record, following: Record | None) -> bool:
+    """Whether it is a scrap or another machine's block, and sound data soon follows a pilot of the same pitch."""
+    if record.ok or not following or not following.ok or following.header:
         return False
+    tone = PilotTone(record.start, record.data_start, record.pilot.pulse)
     is_alike = tone.end - tone.start > SURE_TONE and tone.has_pitch_of(following.pilot.pulse)
-    return is_alike and following.start - tone.end < _HEADER_TO_DATA
+    is_misread = record.machine is not following.machine or not is_varied(record.data)
+    return is_alike and is_misread and following.start - tone.end < _HEADER_TO_DATA
 
 
 class Patience:
