@@ -15,7 +15,7 @@ from loaders.common.file import FileType, Machine
 from loaders.common.report import clock_time
 from loaders.machines.firmware import TapeFile
 from loaders.machines.table import FIRMWARE
-from loaders.tape.record import Record, is_varied
+from loaders.tape.record import SILENCE, Record, is_varied
 from loaders.tape.signal import CLOCK
 from loaders.tape.timing import has_rom_timing
 
@@ -88,9 +88,10 @@ class _Loaders:
 
 
 def _doubt_of_neighbour(record: Record, following: Record) -> str:
-    """What the nameless block just after it says against a block that no check vouches for."""
+    """What the nameless block just after it says against a block with no check, or with weak bits and only an XOR."""
     is_alike = abs(record.pilot.pulse / following.pilot.pulse - 1) < _SAME_PITCH
-    if record.ok or not (following.scheme and is_alike):
+    is_sound = record.ok and (not record.weak_bits or (record.scheme and record.scheme.has_strong_check))
+    if is_sound or not (following.scheme and is_alike):
         return ""
     pause, has_longer_pilot = following.start - record.end, record.pilot.pulses > following.pilot.pulses
     if not following.scheme.has_checksum:
@@ -101,6 +102,17 @@ def _doubt_of_neighbour(record: Record, following: Record) -> str:
     else:
         is_header = pause < _ROM_PAUSE and has_longer_pilot and len(record.data) < _OWN_BYTES and has_rom_timing(record)
     return "it is a damaged header" * bool(is_header and following.ok and record.pilot.pulses > _LEAST_PILOT)
+
+
+def _doubt_of_header(first: Record, last: Record) -> str:
+    """What speaks against a Spectrum header whose XOR holds, as it may if one of its opening 0s is heard twice."""
+    if not (first.header and first is not last and first.machine is Machine.SPECTRUM):
+        return ""
+    if first.is_cut and first.weak_bits:
+        return "the last bits of its header are too faint to trust"
+    is_flawed = any(time < first.end - SILENCE for time in (*first.breaks, *first.clicks))  # A deck rings after.
+    is_shifted = is_flawed or first.header.length != len(last.payload)
+    return "its header ends within a byte" * bool(first.spare and is_shifted)
 
 
 def weighed(files: Sequence[TapeFile]) -> list[TapeFile]:
@@ -115,6 +127,8 @@ def weighed(files: Sequence[TapeFile]) -> list[TapeFile]:
         flawed = next((record for record in item.records if _flaw(record)), last)
         if not last.scheme:
             return "", last
+        if problem := _doubt_of_header(item.records[0], last):
+            return problem, item.records[0]
         if not last.scheme.has_checksum and _flaw(flawed):
             return _flaw(flawed), flawed
         if last.scheme.has_checksum and item.file.ok is None and last.weak_bits and len(last.fragments) > 1:

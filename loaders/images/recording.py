@@ -19,7 +19,7 @@ from loaders.machines.table import FIRMWARE, SCHEMES
 from loaders.tape import signal
 from loaders.tape.decoder import decode
 from loaders.tape.model import Block, BlockList
-from loaders.tape.record import Record, is_varied
+from loaders.tape.record import Pilot, Record, is_varied
 from loaders.tape.signal import CLOCK, MILLISECOND, Pause, Pulses, Samples
 from loaders.tape.timing import has_rom_timing
 from loaders.tape.transcribe.blocks import blocks_of, with_pause
@@ -146,7 +146,7 @@ class Recording(Tape):
                 if not any(isinstance(item, Record) and item.payload.startswith(record.payload) for item in played):
                     yield record
 
-    def signal_damage(self) -> list[str]:
+    def signal_damage(self, dead_ends: Sequence[Pilot] = ()) -> list[str]:
         """The faults that no file accounts for: breaks in data with no checksum, and what is left of lost blocks."""
         judged = [record for record in self.described if record.ok is False]
         breaks = [
@@ -157,7 +157,7 @@ class Recording(Tape):
         problems = [
             *((time, broken) for time in breaks[:_MOST_BREAKS]),
             *((record.data_start, unkept) for record in self._unkept()),
-            *losses(*self._records_and_rest),
+            *losses(*self._records_and_rest, dead_ends),
         ]
         faults = [
             f"{self.block_list.place_of(self.block_at(time - 1))} at {clock_time(time / CLOCK)}: {problem}"
@@ -201,7 +201,7 @@ def _recording(name: str, format: str, transcript: Transcript, duration: float, 
     described = _believable(transcript, stretches)
     recording = Recording(name, format, [*transcript.standing, *stretches], described, duration, machine)
     report = recording.block_list.report
-    report.faults += recording.signal_damage()
+    report.faults += recording.signal_damage(transcript.dead_ends)
     if not any(map(_shows_a_machine, recording.records)):
         if not report.faults and (time := unread_block([stretch.signal for stretch in stretches])) is not None:
             report.faults.append(

@@ -196,6 +196,8 @@ def test_msx_accidents_at_a_block_s_ends(seed):
         ("spectrum", 810339, "a damaged header"),  # Its first bits are lost.
         ("spectrum", 840301, "and it has 261"),  # Nine bits are heard twice, and the XOR holds without the last byte.
         ("spectrum", 841033, "ends within a byte"),  # One is, and it holds.
+        ("spectrum", 920749, "its header ends within a byte"),  # The same in a header, which changes its type.
+        ("cpc", 920969, "may have been its header"),  # Noise leaves only the pitch of its leader.
         ("msx", 910764, "a click"),  # One of five samples, which leaves the timing whole.
         ("msx", 910858, "has lost its start"),  # A gap hides its start, and five more bytes pass for its leader.
         ("msx", 841014, "a click"),  # One that rings at the pitch of a 1.
@@ -210,6 +212,22 @@ def test_msx_accidents_at_a_block_s_ends(seed):
 )
 def test_accidents_that_pass_for_something_else(machine, seed, words):
     assert words in accidents.outcome(machine, seed, accidents.ACCIDENTS[seed % 6]).story
+
+
+def test_a_flag_whose_first_bits_pass_for_the_pilot_in_noise():
+    assert "it has lost its first bits" in accidents.outcome("spectrum", 204, "noise").story
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_header_that_keeps_its_xor_when_bits_are_heard_twice(count):
+    """Among its opening 0s, so that no clock breaks and all its bytes shift alike."""
+    header, data = (record.data for record in loaders.pack_tape([File("AC", DATA, load=0x9000)], "spectrum").records)
+    bits = np.insert(np.unpackbits(np.frombuffer(header, np.uint8)), 4, [0] * count)
+    shifted = loaders.Block.from_data(np.packbits(bits).tobytes(), used_bits=count, pause=1)
+    image = loaders.read(
+        wear.as_file(wear.samples_of(loaders.Tape.from_blocks([shifted, loaders.Block.from_data(data)])))
+    )
+    assert image.records[0].ok and "its header ends within a byte" in image.faults[0]
 
 
 @pytest.mark.parametrize(

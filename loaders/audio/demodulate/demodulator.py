@@ -105,6 +105,8 @@ class _Demodulator:
             self._place(lead._replace(tone=tone), reading)
         else:
             self._patience.count(lead, None)
+            if not lead.is_clear and (length := lead.tone.end - lead.tone.start) > SURE_TONE:
+                self.transcript.dead_ends.append(Pilot(lead.tone.start, tone.pulse, round(length / tone.pulse)))
 
     def _settles(self, first: Record, is_clear: bool) -> bool:
         """Take a record of the first pass that its own pulses settle. False if they do not."""

@@ -85,9 +85,11 @@ def _content(stored: Sequence[bytes]) -> bytes:
 
 
 def is_in_shape(record: Record) -> bool:
-    """Whole segments, and then a trailer."""
-    whole = len(record.data) > _STORED and (len(record.data) - 1) % _STORED in (3, 4, 5)
-    return whole and record.data[-3:-1] == _TRAILER[:2]
+    """Whole segments, and then a trailer, to which hiss may have added a few faint bytes."""
+    count, rest = divmod(len(record.data) - 1, _STORED)
+    is_trailer = rest in (3, 4, 5) and record.data[-3:-1] == _TRAILER[:2]
+    has_hiss = bool(record.weak_bits) and 0 < rest <= _MOST_TRAILER and record.data[-rest:].startswith(_TRAILER)
+    return count > 0 and (is_trailer or has_hiss)
 
 
 def check(record: Record) -> bool | None:

@@ -161,6 +161,16 @@ def _was_a_header(data: bytes) -> bool:
     return opens and (extra < 0 or (extra > 0 and has_repeat(data, extra)))
 
 
+def _has_lost_its_first_bits(record: Record) -> bool:
+    """Whether it would be data whose XOR holds, with a few more 1s at its start. In noise they pass for the pilot."""
+    bits = np.append(np.unpackbits(np.frombuffer(record.data, np.uint8)), np.array(record.spare, np.uint8))
+    for lost in range(1, 8):
+        data = np.packbits(np.append(np.ones(lost, np.uint8), bits))[: (lost + len(bits)) // 8].tobytes()
+        if len(data) > 2 and data[0] == DATA_FLAG and not parity(data):
+            return True
+    return False
+
+
 def doubt(item: TapeFile) -> str:
     """An XOR holds by chance once in 256, so the length must be right too."""
     first, last = item.records[0], item.records[-1]
@@ -178,6 +188,8 @@ def doubt(item: TapeFile) -> str:
         and (is_flawed or (last is first and len(last.spare) > _STRAY_BITS and could_have_saved(last)))
     ):
         return "it ends within a byte"
+    if item.file.ok is None and last.fragments and could_have_saved(last) and _has_lost_its_first_bits(last):
+        return "it has lost its first bits"
     has_header_pilot = _PILOT_SHARES[0] < last.pilot.pulses / ROM_HEADER.pilot_pulses < _PILOT_SHARES[1]
     is_marred = last.spare or (item.file.ok is None and (last.breaks or last.clicks)) or _was_a_header(last.data)
     is_stub = item.file.type is FileType.BLOCK and len(last.data) < _LONGEST_STUB

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from loaders.tape.record import Record, is_varied
+from loaders.tape.record import Pilot, Record, is_varied
 from loaders.tape.signal import CLOCK
 from loaders.tape.timing import ROM_DATA, has_rom_timing
 from loaders.tape.transcribe.heard import Heard
@@ -50,6 +50,8 @@ class Transcript:
         """The records that are played from their bytes, in order."""
         self.described: list[Record] = []
         """Those that only say what is in the stretches, which play as they were heard."""
+        self.dead_ends: list[Pilot] = []
+        """Leaders that showed through noise only by their spectrum, and after which nothing could be read."""
         self.is_inverted = False
         """Whether the deck turned the signal upside down, going by a ROM block, whose levels are known."""
         self._done: dict[tuple[float, int], list[Stretch]] = {}
