@@ -77,7 +77,7 @@ class _Loaders:
         sound, unsound = (sum(self._verdicts[timing, verdict] for timing in near) for verdict in (True, None))
         is_rare = sum(self._breaks[timing] for timing in near) < _OWN_FLAWS and len(record.clicks) < _OWN_FLAWS
         is_marred = is_rare and bool(_flaw(record))
-        if is_long and not record.is_garbled and sound >= (1 if is_marred else _SIBLINGS) * unsound:
+        if is_long and not record.is_garbled and sound >= (1 if is_marred else _SIBLINGS) * max(unsound, 1):
             return "its checksum fails, where that of the loader's other blocks holds"
         # A loader may open or close its data with bits of another kind.
         margin = _OWN_BYTES / 2 * 8 * (record.zero + record.one)
@@ -111,8 +111,8 @@ def _doubt_of_header(first: Record, last: Record) -> str:
     if first.is_cut and first.weak_bits:
         return "the last bits of its header are too faint to trust"
     is_flawed = any(time < first.end - SILENCE for time in (*first.breaks, *first.clicks))  # A deck rings after.
-    is_shifted = is_flawed or first.header.length != len(last.payload)
-    return "its header ends within a byte" * bool(first.spare and is_shifted)
+    announced = replace(last, data=last.data[: (first.header.length or 0) + 2])  # A loader's own data may run on.
+    return "its header ends within a byte" * bool(first.spare and (is_flawed or not announced.ok))
 
 
 def weighed(files: Sequence[TapeFile]) -> list[TapeFile]:

@@ -214,6 +214,16 @@ def test_accidents_that_pass_for_something_else(machine, seed, words):
     assert words in accidents.outcome(machine, seed, accidents.ACCIDENTS[seed % 6]).story
 
 
+def test_a_loader_may_run_on_after_a_header_and_after_its_data():
+    records = loaders.pack_tape([File("A", DATA, load=0x9000)], "spectrum").records
+    blocks = [
+        loaders.Block.from_data(record.data + more, used_bits=4, pause=1)
+        for record, more in zip(records, (bytes(3), DATA[:99]), strict=True)
+    ]
+    image = loaders.read(wear.as_file(wear.samples_of(loaders.Tape.from_blocks(blocks))))
+    assert (image.files[0].data, image.faults) == (DATA, [])
+
+
 def test_a_flag_whose_first_bits_pass_for_the_pilot_in_noise():
     assert "it has lost its first bits" in accidents.outcome("spectrum", 204, "noise").story
 
