@@ -105,14 +105,16 @@ def _doubt_of_neighbour(record: Record, following: Record) -> str:
 
 
 def _doubt_of_header(first: Record, last: Record) -> str:
-    """What speaks against a Spectrum header whose XOR holds, as it may if one of its opening 0s is heard twice."""
+    """What speaks against a Spectrum header whose XOR holds, as it may if one of its opening 0s is lost or heard twice."""
     if not (first.header and first is not last and first.machine is Machine.SPECTRUM):
         return ""
     if first.is_cut and first.weak_bits:
         return "the last bits of its header are too faint to trust"
     is_flawed = any(time < first.end - SILENCE for time in (*first.breaks, *first.clicks))  # A deck rings after.
     announced = replace(last, data=last.data[: (first.header.length or 0) + 2])  # A loader's own data may run on.
-    return "its header ends within a byte" * bool(first.spare and (is_flawed or not announced.ok))
+    if first.spare and (is_flawed or not announced.ok):
+        return "its header ends within a byte"
+    return _flaw(first) if is_flawed and not announced.ok else ""
 
 
 def weighed(files: Sequence[TapeFile]) -> list[TapeFile]:
@@ -137,7 +139,7 @@ def weighed(files: Sequence[TapeFile]) -> list[TapeFile]:
             return problem, last
         if _is_headerless(item) and item.file.ok and 0 < len(last.breaks) < _OWN_FLAWS:
             return _flaw(last), last  # An XOR misses lost zeros, and there is no length to go by.
-        if last.is_cut and last.weak_bits:
+        if last.is_cut and (last.weak_bits or (_is_headerless(item) and item.file.ok)):
             return "its last bits are too faint to trust", last
         if following and item.file.type is FileType.BLOCK and (problem := _doubt_of_neighbour(last, following)):
             return problem, last

@@ -197,6 +197,8 @@ def test_msx_accidents_at_a_block_s_ends(seed):
         ("spectrum", 840301, "and it has 261"),  # Nine bits are heard twice, and the XOR holds without the last byte.
         ("spectrum", 841033, "ends within a byte"),  # One is, and it holds.
         ("spectrum", 920749, "its header ends within a byte"),  # The same in a header, which changes its type.
+        ("spectrum", 930226, "its clock breaks"),  # A gap takes a header's first bit, and hiss adds a last.
+        ("spectrum", 930169, "too faint"),  # Seven bits too many, which hiss makes a byte, and its XOR holds.
         ("cpc", 920969, "may have been its header"),  # Noise leaves only the pitch of its leader.
         ("msx", 910764, "a click"),  # One of five samples, which leaves the timing whole.
         ("msx", 910858, "has lost its start"),  # A gap hides its start, and five more bytes pass for its leader.
