@@ -105,7 +105,7 @@ def _doubt_of_neighbour(record: Record, following: Record) -> str:
 
 
 def _doubt_of_header(first: Record, last: Record) -> str:
-    """What speaks against a Spectrum header whose XOR holds, as it may if one of its opening 0s is lost or heard twice."""
+    """What speaks against a Spectrum header whose XOR holds, as it may if it gains or loses an opening 0."""
     if not (first.header and first is not last and first.machine is Machine.SPECTRUM):
         return ""
     if first.is_cut and first.weak_bits:
