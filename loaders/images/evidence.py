@@ -15,7 +15,7 @@ from loaders.common.file import FileType, Machine
 from loaders.common.report import clock_time
 from loaders.machines.firmware import TapeFile
 from loaders.machines.table import FIRMWARE
-from loaders.tape.record import SILENCE, Record, is_varied
+from loaders.tape.record import Record, flaw_times, is_varied
 from loaders.tape.signal import CLOCK
 from loaders.tape.timing import has_rom_timing
 
@@ -110,7 +110,7 @@ def _doubt_of_header(first: Record, last: Record) -> str:
         return ""
     if first.is_cut and first.weak_bits:
         return "the last bits of its header are too faint to trust"
-    is_flawed = any(time < first.end - SILENCE for time in (*first.breaks, *first.clicks))  # A deck rings after.
+    is_flawed = bool(flaw_times(first))
     announced = replace(last, data=last.data[: (first.header.length or 0) + 2])  # A loader's own data may run on.
     if first.spare and (is_flawed or not announced.ok):
         return "its header ends within a byte"

@@ -141,8 +141,7 @@ def _loss(parts: Sequence[_Part], timing: Timing, after: Record | None, is_plain
 def _is_lost_header(leader: Pilot, after: Record) -> bool:
     """Whether a leader is of the pitch of some data with no name, and about a header's time before that data's own."""
     is_alike = abs(leader.pulse / after.pilot.pulse - 1) < _ALIKE and leader.pulses > _WORN_LEADER * _LEAST_LEADER
-    end = leader.start + leader.pulses * leader.pulse
-    return is_alike and not after.header and _SHORTEST_HEADER < after.start - end < _LONGEST_HEADER
+    return is_alike and not after.header and _SHORTEST_HEADER < after.start - leader.end < _LONGEST_HEADER
 
 
 def losses(
@@ -168,7 +167,7 @@ def losses(
         before, after = padded[(at := bisect_left(starts, leader.start))], padded[at + 1]
         if after and at not in seen and not (before and before.header) and _is_lost_header(leader, after):
             seen.add(at)
-            yield leader.start + leader.pulses * leader.pulse, _LOST_HEADER
+            yield leader.end, _LOST_HEADER
 
 
 def unread_block(signals: Sequence[RawSignal]) -> float | None:

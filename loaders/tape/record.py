@@ -29,6 +29,10 @@ class Pilot(NamedTuple):
     pulses: int
     flaws: int = 0
 
+    @property
+    def end(self) -> float:
+        return self.start + self.pulses * self.pulse
+
 
 class Fragment(NamedTuple):
     """Bits that were heard clearly, between two flaws of a recording."""
@@ -196,6 +200,11 @@ class Scheme:
 def cycles(pulses: Lengths) -> Lengths:
     """The sums of the pulses, two by two."""
     return pulses[: len(pulses) - 1 : 2] + pulses[1::2]
+
+
+def flaw_times(record: Record) -> list[float]:
+    """When its breaks and clicks are, in order, but for those at its very end, where a deck rings."""
+    return sorted(time for time in (*record.breaks, *record.clicks) if time < record.end - SILENCE)
 
 
 def is_varied(data: bytes) -> bool:

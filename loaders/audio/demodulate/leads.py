@@ -44,10 +44,14 @@ class Lead(NamedTuple):
         return bool(self.first and not (self.is_expected or self.first.header or is_varied(self.first.data)))
 
 
+def _tone_of(record: Record) -> PilotTone:
+    return PilotTone(record.start, record.data_start, record.pilot.pulse)
+
+
 def leads(unsure: Sequence[Record], tones: Sequence[PilotTone], known: Sequence[Record]) -> list[Lead]:
     """The likeliest first. The first pass knows just where a pilot ends, and finds those too short for a tone."""
     starts, unsure_starts = [record.start for record in known], [record.data_start for record in unsure]
-    found = [Lead(PilotTone(record.start, record.data_start, record.pilot.pulse), record) for record in unsure]
+    found = [Lead(_tone_of(record), record) for record in unsure]
     lengths: dict[PilotTone, float] = {}
     for tone, earlier in zip(tones, [None, *tones], strict=False):
         lengths[tone] = tone.end - tone.start
@@ -67,7 +71,7 @@ def may_be_header(record: Record, following: Record | None) -> bool:
     """Whether it is a scrap or another machine's block, and sound data soon follows a pilot of the same pitch."""
     if record.ok or not following or not following.ok or following.header:
         return False
-    tone = PilotTone(record.start, record.data_start, record.pilot.pulse)
+    tone = _tone_of(record)
     is_alike = tone.end - tone.start > SURE_TONE and tone.has_pitch_of(following.pilot.pulse)
     is_misread = record.machine is not following.machine or not is_varied(record.data)
     return is_alike and is_misread and following.start - tone.end < _HEADER_TO_DATA

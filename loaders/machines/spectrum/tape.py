@@ -15,7 +15,7 @@ from loaders.machines.firmware import TapeFile
 from loaders.machines.spectrum import charset, header
 from loaders.tape.encodings.two_pulse import TwoPulseReader
 from loaders.tape.model import Block
-from loaders.tape.record import SILENCE, Header, Pilot, Record, Scheme, cycles, has_repeat
+from loaders.tape.record import SILENCE, Header, Pilot, Record, Scheme, cycles, flaw_times, has_repeat
 from loaders.tape.signal import Lengths
 from loaders.tape.timing import ROM_DATA, ROM_HEADER, has_rom_timing, rom_timing
 
@@ -174,13 +174,12 @@ def _has_lost_its_first_bits(record: Record) -> bool:
 def doubt(item: TapeFile) -> str:
     """An XOR holds by chance once in 256, so the length must be right too."""
     first, last = item.records[0], item.records[-1]
-    times = sorted(time for time in (*last.breaks, *last.clicks) if time < last.end - SILENCE)  # A deck rings after.
-    flaws = sum(time > before + _ONE_PLACE for before, time in pairwise([-_ONE_PLACE, *times]))
+    flaws = sum(time > before + _ONE_PLACE for before, time in pairwise([-_ONE_PLACE, *flaw_times(last)]))
     if (fields := header_of(first)) and last is not first:
         extra = len(last.data) - fields.length - 2
         if extra > 0 and (last.breaks or flaws or (item.problem and (last.spare or has_repeat(last.data, extra)))):
             return f"its header says {fields.length:,} bytes, and it has {len(last.data) - 2:,}"
-    # One spare bit may be that ringing too. With the right length, only an accident in one place speaks against it.
+    # One spare bit may be the deck's ringing. With the right length, only an accident in one place speaks against it.
     is_flawed = flaws == 1 or (flaws > 1 and (last is first or len(last.spare) > 1))
     if (
         item.file.ok
