@@ -199,7 +199,7 @@ def test_msx_accidents_at_a_block_s_ends(seed):
         ("spectrum", 920749, "its header ends within a byte"),  # The same in a header, which changes its type.
         ("spectrum", 930226, "its clock breaks"),  # A gap takes a header's first bit, and hiss adds a last.
         ("spectrum", 930169, "too faint"),  # Seven bits too many, which hiss makes a byte, and its XOR holds.
-        ("cpc", 920969, "may have been its header"),  # Noise leaves only the pitch of its leader.
+        ("cpc", 920969, "may have been its header"),  # Noise hides it, and adds to its data's trailer.
         ("msx", 910764, "a click"),  # One of five samples, which leaves the timing whole.
         ("msx", 910858, "has lost its start"),  # A gap hides its start, and five more bytes pass for its leader.
         ("msx", 841014, "a click"),  # One that rings at the pitch of a 1.
@@ -224,6 +224,13 @@ def test_a_loader_may_run_on_after_a_header_and_after_its_data():
     ]
     image = loaders.read(wear.as_file(wear.samples_of(loaders.Tape.from_blocks(blocks))))
     assert (image.files[0].data, image.faults) == (DATA, [])
+
+
+def test_a_header_of_which_noise_leaves_only_the_pitch_of_its_leader():
+    tape = loaders.pack_tape([File("A", Random(1).randbytes(200), load=0x9000)], "cpc")
+    wave, end = wear.samples_of(tape), int((0.5 + tape.records[0].end / loaders.CLOCK) * wear.RATE)
+    image = loaders.read(wear.as_file(np.concatenate([wear.noise(wave, -6, 0)[:end], wave[end:]]) / 16))
+    assert "may have been its header" in image.faults[0]
 
 
 def test_a_flag_whose_first_bits_pass_for_the_pilot_in_noise():
