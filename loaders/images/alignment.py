@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from loaders.machines.decoding import files_in
@@ -41,6 +42,14 @@ def reading_of(copy: int, record: Record, is_clean: bool) -> Reading:
     return Reading(copy, record, is_clean, content)
 
 
+def _name_two_files(first: Record, second: Record) -> bool:
+    """Whether both are headers, with names that no misreading is likely to have made of each other."""
+    if not (first.header and second.header):
+        return False
+    changes = sum(a != b for a, b in zip_longest(first.header.name, second.header.name))
+    return changes > (0 if first.ok and second.ok else 1)
+
+
 def _likeness(ours: Reading, theirs: Reading) -> float:
     """Above 0 if two records look like copies of one, by their bytes and by how long their signal lasts."""
     first, second = ours.record, theirs.record
@@ -52,7 +61,7 @@ def _likeness(ours: Reading, theirs: Reading) -> float:
     ends = (slice(size), slice(-size, None))
     same = max(sum(a == b for a, b in zip(first.data[end], second.data[end], strict=False)) for end in ends) / size
     is_proved = first.scheme and first.scheme.has_strong_check and first.ok and second.ok
-    if ours.is_clean and theirs.is_clean and (is_proved or same < _LEAST_SAME):
+    if ours.is_clean and theirs.is_clean and (is_proved or same < _LEAST_SAME or _name_two_files(first, second)):
         return -1
     spans = [(record.signal_end - record.data_start) / record.pilot.pulse for record in (first, second)]
     return same + min(spans) / max(*spans, 1) - _LEAST_LIKENESS
