@@ -8,7 +8,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from loaders.audio.demodulate.mending import mend
 from loaders.audio.demodulate.voting import vote
 from loaders.common.report import clock_time
 from loaders.images.alignment import Group, Reading, aligned, reading_of
+from loaders.images.drowning import Drowned
 from loaders.images.recording import Recording, transcribe
 from loaders.images.tape import Tape
 from loaders.machines.table import FIRMWARE
@@ -35,6 +36,8 @@ _SAME_COUNT = 16
 """Pulses. Good copies of one signal differ by fewer, at its ragged ends."""
 _LONGEST_REMAINS = 15 * CLOCK
 """More signal than this beside a damaged or missing record is kept, as it may be a loader's own."""
+_SLOWER_DECK = 1.2
+"""How much longer one copy may take over the same piece of tape."""
 
 
 def _moved(record: Record, shift: float) -> Record:
@@ -65,6 +68,7 @@ class _Piece(NamedTuple):
 class _Copy:
     def __init__(self, number: int, tape: Tape) -> None:
         doubted = tape.doubted_records()
+        self._drowned = tape.drowned if isinstance(tape, Recording) else ()
         if isinstance(tape, Recording):
             self.played, records = tape.played, [record for record in tape.records if record.pilot.pulses]
         elif not tape.unknown_signal and all(record.pilot.pulses and _is_own(record) for record in tape.records):
@@ -107,6 +111,13 @@ class _Copy:
         start = self._ends[first - 1] if first else 0
         end = self._starts[last] if last < len(self.played) else self.duration
         return _Piece(self.played[first:last], [], start, max(end, start))
+
+    def drowned_after(self, record: Record | None) -> Sequence[Drowned]:
+        """Where noise may hide a block, between this record and the next."""
+        after = self.following(record)
+        times = record.data_start if record else 0, after.data_start if after else self.duration
+        first, last = (bisect_left(self._drowned, time, key=lambda item: item.start) for time in times)
+        return self._drowned[first:last]
 
 
 class _Verdict(NamedTuple):
@@ -214,6 +225,21 @@ def _tail(readings: Sequence[Reading | None], following: Group | None, copies: S
     return [_smoothest(whole)]
 
 
+def _drowned(groups: Sequence[Group], copies: Sequence[_Copy]) -> Iterator[Drowned | None]:
+    """For before each group, and after the last: noise that may hide a block, if no copy shows that it does not."""
+    latest: list[Record | None] = [None] * len(copies)
+    for group, following in pairwise([[], *groups, []]):
+        for item in group:
+            latest[item.copy] = item.record
+        noises = [copy.drowned_after(record) for copy, record in zip(copies, latest, strict=True)]
+        spanning = set(range(len(copies))).intersection(*({item.copy for item in g} for g in (group, following) if g))
+        # A copy that starts late or stops early has not heard what another's noise is over.
+        length = max((item.length for at in spanning for item in noises[at]), default=0)
+        clear = (copies[at].tail(latest[at]) for at in spanning if not noises[at])
+        is_heard = any(noises) and any(_SLOWER_DECK * (tail.end - tail.start) >= length for tail in clear)
+        yield None if is_heard else next((found[0] for found in noises if found), None)
+
+
 def _body(section: Sequence[Group], verdicts: Sequence[_Verdict], copies: Sequence[_Copy]) -> list[_Piece]:
     """The signal of a section: that of a copy which has all its records right, or else the records themselves."""
     wins = Counter(item.copy for verdict in verdicts for item in verdict.holders)
@@ -239,7 +265,7 @@ def best_of(tapes: Sequence[Tape]) -> Recording:
     for copy in copies:
         groups = aligned(groups, copy.readings)
     played, described, faults = list[Item](), list[Record](), list[str]()
-    time = 0.0
+    noises, drowned, time = _drowned(groups, copies), list[Drowned](), 0.0
 
     def add(pieces: Sequence[_Piece]) -> None:
         nonlocal time
@@ -253,13 +279,18 @@ def best_of(tapes: Sequence[Tape]) -> Recording:
                 for item in piece.played
             )
 
+    def add_noises(gaps: int) -> None:
+        drowned.extend(item._replace(start=time) for item in islice(noises, gaps) if item)
+
     sections = list(_sections(groups, copies))
+    add_noises(1)
     add(_tail([None] * len(copies), groups[0] if groups else None, copies))
     for section, following in zip(sections, [*(s[0] for s in sections[1:]), None], strict=False):
         verdicts = list(map(_verdict, section))
         if any(verdict.is_disputed for verdict in verdicts):
             faults.append(f"at {clock_time(time / CLOCK)}, the copies differ, and nothing shows which is right")
         add(_body(section, verdicts, copies))
+        add_noises(len(section))
         right = {item.copy for item in verdicts[-1].holders}
         add(
             _tail(
@@ -269,7 +300,8 @@ def best_of(tapes: Sequence[Tape]) -> Recording:
             )
         )
     machine = next((tape.block_list.machine for tape in tapes if tape.block_list.machine), None)
-    best = Recording(", ".join(tape.name for tape in tapes), tapes[0].format, played, described, time, machine)
+    name = ", ".join(tape.name for tape in tapes)
+    best = Recording(name, tapes[0].format, played, described, time, machine, drowned)
     best.report.faults += faults + best.signal_damage()
     if not groups and not holds_data(played):
         best.report.faults[:] = ["from start to end, no copy has a block that can be made out"]

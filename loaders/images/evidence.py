@@ -32,6 +32,8 @@ _OWN_WEAK_BITS = 16
 _SAME_PITCH, _NO_PAUSE, _ROM_PAUSE = 0.05, CLOCK / 2, 2 * CLOCK
 """Two blocks were saved as one if their pilots are within this share, and they follow at once; or on a Spectrum, which
 waits a second, within two."""
+_MSX_PAUSE = 3.5 * CLOCK
+"""The longest that an MSX waits after a header, with what noise may take from its end."""
 _CPC_HEADER = 128, 400
 """What an accident may make of its 263 bytes."""
 
@@ -96,7 +98,9 @@ def _doubt_of_neighbour(record: Record, following: Record) -> str:
     pause, has_longer_pilot = following.start - record.end, record.pilot.pulses > following.pilot.pulses
     if not following.scheme.has_checksum:
         is_again = pause < _NO_PAUSE and has_longer_pilot and following.data.startswith(record.data[:-1])
-        return "it stops, and starts again from its leader" * is_again
+        is_misread = record.scheme is not following.scheme and has_longer_pilot and len(record.data) < _OWN_BYTES
+        is_header = is_misread and pause < _MSX_PAUSE and record.pilot.pulses > _LEAST_PILOT
+        return "it stops, and starts again from its leader" if is_again else "it is a damaged header" * is_header
     if following.scheme.has_strong_check:
         is_header = pause < _NO_PAUSE and _CPC_HEADER[0] < len(record.data) < _CPC_HEADER[1]
     else:

@@ -13,13 +13,14 @@ from loaders.audio.demodulate.first_pass import every_pulse
 from loaders.audio.source import Progress, Source
 from loaders.common.file import Machine
 from loaders.common.report import clock_time, naming
+from loaders.images.drowning import Drowned, drowned
 from loaders.images.remains import losses, unread_block
 from loaders.images.tape import Tape
 from loaders.machines.table import FIRMWARE, SCHEMES
 from loaders.tape import signal
 from loaders.tape.decoder import decode
 from loaders.tape.model import Block, BlockList
-from loaders.tape.record import Pilot, Record, is_varied
+from loaders.tape.record import Record, is_varied
 from loaders.tape.signal import CLOCK, MILLISECOND, Pause, Pulses, Samples
 from loaders.tape.timing import has_rom_timing
 from loaders.tape.transcribe.blocks import blocks_of, with_pause
@@ -80,11 +81,13 @@ class Recording(Tape):
         described: Sequence[Record],
         duration: float,
         machine: Machine | None,
+        drowned: Sequence[Drowned] = (),
     ) -> None:
         """`played` makes its blocks. `described` are the records that lie within its stretches."""
         super().__init__(name, format, BlockList(machine=machine))
         self.played, self.described, self.duration = sorted(played, key=lambda item: item.start), described, duration
         self.stretches = [item for item in self.played if isinstance(item, Stretch)]
+        self.drowned = drowned
         self._starts: list[float] = []
         for start, block in self._blocks():
             self._starts.append(start)
@@ -146,8 +149,8 @@ class Recording(Tape):
                 if not any(isinstance(item, Record) and item.payload.startswith(record.payload) for item in played):
                     yield record
 
-    def signal_damage(self, dead_ends: Sequence[Pilot] = ()) -> list[str]:
-        """The faults that no file accounts for: breaks in data with no checksum, and what is left of lost blocks."""
+    def signal_damage(self) -> list[str]:
+        """The faults that no file accounts for: breaks in data with no checksum, and signs of lost blocks."""
         judged = [record for record in self.described if record.ok is False]
         breaks = [
             t for t in breaks_in_data(self.played) if not any(r.start < t < r.signal_end + _MARGIN for r in judged)
@@ -157,14 +160,17 @@ class Recording(Tape):
         problems = [
             *((time, broken) for time in breaks[:_MOST_BREAKS]),
             *((record.data_start, unkept) for record in self._unkept()),
-            *losses(*self._records_and_rest, dead_ends),
+            *losses(*self._records_and_rest),
         ]
+        problems += [(item.start, item.problem) for item in self.drowned[:_MOST_BREAKS]]
         faults = [
             f"{self.block_list.place_of(self.block_at(time - 1))} at {clock_time(time / CLOCK)}: {problem}"
             for time, problem in problems
         ]
         if rest := breaks[_MOST_BREAKS:]:
             faults.append(f"from {clock_time(rest[0] / CLOCK)}, data breaks off {len(rest):,} times")
+        if more := self.drowned[_MOST_BREAKS:]:
+            faults.append(f"from {clock_time(more[0].start / CLOCK)}, noise may hide a block {len(more):,} times")
         return faults
 
     @property
@@ -199,9 +205,10 @@ def _believable(transcript: Transcript, stretches: Sequence[Stretch]) -> list[Re
 def _recording(name: str, format: str, transcript: Transcript, duration: float, machine: Machine | None) -> Recording:
     stretches = transcript.stretches()
     described = _believable(transcript, stretches)
-    recording = Recording(name, format, [*transcript.standing, *stretches], described, duration, machine)
+    hidden = list(drowned(transcript.masked, [*transcript.standing, *described]))
+    recording = Recording(name, format, [*transcript.standing, *stretches], described, duration, machine, hidden)
     report = recording.block_list.report
-    report.faults += recording.signal_damage(transcript.dead_ends)
+    report.faults += recording.signal_damage()
     if not any(map(_shows_a_machine, recording.records)):
         if not report.faults and (time := unread_block([stretch.signal for stretch in stretches])) is not None:
             report.faults.append(

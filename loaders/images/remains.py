@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from loaders.audio.demodulate.flaws import moving_mean
 from loaders.common.file import File, FileType
 from loaders.machines.table import FIRMWARE
-from loaders.tape.record import SILENCE, Pilot, Record
+from loaders.tape.record import SILENCE, Record
 from loaders.tape.signal import CLOCK, Lengths
 from loaders.tape.timing import Timing
 from loaders.tape.transcribe.part import RawSignal, runs_of
@@ -41,10 +41,12 @@ _WORN_LEADER = 0.6
 """The share of a leader that a gap may leave."""
 _LONGEST_GAP = 1.6 * CLOCK
 """On a tape with a loader of its own, data that comes later than this after a leader is no part of its block."""
-_SHORTEST_HEADER, _LONGEST_HEADER = 0.3 * CLOCK, 3.5 * CLOCK
+LONGEST_HEADER = 3.5 * CLOCK
 """With the pause after it."""
 _SYNC = 0.05 * CLOCK
 """How far apart a leader and its data may seem, by the rows that they are judged in."""
+_BY_CHANCE, _SHORTEST_MUSIC = 0.25, 2 * CLOCK
+"""Of a sound so long, this share may pass for a firmware's data, as some chords do."""
 _LOST_HEADER = "a block before the next one cannot be read, and may have been its header"
 
 
@@ -97,7 +99,10 @@ def _remains(signals: Sequence[RawSignal], timing: Timing, shortest_leader: int 
                 for first, last in runs_of(mask, _ROW if mask is data and timing.pilot == timing.one else _ROW // 2)
                 if starts[last] - starts[first] > least
             )
-    return _Remains(sorted(parts), False)
+    heard = sum(signal.pulses.runs[:_MOST_PULSES].sum(dtype=np.float64) for signal in signals)
+    is_little = heard > _SHORTEST_MUSIC and sum(part.end - part.start for part in parts) < _BY_CHANCE * heard
+    is_chance = is_little and not any(part.is_leader for part in parts)
+    return _Remains([] if is_chance else sorted(parts), False)
 
 
 def _is_own(record: Record) -> bool:
@@ -123,8 +128,8 @@ def _loss(parts: Sequence[_Part], timing: Timing, after: Record | None, is_plain
     if after and after.machine and _is_own(after):
         if not data and after.data_start - parts[0].start < _LONG_LEADER * FIRMWARE[after.machine].leader(after):
             return None  # Its own leader, with a gap in it.
-        is_short = sum(part.end - part.start for part in data) < _LONGEST_HEADER
-        if is_plain and is_short and not after.header and after.start - parts[-1].end < _LONGEST_HEADER:
+        is_short = sum(part.end - part.start for part in data) < LONGEST_HEADER
+        if is_plain and is_short and not after.header and after.start - parts[-1].end < LONGEST_HEADER:
             return parts[0].end, _LOST_HEADER
     for leader, part in pairwise(parts):
         is_parted = part.run != leader.run or part.start > leader.end + _SYNC
@@ -138,16 +143,8 @@ def _loss(parts: Sequence[_Part], timing: Timing, after: Record | None, is_plain
     return (parts[0].end, "a leader has nothing after it, so a block is lost") if is_plain and not data else None
 
 
-def _is_lost_header(leader: Pilot, after: Record) -> bool:
-    """Whether a leader is of the pitch of some data with no name, and about a header's time before that data's own."""
-    is_alike = abs(leader.pulse / after.pilot.pulse - 1) < _ALIKE and leader.pulses > _WORN_LEADER * _LEAST_LEADER
-    return is_alike and not after.header and _SHORTEST_HEADER < after.start - leader.end < _LONGEST_HEADER
-
-
-def losses(
-    records: Sequence[Record], left: Sequence[RawSignal], dead_ends: Sequence[Pilot]
-) -> Iterator[tuple[float, str]]:
-    """When and how blocks were lost, going by the signal `left` outside the records, and leaders that noise hides."""
+def losses(records: Sequence[Record], left: Sequence[RawSignal]) -> Iterator[tuple[float, str]]:
+    """When and how blocks were lost, going by the signal `left` outside the records."""
     starts, padded = [record.data_start for record in records], [None, *records, None]
     between: dict[int, list[RawSignal]] = {}
     for signal in left:
@@ -163,11 +160,6 @@ def losses(
         if remains.parts and at not in seen and (loss := _loss(remains.parts, timing, padded[at + 1], is_plain)):
             seen.add(at)
             yield loss
-    for leader in dead_ends if is_plain else ():
-        before, after = padded[(at := bisect_left(starts, leader.start))], padded[at + 1]
-        if after and at not in seen and not (before and before.header) and _is_lost_header(leader, after):
-            seen.add(at)
-            yield leader.end, _LOST_HEADER
 
 
 def unread_block(signals: Sequence[RawSignal]) -> float | None:

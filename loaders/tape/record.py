@@ -29,10 +29,6 @@ class Pilot(NamedTuple):
     pulses: int
     flaws: int = 0
 
-    @property
-    def end(self) -> float:
-        return self.start + self.pulses * self.pulse
-
 
 class Fragment(NamedTuple):
     """Bits that were heard clearly, between two flaws of a recording."""

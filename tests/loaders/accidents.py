@@ -10,7 +10,7 @@ import loaders
 from loaders import File, FileType
 from tests.loaders import wear
 
-ACCIDENTS = ("click", "heard twice", "lost", "gap", "gap at a start", "noise")
+ACCIDENTS = ("click", "heard twice", "lost", "gap", "gap at a start", "noise", "burst")
 TYPES = {
     "msx": (FileType.CODE, FileType.BASIC, FileType.ASCII, FileType.BLOCK),
     "spectrum": (FileType.CODE, FileType.BASIC, FileType.NUMBERS, FileType.STRINGS, FileType.BLOCK),
@@ -85,6 +85,9 @@ def _struck(wave, tape, accident, random):
     if accident == "gap at a start":
         seconds = between(0.01, 1.5)
         return wear.drop_out(wave, max(start - seconds * random.uniform(0, 1.3), 0.6), seconds, 0)
+    if accident == "burst":
+        start = random.uniform(0, end)
+        return wear.burst(wave, start, between(0.3, 10), random.uniform(-18, 0), random.randrange(1 << 30))
     return wear.noise(wave, random.uniform(-2, 8), random.randrange(1 << 30)) if accident == "noise" else wave
 
 

@@ -226,13 +226,6 @@ def test_a_loader_may_run_on_after_a_header_and_after_its_data():
     assert (image.files[0].data, image.faults) == (DATA, [])
 
 
-def test_a_header_of_which_noise_leaves_only_the_pitch_of_its_leader():
-    tape = loaders.pack_tape([File("A", Random(1).randbytes(200), load=0x9000)], "cpc")
-    wave, end = wear.samples_of(tape), int((0.5 + tape.records[0].end / loaders.CLOCK) * wear.RATE)
-    image = loaders.read(wear.as_file(np.concatenate([wear.noise(wave, -6, 0)[:end], wave[end:]]) / 16))
-    assert "may have been its header" in image.faults[0]
-
-
 def test_a_flag_whose_first_bits_pass_for_the_pilot_in_noise():
     assert "it has lost its first bits" in accidents.outcome("spectrum", 204, "noise").story
 

@@ -134,6 +134,13 @@ def drop_out(wave, start, seconds, hiss=0.01):
     return damaged
 
 
+def burst(wave, start, seconds, decibels, seed=0):
+    """Noise for a while."""
+    part, damaged = slice(int(start * RATE), int((start + seconds) * RATE)), wave.copy()
+    damaged[part] = noise(wave, decibels, seed)[part]
+    return damaged
+
+
 REQUIRED = [
     (noise, 6),
     (speed, 8),

@@ -11,16 +11,17 @@ from loaders.audio.demodulate.first_pass import FirstPass, read_through
 from loaders.audio.demodulate.flaws import with_flaws_of_pulses
 from loaders.audio.demodulate.judge import Judge, better, is_as_announced, is_foreign, without_tail
 from loaders.audio.demodulate.leads import SURE_TONE, Lead, Patience, leads, may_be_header
+from loaders.audio.demodulate.masking import masked
 from loaders.audio.demodulate.mending import mend
 from loaders.audio.demodulate.pilot_tones import NEAR, PilotTone
 from loaders.audio.demodulate.second_pass import read_again
 from loaders.audio.demodulate.steadying import steadied
 from loaders.audio.demodulate.thumps import rises, with_drowned_edges, with_loud_clicks
 from loaders.audio.source import Progress, Source
-from loaders.tape.record import Pilot, Record, Scheme
+from loaders.tape.record import Pilot, Record, Scheme, is_varied
 from loaders.tape.signal import CLOCK
 from loaders.tape.transcribe.damage import Clarity
-from loaders.tape.transcribe.transcript import Transcript, is_vouched_for
+from loaders.tape.transcribe.transcript import Masked, Transcript, is_vouched_for
 
 _CLEAR = 0.95
 """The share of a record's signal that data and tones must describe, for it not to count as noisy."""
@@ -70,6 +71,7 @@ class _Demodulator:
         self._clarity = Clarity(self.transcript.stretches() if self.leads else [])
         self._patience = Patience({record.machine for record in self.transcript.standing if is_firmware_own(record)})
         self._foreign: list[Record] = []
+        self._spectrogram = first_pass.spectrogram
 
     def _examined(self, first_pass: FirstPass) -> Iterator[Record]:
         """Its records, with their whole pilots and their flaws."""
@@ -105,8 +107,13 @@ class _Demodulator:
             self._place(lead._replace(tone=tone), reading)
         else:
             self._patience.count(lead, None)
-            if not lead.is_clear and (length := lead.tone.end - lead.tone.start) > SURE_TONE:
-                self.transcript.dead_ends.append(Pilot(lead.tone.start, tone.pulse, round(length / tone.pulse)))
+
+    def masked(self) -> list[Masked]:
+        """Once every lead has been followed. Scraps that were made of a sound do not count as records."""
+        described = (record for record in self.transcript.described if record.header or not record.is_garbled)
+        records = [*self.transcript.standing, *(record for record in described if is_varied(record.data))]
+        records.sort(key=lambda record: record.data_start)
+        return list(masked(self._source, self._calibration.mixes[0], self._spectrogram, records, self.transcript))
 
     def _settles(self, first: Record, is_clear: bool) -> bool:
         """Take a record of the first pass that its own pulses settle. False if they do not."""
@@ -158,4 +165,5 @@ def demodulate(
             demodulator.follow(lead)
     for lead in filterfalse(demodulator.is_hidden, hidden):  # What hid it has turned out to be a misreading.
         demodulator.follow(lead)
+    demodulator.transcript.masked = demodulator.masked()
     return demodulator.transcript

@@ -10,7 +10,7 @@ from loaders.audio.ahead import ahead
 from loaders.audio.demodulate.calibration import Calibration, calibrate
 from loaders.audio.demodulate.edge_detector import BLOCK, EdgeDetector, Filtered
 from loaders.audio.demodulate.noise_gate import CHUNK, NoiseGate
-from loaders.audio.demodulate.pilot_tones import PilotTone, ToneFinder
+from loaders.audio.demodulate.pilot_tones import PilotTone, Spectrogram, ToneFinder
 from loaders.audio.source import Progress, Source, Wave
 from loaders.tape.decoder import RecordDecoder
 from loaders.tape.record import SILENCE, Record, Scheme
@@ -29,6 +29,7 @@ class FirstPass(NamedTuple):
     records: list[Record]
     heard: Heard
     tones: list[PilotTone]
+    spectrogram: Spectrogram
 
 
 def _needs_only_cycles(record: Record) -> bool:
@@ -82,7 +83,7 @@ def read_through(source: Source, calibration: Calibration, schemes: Sequence[Sch
             progress(min(start + CHUNK, source.frames) / source.rate, source.frames / source.rate)
 
     with closing(ahead(chunks())) as filtered_chunks:
-        return FirstPass(records, Heard(signals(filtered_chunks)), finder.tones())
+        return FirstPass(records, Heard(signals(filtered_chunks)), finder.tones(), finder.spectrogram())
 
 
 def every_pulse(source: Source, progress: Progress) -> Pulses:

@@ -25,6 +25,18 @@ _LONGEST_FLAW = 0.3 * CLOCK
 _LAST_FRAMES = 12
 """Their pitch is the tone's, as the data follows at that speed."""
 
+_POOLED = 8
+"""Frames to a step of the spectrogram, which is about a third of a second."""
+
+
+class Spectrogram(NamedTuple):
+    power: Wave
+    """By step and bin. It is 0 within data, where no tone is looked for."""
+    step: float
+    """In T-states."""
+    hertz: Wave
+    """Of each bin."""
+
 
 class PilotTone(NamedTuple):
     """Times are in T-states."""
@@ -44,13 +56,16 @@ class ToneFinder:
         self.size = _FRAME << round(np.log2(rate / 44_100) + 1) >> 1 if rate >= 22_050 else _FRAME // 2
         self.hop = _HOP_FRAMES * self.size
         self._window = np.hanning(self.size).astype(np.float32)
+        self._low, self._high = _LOWEST * self.size // rate, min(_HIGHEST * self.size // rate, self.size // 2)
         self._pitches: list[Wave] = []
+        self._steps: list[Wave] = []
 
     def feed(self, samples: Wave) -> None:
-        """A whole number of hops at a time."""
+        """A whole number of the spectrogram's steps at a time."""
         frames = samples.reshape(-1, self.hop)[:, : self.size]
-        low, high = _LOWEST * self.size // self.rate, min(_HIGHEST * self.size // self.rate, self.size // 2)
+        low, high = self._low, self._high
         power = abs(np.fft.rfft((frames - frames.mean(axis=1, keepdims=True)) * self._window))[:, low - 1 : high] ** 2
+        self._steps.append(power.reshape(-1, _POOLED, power.shape[1]).mean(axis=1))
         bins = power[:, 1:-1].argmax(axis=1)[:, np.newaxis] + np.arange(3)
         peak = np.take_along_axis(power, bins, axis=1) + np.float32(1e-20)
         below, top, above = np.log(peak).T
@@ -61,8 +76,15 @@ class ToneFinder:
         )
 
     def skip(self, samples: int) -> None:
-        """Pass over so many samples, a whole number of hops, that are known to be no pilot."""
+        """Pass over so many samples, a whole number of steps, that are known to be no pilot."""
         self._pitches.append(np.full(samples // self.hop, np.nan, np.float32))
+        self._steps.append(np.zeros((samples // self.hop // _POOLED, self._high - self._low + 1), np.float32))
+
+    def spectrogram(self) -> Spectrogram:
+        """Of all that was fed. Its steps even out the noise, so that it shows fainter tones than a frame does."""
+        hertz = np.arange(self._low - 1, self._high, dtype=np.float32) * np.float32(self.rate / self.size)
+        power = np.concatenate([np.empty((0, len(hertz)), np.float32), *self._steps])
+        return Spectrogram(power, _POOLED * self.hop * CLOCK / self.rate, hertz)
 
     def tones(self) -> list[PilotTone]:
         """The runs of one pitch so far. A short flaw does not end one."""

@@ -15,6 +15,8 @@ _LEAST_SHARE = 0.5
 """Of all the pulses, that data and tones must describe for a recording to be of a tape."""
 SHORTEST_WRITTEN = 3
 """Samples. A shorter pulse is a click."""
+SHORTEST_BLOCK = 1.2 * CLOCK
+"""No firmware's block takes less. The shortest leader is the CPC's at 2000 baud, of 1.4 s."""
 _PAUSE = CLOCK / 2
 """So much of the silence after data or a tone is as clear as they are."""
 

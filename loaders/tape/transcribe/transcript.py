@@ -3,10 +3,11 @@
 from bisect import insort
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from loaders.tape.record import Pilot, Record, is_varied
+from loaders.tape.record import Record, is_varied
 from loaders.tape.signal import CLOCK
 from loaders.tape.timing import ROM_DATA, has_rom_timing
 from loaders.tape.transcribe.heard import Heard
@@ -22,6 +23,15 @@ _NOISY_PILOT = 4
 """Flaws. One or two are clicks."""
 _WHOLE = CLOCK / 20
 """A reading that ends this near the end of its signal is whole."""
+
+
+class Masked(NamedTuple):
+    """A time in which a block could have gone unheard, under a sound that is no tape signal."""
+
+    start: float
+    end: float
+    is_noise: bool
+    """Music and speech are not: they are on a tape by design more often than by accident."""
 
 
 def is_vouched_for(record: Record) -> bool:
@@ -50,8 +60,7 @@ class Transcript:
         """The records that are played from their bytes, in order."""
         self.described: list[Record] = []
         """Those that only say what is in the stretches, which play as they were heard."""
-        self.dead_ends: list[Pilot] = []
-        """Leaders that showed through noise only by their spectrum, and after which nothing could be read."""
+        self.masked: list[Masked] = []
         self.is_inverted = False
         """Whether the deck turned the signal upside down, going by a ROM block, whose levels are known."""
         self._done: dict[tuple[float, int], list[Stretch]] = {}
