@@ -34,6 +34,8 @@ _SAME_PITCH, _NO_PAUSE, _ROM_PAUSE = 0.05, CLOCK / 2, 2 * CLOCK
 waits a second, within two."""
 _MSX_PAUSE = 3.5 * CLOCK
 """The longest that an MSX waits after a header, with what noise may take from its end."""
+_HEADER_TIME = CLOCK
+"""A header and the next leader take longer than this."""
 _CPC_HEADER = 128, 400
 """What an accident may make of its 263 bytes."""
 
@@ -57,6 +59,14 @@ def _is_data_after(record: Record, time: float) -> bool:
     ones = np.bitwise_count(np.frombuffer(record.data, np.uint8))
     ends = record.data_start + np.cumsum(2 * (ones * record.one + (8 - ones) * record.zero))
     return is_varied(record.data[int(np.searchsorted(ends, time)) :])
+
+
+def _is_drawn_out(record: Record) -> bool:
+    """Whether its signal lasts so much longer than its bytes that it may have been pieced together over a header."""
+    assert record.scheme
+    code = record.scheme.reader.code(record.zero, record.one)
+    ones = int(np.count_nonzero(bits := code.bits(record.data)))
+    return record.end - record.data_start > ones * sum(code.one) + (len(bits) - ones) * sum(code.zero) + _HEADER_TIME
 
 
 def _is_headerless(item: TapeFile) -> bool:
@@ -143,6 +153,8 @@ def weighed(files: Sequence[TapeFile]) -> list[TapeFile]:
             return problem, last
         if _is_headerless(item) and item.file.ok and 0 < len(last.breaks) < _OWN_FLAWS:
             return _flaw(last), last  # An XOR misses lost zeros, and there is no length to go by.
+        if item.file.type is FileType.BLOCK and item.file.ok and len(last.fragments) > 1 and _is_drawn_out(last):
+            return "its signal is longer than its bytes, so a header may be lost in it", last
         if last.is_cut and (last.weak_bits or (_is_headerless(item) and item.file.ok)):
             return "its last bits are too faint to trust", last
         if following and item.file.type is FileType.BLOCK and (problem := _doubt_of_neighbour(last, following)):

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import filterfalse
+from itertools import filterfalse, islice
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from loaders.audio.source import Progress, Source
 from loaders.common.file import Machine
 from loaders.common.report import clock_time, naming
 from loaders.images.drowning import Drowned, drowned
+from loaders.images.leaders import opens_with_noise, restore_leaders
 from loaders.images.remains import losses, unread_block
 from loaders.images.tape import Tape
 from loaders.machines.table import FIRMWARE, SCHEMES
@@ -24,7 +25,7 @@ from loaders.tape.record import Record, is_varied
 from loaders.tape.signal import CLOCK, MILLISECOND, Pause, Pulses, Samples
 from loaders.tape.timing import has_rom_timing
 from loaders.tape.transcribe.blocks import blocks_of, with_pause
-from loaders.tape.transcribe.breaks import breaks_in_data
+from loaders.tape.transcribe.breaks import breaks_in_data, drowned_starts
 from loaders.tape.transcribe.damage import LEAST_VARIETY, Clarity, holds_data
 from loaders.tape.transcribe.heard import Heard, raw_signals
 from loaders.tape.transcribe.part import RawSignal
@@ -33,6 +34,8 @@ from loaders.tape.transcribe.transcript import Transcript, is_vouched_for
 
 _LONGEST_PAUSE = 0xFFFF
 """Milliseconds, which is the most that a TZX block can end with."""
+_CLEAN_END = 10
+"""Milliseconds between a record and noise, which would otherwise be read as more of it."""
 _LONGEST_CLICK = 128
 """Pulses. Unknown signal with fewer is a click."""
 _MARGIN = CLOCK / 50
@@ -43,6 +46,8 @@ _CLEAR = 0.99
 """The share of a record's time that data and tones must describe."""
 _SHORTEST_ROM_PILOT = 1000
 """Pulses: a third of the shortest that the Spectrum saves."""
+_LONGEST_BURST = 3 * CLOCK
+"""Data that comes out of noise so soon after a break is the far side of it."""
 _MOST_BREAKS = 20
 """That are listed one by one."""
 
@@ -104,6 +109,8 @@ class Recording(Tape):
             from_low, pause = pause > 0, round(max(end - item.end, 0) / MILLISECOND)
             if isinstance(item, Record):
                 assert item.machine
+                if isinstance(following, Stretch) and opens_with_noise(following):
+                    pause = max(pause, _CLEAN_END)
                 made = [(item.start, FIRMWARE[item.machine].record_block(item, 0, None))]
             else:
                 made = list(blocks_of(item, from_low))
@@ -157,7 +164,10 @@ class Recording(Tape):
         ]
         broken = "its data breaks off and goes on, and no checksum says whether any is lost"
         unkept = "its data was made out, but its signal is kept as it was heard, and does not play that back"
+        known = [*((r.start, r.signal_end) for r in self.described), *((t - CLOCK, t + _LONGEST_BURST) for t in breaks)]
+        opened = (t for t in drowned_starts(self.stretches) if not any(first < t < last for first, last in known))
         problems = [
+            *((time, "data comes out of noise, which may hide its start") for time in islice(opened, _MOST_BREAKS)),
             *((time, broken) for time in breaks[:_MOST_BREAKS]),
             *((record.data_start, unkept) for record in self._unkept()),
             *losses(*self._records_and_rest),
@@ -203,6 +213,7 @@ def _believable(transcript: Transcript, stretches: Sequence[Stretch]) -> list[Re
 
 
 def _recording(name: str, format: str, transcript: Transcript, duration: float, machine: Machine | None) -> Recording:
+    restore_leaders(transcript)
     stretches = transcript.stretches()
     described = _believable(transcript, stretches)
     hidden = list(drowned(transcript.masked, [*transcript.standing, *described]))

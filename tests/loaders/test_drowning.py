@@ -7,7 +7,7 @@ import pytest
 
 import loaders
 from loaders import CLOCK, File
-from tests.loaders import wear
+from tests.loaders import accidents, wear
 from tests.tools import noise
 
 MACHINES = ["msx", "spectrum", "cpc"]
@@ -130,3 +130,36 @@ def test_a_copy_that_stops_early_says_nothing_of_noise_after_its_end():
     blank = np.concatenate([wave, np.zeros(10 * wear.RATE)])
     noisy = wear.burst(blank, len(wave) / wear.RATE, 8, -12)
     assert loaders.read(recorded(noisy)).faults and not loaders.read_best(map(recorded, [noisy, blank])).faults
+
+
+@pytest.mark.parametrize("machine", MACHINES)
+@pytest.mark.parametrize("decibels", [-2, -12])
+def test_a_leader_that_noise_breaks_into_is_written_whole(machine, decibels):
+    wave, times = packed(machine, 1)
+    heard = loaders.read(recorded(wear.burst(wave, times[1][0] + 0.5, 0.6, decibels)))
+    written, clean = loaders.read(loaders.to_bytes(heard, "tzx")), loaders.pack_tape(FILES[:1], machine)
+    assert (names(heard), heard.faults, written.unknown_signal) == (["ONE"], [], [])
+    assert [record.data for record in written.records] == [record.data for record in clean.records]
+    assert written.records[1].pilot.pulses == pytest.approx(clean.records[1].pilot.pulses, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("machine", "seed"), [("msx", 135), ("msx", 288), ("spectrum", 247), ("spectrum", 256), ("cpc", 110), ("cpc", 130)]
+)
+def test_noise_adds_no_scrap_of_a_block(machine, seed):
+    struck = accidents.outcome(machine, seed, "burst")
+    assert struck.is_right and struck.is_called_good, struck.story
+
+
+@pytest.mark.parametrize(
+    ("machine", "seed", "words"),
+    [
+        ("msx", 56, "data comes out of noise"),
+        ("spectrum", 80, "data comes out of noise"),
+        ("cpc", 31, "data comes out of noise"),
+        ("cpc", 261, "its signal is longer than its bytes"),
+        ("cpc", 268, "may have been its header"),
+    ],
+)
+def test_noise_over_the_start_of_a_block(machine, seed, words):
+    assert words in accidents.outcome(machine, seed, "burst").story

@@ -36,7 +36,7 @@ def samples(*blocks):
 
 
 @pytest.mark.parametrize("machine", MACHINES)
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(len(accidents.ACCIDENTS)))
 def test_an_accident_is_never_silent_and_mild_wear_is_no_fault(machine, seed):
     struck = accidents.outcome(machine, seed, accidents.ACCIDENTS[seed])
     assert struck.is_right or not struck.is_called_good, struck.story

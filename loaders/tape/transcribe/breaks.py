@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from loaders.tape.record import Record
+from loaders.tape.record import Record, is_varied
 from loaders.tape.signal import CLOCK, Bits, Code, Pulses, Tone
 from loaders.tape.symbols import Symbols
 from loaders.tape.transcribe.damage import SHORTEST_WRITTEN, timed
@@ -29,6 +29,9 @@ _PAUSE = CLOCK / 2
 """A shorter silence is seldom one between blocks."""
 _HISS_SHARE, _WEIGHED_PULSES = 0.25, 1 << 14
 """Pulses are hiss if such a share of them are clicks. So many are enough to judge them by."""
+
+_LEAST_NOISE, _LONGEST_BITS_RUN = CLOCK / 5, 2000
+"""A loader's sync is far shorter than the first. A tone of more pulses is a pilot, even one that is made of bits."""
 
 
 class _Break(NamedTuple):
@@ -122,6 +125,23 @@ def _bursts(stretch: Stretch) -> Iterator[_Break]:
         elif isinstance(segment, Pulses) and segment.count >= _LONGEST_RUN and start - ended < _LONGEST_BREAK:
             is_hiss = np.mean(segment.runs < SHORTEST_WRITTEN * stretch.signal.sample) > _HISS_SHARE
             burst = _Break(start, end - start) if is_hiss else burst
+
+
+def drowned_starts(stretches: Sequence[Stretch]) -> Iterator[float]:
+    """The times at which data comes out of noise, with no pilot of its own between them."""
+    for stretch in stretches:
+        noise: Pulses | None = None
+        tones: list[Tone] = []
+        for segment, start, end in timed(stretch):
+            if isinstance(segment, Pulses) and end - start > _LEAST_NOISE:
+                noise, tones = segment, []
+            elif isinstance(segment, Tone) and segment.count >= _LONGEST_RUN:
+                tones.append(segment)
+            elif isinstance(segment, Bits | Symbols) and segment.count >= _LONGEST_RUN:
+                if noise and isinstance(segment, Bits) and is_varied(segment.data) and _is_noise(noise, segment.code):
+                    is_led = any(t.count > _LONGEST_BITS_RUN or not _is_run_of_bits(t, segment.code) for t in tones)
+                    yield from [start] * (not is_led)
+                noise = None
 
 
 def breaks_in_data(played: Sequence[Record | Stretch]) -> list[float]:
