@@ -1,6 +1,6 @@
 """Leaders that noise broke into.
 
-Kept as it was heard, such a leader would not load: a firmware takes the noise for the start of the data. So does the
+Kept as it was heard, such a leader may not load: a firmware can take the noise for the start of the data. So can the
 first pass, which makes a scrap of a record there.
 """
 
