@@ -42,7 +42,8 @@ def ours() -> bool:
     if image.faults:
         return False
     written = loaders.read(loaders.to_bytes(image, "tzx"))
-    return all([file.data for file in tape.files] == [DATA] for tape in (image, written)) and not written.faults
+    found = ([(file.name, file.data) for file in tape.files] for tape in (image, written))
+    return all(files == [("A", DATA)] for files in found) and not written.faults
 
 
 def peer(*command: str) -> Callable[[], bool]:

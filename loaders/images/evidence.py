@@ -27,6 +27,8 @@ _SIBLINGS = 2
 """So many of a loader's blocks must pass a checksum for each that fails it, to show that it has one."""
 _OWN_FLAWS, _OWN_BYTES = 3, 64
 """A loader's block with so many flaws was written with them, and one with fewer bytes may be no data at all."""
+_ONE_PLACE = CLOCK / 10
+"""Clicks so near each other are one accident."""
 _OWN_WEAK_BITS = 16
 """A splice leaves one or two. A block with so many has pulses of other kinds all through it."""
 _SAME_PITCH, _NO_PAUSE, _ROM_PAUSE = 0.05, CLOCK / 2, 2 * CLOCK
@@ -87,7 +89,8 @@ class _Loaders:
             len(record.data) >= _OWN_BYTES,
         )
         sound, unsound = (sum(self._verdicts[timing, verdict] for timing in near) for verdict in (True, None))
-        is_rare = sum(self._breaks[timing] for timing in near) < _OWN_FLAWS and len(record.clicks) < _OWN_FLAWS
+        has_few_clicks = len(record.clicks) < _OWN_FLAWS or record.clicks[-1] - record.clicks[0] < _ONE_PLACE
+        is_rare = sum(self._breaks[timing] for timing in near) < _OWN_FLAWS and has_few_clicks
         is_marred = is_rare and bool(_flaw(record))
         if is_long and not record.is_garbled and sound >= (1 if is_marred else _SIBLINGS) * max(unsound, 1):
             return "its checksum fails, where that of the loader's other blocks holds"
@@ -114,7 +117,9 @@ def _doubt_of_neighbour(record: Record, following: Record) -> str:
     if following.scheme.has_strong_check:
         is_header = pause < _NO_PAUSE and _CPC_HEADER[0] < len(record.data) < _CPC_HEADER[1]
     else:
-        is_header = pause < _ROM_PAUSE and has_longer_pilot and len(record.data) < _OWN_BYTES and has_rom_timing(record)
+        # A piece of its leader that is heard twice reads as 1s, and makes them seem too long.
+        is_timed = has_rom_timing(record) or has_rom_timing(replace(record, one=following.one))
+        is_header = pause < _ROM_PAUSE and has_longer_pilot and len(record.data) < _OWN_BYTES and is_timed
     return "it is a damaged header" * bool(is_header and following.ok and record.pilot.pulses > _LEAST_PILOT)
 
 

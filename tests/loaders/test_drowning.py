@@ -163,3 +163,9 @@ def test_noise_adds_no_scrap_of_a_block(machine, seed):
 )
 def test_noise_over_the_start_of_a_block(machine, seed, words):
     assert words in accidents.outcome(machine, seed, "burst").story
+
+
+@pytest.mark.parametrize("machine", MACHINES)
+def test_hum_40_db_over_the_signal_hides_no_header(machine):
+    heard = loaders.read(wear.as_file(wear.hum(packed(machine, 1)[0], 40)))
+    assert (names(heard), heard.faults) == (["ONE"], [])

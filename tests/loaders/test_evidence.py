@@ -344,3 +344,11 @@ def test_a_header_that_a_phase_shift_turns_into_scraps_is_read_again(harm, amoun
     wave = wear.samples_of(loaders.pack_tape([File("A", data, load=0x9000)], "cpc", baud=1000))
     image = loaders.read(wear.as_file(getattr(wear, harm)(np.pad(wave, (seed * 30_011, 0)), amount)))
     assert ([(file.name, file.data) for file in image.files], image.faults) == ([("A", data)], [])
+
+
+@pytest.mark.parametrize(
+    ("seed", "accident", "words"),
+    [(960446, "gap at a start", "its clock breaks"), (960569, "heard twice", "damaged header")],
+)
+def test_an_accident_where_a_spectrums_leader_meets_its_data(seed, accident, words):
+    assert words in accidents.outcome("spectrum", seed, accident).story

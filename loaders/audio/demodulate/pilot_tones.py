@@ -25,6 +25,8 @@ _LONGEST_FLAW = 0.3 * CLOCK
 _LAST_FRAMES = 12
 """Their pitch is the tone's, as the data follows at that speed."""
 
+_TREND_DEGREE = 3
+"""A cubic follows mains hum through a frame. Loud hum would otherwise leak over the tones."""
 _POOLED = 8
 """Frames to a step of the spectrogram, which is about a third of a second."""
 
@@ -56,6 +58,7 @@ class ToneFinder:
         self.size = _FRAME << round(np.log2(rate / 44_100) + 1) >> 1 if rate >= 22_050 else _FRAME // 2
         self.hop = _HOP_FRAMES * self.size
         self._window = np.hanning(self.size).astype(np.float32)
+        self._trends = np.linalg.qr(np.vander(np.linspace(-1, 1, self.size), _TREND_DEGREE + 1))[0].astype(np.float32)
         self._low, self._high = _LOWEST * self.size // rate, min(_HIGHEST * self.size // rate, self.size // 2)
         self._pitches: list[Wave] = []
         self._steps: list[Wave] = []
@@ -64,7 +67,9 @@ class ToneFinder:
         """A whole number of the spectrogram's steps at a time."""
         frames = samples.reshape(-1, self.hop)[:, : self.size]
         low, high = self._low, self._high
-        power = abs(np.fft.rfft((frames - frames.mean(axis=1, keepdims=True)) * self._window))[:, low - 1 : high] ** 2
+        power = (
+            abs(np.fft.rfft((frames - frames @ self._trends @ self._trends.T) * self._window))[:, low - 1 : high] ** 2
+        )
         self._steps.append(power.reshape(-1, _POOLED, power.shape[1]).mean(axis=1))
         bins = power[:, 1:-1].argmax(axis=1)[:, np.newaxis] + np.arange(3)
         peak = np.take_along_axis(power, bins, axis=1) + np.float32(1e-20)
