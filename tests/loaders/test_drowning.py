@@ -7,6 +7,7 @@ import pytest
 
 import loaders
 from loaders import CLOCK, File
+from loaders.audio.demodulate.voting import record_of
 from tests.loaders import accidents, wear
 from tests.tools import noise
 
@@ -169,3 +170,18 @@ def test_noise_over_the_start_of_a_block(machine, seed, words):
 def test_hum_40_db_over_the_signal_hides_no_header(machine):
     heard = loaders.read(wear.as_file(wear.hum(packed(machine, 1)[0], 40)))
     assert (names(heard), heard.faults) == (["ONE"], [])
+
+
+def test_a_header_that_noise_spoils_neither_hides_the_block_after_it_nor_is_mended_into_it():
+    tape, wave = accidents.recording("cpc", 960133, "burst")
+    image = loaders.read(wear.as_file(wave))
+    assert [record.data == tape.records[1].data for record in image.records] == [False, True]
+    assert "the CRC of a header fails" in image.faults[0]
+
+
+def test_bits_that_open_no_record_do_not_give_the_one_after_their_next_leader():
+    model = loaders.pack_tape(FILES[:1], "cpc").records[1]
+    data, no_doubts = np.unpackbits(np.frombuffer(model.data, np.uint8)), np.array([], np.intp)
+    assert record_of(data, no_doubts, [model], model.scheme).data == model.data
+    late = np.concatenate([np.repeat(np.uint8([0, 1, 0]), [100, 2048, 1]), data])
+    assert record_of(late, no_doubts, [model], model.scheme) is None

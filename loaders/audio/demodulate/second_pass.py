@@ -166,10 +166,11 @@ def _fragments(scheme: Scheme, cycles: Cycles, sure: NDArray[np.bool_]) -> Itera
 
 
 def record_from(scheme: Scheme, shape: Shape, pulses: Lengths) -> Record | None:
-    """The record that the scheme's reader makes of these clean data pulses, or None."""
+    """The record that these clean data pulses open with, or None. One after a later leader among them is another."""
     opening = shape.opening if scheme.reader.has_sync else ()
     whole = np.concatenate([np.full(_CLEAN_PILOT, shape.pilot), opening, pulses, [CLOCK] * 2])
-    return next((item for item in decode([whole], [scheme]) if isinstance(item, Record)), None)
+    record = next((item for item in decode([whole], [scheme]) if isinstance(item, Record)), None)
+    return record if record and record.start < _CLEAN_PILOT * shape.pilot else None
 
 
 def _attempt(
@@ -236,6 +237,10 @@ def _is_final(record: Record, first: Record | None) -> bool:
     return not (record.weak_bits or record.broken) and (is_agreed or (record.ok is None and not has_rom_timing(record)))
 
 
+def _ending_by(record: Record, end: float) -> Record:
+    return replace(record, fragments=tuple(part for part in record.fragments if part.start < end))
+
+
 def read_again(
     source: Source,
     mixes: Sequence[Wave],
@@ -268,7 +273,7 @@ def read_again(
         if record and record.ok is False:
             record = start.scheme.repair(record, readings)
         if record and is_good(record):
-            return replace(record, fragments=tuple(part for part in record.fragments if part.start < record.end))
+            return _ending_by(record, record.end)
         if record and _is_final(record, first):
             if record.ok is not None or start.scheme.has_strong_check or not may_have_a_crc:
                 return unchecked or record
@@ -276,6 +281,9 @@ def read_again(
         readings += [record] if record else []
     if unchecked:
         return unchecked
+    # Noise in the next pilot lets a reading run on through it. A header has one length, so what follows is not its own.
+    if ends := [record.end for record in readings if record.header and record.scheme and record.scheme.next_pilot]:
+        readings = [_ending_by(record, max(ends)) for record in readings]
     scheme = readings[0].scheme if readings else None
     if scheme and scheme.has_strong_check and len(alike := [r for r in readings if r.scheme is scheme]) > 2:
         mended = mend(alike, scheme)
