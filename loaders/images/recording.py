@@ -147,9 +147,10 @@ class Recording(Tape):
         return records, [item.start for item in left if item.pulses.count >= _LONGEST_CLICK]
 
     def _unkept(self) -> Iterator[Record]:
-        """The sound records that only a second pass could read, and whose pulses are nevertheless what is kept."""
+        """The records that only a second pass could read, that nothing faults, and whose pulses play something else."""
         for record in self.described:
-            if record.fragments and record.scheme and is_vouched_for(record) and is_varied(record.data):
+            is_passed = is_vouched_for(record) or (record.ok is None and has_rom_timing(record))
+            if record.fragments and record.scheme and is_passed and is_varied(record.data):
                 heard = Heard(stretch.signal for stretch in self.stretches)
                 signals = heard.between(record.start, record.end + _MARGIN)
                 played = decode((item.pulses.runs.astype(np.float64) for item in signals), [record.scheme])

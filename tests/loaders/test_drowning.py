@@ -185,3 +185,7 @@ def test_bits_that_open_no_record_do_not_give_the_one_after_their_next_leader():
     assert record_of(data, no_doubts, [model], model.scheme).data == model.data
     late = np.concatenate([np.repeat(np.uint8([0, 1, 0]), [100, 2048, 1]), data])
     assert record_of(late, no_doubts, [model], model.scheme) is None
+
+
+def test_data_that_comes_out_of_noise_so_loud_that_the_gate_shuts_after_it():
+    assert "data comes out of noise" in accidents.outcome("spectrum", 980902, "burst").story

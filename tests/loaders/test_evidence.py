@@ -266,6 +266,7 @@ def test_blocks_with_no_pilot_that_open_alike_are_not_one_with_a_gap():
         return heard(samples(b.standard(b.flagged(255, DATA[:50])), *blocks)).faults
 
     assert faults(b" " * 13) == []
+    assert faults(b"@" * 13) == []  # The same, less its first bit.
     assert "breaks off" in faults(b"")[0]
 
 
@@ -348,7 +349,11 @@ def test_a_header_that_a_phase_shift_turns_into_scraps_is_read_again(harm, amoun
 
 @pytest.mark.parametrize(
     ("seed", "accident", "words"),
-    [(960446, "gap at a start", "its clock breaks"), (960569, "heard twice", "damaged header")],
+    [
+        (960446, "gap at a start", "its clock breaks"),
+        (960569, "heard twice", "damaged header"),
+        (980729, "heard twice", "does not play that back"),
+    ],
 )
 def test_an_accident_where_a_spectrums_leader_meets_its_data(seed, accident, words):
     assert words in accidents.outcome("spectrum", seed, accident).story

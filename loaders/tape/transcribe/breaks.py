@@ -58,6 +58,12 @@ def _is_noise(pulses: Pulses, code: Code) -> bool:
     return bool(np.mean(misfits < _LIKE_A_BIT) < _BIT_SHARE)
 
 
+def _opens_with(data: bytes, opening: bytes) -> bool:
+    """Give or take a byte's worth of bits, since hiss can spoil the first of either."""
+    sought, head = (np.unpackbits(np.frombuffer(part, np.uint8)) for part in (opening[1:], data[: len(opening) + 1]))
+    return sought.tobytes() in head.tobytes()
+
+
 class _Data:
     """The data that was heard last, and what has come since."""
 
@@ -78,7 +84,7 @@ class _Data:
         """Whether these are more of it. A new block has a pilot made of bits, or opens as it did after a pause."""
         pulse = {0x00: bits.code.zero[0], 0xFF: bits.code.one[0]}.get(bits.data[0], 0)
         has_pilot = len(set(bits.data[: _LONGEST_RUN // 16])) == 1 and not self._is_no_pilot(pulse, start)
-        is_anew = start - self.end > _PAUSE and bool(self.opening) and bits.data.startswith(self.opening)
+        is_anew = start - self.end > _PAUSE and bool(self.opening) and _opens_with(bits.data, self.opening)
         return not (has_pilot or is_anew) and 2 < start - self.end < _LONGEST_BREAK
 
 
@@ -129,9 +135,12 @@ def _bursts(stretch: Stretch) -> Iterator[_Break]:
 
 def drowned_starts(stretches: Sequence[Stretch]) -> Iterator[float]:
     """The times at which data comes out of noise, with no pilot of its own between them."""
+    noise: Pulses | None = None
+    tones: list[Tone] = []
+    heard = -np.inf
     for stretch in stretches:
-        noise: Pulses | None = None
-        tones: list[Tone] = []
+        # The gate shuts for a moment where noise that is far louder than the data stops.
+        noise, heard = noise if stretch.start - heard < _LEAST_NOISE else None, stretch.end
         for segment, start, end in timed(stretch):
             if isinstance(segment, Pulses) and end - start > _LEAST_NOISE:
                 noise, tones = segment, []
