@@ -160,7 +160,8 @@ def weighed(files: Sequence[TapeFile]) -> list[TapeFile]:
             return _flaw(last), last  # An XOR misses lost zeros, and there is no length to go by.
         if item.file.type is FileType.BLOCK and item.file.ok and len(last.fragments) > 1 and _is_drawn_out(last):
             return "its signal is longer than its bytes, so a header may be lost in it", last
-        if last.is_cut and (last.weak_bits or (_is_headerless(item) and item.file.ok)):
+        # Bytes that have all moved by a bit keep their XOR, so it does not vouch for an end that hiss made up.
+        if last.is_cut and (last.weak_bits or (last.machine is Machine.SPECTRUM and item.file.ok)):
             return "its last bits are too faint to trust", last
         if following and item.file.type is FileType.BLOCK and (problem := _doubt_of_neighbour(last, following)):
             return problem, last

@@ -193,7 +193,7 @@ def test_msx_accidents_at_a_block_s_ends(seed):
         ("spectrum", 600002, "a damaged header"),  # One byte short, and its XOR holds.
         ("spectrum", 600694, "its clock breaks"),  # The hiss in a gap reads as two bytes.
         ("spectrum", 600650, "too faint"),  # Three bits short, which hiss makes up, and its XOR holds.
-        ("spectrum", 810339, "a damaged header"),  # Its first bits are lost.
+        ("spectrum", 810339, "its clock breaks"),  # A header's first bits are lost.
         ("spectrum", 840301, "and it has 261"),  # Nine bits are heard twice, and the XOR holds without the last byte.
         ("spectrum", 841033, "ends within a byte"),  # One is, and it holds.
         ("spectrum", 920749, "its header ends within a byte"),  # The same in a header, which changes its type.
@@ -357,3 +357,7 @@ def test_a_header_that_a_phase_shift_turns_into_scraps_is_read_again(harm, amoun
 )
 def test_an_accident_where_a_spectrums_leader_meets_its_data(seed, accident, words):
     assert words in accidents.outcome("spectrum", seed, accident).story
+
+
+def test_a_named_file_that_lost_a_bit_though_its_length_and_its_xor_hold():
+    assert "too faint" in accidents.outcome("spectrum", 1000638, "lost").story
