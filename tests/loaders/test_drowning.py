@@ -1,5 +1,6 @@
 """Blocks that noise hides whole, and the sounds between blocks that hide nothing."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -8,6 +9,9 @@ import pytest
 import loaders
 from loaders import CLOCK, File
 from loaders.audio.demodulate.voting import record_of
+from loaders.images.evidence import weighed
+from loaders.machines.firmware import TapeFile
+from loaders.tape.record import Fragment
 from tests.loaders import accidents, wear
 from tests.tools import noise
 
@@ -158,7 +162,7 @@ def test_noise_adds_no_scrap_of_a_block(machine, seed):
         ("msx", 56, "data comes out of noise"),
         ("spectrum", 80, "data comes out of noise"),
         ("cpc", 31, "data comes out of noise"),
-        ("cpc", 261, "its signal is longer than its bytes"),
+        ("cpc", 261, "may have been its header"),
         ("cpc", 268, "may have been its header"),
     ],
 )
@@ -189,3 +193,13 @@ def test_bits_that_open_no_record_do_not_give_the_one_after_their_next_leader():
 
 def test_data_that_comes_out_of_noise_so_loud_that_the_gate_shuts_after_it():
     assert "data comes out of noise" in accidents.outcome("spectrum", 980902, "burst").story
+
+
+@pytest.mark.parametrize(("seconds", "is_good"), [(0.5, True), (2, False)])
+def test_a_nameless_block_pieced_together_from_more_signal_than_its_bytes_take(seconds, is_good):
+    tape = loaders.pack_tape([File("", noise(100), loaders.FileType.BLOCK)], "cpc")
+    record = tape.records[0]
+    piece = Fragment(record.data_start, record.end, np.zeros(8, np.uint8))
+    pieced = replace(record, end=record.end + seconds * CLOCK, fragments=(piece, piece))
+    (item,) = weighed([TapeFile(tape.files[0], [pieced], "", None)])
+    assert (item.file.ok, "longer than its bytes" in item.problem) == (is_good, not is_good)
