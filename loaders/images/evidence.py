@@ -16,7 +16,7 @@ from loaders.common.report import clock_time
 from loaders.machines.firmware import TapeFile
 from loaders.machines.table import FIRMWARE
 from loaders.tape.record import Record, flaw_times, is_varied
-from loaders.tape.signal import CLOCK
+from loaders.tape.signal import CLOCK, Bits
 from loaders.tape.timing import has_rom_timing
 
 _TIMING_STEP, _NEAR_STEPS = 1.02, 2
@@ -67,8 +67,7 @@ def _is_drawn_out(record: Record) -> bool:
     """Whether its signal lasts so much longer than its bytes that it may have been pieced together over a header."""
     assert record.scheme
     code = record.scheme.reader.code(record.zero, record.one)
-    ones = int(np.count_nonzero(bits := code.bits(record.data)))
-    return record.end - record.data_start > ones * sum(code.one) + (len(bits) - ones) * sum(code.zero) + _HEADER_TIME
+    return record.end - record.data_start > Bits(record.data, code).duration + _HEADER_TIME
 
 
 def _is_headerless(item: TapeFile) -> bool:

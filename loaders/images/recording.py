@@ -25,7 +25,7 @@ from loaders.tape.record import Record, is_varied
 from loaders.tape.signal import CLOCK, MILLISECOND, Pause, Pulses, Samples
 from loaders.tape.timing import has_rom_timing
 from loaders.tape.transcribe.blocks import blocks_of, with_pause
-from loaders.tape.transcribe.breaks import breaks_in_data, drowned_starts
+from loaders.tape.transcribe.breaks import LONGEST_BREAK, breaks_in_data, drowned_starts
 from loaders.tape.transcribe.damage import LEAST_VARIETY, Clarity, holds_data
 from loaders.tape.transcribe.heard import Heard, raw_signals
 from loaders.tape.transcribe.part import RawSignal
@@ -46,8 +46,6 @@ _CLEAR = 0.99
 """The share of a record's time that data and tones must describe."""
 _SHORTEST_ROM_PILOT = 1000
 """Pulses: a third of the shortest that the Spectrum saves."""
-_LONGEST_BURST = 3 * CLOCK
-"""Data that comes out of noise so soon after a break is the far side of it."""
 _MOST_BREAKS = 20
 """That are listed one by one."""
 
@@ -131,6 +129,11 @@ class Recording(Tape):
         return [(start, index) for index, start in enumerate(self._starts)]
 
     @cached_property
+    def _kept(self) -> Heard:
+        """The signal that no record stands for."""
+        return Heard(stretch.signal for stretch in self.stretches)
+
+    @cached_property
     def _records_and_rest(self) -> tuple[list[Record], list[RawSignal]]:
         """The rest is the signal outside them, but for that of a damaged record, whose loss is already a fault."""
         standing = (item for item in self.played if isinstance(item, Record))
@@ -139,7 +142,7 @@ class Recording(Tape):
             replace(record, end=following - _MARGIN if record.ok is False else record.end + _MARGIN)
             for record, following in zip(records, [*(r.start for r in records[1:]), np.inf], strict=False)
         ]
-        return records, Heard(stretch.signal for stretch in self.stretches).outside(reach)
+        return records, self._kept.outside(reach)
 
     @cached_property
     def _decoded(self) -> tuple[list[Record], list[float]]:
@@ -151,8 +154,7 @@ class Recording(Tape):
         for record in self.described:
             is_passed = is_vouched_for(record) or (record.ok is None and has_rom_timing(record))
             if record.fragments and record.scheme and is_passed and is_varied(record.data):
-                heard = Heard(stretch.signal for stretch in self.stretches)
-                signals = heard.between(record.start, record.end + _MARGIN)
+                signals = self._kept.between(record.start, record.end + _MARGIN)
                 played = decode((item.pulses.runs.astype(np.float64) for item in signals), [record.scheme])
                 if not any(isinstance(item, Record) and item.payload.startswith(record.payload) for item in played):
                     yield record
@@ -165,7 +167,8 @@ class Recording(Tape):
         ]
         broken = "its data breaks off and goes on, and no checksum says whether any is lost"
         unkept = "its data was made out, but its signal is kept as it was heard, and does not play that back"
-        known = [*((r.start, r.signal_end) for r in self.described), *((t - CLOCK, t + _LONGEST_BURST) for t in breaks)]
+        # Data that comes out of noise soon after a break is the far side of it.
+        known = [*((r.start, r.signal_end) for r in self.described), *((t - CLOCK, t + LONGEST_BREAK) for t in breaks)]
         opened = (t for t in drowned_starts(self.stretches) if not any(first < t < last for first, last in known))
         problems = [
             *((time, "data comes out of noise, which may hide its start") for time in islice(opened, _MOST_BREAKS)),

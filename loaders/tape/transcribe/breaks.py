@@ -15,7 +15,7 @@ _LEAST_BITS = 8
 """Bytes on each side of a break."""
 _SAME_TIMING, _LONGEST_RUN = 0.06, 512
 """A tone within this share of a bit's pulse, and of fewer pulses than this, is more of the data."""
-_LONGEST_BREAK = 3 * CLOCK
+LONGEST_BREAK = 3 * CLOCK
 """After a longer silence the data is another block's, with or without a pilot."""
 _CLICK = 0.6
 """A pulse under this share of a 0's."""
@@ -85,7 +85,7 @@ class _Data:
         pulse = {0x00: bits.code.zero[0], 0xFF: bits.code.one[0]}.get(bits.data[0], 0)
         has_pilot = len(set(bits.data[: _LONGEST_RUN // 16])) == 1 and not self._is_no_pilot(pulse, start)
         is_anew = start - self.end > _PAUSE and bool(self.opening) and _opens_with(bits.data, self.opening)
-        return not (has_pilot or is_anew) and 2 < start - self.end < _LONGEST_BREAK
+        return not (has_pilot or is_anew) and 2 < start - self.end < LONGEST_BREAK
 
 
 def _breaks(played: Sequence[Record | Stretch]) -> Iterator[_Break]:
@@ -124,11 +124,11 @@ def _bursts(stretch: Stretch) -> Iterator[_Break]:
     ended, burst = -np.inf, None
     for segment, start, end in timed(stretch):
         if isinstance(segment, Bits | Symbols) and segment.count >= _LONGEST_RUN:
-            yield from [burst] if burst and start - burst.time - burst.duration < _LONGEST_BREAK else []
+            yield from [burst] if burst and start - burst.time - burst.duration < LONGEST_BREAK else []
             ended, burst = end, None
         elif isinstance(segment, Tone) and segment.count >= _LONGEST_RUN:
             ended, burst = -np.inf, None
-        elif isinstance(segment, Pulses) and segment.count >= _LONGEST_RUN and start - ended < _LONGEST_BREAK:
+        elif isinstance(segment, Pulses) and segment.count >= _LONGEST_RUN and start - ended < LONGEST_BREAK:
             is_hiss = np.mean(segment.runs < SHORTEST_WRITTEN * stretch.signal.sample) > _HISS_SHARE
             burst = _Break(start, end - start) if is_hiss else burst
 
