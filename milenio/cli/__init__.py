@@ -1,71 +1,20 @@
 """The `milenio` command. Exit status: 0 done, 1 the input is bad or damaged, 2 the command line is wrong."""
 
-import atexit
 import errno
 import os
 import sys
 from collections.abc import Sequence
-from types import ModuleType
+from importlib import import_module
 from typing import NoReturn
 
 from loaders import ExistsError, LoaderError, OptionError
-from milenio.cli import paths, startup, streams
+from milenio.cli import paths, streams
 from milenio.cli.console import complain
 from milenio.cli.parser import make_parser
 from milenio.cli.signals import ending_tidily
 from milenio.errors import MilenioError
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
-
-
-def _commands_in(name: str) -> ModuleType:
-    """The module of that name. Each is imported only here, so that a command loads only what it needs."""
-    match name:
-        case "build":
-            from milenio.cli import build
-
-            return build
-        case "catalog":
-            from milenio.cli import catalog
-
-            return catalog
-        case "cassette":
-            from milenio.cli import cassette
-
-            return cassette
-        case "contents":
-            from milenio.cli import contents
-
-            return contents
-        case "edit":
-            from milenio.cli import edit
-
-            return edit
-        case "game":
-            from milenio.cli import game
-
-            return game
-        case "info":
-            from milenio.cli import info
-
-            return info
-        case "media":
-            from milenio.cli import media
-
-            return media
-        case "pack":
-            from milenio.cli import pack
-
-            return pack
-        case "plot":
-            from milenio.cli import plot
-
-            return plot
-        case "simulate":
-            from milenio.cli import simulate
-
-            return simulate
-    raise KeyError(name)
 
 
 def _dispatch(argv: Sequence[str] | None) -> int:
@@ -78,11 +27,7 @@ def _dispatch(argv: Sequence[str] | None) -> int:
     if options.screenshot:
         paths.spare_inputs([options.screenshot], options)
     module, function = options.run.split(".")
-    with startup.importing():
-        run = getattr(_commands_in(module), function)
-    startup.keep_freed_memory()
-    with startup.seldom_collecting():
-        status: int = run(options)
+    status: int = getattr(import_module(f"milenio.cli.{module}"), function)(options)  # Each loads only what it needs.
     return status
 
 
@@ -116,10 +61,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def command() -> NoReturn:
-    """`main` as a whole process. Once all else has been done at exit, it ends without taking each module apart."""
-    statuses: list[int] = []
-    atexit.register(lambda: statuses and os._exit(statuses[0]))
+    """Run `main` as a whole process, and exit with its status."""
     status = main()
     streams.settle(sys.stdout)
-    statuses.append(status)
     sys.exit(status)
