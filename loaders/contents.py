@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loaders import limits
-from loaders.common.file import File, FileType, Machine, is_text, machine_named
+from loaders.common.file import File, FileType, Machine, is_saved_text, is_text, machine_named, unpadded
 from loaders.common.report import naming
 from loaders.errors import OptionError
 from loaders.host.names import printable
@@ -30,7 +30,7 @@ def _firmware(file: File) -> Firmware:
 
 def _has_header(file: File) -> bool:
     headless = file.type in (FileType.ASCII, FileType.DATA)
-    return not headless and file.ok is None and _firmware(file).bears_out_header(file)
+    return not headless and file.ok is None
 
 
 def read_file(
@@ -49,13 +49,11 @@ def read_file(
     readings = (FIRMWARE[machine].from_disk(name, stored) for machine in ([told] if told else reversed(FIRMWARE)))
     file = next(filter(_has_header, readings), None)
     if file is None:
-        file = File(
-            name,
-            stored,
-            FileType.ASCII if is_text(stored) and b"\x1a" not in stored else FileType.DATA,
-            machine=told,
-            stored=stored,
-        )
+        if is_saved_text(stored) and load is None and exec is None:
+            file = File(name, unpadded(stored), FileType.ASCII, machine=told, stored=stored)
+        else:
+            is_plain = is_text(stored) and unpadded(stored) == stored
+            file = File(name, stored, FileType.ASCII if is_plain else FileType.DATA, machine=told, stored=stored)
         if load is not None or exec is not None:
             file = replace(file, type=FileType.CODE)
     return replace(file, load=file.load if load is None else load, exec=file.exec if exec is None else exec)

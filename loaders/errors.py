@@ -14,7 +14,11 @@ class LimitError(LoaderError):
 
 
 class LossError(LoaderError):
-    """The output cannot hold all of the input, so nothing was written."""
+    """The result cannot be made, or not without losing something, so nothing was written."""
+
+
+class LossRefusedError(LossError):
+    """Something would be lost, so nothing was written. With `allow_loss`, the same call goes on."""
 
 
 class OptionError(LoaderError, ValueError):

@@ -21,6 +21,8 @@ LONGEST_TAPE = 4 * 3600
 """In seconds."""
 DISK_FILES = 10_000
 PICTURE_PIXELS = 64_000_000
+SAMPLE_RATES = range(8000, 384_001)
+CHANNELS = 8
 
 
 def check(amount: float, limit: int, what: str) -> None:
@@ -41,3 +43,9 @@ def inflate(packed: bytes, used: int) -> tuple[bytes, bool]:
         if not data:
             raise FormatError("its compressed data cannot be expanded") from error
     return bytes(data), stream.eof
+
+
+def check_audio(rate: int, channels: int) -> None:
+    """Raise `FormatError` for a sample rate or a number of channels that no recording of a tape has."""
+    if rate not in SAMPLE_RATES or not 1 <= channels <= CHANNELS:
+        raise FormatError(f"{channels} channels at {rate} Hz are no recording of a tape")

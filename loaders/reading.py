@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple, cast
 from loaders import limits
 from loaders.audio.containers import is_audio
 from loaders.audio.excerpt import WHOLE, Excerpt, Progress
+from loaders.common import foreign
 from loaders.common.file import Machine, machine_named
 from loaders.common.match import Match
 from loaders.common.report import clock_time, naming
@@ -21,7 +22,7 @@ from loaders.host.storage import PathLike
 from loaders.images.disk import open_disk
 from loaders.images.image import Image
 from loaders.images.tape import Tape
-from loaders.tape.formats import BY_EXTENSION, OTHER_MACHINES, TAPE_FORMATS, TapeFormat
+from loaders.tape.formats import BY_EXTENSION, TAPE_FORMATS, TapeFormat
 from loaders.tape.model import BlockList
 
 if TYPE_CHECKING:
@@ -57,11 +58,13 @@ def image_in(name: str, content: bytes, machine: Machine | None) -> Image:
     """The tape or disk in these bytes, by the format that is surest of them."""
     if not content:
         raise FormatError("the file is empty")
-    for signature, what in OTHER_MACHINES.items():
-        if content.startswith(signature):
-            raise FormatError(f"it is {what}, not one for the MSX, Spectrum or CPC")
+    if what := foreign.by_signature(content):
+        raise FormatError(f"it is {what}")
+    by_name = foreign.by_name(name)
     formats: list[TapeFormat | DiskFormat] = [*TAPE_FORMATS, *DISK_FORMATS]
     for match, format in sorted(((format.match(content), format) for format in formats), key=lambda pair: -pair[0]):
+        if by_name and match is not Match.SIGNATURE:  # Any bytes may look a little like a format that has none.
+            raise FormatError(f"it is {by_name}")
         if match and isinstance(format, TapeFormat):
             return _tape(name, content, machine, format)
         if match and isinstance(format, DiskFormat):
@@ -95,7 +98,7 @@ def _unzipped(name: str, stream: BinaryIO, wanted: str, how: _How) -> Image:
     import tempfile
 
     with archive.opened(stream) as zipped:
-        members = [info for info in archive.members(zipped) if wanted in ("", info.filename)]
+        members = archive.named(zipped, wanted) if wanted else archive.members(zipped)
         failure, total = None, 0
         for index, info in enumerate(members[:_MEMBERS_TRIED]):
             try:

@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from types import MappingProxyType
 from typing import BinaryIO
@@ -12,15 +13,16 @@ from loaders.audio.render import pcm
 from loaders.audio.render.files import AUDIO_FORMATS
 from loaders.audio.render.pcm import Audio
 from loaders.common.file import Machine
+from loaders.common.loss import Ledger, Tell, accounted
 from loaders.common.report import naming
-from loaders.editing import as_disk, as_tape
+from loaders.editing.converting import as_tape, disk_of, tape_of
 from loaders.errors import LossError, OptionError
-from loaders.host.storage import PathLike, new_file
+from loaders.host.storage import PathLike, new_file, refuse_existing
 from loaders.images.image import Image
 from loaders.images.tape import Tape
 from loaders.tape.formats import BY_EXTENSION
 from loaders.tape.formats.labels import LABELLERS
-from loaders.tape.signal import MILLISECOND, Pause, Segment
+from loaders.tape.signal import MILLISECOND, Pause, Segment, at_rate
 
 FORMATS: Mapping[str, Machine | None] = MappingProxyType(
     {extension: format.extensions[extension] for extension, format in BY_EXTENSION.items()}
@@ -37,15 +39,16 @@ def format_of(path: PathLike, format: str | None = None) -> str:
     return format
 
 
-def _audible(tape: Tape) -> list[Segment]:
-    """Its signal with a lead-in and a closing edge."""
+def _audible(tape: Tape, rate: int) -> list[Segment]:
+    """Return its signal for this sample rate, with a lead-in and a closing edge."""
     lead_in = [Pause(round(tape.lead_in * 1000) * MILLISECOND)] if tape.lead_in else []
-    return pcm.closed([*lead_in, *tape.block_list.segments()])
+    return pcm.closed([*lead_in, *at_rate(tape.block_list.segments(), rate)])
 
 
 def render(image: Image, audio: Audio | None = None) -> Iterator[bytes]:
-    """Chunks of the samples that a WAV of the image would hold. A block that cannot be played is passed over."""
-    return pcm.samples(_audible(as_tape(image)), audio or Audio())
+    """Return chunks of the samples that a WAV of the image would hold. A block that cannot be played is passed over."""
+    audio = audio or Audio()
+    return pcm.samples(_audible(as_tape(image), audio.rate), audio)
 
 
 def _labels(format: str, title: str | None, publisher: str | None, year: int | str | None) -> dict[str, str]:
@@ -60,32 +63,27 @@ def _labels(format: str, title: str | None, publisher: str | None, year: int | s
     return labels
 
 
-def _write_to(
-    image: Image,
-    stream: BinaryIO,
-    format: str,
-    audio: Audio | None,
-    baud: int | None,
-    progress: Progress | None,
-    keep_pulses: bool,
-    labels: Mapping[str, str],
-) -> None:
+def _exported(
+    image: Image, format: str, rate: int | None, baud: int | None, keep_pulses: bool, ledger: Ledger
+) -> bytes | list[Segment]:
+    """Return the bytes of an image in this format or, for audio, the signal to render."""
     if format == "dsk":
-        stream.write(as_disk(image).content)
-        return
-    tape = as_tape(image, baud=baud)
+        return disk_of(image, None, ledger).content
+    tape = tape_of(image, baud, ledger)
     if tape.format == "csw" and not (keep_pulses or tape.is_recording) and format not in (*AUDIO_FORMATS, "csw"):
         from loaders.images.recording import transcribe  # Only pulses pay for importing the transcriber.
 
         tape = transcribe(tape)
-    with naming(image.name):
-        if format in AUDIO_FORMATS:
-            tape.block_list.check_playable()
-            AUDIO_FORMATS[format](_audible(tape), stream, audio or Audio(), progress)
-        elif content := BY_EXTENSION[format].write(tape, audio.rate if audio and audio != Audio() else None):
-            stream.write(LABELLERS[BY_EXTENSION[format].name](content, labels) if labels else content)
-        else:
-            raise LossError("there is no block to write")
+    if format in (*AUDIO_FORMATS, "csw", "pzx"):
+        tape.block_list.note_unplayable(ledger)
+    if format in AUDIO_FORMATS:
+        return _audible(tape, rate or Audio().rate)
+    had_notes = isinstance(image, Tape) and image.block_list.has_notes
+    if had_notes and (BY_EXTENSION[format].name not in LABELLERS or not tape.block_list.has_notes):
+        ledger.change(f"the tape's notes, such as its title, are left out of the {format.upper()}")
+    if content := BY_EXTENSION[format].write(tape, rate, ledger):
+        return content
+    raise LossError("; ".join([*ledger.named_losses()[:1], f"there is no block that {format.upper()} can hold"]))
 
 
 def to_bytes(
@@ -98,10 +96,24 @@ def to_bytes(
     title: str | None = None,
     publisher: str | None = None,
     year: int | str | None = None,
+    allow_loss: bool = False,
+    tell: Tell | None = None,
 ) -> bytes:
-    """The image in a format, named by its usual extension. Raises `LossError` if signal or data would be lost."""
-    stream, format = io.BytesIO(), format_of(format, format)
-    _write_to(image, stream, format, audio, baud, None, keep_pulses, _labels(format, title, publisher, year))
+    """Return the image in a format, which is named by its usual extension. The other arguments are those of `write`."""
+    stream = io.BytesIO()
+    write(
+        image,
+        stream,
+        format=format_of(format, format),
+        audio=audio,
+        baud=baud,
+        keep_pulses=keep_pulses,
+        title=title,
+        publisher=publisher,
+        year=year,
+        allow_loss=allow_loss,
+        tell=tell,
+    )
     return stream.getvalue()
 
 
@@ -118,16 +130,26 @@ def write(
     title: str | None = None,
     publisher: str | None = None,
     year: int | str | None = None,
+    allow_loss: bool = False,
+    tell: Tell | None = None,
 ) -> None:
     """Write the image in `format`, or else in that of the path's extension. The file appears whole, or not at all.
 
     `path` may also be an open stream, which needs `format`. A CSW's pulses are written as blocks, unless `keep_pulses`.
     `title`, `publisher` and `year` go in a TZX's archive block or a PZX's header, and any other format refuses them.
+    Raises `LossRefusedError` if signal or data would be lost, unless `allow_loss`. `tell` hears each loss and change.
     """
     format = format_of(path if isinstance(path, str | os.PathLike) else "<stream>", format)
     labels = _labels(format, title, publisher, year)
-    if not isinstance(path, str | os.PathLike):
-        _write_to(image, path, format, audio, baud, progress, keep_pulses, labels)
-        return
-    with new_file(path, overwrite, durable=format not in AUDIO_FORMATS) as stream:
-        _write_to(image, stream, format, audio, baud, progress, keep_pulses, labels)
+    if isinstance(path, str | os.PathLike):
+        refuse_existing(path, overwrite)
+    with naming(image.name), accounted(allow_loss, tell) as ledger:
+        rate = audio.rate if audio and audio != Audio() else None
+        content = _exported(image, format, rate, baud, keep_pulses, ledger)
+    durable = format not in AUDIO_FORMATS
+    opened = new_file(path, overwrite, durable=durable) if isinstance(path, str | os.PathLike) else nullcontext(path)
+    with opened as stream, naming(image.name):
+        if isinstance(content, bytes):
+            stream.write(LABELLERS[BY_EXTENSION[format].name](content, labels) if labels else content)
+        else:
+            AUDIO_FORMATS[format](content, stream, audio or Audio(), progress)

@@ -1,59 +1,55 @@
-"""The commonest recordings, read directly: loading libsndfile takes as long as reading minutes of one."""
+"""WAV files of plain samples. They are read where they lie, whatever length their header states."""
 
 import os
+import re
 from struct import unpack_from
-from typing import Protocol, Self
+from typing import BinaryIO
 
-import numpy as np
-from numpy.typing import NDArray
+from loaders.audio.samples import Samples
 
-_HEAD = 4096
-"""Bytes within which the samples must start."""
-_PCM, _TYPES = 1, {8: ("PCM_U8", "u1"), 16: ("PCM_16", "<i2")}
-
-
-class Stream(Protocol):
-    def seek(self, offset: int, whence: int = ...) -> None: ...
-    def tell(self) -> int: ...
-    def read(self, size: int) -> bytes: ...
+_MOST_CHUNKS = 64
+"""No more than this are looked through for the samples."""
+_WRAP = 1 << 32
+"""A length goes back to 0 here."""
+_PCM, _FLOAT, _EXTENSIBLE = 1, 3, 0xFFFE
+_WIDTHS = {_PCM: (1, 2, 3, 4), _FLOAT: (4, 8)}
 
 
-class PlainWav:
-    """A WAV of 8 or 16 bits, with a `SoundFile`'s attributes."""
+def _ends_samples(stream: BinaryIO, at: int, size: int) -> bool:
+    """Return whether the file ends here, or goes on with a chunk or a tag."""
+    stream.seek(min(at, size))
+    after = stream.read(9).lstrip(b"\0")
+    fits = after[:3] in (b"TAG", b"ID3") or int.from_bytes(after[4:8], "little") <= size - at
+    return size - at <= 8 or bool(re.match(rb"[ -~]{4}", after) and fits)
 
-    format = "WAV"
 
-    def __init__(self, stream: Stream, rate: int, channels: int, bits: int, start: int, length: int) -> None:
-        self.samplerate, self.channels, (self.subtype, self._type) = rate, channels, _TYPES[bits]
-        self._stream, self._start, self._width = stream, start, channels * bits // 8
-        stream.seek(0, os.SEEK_END)
-        self.frames = min(length, stream.tell() - start) // self._width
-        self.seek(0)
+def _real_length(stream: BinaryIO, start: int, stated: int, size: int) -> int:
+    """Return the bytes of samples. A recorder that was stopped short, or went past 4 GB, states too few."""
+    room = size - start
+    length = stated + max(room - stated, 0) // _WRAP * _WRAP
+    return min(length, room) if _ends_samples(stream, start + length, size) else room
 
-    @classmethod
-    def open(cls, stream: Stream) -> Self | None:
-        """None for any other file, and for one with anything odd in its header."""
-        head, at, layout = stream.read(_HEAD), 12, None
-        stream.seek(0)
-        while head[:4] + head[8:12] == b"RIFFWAVE" and at + 24 <= len(head):
-            name, length = unpack_from("<4sI", head, at)
-            if name == b"fmt " and length >= 16:
-                layout = unpack_from("<HHI4xHH", head, at + 8)
-            elif name == b"data" and layout:
-                tag, channels, rate, width, bits = layout
-                is_plain = tag == _PCM and bits in _TYPES and 0 < width == channels * bits // 8
-                return cls(stream, rate, channels, bits, at + 8, length) if is_plain else None
-            at += 8 + length + length % 2
+
+def plain_wav(stream: BinaryIO) -> Samples | None:
+    """Return the samples of a WAV of whole or floating-point numbers, or None for any other file."""
+    size = stream.seek(0, os.SEEK_END)
+    stream.seek(0)
+    head, at, layout, long_length = stream.read(12), 12, b"", 0
+    if head[:4] not in (b"RIFF", b"RF64") or head[8:] != b"WAVE":
         return None
-
-    def seek(self, frame: int) -> None:
-        self._stream.seek(self._start + frame * self._width)
-
-    def read(self, frames: int) -> NDArray[np.float32]:
-        """Frames by channels, from -1 to 1."""
-        raw = self._stream.read(frames * self._width)
-        wave = np.frombuffer(raw, self._type, len(raw) // self._width * self.channels).astype(np.float32)
-        if self.subtype == "PCM_U8":
-            wave -= 128
-        wave *= 1 / 128 if self.subtype == "PCM_U8" else 1 / 32768
-        return wave.reshape(-1, self.channels)
+    for _ in range(_MOST_CHUNKS):
+        stream.seek(at)
+        name, length, start = stream.read(4), int.from_bytes(stream.read(4), "little"), at + 8
+        if name == b"fmt ":
+            layout = stream.read(min(length, 26))
+        elif name == b"ds64":
+            long_length = int.from_bytes(stream.read(16)[8:], "little")
+        elif name == b"data" and len(layout) >= 16:
+            tag, channels, rate, frame_bytes, bits = unpack_from("<HHI4xHH", layout)
+            tag, width = int.from_bytes(layout[24:], "little") if tag == _EXTENSIBLE else tag, -(-bits // 8)
+            if width not in _WIDTHS.get(tag, ()) or not 0 < frame_bytes == channels * width:
+                return None
+            frames = _real_length(stream, start, long_length or length, size) // frame_bytes
+            return Samples(stream, start, frames, rate, channels, width, tag == _FLOAT)
+        at = start + length + length % 2
+    return None

@@ -1,5 +1,6 @@
 """The sound card, through PyAudio: the line to a real machine or deck."""
 
+import locale
 import shlex
 import sys
 import time
@@ -56,10 +57,21 @@ def _portaudio() -> Iterator[Any]:
             system.terminate()
 
 
+def _name(given: str | bytes) -> str:
+    """Return a card's real name. PortAudio's is UTF-8, and PyAudio reads it in the system's code page if it can."""
+    if isinstance(given, bytes):
+        return given.decode(errors="replace")
+    try:
+        return given.encode(locale.getpreferredencoding(False)).decode()
+    except UnicodeError:
+        return given
+
+
 def _cards(system: Any) -> list[SoundCard]:
     infos = map(system.get_device_info_by_index, range(system.get_device_count()))
     return [
-        SoundCard(info["index"], info["name"], info["maxInputChannels"], info["maxOutputChannels"]) for info in infos
+        SoundCard(info["index"], _name(info["name"]), info["maxInputChannels"], info["maxOutputChannels"])
+        for info in infos
     ]
 
 

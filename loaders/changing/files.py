@@ -1,86 +1,25 @@
 """Adding, removing and renaming the files of an image on the host."""
 
-import os
 import re
-import stat
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import islice
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from loaders import limits
-from loaders.audio.containers import is_audio
-from loaders.changing.tape import FORMATS, TapeEditor
-from loaders.common.file import File, FileType, Machine, machine_named
-from loaders.editing import pack_tape, stored_files
-from loaders.errors import ExistsError, LimitError, LoaderError, LossError, OptionError, StorageError
-from loaders.host import archive, holder_of, printable, storage_errors, write_bytes
-from loaders.host.names import short_name
+from loaders.changing.opening import changing
+from loaders.changing.tape import TapeEditor
+from loaders.common.file import File, FileType, Machine
+from loaders.common.loss import Ledger, Tell
+from loaders.disk.names import short_name
+from loaders.editing.packing import packed_tape, same_machine, stored_files
+from loaders.errors import ExistsError, LoaderError, LossError, OptionError
 from loaders.host.storage import PathLike
 from loaders.images.disk import Disk
 from loaders.images.disk_changes import changed_disk
 from loaders.images.image import Image
 from loaders.images.tape import Tape
-from loaders.reading import image_in
+from loaders.machines.table import FIRMWARE
+from loaders.tape.model import Block
 
 _NAMES_SHOWN = 20
-_OF_ANY_MACHINE = FileType.ASCII, FileType.DATA, FileType.BLOCK
-
-
-def _opened(path: PathLike, machine: Machine | str | None) -> tuple[Image, bytes]:
-    """The image and its bytes, if it is of a kind that can be changed."""
-    name, told = os.fspath(path), machine_named(machine)
-    if "\0" in name:
-        raise LoaderError(printable(f"{name}: a path cannot hold a zero byte"))
-    with storage_errors(name, "read"):
-        holder = holder_of(path)
-        if not stat.S_ISREG(mode := holder.stat().st_mode):
-            raise OSError(0, "it is not an ordinary file")
-        with holder.open("rb") as stream:
-            content = stream.read(limits.IMAGE_BYTES + 1)
-    with _refusing(name):
-        if content.startswith((*archive.SIGNATURES, archive.GZIP_SIGNATURE)):
-            raise LossError("an image inside an archive cannot be changed in place; unpack it first")
-        if holder != Path(path):
-            raise StorageError("there is no such file")
-        if not mode & 0o222 or not os.access(holder, os.W_OK):  # Replacing it would ask only the folder's leave.
-            raise StorageError("the file is read-only")
-        limits.check(len(content), limits.IMAGE_BYTES, "bytes in an image")
-        image = None if is_audio(content[:64]) else image_in(name, content, told)
-        if image is None or (isinstance(image, Tape) and image.format not in FORMATS):
-            raise LossError("a recording cannot be changed in place; convert it to a tape image first")
-        if told:  # It settles only what the files' headers leave open.
-            headed = (file for file in image_in(name, content, None).files if file.type not in _OF_ANY_MACHINE)
-            owners = [image.machine, *(file.machine for file in islice(headed, 1))]
-            if other := next((owner for owner in owners if owner not in (None, told)), None):
-                raise LossError(f"it is for the {other}, not the {told}")
-    return image, content
-
-
-def open_to_change(path: PathLike, *, machine: Machine | str | None = None) -> Image:
-    """The image, as `read` gives it. Raises whatever would refuse any change to it."""
-    image, content = _opened(path, machine)
-    with _refusing(image.name):
-        if isinstance(image, Disk):
-            changed_disk(image)
-        elif isinstance(image, Tape):
-            TapeEditor(image, content)
-    return image
-
-
-@contextmanager
-def _refusing(name: str) -> Iterator[None]:
-    try:
-        yield
-    except LoaderError as error:
-        raise type(error)(printable(f"{name}: not changed: {error}")) from error
-
-
-def _saved(path: PathLike, image: Image, content: bytes) -> Image:
-    if len(content) > limits.IMAGE_BYTES:
-        raise LimitError(printable(f"{image.name}: not changed: it would be past {limits.IMAGE_BYTES:,} bytes"))
-    write_bytes(path, content, overwrite=True)
-    return image
 
 
 def _index(files: Sequence[File], name: str) -> int:
@@ -104,17 +43,67 @@ def _namesakes(files: Sequence[File], name: str, machine: Machine | None) -> lis
     return [index for index, file in enumerate(files) if name and fold(file.name) == fold(name)]
 
 
-def _added_to_disk(disk: Disk, files: Sequence[File], overwrite: bool) -> Disk:
-    added = {}
+def _note_replaced(old: File, new: File, name: str, is_shortened: bool, overwrite: bool, ledger: Ledger) -> None:
+    """Overwriting covers the file that the user named. A file that only shares a shortened name may be another."""
+    if is_shortened and old.data != new.data:
+        what = f"the name {new.name} shortens to {name}, so the file of that name is replaced, though it may be another"
+        remedy = "give the new file a name of its own, or name it exactly so, with --name"
+        if not overwrite:
+            raise LossError(f"the name {new.name} shortens to {name}, which another file has; {remedy}")
+        ledger.lose(what, remedy)
+    elif not overwrite:
+        raise ExistsError(f"there is already a file named {name}")
+
+
+def _is_cut(name: str, fitted: str) -> bool:
+    """Return whether a name lost letters, other than its extension, so that two names could come to the same."""
+    return len(fitted.partition(".")[0]) < len(name.rpartition("/")[2].rsplit(".", 1)[0].strip())
+
+
+def _added_to_disk(disk: Disk, files: Sequence[File], overwrite: bool, ledger: Ledger) -> Disk:
+    added, removed = {}, []
     for file in files:
-        [(short, data)] = stored_files([file], disk.machine, set())
-        name = "".join(file.name.rpartition("/")[:2]) + short
+        folder, slash, last = file.name.rpartition("/")
+        [(short, data)] = stored_files([replace(file, name=last)], disk.machine, set(), ledger)
+        name = folder + slash + short
         if name in added:
             raise LossError(f"two of the new files would be named {name}")
         added[name] = data
-    names = {name.casefold() for name in added} if overwrite else set()
-    removed = [index for index, file in enumerate(disk.files) if file.name.casefold() in names]
-    return changed_disk(disk, removed=removed, added=list(added.items()))
+        for index, old in enumerate(disk.files):
+            if old.name.casefold() == name.casefold():
+                is_other = _is_cut(last, short) and not (old.stored or b"").startswith(data)
+                _note_replaced(old, file, name, is_other, overwrite, ledger)
+                removed.append(index)
+    return changed_disk(disk, ledger, removed=removed, added=list(added.items()))
+
+
+def _replaced_on_tape(tape: Tape, file: File, new: File, overwrite: bool, ledger: Ledger) -> list[int]:
+    """Return the index of the file that `new`, as `file` is on a tape, replaces, if there is one.
+
+    A program and its code often share a name, so a file of another type is another file.
+    """
+    taken = [n for n in _namesakes(tape.files, new.name, tape.machine) if tape.files[n].type is new.type]
+    if taken[1:]:
+        raise LossError(f"{len(taken)} files are named {new.name}; remove the one to be replaced first")
+    for index in taken:
+        _note_replaced(tape.files[index], file, new.name, _is_cut(file.name, new.name), overwrite, ledger)
+    return taken
+
+
+def _added_to_tape(
+    editor: TapeEditor, files: Sequence[File], baud: int | None, overwrite: bool, together: bool, ledger: Ledger
+) -> None:
+    tape, replaced, blocks = editor.tape, list[int](), list[Block]()
+    for file in files:
+        new = packed_tape([file], tape.machine, baud, ledger)
+        taken = [n for made in new.files[:1] for n in _replaced_on_tape(tape, file, made, overwrite, ledger)]
+        taken = [n for n in taken if n not in replaced]
+        replaced += taken
+        blocks += new.block_list.blocks
+        if not together:
+            editor.add(new, taken)
+    if together:
+        editor.add(Tape.from_blocks(blocks, same_machine(files, tape.machine)), replaced)
 
 
 def add_files(
@@ -124,68 +113,70 @@ def add_files(
     machine: Machine | str | None = None,
     overwrite: bool = False,
     baud: int | None = None,
+    together: bool = False,
+    allow_loss: bool = False,
+    tell: Tell | None = None,
 ) -> Image:
     """Put files on the disk at `path`, or at the end of the tape, and return the image as it then is.
 
     Names are shortened as by `pack_disk` and `pack_tape`. One that is taken raises `ExistsError`, unless `overwrite`.
-    All else in the image stays byte for byte, and after any error all of it does.
+    On a tape a file takes the place of the one that it replaces. With `together` they all go there, in their order,
+    as a loader needs. All else in the image stays byte for byte, and after any error all of it does.
     """
-    listed, (image, content) = list(files), _opened(path, machine)
-    with _refusing(image.name):
+    listed = list(files)
+    with changing(path, machine, allow_loss, tell) as change:
+        image = change.image
         if baud is not None and image.format not in ("tzx", "pzx"):
             raise OptionError(f"a {'disk' if isinstance(image, Disk) else image.format.upper()} image holds no speed")
         if isinstance(image, Disk):
-            disk = _added_to_disk(image, listed, overwrite)
-            result: tuple[Image, bytes] = disk, disk.content
+            change.image = disk = _added_to_disk(image, listed, overwrite, change.ledger)
+            change.content = disk.content
         else:
             assert isinstance(image, Tape)
-            editor, replaced = TapeEditor(image, content), set[int]()
-            for file in listed:
-                name = "".join(new.name for new in pack_tape([file], image.machine).files[:1])
-                taken = _namesakes(image.files, name, image.machine)
-                if taken and not overwrite:
-                    raise ExistsError(f"there is already a file named {name}")
-                # A Spectrum program and its code often share a name.
-                taken = [n for n in taken if n not in replaced]
-                taken = [n for n in taken if image.files[n].type is file.type] or taken
-                if taken[1:]:
-                    raise LossError(f"{len(taken)} files are named {name}; remove the one to be replaced first")
-                editor.add(file, baud, *taken)
-                replaced.update(taken)
-            result = editor.result()
-    return _saved(path, *result)
+            _added_to_tape(
+                editor := TapeEditor(image, change.content), listed, baud, overwrite, together, change.ledger
+            )
+            change.image, change.content = editor.result()
+    return change.image
 
 
-def remove_files(path: PathLike, names: Iterable[str], *, machine: Machine | str | None = None) -> Image:
+def remove_files(
+    path: PathLike,
+    names: Iterable[str],
+    *,
+    machine: Machine | str | None = None,
+    allow_loss: bool = False,
+    tell: Tell | None = None,
+) -> Image:
     """Take files off the tape or disk at `path`, and return the image as it then is. `#3` names its third file."""
-    image, content = _opened(path, machine)
-    with _refusing(image.name):
+    with changing(path, machine, allow_loss, tell) as change:
+        image = change.image
         indexes = sorted({_index(image.files, name) for name in ([names] if isinstance(names, str) else names)})
         if isinstance(image, Disk):
-            disk = changed_disk(image, removed=indexes)
-            result: tuple[Image, bytes] = disk, disk.content
+            change.image = disk = changed_disk(image, change.ledger, removed=indexes)
+            change.content = disk.content
         else:
             assert isinstance(image, Tape)
-            editor = TapeEditor(image, content)
+            editor = TapeEditor(image, change.content)
             for index in indexes:
                 editor.remove(index)
-            result = editor.result()
-    return _saved(path, *result)
+            change.image, change.content = editor.result()
+    return change.image
 
 
-def _disk_name(name: str) -> str:
+def _disk_name(name: str, machine: Machine) -> str:
     folder, slash, last = name.rpartition("/")
-    if (short := short_name(last, set())) != last.upper():
-        raise OptionError(f"{name!r} cannot be a name on a disk, which has 8 plain letters and 3; {short} can")
+    if (short := short_name(last, machine, set())) != last.upper():
+        raise OptionError(f"{name!r} cannot be a name on a disk of the {machine.full_name}; {short} can")
     return folder + slash + short
 
 
 def _tape_name(name: str, file: File) -> str:
-    if file.type is FileType.BLOCK:
+    if file.type is FileType.BLOCK or file.machine is None:
         raise LossError("that block has no header, so it has no name")
-    fitted = pack_tape([File(name, b"\0", load=0x9000)], file.machine).files[0].name
+    fitted = FIRMWARE[file.machine].tape_name(name)
     if not name or fitted not in (name, name.upper()):
-        raise OptionError(f"{name!r} cannot be a name on this tape" + f"; {fitted} can" * bool(fitted))
+        raise OptionError(f"{name!r} cannot be a name on this tape" + (f"; {fitted} can" if fitted else ""))
     return fitted
 
 
@@ -194,20 +185,21 @@ def rename_file(path: PathLike, old: str, new: str, *, machine: Machine | str | 
 
     A name that is taken raises `LossError`, and one that the image cannot hold, `OptionError`.
     """
-    image, content = _opened(path, machine)
-    with _refusing(image.name):
+    with changing(path, machine, False, None) as change:
+        image = change.image
         index = _index(image.files, old)
         try:
             if isinstance(image, Disk):
-                disk = changed_disk(image, renamed=[(index, _disk_name(new))])
-                result: tuple[Image, bytes] = disk, disk.content
+                renamed = [(index, _disk_name(new, image.machine))]
+                change.image = disk = changed_disk(image, change.ledger, renamed=renamed)
+                change.content = disk.content
             else:
                 assert isinstance(image, Tape)
-                editor, name = TapeEditor(image, content), _tape_name(new, image.files[index])
+                editor, name = TapeEditor(image, change.content), _tape_name(new, image.files[index])
                 if set(_namesakes(image.files, name, image.machine)) - {index}:
                     raise ExistsError(f"there is already a file named {name}")
                 editor.rename(index, name)
-                result = editor.result()
+                change.image, change.content = editor.result()
         except ExistsError as error:  # Nothing overwrites it here.
             raise LossError(str(error)) from error
-    return _saved(path, *result)
+    return change.image

@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from loaders.common.file import File, FileType
+from loaders.common.loss import Ledger
 from loaders.common.report import clock_time
-from loaders.editing import pack_tape
 from loaders.errors import LossError
 from loaders.images.tape import Tape
 from loaders.machines.table import FIRMWARE
@@ -74,7 +74,9 @@ class TapeEditor:
     def _written(self, blocks: Iterable[Block]) -> bytes:
         """These blocks in the tape's format, without what opens a file of it."""
         format = BY_EXTENSION[self.tape.format]
-        content = format.write(Tape.from_blocks(blocks, self.tape.machine), None)
+        content = format.write(Tape.from_blocks(blocks, self.tape.machine), None, ledger := Ledger())
+        if ledger.losses:
+            raise LossError(ledger.named_losses()[0])
         first = format.read(content).blocks[self.tape.format == "pzx"]
         return content[first.offset :]
 
@@ -91,13 +93,13 @@ class TapeEditor:
         self.expected[index] = []
         return own[0]
 
-    def add(self, file: File, baud: int | None, in_place_of: int | None = None) -> None:
-        """At the end, or where another file was."""
-        new = pack_tape([file], self.tape.machine, baud=baud)
+    def add(self, new: Tape, in_place_of: Sequence[int] = ()) -> None:
+        """Put another tape's files at the end, or where the first of the files that they replace was."""
         blocks = new.block_list.blocks
-        if in_place_of is not None:
-            self.parts[self.remove(in_place_of)] = self._written(blocks)
-            self.expected[in_place_of] = list(new.files)
+        if in_place_of:
+            first = min(self.remove(index) for index in in_place_of)
+            self.parts[first] = self._written(blocks)
+            self.expected[min(in_place_of)] = list(new.files)
             return
         last = next((block for block in reversed(self.blocks) if block.duration), None)
         if last and last.pause < _LEAST_GAP and len(self.parts) == len(self.blocks):

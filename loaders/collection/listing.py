@@ -11,6 +11,7 @@ from typing import NamedTuple
 from loaders.collection.walking import Found, walk
 from loaders.collection.workers import in_parallel
 from loaders.common.file import FileType, Machine, machine_named
+from loaders.disk.model import is_filler
 from loaders.errors import LoaderError, StorageError
 from loaders.host import printable
 from loaders.host.storage import PathLike
@@ -23,8 +24,6 @@ _BATCH = 16
 """Images that a process takes at a time. Most take a millisecond or two, which is what handing one over costs."""
 _MOST_NAMED = 20
 """Other copies that a row names. A thousand copies of one tape would otherwise make a million names."""
-_UNFILED_BYTES = 32 << 10
-"""A disk with this much more in its sectors than in its files is told by its sectors. System tracks take less."""
 _PULSES_A_BYTE = 64
 """A tape with unknown signal, and more pulses than this to each byte of its files, is told by its pulses too."""
 
@@ -40,7 +39,7 @@ class Entry(NamedTuple):
     faults: tuple[str, ...] = ()
     error: str | None = None
     content: str | None = None
-    """A hash that is equal for images that hold the same files' bytes, in any container and order."""
+    """A hash that is equal for images that hold the same data, in any container and order."""
     copies: int = 0
     """How many others have that content."""
     same_as: tuple[str, ...] = ()
@@ -52,9 +51,10 @@ def _content(image: Image) -> str | None:
     parts = [file.data.rstrip(b"\0") if file.type is FileType.BLOCK else file.data for file in image.files]
     size = sum(map(len, parts))
     if isinstance(image, Disk):
-        used = [s for s in sorted(image.sectors, key=lambda s: (s.track, s.side, s.id)) if s.data.strip(s.data[:1])]
-        if not size or sum(len(sector.data) for sector in used) > size + _UNFILED_BYTES:
-            parts = [b"".join(sector.data for sector in used)]
+        # A disk with no files has only its sectors to go by.
+        others = image.volume.loose_sectors if size else [s for s in image.sectors if not is_filler(s.data)]
+        in_order = sorted(others, key=lambda sector: (sector.track, sector.side, sector.id))
+        parts += [b"".join(sector.data for sector in in_order)] if others else []
     elif isinstance(image, Tape) and image.unknown_signal:
         pulses = sum(image.block(number).count for number in image.order)
         parts += [b"%d" % pulses] * (pulses > _PULSES_A_BYTE * size)

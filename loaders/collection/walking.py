@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from loaders.audio import containers
+from loaders.common import foreign
 from loaders.errors import LoaderError
 from loaders.host import archive, printable, storage_errors
 from loaders.host.storage import PathLike
 
 _IMAGES = "tzx", "cdt", "tsx", "tap", "cas", "csw", "pzx", "dsk", "edsk", "zip", "gz"
-_EXTENSIONS = frozenset((*_IMAGES, "wav", "flac", "ogg", "mp3", "voc", "aif", "aiff", "caf", "w64", "au"))
+_EXTENSIONS = frozenset((*_IMAGES, *containers.EXTENSIONS, *foreign.EXTENSIONS))
 
 
 class Found(NamedTuple):

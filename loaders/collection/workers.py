@@ -2,17 +2,21 @@
 
 import os
 import signal
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from itertools import chain, islice
 from multiprocessing import parent_process
+from multiprocessing.process import BaseProcess
 from threading import Thread
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_MOST_ON_WINDOWS = 61
+"""Python's pool refuses more processes than this there."""
 _WAITING = 4
 """Batches handed out for each process, so that one slow item leaves no core idle and memory still has a bound."""
 
@@ -22,21 +26,44 @@ def cores() -> int:
 
 
 def _start() -> None:
-    """A worker ends when its parent says so, with no file left half written; or when its parent is gone."""
-    for name in {"SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"} & set(dir(signal)):
+    """Leave a worker to end when its parent says so, with no file half written, or when its parent is gone."""
+    for name in {"SIGINT", "SIGHUP", "SIGBREAK"} & set(dir(signal)):
         signal.signal(getattr(signal, name), signal.SIG_IGN)
+    # When one worker dies, the pool sends SIGTERM to the others and waits for them.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if parent := parent_process():
-        Thread(target=lambda: (parent.join(), os._exit(1)), daemon=True).start()  # type: ignore[func-returns-value]
+        Thread(target=_outlive, args=(parent,), daemon=True).start()
+
+
+class _Terminated(BaseException):
+    """The worker was told to end. On its way out, the job removes whatever it had half written."""
+
+
+def _leave(*_: object) -> None:
+    raise _Terminated
+
+
+def _outlive(parent: BaseProcess) -> None:
+    parent.join()
+    os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _each(job: Callable[[Item], Result], batch: Sequence[Item]) -> list[Result]:
-    return list(map(job, batch))
+    signal.signal(signal.SIGTERM, _leave)
+    try:
+        return list(map(job, batch))
+    except _Terminated:  # The pool would hand this back as a result, and the worker would wait for more.
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGTERM)
+        raise
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def _alone(job: Callable[[Item], Result], item: Item, crashed: Callable[[Item], Result]) -> Result:
     with ProcessPoolExecutor(1, initializer=_start) as pool:
         try:
-            return pool.submit(job, item).result()
+            return pool.submit(_each, job, [item]).result()[0]
         except BrokenProcessPool:
             return crashed(item)
 
@@ -54,6 +81,8 @@ def in_parallel(
     `jobs` is how many processes work, by default one for each core. They take `batch` items at a time.
     """
     waiting, jobs = iter(items), jobs or cores()
+    if sys.platform == "win32":
+        jobs = min(jobs, _MOST_ON_WINDOWS)
     first = list(islice(waiting, batch + 1))
     if jobs == 1 or len(first) <= batch:
         yield from map(job, chain(first, waiting))

@@ -1,11 +1,18 @@
 """A file as one of the machines knows it, whatever carried it."""
 
+import codecs
+import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Self
 
 from loaders.errors import OptionError
 
+END_OF_TEXT = b"\x1a"
+_RECORD = 128
+_CONTROL = re.compile(rb"[\0-\x08\x0b\x0e-\x1f]")
+_MSX_GRAPHIC = re.compile(rb"\x01[\x40-\x5f]")
+_SAVED_LISTING = re.compile(rb"(?:[0-9]{1,5} [^\0\r]*\r\n)+(?:\r\n)*")
 _MOST_NON_ASCII = 0.25
 """Of a text's bytes. Accents and graphics stay well under this, and machine code is about half."""
 
@@ -79,11 +86,28 @@ class File:
 
 
 def is_text(data: bytes) -> bool:
-    """Whether these bytes, up to any end-of-file mark, are lines that BASIC could read."""
-    text = data.partition(b"\x1a")[0]
-    controls = set(range(32)) - set(b"\t\n\f\r")
-    return (
-        bool(text)
-        and controls.isdisjoint(text)
-        and sum(map(text.count, range(128, 256))) <= _MOST_NON_ASCII * len(text)
-    )
+    """Return whether these bytes, up to any end-of-file mark or padding, are lines that a machine could read."""
+    text = unpadded(data)
+    if _SAVED_LISTING.fullmatch(text):  # Its strings may hold graphics and control codes.
+        return True
+    text = _MSX_GRAPHIC.sub(b"?", text)
+    is_mostly_ascii = len(text.translate(None, bytes(range(128)))) <= _MOST_NON_ASCII * len(text)
+    return bool(text) and not _CONTROL.search(text) and is_mostly_ascii
+
+
+def unpadded(data: bytes) -> bytes:
+    """Return a text up to its end-of-file mark, without any zeros that fill its last record."""
+    return data.partition(END_OF_TEXT)[0].rstrip(b"\0")
+
+
+def is_saved_text(data: bytes) -> bool:
+    """Return whether a file on the host is text that a machine saved, and so is in that machine's character set.
+
+    It has what no editor writes: an end-of-file mark, padding, or the MSX's two-byte graphics.
+    """
+    text = unpadded(data)
+    rest = data[len(text) :]
+    # After the mark, a disk's last record may hold anything.
+    is_padding = not rest.strip(b"\0\x1a") or (len(data) % _RECORD == 0 and len(rest) <= 2 * _RECORD)
+    is_marked = bool(rest or _MSX_GRAPHIC.search(text))
+    return is_marked and is_padding and is_text(data) and not data.startswith(codecs.BOM_UTF8)

@@ -1,6 +1,8 @@
 """What every disk format is read into."""
 
+import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from loaders.common.file import Machine
@@ -9,6 +11,16 @@ from loaders.disk.layouts import SECTOR, Layout
 
 OTHER_SIDE = "side1/"
 """Goes before the name of a file on the second side, if the first has one of that name too."""
+_LISTING = re.compile(rb"\r\n[0-9]{1,5} [ -~]{8}")
+"""BASIC reads a listing only from a file, so a sector with a line of one is what is left of an old file."""
+_LONGEST_PATTERN = 32
+"""Formatters fill a sector with one byte, or with a pattern of up to this many, such as their own name."""
+
+
+def is_filler(data: bytes) -> bool:
+    """Return whether these bytes are only a short pattern over and over, as in a sector that was never written."""
+    period = data.find(data[:_LONGEST_PATTERN], 1, 2 * _LONGEST_PATTERN)
+    return not data.strip(data[:1]) or (period > 0 and data[period:] == data[:-period])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +59,7 @@ class Entry(NamedTuple):
     whole: bool = True
     handle: Any = None
     """By which its file system finds it again. Nothing else looks inside."""
+    read_only: bool = False
 
 
 @dataclass
@@ -64,6 +77,16 @@ class Volume:
     has_file_system: bool = False
     layout: Layout | None = None
     """Of the file system, or of the first side's."""
+
+    accounted: set[int] = field(default_factory=set)
+    """The offsets of the sectors that the file system explains: its own, its files', and those of deleted files."""
+
+    @cached_property
+    def loose_sectors(self) -> list[Sector]:
+        """The sectors whose data is found nowhere in the file system. A program may read them by their place."""
+        sectors = [sector for track in self.tracks for sector in track.sectors if not is_filler(sector.data)]
+        known = {sector.data for sector in sectors if sector.offset in self.accounted}
+        return [sector for sector in sectors if sector.data not in known and not _LISTING.search(sector.data)]
 
     def cut_into_tracks(self, track_sectors: int, sides: int) -> None:
         """For a raw image, which has nothing but its file system to tell its shape."""

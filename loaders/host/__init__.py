@@ -3,6 +3,7 @@
 The names in `__all__` are public.
 """
 
+from loaders.host.locking import locked
 from loaders.host.names import host_name, printable
 from loaders.host.stderr import muted_stderr
 from loaders.host.storage import (
@@ -20,6 +21,7 @@ __all__ = [
     "holder_of",
     "host_name",
     "is_link",
+    "locked",
     "make_folder",
     "move_file",
     "muted_stderr",

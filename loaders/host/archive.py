@@ -1,10 +1,12 @@
 """Images inside ZIP and gzip files."""
 
+import io
 import os
+import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, TYPE_CHECKING, BinaryIO
+from typing import IO, TYPE_CHECKING, BinaryIO, cast
 
 from loaders import limits
 from loaders.errors import FormatError
@@ -18,9 +20,58 @@ _GZIP_WINDOW = 16 + zlib.MAX_WBITS
 """Tells zlib to expect gzip's header and checksum."""
 _GZIP_STEP = 1 << 12
 """Packed bytes taken at a time. They expand to 4 MB at most."""
-_LIKELY = (".tzx", ".cdt", ".tsx", ".tap", ".cas", ".csw", ".pzx", ".dsk", ".wav", ".flac", ".ogg", ".mp3")
+_LIKELY = (
+    ".tzx",
+    ".cdt",
+    ".tsx",
+    ".tap",
+    ".cas",
+    ".csw",
+    ".pzx",
+    ".dsk",
+    ".wav",
+    ".flac",
+    ".ogg",
+    ".mp3",
+    ".m4a",
+    ".webm",
+)
 _END_RECORD_REACH = 0x10100
 """How far from its end a ZIP's closing record can be, behind the longest comment."""
+
+
+class _Lent(io.RawIOBase):
+    """Whichever open stream a remembered archive is to read now."""
+
+    stream: BinaryIO
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        return self.stream.seek(offset, whence)
+
+    def read(self, size: int = -1) -> bytes:
+        return self.stream.read(size)
+
+
+_last = threading.local()
+"""The ZIP that this thread opened last. A collection's members are read one by one, and its directory only once."""
+
+
+def _archive(stream: BinaryIO) -> "zipfile.ZipFile":
+    import zipfile
+
+    if isinstance(stream, io.BytesIO):
+        return zipfile.ZipFile(stream)
+    status = os.fstat(stream.fileno())
+    identity = stream.name, status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    if getattr(_last, "identity", None) != identity:
+        _last.identity, _last.lent = None, _Lent()
+        _last.lent.stream = stream
+        _last.archive, _last.identity = zipfile.ZipFile(_last.lent), identity
+    _last.lent.stream = stream
+    return cast("zipfile.ZipFile", _last.archive)
 
 
 @contextmanager
@@ -37,8 +88,7 @@ def opened(stream: BinaryIO) -> "Iterator[zipfile.ZipFile]":
         "bytes of ZIP directory",
     )
     try:
-        with zipfile.ZipFile(stream) as archive:
-            yield archive
+        yield _archive(stream)
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -55,6 +105,14 @@ def members(archive: "zipfile.ZipFile") -> "list[zipfile.ZipInfo]":
     """The files, with those first whose names suggest an image."""
     files = (info for info in archive.infolist() if info.file_size and not info.filename.startswith("__MACOSX/"))
     return sorted(files, key=lambda info: not is_likely(info))
+
+
+def named(archive: "zipfile.ZipFile", name: str) -> "list[zipfile.ZipInfo]":
+    """Return the file of this name, or none."""
+    try:
+        return [archive.getinfo(name)]
+    except KeyError:
+        return []
 
 
 def is_likely(info: "zipfile.ZipInfo") -> bool:

@@ -8,6 +8,7 @@ from itertools import count
 _COUNTED_NAMES = 100
 _LONGEST_NAME = 100
 """Characters. With a number and an accent or two, it stays within any file system's 255 bytes."""
+_EXTENSION = re.compile(r"\.[A-Za-z0-9]{1,5}$")
 _DEVICES = re.compile(r"(CON|PRN|AUX|NUL|COM[\d¹²³]|LPT[\d¹²³]|CONIN\$|CONOUT\$) *(\.|$)", re.IGNORECASE)
 
 
@@ -22,7 +23,7 @@ def plain_ascii(text: str) -> str:
     return re.sub(r"[^ -~]", "_", "".join(letters))
 
 
-def _unused(numbered: Callable[[str], str], taken: set[str], mark: str) -> str:
+def unused(numbered: Callable[[str], str], taken: set[str], mark: str) -> str:
     """The first free name of the series; it is added to `taken`. Names that differ only in case are the same."""
     for number in count(1):
         # Hundreds of files can share a name: do not count through them all for each one.
@@ -34,27 +35,11 @@ def _unused(numbered: Callable[[str], str], taken: set[str], mark: str) -> str:
 
 
 def host_name(name: str, taken: set[str]) -> str:
-    """One path component that is legal on every system, and not among those taken."""
-    safe = "".join("_" if letter in '<>:"/\\|?*' or not letter.isprintable() else letter for letter in name)
-    safe = re.sub(r"^[.-]|[.]$", "_", safe.strip()[:_LONGEST_NAME]) or "unnamed"
+    """Return one path component that is legal on every system and not among those taken. It keeps its extension."""
+    safe = "".join("_" if letter in '<>:"/\\|?*' or not letter.isprintable() else letter for letter in name).strip()
+    if len(safe) > _LONGEST_NAME:
+        extension = "".join(_EXTENSION.findall(safe))
+        safe = safe[: _LONGEST_NAME - len(extension)] + extension
+    safe = re.sub(r"^[.-]|[.]$", "_", safe) or "unnamed"
     stem, dot, suffix = ("_" + safe if _DEVICES.match(safe) else safe).partition(".")
-    return _unused(lambda number: stem + number + dot + suffix, taken, "-")
-
-
-def short_name(name: str, taken: set[str]) -> str:
-    """An 8.3 name that MSX-DOS, AMSDOS and +3DOS all accept, and not among those taken."""
-    whole = plain_ascii(name.rpartition("/")[2]).strip().upper()
-    stem, _, suffix = whole.rpartition(".") if "." in whole[1:] else (whole, "", "")
-    stem, suffix = (re.sub(r"[^A-Z0-9#$&'@^_`{}~!-]", "_", part) for part in (stem or "UNNAMED", suffix))
-    return _unused(lambda number: f"{stem[: 8 - len(number)]}{number}.{suffix[:3]}".rstrip("."), taken, "")
-
-
-def split_short(name: str) -> tuple[bytes, bytes]:
-    """An 8.3 name as a directory holds it."""
-    stem, _, suffix = name.encode("ascii").partition(b".")
-    return stem.ljust(8), suffix.ljust(3)
-
-
-def join_short(stem: str, suffix: str) -> str:
-    stem, suffix = stem.rstrip(" "), suffix.rstrip(" ")
-    return f"{stem}.{suffix}" if suffix else stem
+    return unused(lambda number: stem + number + dot + suffix, taken, "-")

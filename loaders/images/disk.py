@@ -74,24 +74,25 @@ class Disk(Image):
     def files(self) -> Sequence[File]:
         firmware = FIRMWARE[self.machine]
         files = (firmware.from_disk(firmware.decode(entry.name), entry.data) for entry in self.volume.entries)
+        # A file that is all there may still be shorter than its header says. Such disks run, so that is no damage.
         return [
-            file if entry.whole else replace(file, ok=False)
+            replace(file, ok=None if entry.whole else False)
             for file, entry in zip(files, self.volume.entries, strict=True)
         ]
 
     @property
     def faults(self) -> Sequence[str]:
-        pairs = zip(self.files, self.volume.entries, strict=True)
-        short = [
-            f"{file.name}: it is shorter than its header says"
-            for file, entry in pairs
-            if entry.whole and file.ok is False
-        ]
-        return self.volume.report.faults + short
+        return self.volume.report.faults
 
     @property
     def warnings(self) -> Sequence[str]:
-        return self.volume.report.warnings
+        firmware = FIRMWARE[self.machine]
+        short = [
+            f"{file.name}: it is shorter than its header says"
+            for file, entry in zip(self.files, self.volume.entries, strict=True)
+            if entry.whole and firmware.from_disk(file.name, entry.data).ok is False
+        ]
+        return self.volume.report.warnings + short
 
     @property
     def notes(self) -> Sequence[str]:
@@ -104,6 +105,13 @@ class Disk(Image):
     @property
     def blocks(self) -> Sequence[BlockInfo]:
         return [_track_info(number, track) for number, track in enumerate(self.volume.tracks, 1)]
+
+
+def described(sectors: Sequence[Sector]) -> str:
+    """Return how a message names some sectors: by their size and by where they start."""
+    size, first = sum(len(sector.data) for sector in sectors), sectors[0]
+    side = " of side 1" if first.side else ""
+    return f"{round(size / 1024, 1):g} KB of data, from track {first.track}{side} on"
 
 
 def _has_header(file: File) -> bool:

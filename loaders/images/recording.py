@@ -12,7 +12,10 @@ from loaders.audio.demodulate.demodulator import demodulate
 from loaders.audio.demodulate.first_pass import every_pulse
 from loaders.audio.source import Progress, Source
 from loaders.common.file import Machine
-from loaders.common.report import clock_time, naming
+from loaders.common.loss import Ledger
+from loaders.common.report import clock_time
+from loaders.errors import LossError
+from loaders.host import printable
 from loaders.images.drowning import Drowned, drowned
 from loaders.images.leaders import opens_with_noise, restore_leaders
 from loaders.images.remains import losses, unread_block
@@ -256,8 +259,9 @@ def read_recording(
 
 def transcribe(tape: Tape) -> Tape:
     """A tape of bare pulses, such as a CSW or a direct recording, as blocks that play the same signal."""
-    with naming(tape.name):
-        tape.block_list.check_playable()
+    tape.block_list.note_unplayable(ledger := Ledger())
+    if ledger.losses:
+        raise LossError(printable(f"{tape.name}: {ledger.named_losses()[0]}"))
     units = (segment.unit for segment in tape.block_list.segments() if isinstance(segment, Pulses | Samples))
     sample = max(max(units, default=0), _FINEST_SAMPLE)
 

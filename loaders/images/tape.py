@@ -9,8 +9,9 @@ from itertools import chain, islice, pairwise, takewhile
 from numpy.typing import ArrayLike
 
 from loaders.common.file import File, FileType, Machine, machine_named
+from loaders.common.loss import Ledger
 from loaders.common.report import clock_time
-from loaders.errors import LossError, OptionError
+from loaders.errors import OptionError
 from loaders.images.evidence import weighed
 from loaders.images.image import BlockInfo, Image
 from loaders.machines.firmware import TapeFile
@@ -147,26 +148,28 @@ class Tape(Image):
                 scheme = next((known.scheme for known in FIRMWARE.values() if known.vouches_for(bytes(data))), None)
                 yield Record(scheme, bytes(data), Pilot(start, 1, 0), start, end, 1, 1)
 
-    def all_records(self, loss: str) -> list[Record]:
-        """Its records. Raises `LossError`, ending in `loss`, unless they are all of its signal."""
+    def _place_at(self, time: float, start: float) -> str:
+        return f"{self.block_list.place_of(self.block_at(time))}, at {clock_time(start / CLOCK)},"
+
+    def all_records(self, loss: str, remedy: str, ledger: Ledger) -> list[Record]:
+        """Return its records. Any other signal is noted as lost, in words that end with `loss`."""
         for index, block in enumerate(self.block_list.blocks):
             if block.unplayable:
-                raise LossError(f"{self.block_list.place_of(index)} is {block.kind}, {loss}")
-        if self.unknown_signal:
-            time = self.unknown_signal[0]
-            where = f"{self.block_list.place_of(self.block_at(time + 1))}, at {clock_time(time / CLOCK)},"
-            raise LossError(f"{where} has a signal of its own kind, {loss}")
+                ledger.lose(f"{self.block_list.place_of(index)} is {block.kind}, {loss}", remedy)
+        for time in self.unknown_signal:
+            ledger.lose(f"{self._place_at(time + 1, time)} has a signal of its own kind, {loss}", remedy)
         return self.records
 
-    def records_for(self, format: str, holds: str, fits: Callable[[Record], bool]) -> list[Record]:
-        """Its records. Raises `LossError` unless they are all of its signal, and each fits what the format holds."""
-        for record in self.all_records(f"which {format} cannot hold"):
-            if not fits(record):
-                place = self.block_list.place_of(self.block_at(record.data_start))
-                raise LossError(
-                    f"{place}, at {clock_time(record.start / CLOCK)}, would be lost: {format} holds only {holds}"
-                )
-        return self.records
+    def records_for(self, format: str, holds: str, fits: Callable[[Record], bool], ledger: Ledger) -> list[Record]:
+        """Return those of its records that fit what the format holds. All other signal is noted as lost."""
+        remedy, kept = "write a TZX, which holds everything", []
+        for record in self.all_records(f"which {format} cannot hold", remedy, ledger):
+            if fits(record):
+                kept.append(record)
+            else:
+                place = self._place_at(record.data_start, record.start)
+                ledger.lose(f"{place} is left out, as {format} holds only {holds}", remedy)
+        return kept
 
     @cached_property
     def machine(self) -> Machine | None:

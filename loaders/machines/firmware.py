@@ -40,6 +40,8 @@ class Firmware(NamedTuple):
     tape_files: Callable[[Sequence[Record]], list[TapeFile]]
     tape_blocks: Callable[[File, int | None], list[Block]]
     """A file as the machine would save it, at a speed."""
+    tape_name: Callable[[str], str]
+    """The name that a file of this name has on a tape."""
     record_block: Callable[[Record, float, int | None], Block]
     """A record as a block again, with a pause in seconds, at a speed or else at its own."""
     renamed: Callable[[bytes, str], bytes]
@@ -50,8 +52,8 @@ class Firmware(NamedTuple):
     decode: Callable[[bytes], str]
     loading: Loading
     screen: type[Screen]
-    bears_out_header: Callable[[File], bool] = lambda _: True
-    """Whether a host's file, which may hold anything, is what `from_disk` took it for."""
+    loads_only_from_disk: Callable[[File], bool] = lambda _: False
+    """Whether BASIC has no way to load this file from a tape."""
     later_screen: type[Screen] | None = None
     """The screen of a later model, which has more video memory."""
     with_palette: Callable[[File, Sequence[File]], File] = lambda file, _: file

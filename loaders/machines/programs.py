@@ -7,7 +7,7 @@ from loaders.common.report import naming
 from loaders.errors import FormatError, OptionError
 from loaders.host.names import printable
 from loaders.machines.basic.dialect import Warn
-from loaders.machines.basic.source import decoded, numbered_lines
+from loaders.machines.basic.source import autostart, numbered_lines, source_text
 from loaders.machines.basic.spelling import spelled
 from loaders.machines.cpc.tokeniser import DIALECT as CPC
 from loaders.machines.msx.tokeniser import DIALECT as MSX
@@ -44,8 +44,8 @@ def tokenise(
 ) -> File:
     """The program that the machine would hold if this text were typed into it, as a file ready to be packed.
 
-    A Spectrum program starts by itself at `line`. `warn` is given a message for each thing that is in doubt. A fault
-    in the text is a `FormatError` that names its line and column.
+    A Spectrum program starts by itself at `line`, or else where an `#autostart` says. `warn` is given a message for
+    each thing that is in doubt. A fault in the text is a `FormatError` that names its line and column.
     """
     told, warn = machine_named(machine), warn or _ignore
     if told is None:
@@ -56,7 +56,13 @@ def tokenise(
     if line is not None and line not in dialect.line_numbers:
         raise OptionError(f"the line to start at is from 0 to {dialect.line_numbers[-1]}, not {line}")
     with naming(name) if name else nullcontext():
-        lines = list(numbered_lines(text if isinstance(text, str) else decoded(text, dialect, warn), dialect, warn))
+        source = text if isinstance(text, str) else source_text(text, dialect)
+        lines = numbered_lines(source, dialect, warn)
+        if line is None and (asked := autostart(source)) is not None:
+            if told is not Machine.SPECTRUM:
+                warn(f"#autostart is not used: the {told.full_name} starts a program at its first line")
+            elif (line := asked) not in dialect.line_numbers:
+                raise FormatError(f"#autostart {asked} is out of range: lines go up to {dialect.line_numbers[-1]}")
     if line is not None and line > (last := max(number for number, _ in lines)):
         warn(f"the program is to start at line {line}, and its last is {last}, so nothing will run")
     data = dialect.program(lines)

@@ -1,12 +1,13 @@
 """A first file that loads the others, and the words that start it."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import pairwise
 
 from loaders.common.file import File, FileType, Machine, machine_named
+from loaders.disk.names import short_name
 from loaders.errors import OptionError
-from loaders.host.names import short_name
 from loaders.machines.loading import Code, Plan, address, numbered
 from loaders.machines.programs import tokenise
 from loaders.machines.screen import Screen
@@ -37,6 +38,11 @@ def _placed(files: Iterable[File]) -> list[Code]:
     return placed
 
 
+def _literal(listing: str) -> str:
+    """Return a loader's text with the characters of file names spelled so that each becomes its ASCII code."""
+    return re.sub(r"[{}`~^]", lambda found: f"{{{ord(found[0]):02X}}}", listing)
+
+
 def with_loader(
     files: Iterable[File],
     machine: Machine | str,
@@ -64,14 +70,14 @@ def with_loader(
     picture = screen.to_file(stem, on_disk=on_disk) if screen else None
     if on_disk:  # The loader asks for them by name, so the names are settled here.
         taken = set[str]()
-        asked, name = name, short_name(name, taken)
+        asked, name = name, short_name(name, target, taken)
         if name != asked.upper():
             tell(f"the loader is named {name}")
         for index, file in enumerate(listed):
-            listed[index] = replace(file, name=short_name(file.name, taken))
+            listed[index] = replace(file, name=short_name(file.name, target, taken))
             if listed[index].name != file.name.upper():
                 tell(f"{file.name} is named {listed[index].name}")
-        picture = picture and replace(picture, name=short_name(picture.name, taken))
+        picture = picture and replace(picture, name=short_name(picture.name, target, taken))
 
     code = _placed(listed)
     runs_text = target is not Machine.SPECTRUM
@@ -87,7 +93,7 @@ def with_loader(
             raise OptionError(f"nothing is loaded at {address(exec)}, where the code is to start: {code[0]}")
 
     def size_of(text: str) -> int:
-        return len(tokenise(text, target).data)
+        return len(tokenise(_literal(text), target).data)
 
     lines, loaded = firmware.loading.loader(Plan(on_disk, screen, picture, code, exec, program, size_of, tell))
     for file in others:
@@ -95,7 +101,7 @@ def with_loader(
     if firmware.loading.text_on_tape and not on_disk:
         loader = File(name, numbered(lines).replace("\n", "\r\n").encode("ascii"), FileType.ASCII, machine=target)
     else:
-        loader = tokenise(numbered(lines), target, name=name, line=None if runs_text else _FIRST_LINE)
+        loader = tokenise(_literal(numbered(lines)), target, name=name, line=None if runs_text else _FIRST_LINE)
     return [loader, *loaded, *others]
 
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from itertools import combinations
 
 import numpy as np
+import PIL.ExifTags
 import PIL.Image
-import PIL.ImageOps
 
 from loaders import limits
 from loaders.common.file import Machine, machine_named
@@ -33,10 +33,26 @@ _CELLS = {
     Machine.MSX: (1, list(combinations(range(1, 16), 2))),
 }
 """The lines in a cell, and the pairs of colours that one may have."""
+_TURNS = {
+    2: PIL.Image.Transpose.FLIP_LEFT_RIGHT,
+    3: PIL.Image.Transpose.ROTATE_180,
+    4: PIL.Image.Transpose.FLIP_TOP_BOTTOM,
+    5: PIL.Image.Transpose.TRANSPOSE,
+    6: PIL.Image.Transpose.ROTATE_270,
+    7: PIL.Image.Transpose.TRANSVERSE,
+    8: PIL.Image.Transpose.ROTATE_90,
+}
+"""What sets a picture upright, for each of EXIF's orientations."""
 _BLACK, _WHITE = 0, 26
 
 
-def _opened(path: PathLike, machine: Machine) -> PIL.Image.Image | Screen:
+def _upright(picture: PIL.Image.Image) -> PIL.Image.Image:
+    """Return a photograph turned as its camera says. Pillow's own function fails on odd values of other tags."""
+    turn = _TURNS.get(picture.getexif().get(PIL.ExifTags.Base.Orientation, 0))
+    return picture if turn is None else picture.transpose(turn)
+
+
+def _opened(path: PathLike, machine: Machine, tell: Callable[[str], None]) -> PIL.Image.Image | Screen:
     file = read_file(path)
     too_large = LimitError(f"{path}: more than {limits.PICTURE_PIXELS:,} pixels, which is the limit")
     try:
@@ -44,8 +60,10 @@ def _opened(path: PathLike, machine: Machine) -> PIL.Image.Image | Screen:
             picture = PIL.Image.open(io.BytesIO(file.stored or b""), formats=_FORMATS)
             if picture.width * picture.height > limits.PICTURE_PIXELS:
                 raise too_large
+            if getattr(picture, "is_animated", False):
+                tell("only its first frame was taken")
             picture.load()
-            return PIL.ImageOps.exif_transpose(picture) or picture
+            return _upright(picture)
     except PIL.Image.DecompressionBombError:
         raise too_large from None
     except (OSError, ValueError, SyntaxError, EOFError) as error:
@@ -58,16 +76,27 @@ def _opened(path: PathLike, machine: Machine) -> PIL.Image.Image | Screen:
 
 
 def _opaque(picture: PIL.Image.Image, tell: Callable[[str], None]) -> PIL.Image.Image:
-    if getattr(picture, "is_animated", False):
-        tell("only its first frame was taken")
+    """Return the picture in RGB, over black."""
     if picture.mode.startswith("I"):  # Pillow would clip 16 bits of grey, not scale them.
         picture = PIL.Image.fromarray((np.asarray(picture).clip(0, 0xFFFF) >> 8).astype(np.uint8))
     if not picture.has_transparency_data:
-        return picture.convert("RGB")
-    picture = picture.convert("RGBA")
-    if np.asarray(picture.getchannel("A")).min() < 255:
+        return picture if picture.mode == "RGB" else picture.convert("RGB")
+    picture = picture if picture.mode == "RGBA" else picture.convert("RGBA")
+    if picture.getchannel("A").getextrema() != (255, 255):
         tell("what was transparent is black")
-    return PIL.Image.alpha_composite(PIL.Image.new("RGBA", picture.size, "black"), picture).convert("RGB")
+    opaque = PIL.Image.new("RGB", picture.size)
+    opaque.paste(picture, mask=picture)
+    return opaque
+
+
+def _is_enlarged(picture: PIL.Image.Image, small: PIL.Image.Image) -> bool:
+    """Return whether a picture is just a small one with larger pixels. It is compared a row of those at a time."""
+    width, tall = picture.width, picture.height // small.height
+    return all(
+        small.crop((0, row, small.width, row + 1)).resize((width, tall), PIL.Image.Resampling.NEAREST).tobytes()
+        == picture.crop((0, row * tall, width, (row + 1) * tall)).tobytes()
+        for row in range(small.height)
+    )
 
 
 def _as_drawn(
@@ -77,7 +106,7 @@ def _as_drawn(
     if picture.width % size[0] or picture.height % size[1] or not (counted := picture.getcolors(len(palette))):
         return None
     small = picture.resize(size, PIL.Image.Resampling.NEAREST)
-    if small.resize(picture.size, PIL.Image.Resampling.NEAREST).tobytes() != picture.tobytes():
+    if not _is_enlarged(picture, small):
         return None
     used = np.array([colour for _, colour in counted])
     distances = np.abs(used[:, None] - np.array(palette)).max(-1)
@@ -145,7 +174,7 @@ def to_screen(
     if not modes:
         raise OptionError(f"mode {mode} has {CpcScreen.PENS[mode or 0]} inks, not {len(inks or ())}")
 
-    source = picture if isinstance(picture, PIL.Image.Image) else _opened(picture, target)
+    source = picture if isinstance(picture, PIL.Image.Image) else _opened(picture, target, tell)
     if isinstance(source, kind):
         if isinstance(source, CpcScreen):
             if source.inks is CpcScreen.inks and not inks:

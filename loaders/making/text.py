@@ -1,13 +1,15 @@
 """A text from the host as a machine reads one."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 
-from loaders.common.file import File, FileType, Machine, machine_named
+from loaders.common.file import File, FileType, Machine, is_saved_text, machine_named, unpadded
 from loaders.errors import FormatError, OptionError
+from loaders.host.text import decoded
+from loaders.machines.basic.source import numbered_lines
+from loaders.machines.programs import DIALECTS
 from loaders.machines.table import FIRMWARE
-
-_END_OF_TEXT = b"\x1a"
 
 
 def _encoded(text: str, machine: Machine) -> bytes:
@@ -21,25 +23,32 @@ def _encoded(text: str, machine: Machine) -> bytes:
 
 
 def text_file(
-    text: str | bytes, machine: Machine | str, *, name: str = "", tell: Callable[[str], None] | None = None
+    text: str | bytes,
+    machine: Machine | str,
+    *,
+    name: str = "",
+    is_listing: bool = False,
+    tell: Callable[[str], None] | None = None,
 ) -> File:
-    """An ASCII file with the machine's letters and line ends. `tell` is called with a few words on each change.
+    """Return an ASCII file with the machine's letters and line ends. `tell` is called with a few words on each change.
 
-    Bytes that are not UTF-8 are taken to be in the machine's own character set already.
+    A text that the machine saved itself stays as it is. With `is_listing`, any other must be BASIC that it can read.
     """
     tell = tell or (lambda _: None)
     if (target := machine_named(machine)) is None:
         raise OptionError("say which machine the text is for: msx, spectrum or cpc")
-    data = text.encode() if isinstance(text, str) else text
-    data, _, rest = data.partition(_END_OF_TEXT)
-    if rest.strip(b"\0" + _END_OF_TEXT):
-        raise FormatError(f"byte {len(data):,} is 1Ah, at which the machine would stop reading, and more follows it")
-    try:
+    if isinstance(text, bytes) and is_saved_text(text):
+        data = unpadded(text)
+    else:
+        source = (text if isinstance(text, str) else decoded(text)).removeprefix("\ufeff").rstrip("\x1a")
+        if "\x1a" in source:
+            place = source.index("\x1a")
+            raise FormatError(f"character {place:,} is 1Ah, at which the machine would stop reading, and more follows")
+        if is_listing:
+            numbered_lines(source, DIALECTS[target], lambda _: None, any_order=True)
+        data = _encoded(unicodedata.normalize("NFC", source), target)
         if not data.isascii():
-            data = _encoded(data.decode("utf-8-sig"), target)
-            tell(f"its UTF-8 is now in the {target.full_name}'s character set")
-    except UnicodeDecodeError:
-        pass
+            tell(f"its letters are now in the {target.full_name}'s character set")
     end, called = (b"\r", "CR") if target is Machine.SPECTRUM else (b"\r\n", "CR LF")
     if (ended := re.sub(rb"\r\n|\r|\n", end, data)) != data:
         tell(f"its line ends are now {called}, as the {target.full_name} needs")

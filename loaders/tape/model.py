@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 
 from loaders import limits
 from loaders.common.file import Machine
+from loaders.common.loss import Ledger
 from loaders.common.report import Report
-from loaders.errors import LossError, OptionError
+from loaders.errors import OptionError
 from loaders.tape import signal
 from loaders.tape.record import Record
 from loaders.tape.signal import CLOCK, MILLISECOND, Lengths, Pause, Pulses, Segment, Stop
@@ -177,11 +178,16 @@ class BlockList:
                 limits.check(time / CLOCK, limits.LONGEST_TAPE, f"seconds of playing time {where}")
                 limits.check(count, limits.PULSES, f"pulses {where}")
 
-    def check_playable(self) -> None:
-        """Raises `LossError` if a block has signal that cannot be played."""
+    def note_unplayable(self, ledger: Ledger) -> None:
+        """Note as lost each block whose signal cannot be played."""
         for index, block in enumerate(self.blocks):
             if block.unplayable and not block.kind.startswith("unknown"):
-                raise LossError(f"{self.place_of(index)} is {block.kind}, which only TZX can hold")
+                ledger.lose(f"{self.place_of(index)} is {block.kind}, which only TZX can hold", "write a TZX")
+
+    @property
+    def has_notes(self) -> bool:
+        """Whether any block is there only for a person to read, such as a title or a message."""
+        return any(block.note and not block.segments and not block.is_flow_control for block in self.blocks)
 
     def pick(self, indexes: set[int]) -> "BlockList":
         """A list of only these blocks, in the order in which they play, with loops and jumps played out."""
@@ -199,8 +205,8 @@ class DecodedTape(Protocol):
     block_list: BlockList
     is_recording: bool
 
-    def records_for(self, format: str, holds: str, fits: Callable[[Record], bool]) -> list[Record]:
-        """Its records. Raises `LossError` unless they are all of its signal, and each fits what the format holds."""
+    def records_for(self, format: str, holds: str, fits: Callable[[Record], bool], ledger: Ledger) -> list[Record]:
+        """Return those of its records that fit what the format holds. All other signal is noted as lost."""
 
 
 def joined(block_lists: Sequence[BlockList]) -> BlockList:

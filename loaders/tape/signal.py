@@ -252,6 +252,19 @@ class Samples(_Value):
                 high = bool(levels[-1])
 
 
+def at_rate(segments: Iterable[Segment], rate: int) -> Iterator[Segment]:
+    """Yield the segments, with each sample of a direct recording lasting a whole number of samples at this rate.
+
+    That is done where it already does but for rounding: TZX stores 44,100 Hz as 79 T-states, for 79.37.
+    """
+    for segment in segments:
+        if isinstance(segment, Samples):
+            exact = max(round(segment.unit * rate / CLOCK), 1) * CLOCK / rate
+            if abs(exact - segment.unit) < 1:
+                segment = Samples(segment.data, exact, segment.unused)
+        yield segment
+
+
 def played(segments: Iterable[Segment], high: bool = False) -> Iterator[Lengths]:
     """The segments' pulses as they come, those of no length included."""
     for segment in segments:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from loaders import ExistsError, LoaderError, OptionError
+from loaders import LoaderError, OptionError
 from milenio.cli import paths, streams
-from milenio.cli.console import complain
+from milenio.cli.console import complain, explained
 from milenio.cli.parser import make_parser
 from milenio.cli.signals import ending_tidily
 from milenio.errors import MilenioError
@@ -38,7 +38,7 @@ def _run(argv: Sequence[str] | None) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except (LoaderError, MilenioError) as error:
-        complain(f"{error} (--force overwrites it)" if isinstance(error, ExistsError) else str(error))
+        complain(explained(error))
         streams.settle(sys.stdout)
         return 2 if isinstance(error, OptionError) else 1
     except OSError as error:

@@ -14,10 +14,11 @@ from milenio.cli.console import complain, counted, progress_bar
 from milenio.cli.parser import Options
 
 _HEADINGS = "path", "machine", "format", "seconds", "files", "names", "damage", "content", "copies", "same_as"
-_NOT_TEXT = re.compile(
-    r"\s*[=+\-@']|[\s\d.,:/%$€£()E+-]+$|(TRUE|FALSE)$|[A-Z]{3,9}[ /-]?\d+$|\d+[ /-]?[A-Z]{3,9}$", re.IGNORECASE
-)
-"""What a spreadsheet takes for a formula, a number, a truth value or perhaps a date."""
+_PLAIN = re.compile(r"(?!TRUE$|FALSE$)(?![A-Z]{3,9}[\s,./-]*\d[\d\s,./:-]*$)[^\W\d]|[./\\]+[^\W\d]|$", re.IGNORECASE)
+"""A spreadsheet takes a cell for text if it starts with a letter or as a path, and is no truth value or date."""
+_HASH = re.compile(r"(?=.*[a-df])[0-9a-f]{32}")
+_OTHER_CELL = re.compile(r"(?<=;)(?=\s*[-=+@\"])")
+"""Where a semicolon parts the cells, as in Spain, this is the start of one that would be a formula."""
 
 
 def _damage(entry: Entry) -> tuple[str, ...]:
@@ -25,9 +26,9 @@ def _damage(entry: Entry) -> tuple[str, ...]:
 
 
 def _as_text(*texts: str) -> str:
-    """A cell of them. An apostrophe in front tells a spreadsheet that it is text."""
-    cell = printable(" | ".join(texts))
-    return f"'{cell}" if _NOT_TEXT.match(cell) else cell
+    """Return a cell of these texts. An apostrophe in front tells a spreadsheet that it is text."""
+    cell = _OTHER_CELL.sub("'", printable(" | ".join(texts)))
+    return cell if _PLAIN.match(cell) or _HASH.fullmatch(cell) else f"'{cell}"
 
 
 def _csv(entries: Iterable[Entry]) -> None:

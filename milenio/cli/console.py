@@ -2,10 +2,12 @@
 
 import sys
 import time
+from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, TypedDict
 
+from loaders import ExistsError, LossRefusedError
 from loaders.host import new_file, printable
 
 if TYPE_CHECKING:
@@ -31,6 +33,23 @@ def is_terminal(stream: IO[Any] | None) -> bool:
 def complain(message: str) -> None:
     with suppress(OSError):  # With nobody to hear, the work goes on, and the exit status still tells.
         print(f"milenio: {printable(message)}", file=sys.stderr)
+
+
+def explained(error: Exception) -> str:
+    """Return an error's message, with the flag that overrides it if there is one."""
+    if isinstance(error, ExistsError):
+        return f"{error} (--force overwrites it)"
+    return f"{error}, or add --allow-loss" if isinstance(error, LossRefusedError) else str(error)
+
+
+class LossPolicy(TypedDict):
+    allow_loss: bool
+    tell: Callable[[str], None]
+
+
+def loss_policy(options: Namespace) -> LossPolicy:
+    """Return the arguments by which the library hears of --allow-loss, and says what it loses or changes."""
+    return LossPolicy(allow_loss=options.allow_loss, tell=complain)
 
 
 def report(name: str, faults: Iterable[str], warnings: Iterable[str] = ()) -> int:

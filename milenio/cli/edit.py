@@ -5,8 +5,9 @@ from collections import Counter
 import loaders
 from loaders import Disk, File, Image, OptionError
 from loaders.host import printable
-from milenio.cli.console import complain, report
-from milenio.cli.pack import files_of, say_changes, say_what_to_type
+from milenio.cli.console import complain, loss_policy, report
+from milenio.cli.ingredients import files_of
+from milenio.cli.pack import say_address, say_what_to_type
 from milenio.cli.parser import Options
 from milenio.cli.paths import inputs_at
 
@@ -18,19 +19,27 @@ def add(options: Options) -> int:
     before = loaders.open_to_change(options.image, machine=options.machine)
     on_disk = isinstance(before, Disk)
     files = files_of(options, before.machine, on_disk)
-    after = loaders.add_files(options.image, files, machine=options.machine, overwrite=options.force, baud=options.baud)
+    after = loaders.add_files(
+        options.image,
+        files,
+        machine=options.machine,
+        overwrite=options.force,
+        baud=options.baud,
+        together=options.loader,
+        **loss_policy(options),
+    )
     new = _newcomers(before, after)
     for file in files:
         likely = (found for found in new if _is_from(found, file))
         if held := min(likely, key=lambda found: abs(len(found.data) - len(file.data)), default=None):
             new.remove(held)
-            say_changes([file], [held], on_disk)
-            replaced = options.force and any(old.name == held.name for old in before.files)
+            say_address(file, held)
+            replaced = options.force and any(old.name == held.name for old in _newcomers(after, before))
             print(printable(f"{'Replaced' if replaced else 'Added'} {held.name or 'a block'}"))
     if options.loader and after.machine:
-        if before.files and not on_disk:
+        if not on_disk and after.files[0] in before.files and after.files[0].data != files[0].data:
             complain("the loader comes after the tape's other files: wind the tape to it")
-        say_what_to_type(_newcomers(before, after), after.machine, on_disk)
+        say_what_to_type([held for held in after.files if _is_from(held, files[0])], after.machine, on_disk)
     return report(after.name, (), [warning for warning in after.warnings if warning not in before.warnings])
 
 
@@ -44,7 +53,7 @@ def _is_from(held: File, file: File) -> bool:
 
 
 def remove(options: Options) -> int:
-    loaders.remove_files(options.image, options.names, machine=options.machine)
+    loaders.remove_files(options.image, options.names, machine=options.machine, **loss_policy(options))
     return 0
 
 

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import loaders
-from loaders import ExistsError, FormatError, Found, LoaderError, OptionError
-from loaders.host import host_name, is_link, make_folder
-from milenio.cli.console import complain, counted, progress_bar
+from loaders import FormatError, Found, LoaderError, OptionError
+from loaders.host import holder_of, host_name, is_link, make_folder
+from milenio.cli.console import complain, counted, explained, progress_bar
 from milenio.cli.parser import Options
 from milenio.errors import MilenioError, NoScreenError
 
@@ -32,6 +32,8 @@ class Outcome(Enum):
 class _Task(NamedTuple):
     found: Found
     output: Path
+    is_over_input: bool = False
+    """Whether a file of the source folder is already at the output's place, or is linked to it."""
 
 
 def _stem(name: str) -> str:
@@ -59,7 +61,7 @@ def _tasks(files: list[Found], folder: Path, extension: str) -> Iterator[_Task]:
 
 
 def _attempt(command: Command, options: Options, task: _Task) -> Outcome:
-    (found, output), own = task, copy(options)
+    found, output, own = task.found, task.output, copy(options)
     if found.error:
         raise MilenioError(found.error)
     if not found.is_likely:
@@ -72,6 +74,8 @@ def _attempt(command: Command, options: Options, task: _Task) -> Outcome:
         (step for step in (output, *output.parents) if Path(options.output) in step.parents and is_link(step)), None
     ):
         raise MilenioError(f"{link}: is a link, which could lead out of the output folder")
+    if task.is_over_input:
+        raise MilenioError(f"{output}: is among the source folder's own files, so it is kept; write to another folder")
     make_folder(output.parent)
     vars(own).update({"source": found.path} if "source" in options else {"sources": [found.path]})
     own.output, own.format, own.jobs = str(output), None, None
@@ -86,7 +90,7 @@ def _one(command: Command, options: Options, task: _Task) -> tuple[Outcome, str]
         except NoScreenError:
             outcome = Outcome.NO_SCREEN
         except (LoaderError, MilenioError) as error:
-            complain(f"{error} (--force overwrites it)" if isinstance(error, ExistsError) else str(error))
+            complain(explained(error))
             outcome = Outcome.FAILED
         except Exception as error:  # A fault of ours on one file must not cost the rest of the folder.
             complain(f"{task.found.path}: it failed unexpectedly: {error!r}")
@@ -96,6 +100,15 @@ def _one(command: Command, options: Options, task: _Task) -> tuple[Outcome, str]
 
 def _crashed(task: _Task) -> tuple[Outcome, str]:
     return Outcome.FAILED, f"{task.found.path}: the process that was working on it died"
+
+
+def _identity(path: str | Path) -> tuple[int, int] | None:
+    """Return what a file is known by under all its names and links, or None if there is no such file."""
+    try:
+        status = holder_of(path).stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
 
 
 def whole_folder(command: Command, options: Options, source: str, extension: str) -> int:
@@ -110,9 +123,12 @@ def whole_folder(command: Command, options: Options, source: str, extension: str
     ):
         raise OptionError(f"{options.output}: the files of {source} need a folder of their own to go to")
     own = outputs.relative_to(inputs).parts if inputs in outputs.parents else None
-    files = [found for found in loaders.walk([source]) if own is None or found.parts[: len(own)] != own]
+    everything = list(loaders.walk([source]))
+    files = [found for found in everything if own is None or found.parts[: len(own)] != own]
+    spared = {_identity(found.path) for found in everything} - {None}
     make_folder(folder)
-    tally, tasks = Counter[Outcome](), list(_tasks(files, folder, extension))
+    tasks = [task._replace(is_over_input=_identity(task.output) in spared) for task in _tasks(files, folder, extension)]
+    tally = Counter[Outcome]()
     with progress_bar(f"Writing {options.output}") as progress:
         for outcome, said in loaders.in_parallel(partial(_one, command, options), tasks, _crashed, jobs=options.jobs):
             tally[outcome] += 1

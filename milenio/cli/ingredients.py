@@ -1,5 +1,6 @@
 """From the FILE arguments and their options to the files that go on an image, for `pack` and `add`."""
 
+import codecs
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,8 +13,10 @@ from milenio.cli.parser import Options
 
 _PICTURE = re.compile(rb"\x89PNG\r\n|\xff\xd8\xff[\xdb-\xee]|GIF8[79]a|RIFF....WEBP", re.DOTALL)
 _PICTURE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".webp", ".tif", ".tiff", ".ppm", ".pgm", ".pbm"}
-_NUMBERED = re.compile(rb"(?:\xef\xbb\xbf)?\s*[0-9]")
-_CONTROLS = re.compile(rb"[\0-\x08\x0e-\x19\x1b-\x1f]")
+_NUMBERED_LINES = re.compile(rb"(?:[ \t]*[0-9][\t -\[\]-z|-~]*(?:[\r\n]+|\Z))+")
+"""A listing of these has no accent, escape or comment, so the MSX and the CPC read it as it is."""
+_BINARY = re.compile(rb"[\0-\x08\x0e-\x19\x1b-\x1f]")
+_UTF16_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 _HEADERLESS = (FileType.ASCII, FileType.DATA)
 _PICTURE_OPTIONS = ("dither", "fit", "mode", "inks")
 
@@ -29,15 +32,24 @@ def _needed(machine: Machine | None) -> Machine:
 
 
 def _guessed(path: str, file: File, options: Options, on_disk: bool) -> str:
-    """What a file with no header is, as --type would say it; or "listing" for BASIC that may stay as text."""
-    suffix, addressed = Path(path).suffix.lower(), options.load is not None or options.exec is not None
+    """Return what a file with no header is, as --type would say it, or "listing" for BASIC that may stay as text."""
+    suffix = Path(path).suffix.lower()
+    is_text = file.type is FileType.ASCII or file.data.startswith(_UTF16_MARKS)
+    if options.load is not None and len(options.files) == 1:
+        return "code"
     if suffix in _PICTURE_SUFFIXES or _PICTURE.match(file.data):
         return "screen"
-    if suffix == ".bas" and file.data and not _CONTROLS.search(file.data.partition(b"\x1a")[0]):
+    if suffix == ".bas" and file.data and (is_text or not _BINARY.search(file.data)):
         return "listing"
-    if addressed:
+    if options.load is not None or options.exec is not None:
         return "code"
-    return "ascii" if file.type is FileType.ASCII and not on_disk and file.machine is not Machine.SPECTRUM else "data"
+    if loaders.is_snapshot(path, file.data):
+        cause = "it is an emulator's snapshot, which no machine can load as a file"
+        raise FormatError(f"{path}: {cause}; --type data packs its bytes all the same")
+    # What `extract` writes from a tape has no extension, and is in the machine's own letters already.
+    is_extracted = not suffix and b"\r\n" in file.data
+    is_converted = file.type is FileType.ASCII or (is_text and suffix == ".txt")
+    return "ascii" if is_converted and not (on_disk or is_extracted or file.machine is Machine.SPECTRUM) else "data"
 
 
 def _screen(path: str, options: Options, machine: Machine) -> Screen:
@@ -49,13 +61,11 @@ def _screen(path: str, options: Options, machine: Machine) -> Screen:
 
 def _program(path: str, file: File, machine: Machine, line: int | None, may_stay: bool) -> File:
     """A listing, tokenised. The MSX and the CPC also read one as text, unless it has escapes, or needs them."""
-    tell, text = _teller(path), file.data
-    is_plain = (
-        text.isascii() and not re.search(rb"[{\\]", text) and all(map(_NUMBERED.match, text.strip().splitlines()))
-    )
-    if may_stay and is_plain and machine is not Machine.SPECTRUM:
-        listing = loaders.text_file(text, machine, name=file.name, tell=tell)
-        if listing.data == text:
+    tell, text = _teller(path), file.stored or b""
+    is_saved = file.type is FileType.ASCII and file.data != text
+    if may_stay and machine is not Machine.SPECTRUM and (is_saved or _NUMBERED_LINES.fullmatch(text.strip())):
+        listing = loaders.text_file(text, machine, name=file.name, is_listing=True, tell=tell)
+        if listing.data == file.data:
             return file
         tell("it stays text, which BASIC reads too; --type basic tokenises it")
         return listing
@@ -69,8 +79,7 @@ def _from_header(path: str, file: File, kind: str | None) -> File:
     """A file that has a machine's disk header, unless --type says otherwise."""
     if kind not in (None, "basic" if file.is_program else "code"):
         raise OptionError(f"{path}: its header says that it is {file.type}, not {kind}; --type data keeps every byte")
-    left = (file.stored or b"")[len(loaders.file_bytes(replace(file, stored=None), True)) :]
-    if left.strip(b"\0\x1a\xe5"):
+    if left := _surplus(file):
         _teller(path)(f"its header leaves out the last {len(left):,} bytes; --type data keeps them")
     return file
 
@@ -89,7 +98,8 @@ def _code(path: str, file: File, options: Options) -> File:
         except OptionError as error:
             complain(f"warning: {error}")
     # With a loader, --exec is where that starts the whole program, which may be in another file.
-    return replace(file, type=FileType.CODE, load=load, exec=file.exec if options.loader else start)
+    data = (file.stored or b"") if file.type is FileType.ASCII else file.data
+    return replace(file, data=data, type=FileType.CODE, load=load, exec=file.exec if options.loader else start)
 
 
 def _untouched(path: str, file: File, options: Options) -> File:
@@ -105,13 +115,34 @@ def _untouched(path: str, file: File, options: Options) -> File:
     return file
 
 
+def _header_stands(file: File, options: Options) -> bool:
+    """Return whether a file that is said to be code still has a header, which is then not part of that code.
+
+    The CPC's and the +3's headers have a checksum. An MSX's is little more than one byte, which code may start with
+    too, so it stands only if it accounts for the file's very length.
+    """
+    if file.type in _HEADERLESS:
+        return False
+    if file.machine is not Machine.MSX:
+        return True
+    if file.type is FileType.BASIC:
+        return options.type is None and len(options.files) > 1
+    return not _surplus(file)
+
+
+def _surplus(file: File) -> bytes:
+    """Return the bytes, other than padding, that follow what a file's header accounts for."""
+    return (file.stored or b"")[len(loaders.file_bytes(replace(file, stored=None), True)) :].rstrip(b"\0\x1a\xe5")
+
+
 def _one(path: str, options: Options, machine: Machine | None, on_disk: bool) -> File | Screen:
     file, kind = loaders.read_file(path, machine), options.type
-    raw, as_code = file.stored or b"", kind == "code" or options.load is not None
-    if kind == "data" or (as_code and file.type is FileType.BASIC and file.machine is Machine.MSX and kind != "basic"):
-        if kind != "data":  # An MSX program's whole header is one FFh, which code may start with too.
-            _teller(path)("it looks like a BASIC program, but goes as code, as asked")
-        file = File(file.name, raw, FileType.DATA, machine=machine, stored=raw)
+    raw, as_code = file.stored or b"", kind == "code" or (kind is None and options.load is not None)
+    if kind == "data" or (as_code and not _header_stands(file, options)):
+        if kind != "data" and file.type not in _HEADERLESS:
+            _teller(path)("it starts as if it had a header, but all its bytes go as code, as asked")
+        as_text = file.type is FileType.ASCII and kind is None
+        file = file if as_text else File(file.name, raw, FileType.DATA, machine=machine, stored=raw)
     if file.type in _HEADERLESS:
         kind = kind or _guessed(path, file, options, on_disk)
     elif kind != "screen":

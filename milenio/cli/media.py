@@ -7,8 +7,8 @@ from typing import Any
 
 import loaders
 from loaders import FORMATS, Audio, Image, OptionError, Tape, format_of
-from loaders.host import refuse_existing, storage_errors, write_bytes
-from milenio.cli.console import complain, is_terminal, progress_bar, report
+from loaders.host import locked, refuse_existing, storage_errors, write_bytes
+from milenio.cli.console import complain, is_terminal, loss_policy, progress_bar, report
 from milenio.cli.parser import Options
 from milenio.cli.paths import inputs_at, replacing_input, spare_inputs
 from milenio.cli.sources import folder_of, open_source, part_of
@@ -44,6 +44,7 @@ def write_image(
             progress=progress,
             keep_pulses=True,
             **labels_of(options),
+            **loss_policy(options),
         )
 
 
@@ -59,14 +60,16 @@ def checked_format(options: Options, format: str | None = None, in_place: bool =
 
 def _write_in_place(image: Image, options: Options, format: str, audio: Audio, name: str) -> None:
     """Over the input `name`, and only if all its bytes are still there, as when another tape is joined to it."""
-    new = loaders.to_bytes(image, format, audio=audio, baud=options.baud, keep_pulses=True, **labels_of(options))
-    with storage_errors(options.output, "read"), Path(options.output).open("rb") as stream:
-        old = stream.read(len(new) + 1)
-    if old.startswith(_TZX_SIGNATURE) and new.startswith(_TZX_SIGNATURE) and len(old) <= len(new):
-        old = old[len(_TZX_SIGNATURE) + 2 :]  # Only the format's version follows it.
-    if old not in new:
-        raise replacing_input(options.output, name)
-    write_bytes(options.output, new, options.force)
+    details: dict[str, Any] = {**labels_of(options), **loss_policy(options)}
+    new = loaders.to_bytes(image, format, audio=audio, baud=options.baud, keep_pulses=True, **details)
+    with locked(options.output):
+        with storage_errors(options.output, "read"), Path(options.output).open("rb") as stream:
+            old = stream.read(len(new) + 1)
+        if old.startswith(_TZX_SIGNATURE) and new.startswith(_TZX_SIGNATURE) and len(old) <= len(new):
+            old = old[len(_TZX_SIGNATURE) + 2 :]  # Only the format's version follows it.
+        if old not in new:
+            raise replacing_input(options.output, name)
+        write_bytes(options.output, new, options.force)
 
 
 def wav(options: Options) -> int:
@@ -79,16 +82,13 @@ def wav(options: Options) -> int:
         if is_terminal(sys.stdout):
             raise OptionError("standard output is a terminal: send the audio to a file or a pipe")
         image = open_source(options.source, options)
-        loaders.write(image, sys.stdout.buffer, format="wav", audio=audio, baud=options.baud)
+        loaders.write(image, sys.stdout.buffer, format="wav", audio=audio, baud=options.baud, **loss_policy(options))
     else:
         if name.endswith((".mp3", ".ogg")):
             raise OptionError(f"{options.output}: tape audio is written as WAV or FLAC, which lose nothing")
         format = checked_format(options, "flac" if name.endswith(".flac") else "wav")
         image = open_source(options.source, options)
         write_image(image, options, format, audio, options.baud)
-    # A tape's signal is copied, not read, so its checksums are for `info` to judge.
-    if isinstance(image, Tape) and not image.is_recording:
-        return report(image.name, image.signal_faults)
     return report(image.name, image.faults, image.warnings)
 
 
@@ -121,7 +121,7 @@ def convert(options: Options) -> int:
         inputs = [
             loaders.transcribe(each) if each.format == "csw" and isinstance(each, Tape) else each for each in inputs
         ]
-    image = whole = loaders.join(inputs)
+    image = whole = loaders.join(inputs, **loss_policy(options))
     if options.blocks:
         spans = (range(first, (last or max(len(image.blocks), first)) + 1) for first, last in options.blocks)
         image = loaders.pick(image, chain.from_iterable(spans))
@@ -132,15 +132,12 @@ def convert(options: Options) -> int:
     if options.layout:
         if format != "dsk":
             raise OptionError(f"{options.output}: --layout is for a disk, and this is a tape")
-        image = loaders.as_disk(image, layout=options.layout)
+        image = loaders.as_disk(image, layout=options.layout, **loss_policy(options))
     if replaced := inputs_at(options.output, options):
         _write_in_place(image, options, format, audio, replaced[0])
     else:
         write_image(image, options, format, audio, options.baud)
     status = max(report(source.name, source.faults, source.warnings) for source in inputs)
-    for made in {whole: None, image: None}:
-        if isinstance(made, loaders.Disk) and made not in inputs:
-            report(options.output, (), (new for new in made.warnings if new not in inputs[0].warnings))
     if options.blocks:  # Picking may part a header from its data on purpose, so only the blocks' own damage counts.
         picked = (block for first, last in options.blocks for block in whole.blocks[first - 1 : last])
         return report(image.name, (f"block {block.number} is damaged" for block in picked if block.ok is False))

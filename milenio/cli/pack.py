@@ -5,12 +5,10 @@ from collections.abc import Sequence
 import loaders
 from loaders import DISK_LAYOUTS, FORMATS, File, FileType, Image, Machine, OptionError
 from loaders.host import printable
-from milenio.cli.console import complain
+from milenio.cli.console import complain, loss_policy
 from milenio.cli.ingredients import files_of
 from milenio.cli.media import checked_format, write_image
 from milenio.cli.parser import Options
-
-__all__ = ["files_of", "pack", "say_changes", "say_what_to_type"]
 
 _ON_TAPE = {
     Machine.SPECTRUM: "Then play the tape. On a 48K, LOAD is the J key, and a quote is SYMBOL SHIFT with P.",
@@ -23,13 +21,10 @@ _BY_ITSELF = {
 }
 
 
-def say_changes(files: Sequence[File], packed: Sequence[File], on_disk: bool) -> None:
-    """What the image could not hold as it was given."""
-    for file, held in zip(files, packed, strict=False):
-        if held.name.upper() != file.name.upper():
-            complain(f"{file.name}: named {held.name} on the {'disk' if on_disk else 'tape'}")
-        if held.type is FileType.CODE and held.load is not None and file.load is None:
-            complain(f"{file.name}: stored as code at {held.load} ({held.load:04X}h); --load gives another address")
+def say_address(file: File, held: File) -> None:
+    """Say where a file loads, if the image had to choose that."""
+    if held.type is FileType.CODE and held.load is not None and file.load is None:
+        complain(f"{file.name}: stored as code at {held.load} ({held.load:04X}h); --load gives another address")
 
 
 def say_what_to_type(packed: Sequence[File], machine: Machine, on_disk: bool) -> None:
@@ -59,12 +54,13 @@ def pack(options: Options) -> int:
     if on_disk:
         if options.baud:
             complain("--baud is not used: a disk has no speed")
-        image = loaders.pack_disk(files, machine, layout=layout)
+        image = loaders.pack_disk(files, machine, layout=layout, **loss_policy(options))
     else:
-        image = loaders.pack_tape(files, machine, baud=options.baud)
+        image = loaders.pack_tape(files, machine, baud=options.baud, **loss_policy(options))
     write_image(image, options, format)
     assert machine
     if len(image.files) == len(files):
-        say_changes(files, image.files, on_disk)
+        for file, held in zip(files, image.files, strict=True):
+            say_address(file, held)
     say_what_to_type(image.files, machine, on_disk)
     return 0

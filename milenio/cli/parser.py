@@ -1,9 +1,7 @@
 """Every command and flag. This module imports nothing that is slow to import."""
 
-import os
 import re
-from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, HelpFormatter, Namespace
-from contextlib import suppress
+from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from typing import Any, NoReturn
 
 from loaders import Machine
@@ -14,18 +12,7 @@ from milenio.release import RELEASES
 _SOURCE = f"a tape, disk or recording, a ZIP that holds one, or a release of ours: {', '.join(RELEASES)}"
 
 
-def _formatter(prog: str) -> HelpFormatter:
-    """As wide as the terminal. Left to find that out, argparse imports shutil and three compressors."""
-    columns = 0
-    with suppress(OSError, ValueError):
-        columns = int(os.environ.get("COLUMNS") or os.get_terminal_size().columns)
-    return HelpFormatter(prog, width=(columns if columns > 0 else 80) - 2)
-
-
 class _Parser(ArgumentParser):
-    def __init__(self, **settings: Any) -> None:
-        super().__init__(formatter_class=_formatter, **settings)
-
     def error(self, message: str) -> NoReturn:
         super().error(printable(message))
 
@@ -100,6 +87,10 @@ def _part(command: ArgumentParser, verb: str = "read a recording") -> None:
 
 def _force(command: ArgumentParser) -> None:
     command.add_argument("--force", action="store_true", help="overwrite a file that is already there")
+
+
+def _allow_loss(command: ArgumentParser) -> None:
+    command.add_argument("--allow-loss", action="store_true", help="go on even if files, signal or data would be lost")
 
 
 def _output(command: ArgumentParser, metavar: str, help: str) -> None:
@@ -185,6 +176,7 @@ def _wav(command: ArgumentParser) -> None:
     command.add_argument("--format", type=str.lower, choices=("wav", "flac"), help="for a folder's files (wav)")
     _jobs(command)
     _sound(command)
+    _allow_loss(command)
     _part(command)
 
 
@@ -204,6 +196,7 @@ def _convert(command: ArgumentParser) -> None:
     _for_machine(command)
     _sound(command)
     _force(command)
+    _allow_loss(command)
     _part(command)
     _labels(command)
 
@@ -253,6 +246,7 @@ def _pack(command: ArgumentParser) -> None:
     command.add_argument("--layout", type=str.lower, metavar="NAME", help="a disk's layout; a wrong name lists them")
     _baud(command)
     _labels(command)
+    _allow_loss(command)
 
 
 def _image(command: ArgumentParser) -> None:
@@ -264,12 +258,14 @@ def _add_files(command: ArgumentParser) -> None:
     _files(command)
     _baud(command)
     command.add_argument("--force", action="store_true", help="replace a file that has the same name")
+    _allow_loss(command)
 
 
 def _remove(command: ArgumentParser) -> None:
     _image(command)
     command.add_argument("names", nargs="+", metavar="NAME", help="a file's name, or #3 for the third")
     _for_machine(command)
+    _allow_loss(command)
 
 
 def _rename(command: ArgumentParser) -> None:
@@ -319,6 +315,7 @@ def _cassette(command: ArgumentParser) -> None:
     _force(record)
     for action in (send, record):
         action.add_argument("--device", help="a number or part of a name, as `cassette devices` lists them")
+        _allow_loss(action)
     _add(actions, "devices", "cassette.devices", "list the sound cards")
     _part(send)
     _labels(record)

@@ -26,6 +26,11 @@ _CHOICES: dict[str, tuple[object, ...]] = {
 }
 
 
+def _name_of(key: str) -> str:
+    """Return the setting that a key stands for, however a person has typed it."""
+    return key.strip().lower().replace(" ", "_").replace("-", "_")
+
+
 def _meant(value: object, name: str) -> object:
     """The choice that a stored value stands for, in any letter case and in quotes or not; None if there is none."""
     text = str(value).strip().lower()
@@ -60,7 +65,8 @@ class Settings:
         self.keys: dict[str, str] = {}
         """For each action that was given a key in the menu, that key."""
         self.pad: dict[str, str] = {}
-        for name, value in (self._stored() or {}).items():
+        for key, value in (self._stored() or {}).items():
+            name = _name_of(key)
             if name in _CHOICES and (choice := _meant(value, name)) is not None:
                 setattr(self, name, choice)
             elif name in _CHOICES:
@@ -108,6 +114,7 @@ class Settings:
         """Change and remember these. The file's other entries stay, be they another window's or a later release's."""
         vars(self).update(values)
         if self._path and (stored := self._stored()) is not None:
+            stored = {key: value for key, value in stored.items() if key in values or _name_of(key) not in values}
             content = json.dumps({"format": FORMAT} | stored | values, indent=2).encode() + b"\n"
             try:
                 make_folder(self._path.parent)

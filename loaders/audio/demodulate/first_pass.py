@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from loaders.audio.ahead import ahead
 from loaders.audio.demodulate.calibration import Calibration, calibrate
 from loaders.audio.demodulate.edge_detector import BLOCK, EdgeDetector, Filtered
 from loaders.audio.demodulate.noise_gate import CHUNK, NoiseGate
 from loaders.audio.demodulate.pilot_tones import PilotTone, Spectrogram, ToneFinder
 from loaders.audio.source import Progress, Source, Wave
+from loaders.audio.threads import ahead
 from loaders.tape.decoder import RecordDecoder
 from loaders.tape.record import SILENCE, Record, Scheme
 from loaders.tape.signal import CLOCK, Lengths, Pulses, rounded

@@ -1,19 +1,18 @@
 """Samples as WAV and FLAC files."""
 
-import io
-from _thread import start_new_thread
+from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import partial
-from itertools import takewhile
-from queue import SimpleQueue
+from concurrent.futures import Future
+from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 from construct import Const, Int16ul, Int32ul, Struct
 
 from loaders.audio.excerpt import Progress
-from loaders.audio.interrupts import InterruptShield
 from loaders.audio.render.pcm import Audio, sample_total, samples
+from loaders.audio.threads import second_thread
+from loaders.errors import StorageError
 from loaders.tape.signal import Segment
 
 _BATCHES_AHEAD, _BATCH_BYTES = 8, 1 << 18
@@ -54,33 +53,14 @@ def _batches(chunks: Iterable[bytes]) -> Iterator[list[bytes]]:
 
 def _write_behind(chunks: Iterable[bytes], stream: BinaryIO) -> None:
     """Write in a second thread. The system takes about as long to store a chunk as the next one takes to make."""
-    # Not `Thread` and `Queue`: their locks are taken in Python code, which an interrupt can leave broken.
-    waiting: SimpleQueue[list[bytes] | None] = SimpleQueue()
-    written: SimpleQueue[bool] = SimpleQueue()  # True for each batch, and false at the end.
-    failures: list[Exception] = []
-
-    def write() -> None:
-        for batch in iter(waiting.get, None):
-            try:
-                for chunk in () if failures else batch:
-                    stream.write(chunk)
-            except Exception as error:
-                failures.append(error)
-            written.put(True)
-        written.put(False)
-
-    start_new_thread(write, ())
-    try:
-        for number, batch in enumerate(takewhile(lambda _: not failures, _batches(chunks))):
-            if number >= _BATCHES_AHEAD:
-                written.get()
-            waiting.put(batch)
-    finally:
-        waiting.put(None)
-        while written.get():
-            pass
-    if failures:
-        raise failures[0]
+    with second_thread() as thread:
+        writes = deque[Future[None]]()
+        for batch in _batches(chunks):
+            if len(writes) >= _BATCHES_AHEAD:
+                writes.popleft().result()
+            writes.append(thread.submit(stream.writelines, batch))
+        for write in writes:
+            write.result()
 
 
 def write_wav(segments: list[Segment], stream: BinaryIO, audio: Audio, progress: Progress | None = None) -> None:
@@ -95,18 +75,26 @@ def write_wav(segments: list[Segment], stream: BinaryIO, audio: Audio, progress:
 
 
 def write_flac(segments: list[Segment], stream: BinaryIO, audio: Audio, progress: Progress | None = None) -> None:
+    """The file is made by name and then copied, as libsndfile would swallow a stream's errors, and a Ctrl+C."""
+    import shutil
+    import tempfile
+
     import soundfile
 
-    # Through memory: soundfile's callbacks would swallow a failed write to the stream.
-    packed, shield, narrow = io.BytesIO(), InterruptShield(), audio.bits == 8
-    subtype = "PCM_S8" if narrow else "PCM_16"
-    with shield.holding(lambda: soundfile.SoundFile(packed, "w", audio.rate, 1, subtype, format="FLAC")) as out:
-        for chunk in samples(segments, audio, progress):
-            wave = (
-                (np.frombuffer(chunk, np.uint8).astype(np.int16) - 128) << 8 if narrow else np.frombuffer(chunk, "<i2")
-            )
-            shield.run(partial(out.write, wave))
-    stream.write(packed.getbuffer())
+    is_narrow = audio.bits == 8
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "tape.flac")
+        try:
+            with soundfile.SoundFile(path, "w", audio.rate, 1, "PCM_S8" if is_narrow else "PCM_16") as flac:
+                for chunk in samples(segments, audio, progress):
+                    if is_narrow:
+                        flac.write((np.frombuffer(chunk, np.uint8).astype(np.int16) - 128) << 8)
+                    else:
+                        flac.write(np.frombuffer(chunk, "<i2"))
+        except soundfile.SoundFileError as error:
+            raise StorageError(f"a temporary file for the FLAC: cannot write: {error}") from error
+        with path.open("rb") as made:
+            shutil.copyfileobj(made, stream)
 
 
 AUDIO_FORMATS = {"wav": write_wav, "flac": write_flac}

@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any
 
-from loaders.disk.model import Volume
+from loaders.disk.layouts import SECTOR
+from loaders.disk.model import Volume, is_filler
 from loaders.errors import LossError
 
 
@@ -16,7 +17,7 @@ class Editor(ABC):
 
     def __init__(self, volume: Volume) -> None:
         self.content = bytearray(volume.content)
-        self.warnings: list[str] = []
+        self._loose = {sector.offset for sector in volume.loose_sectors}
 
     @abstractmethod
     def add(self, name: str, data: bytes) -> Any:
@@ -30,20 +31,19 @@ class Editor(ABC):
         """Returns the file's new handle."""
 
     @abstractmethod
-    def holds(self, unit: int) -> bytes:
-        """The bytes of a block or cluster."""
+    def sector_offsets(self, unit: int) -> list[int]:
+        """Return where in the image each sector of a block or cluster lies."""
 
-    def allocate(self, name: str, size: int, unit_bytes: int, free: Iterable[int], deleted: set[int]) -> list[int]:
-        """Blocks or clusters for a file: blank ones first, and then those of deleted files.
+    def allocate(self, name: str, size: int, unit_bytes: int, free: Iterable[int]) -> list[int]:
+        """Return blocks or clusters for a file: blank ones first, then deleted files', and last any with loose data."""
 
-        Others come last, with a warning, as a program may read its data from sectors that no file owns.
-        """
-        costs = {unit: 0 if len(set(self.holds(unit))) == 1 else 1 if unit in deleted else 2 for unit in free}
-        needed = -(-size // unit_bytes)
-        if needed > len(costs):
-            taken, left = (f"{count * unit_bytes / 1024:g} KB" for count in (needed, len(costs)))
+        def cost(unit: int) -> tuple[bool, bool]:
+            offsets = self.sector_offsets(unit)
+            is_blank = all(is_filler(bytes(self.content[at : at + SECTOR])) for at in offsets)
+            return not self._loose.isdisjoint(offsets), not is_blank
+
+        units, needed = sorted(free, key=cost), -(-size // unit_bytes)
+        if needed > len(units):
+            taken, left = (f"{count * unit_bytes / 1024:g} KB" for count in (needed, len(units)))
             raise LossError(f"the disk is full: {name} takes {taken}, and {left} are free")
-        units = sorted(sorted(costs, key=costs.__getitem__)[:needed])
-        if lost := sum(costs[unit] == 2 for unit in units):
-            self.warnings.append(f"{name} was written over {lost * unit_bytes / 1024:g} KB of data that no file owned")
-        return units
+        return sorted(units[:needed])

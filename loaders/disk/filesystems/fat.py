@@ -4,16 +4,19 @@ The boot sector, the FAT's first byte and the image's size can each be wrong, so
 and the one under which the directory makes most sense wins.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from construct import Byte, Bytes, Default, Int16ul, Int32ul, Padding, Struct
 
 from loaders import limits
 from loaders.common.fields import Fields
+from loaders.disk.filesystems.msx_boot import BOOT_CODE
 from loaders.disk.layouts import FAT_LAYOUTS, MSX_360, MSX_720, SECTOR, FatLayout
 from loaders.disk.model import OTHER_SIDE, Entry, Volume
+from loaders.disk.names import join_short, split_short
 from loaders.errors import LossError
-from loaders.host.names import join_short, split_short
 
 _MOST_SECTORS = 6144
 """Over twice the largest floppy's."""
@@ -33,7 +36,6 @@ Boot = Struct(
     "track_sectors" / Int16ul,
     "sides" / Int16ul,
     Padding(2),
-    "code" / Default(Byte, 0xC9),  # The MSX calls this at switch-on. A return goes on to Disk BASIC.
 )
 Slot = Struct(
     "stem" / Bytes(8),
@@ -45,16 +47,23 @@ Slot = Struct(
     "cluster" / Int16ul,
     "size" / Int32ul,
 )
-LABEL, FOLDER, DELETED, LAST = 0x08, 0x10, 0xE5, 0xFF8
+READ_ONLY, LABEL, FOLDER, DELETED, LAST = 0x01, 0x08, 0x10, 0xE5, 0xFF8
 LONG_NAME = 0x0F
 """The attributes of an entry that holds part of one."""
 SLOT = 32
+UNDELETE_FLAG = 0x26
+"""Its offset in an MSX-DOS 2 boot sector."""
 _DEEPEST = 32
 """Folders inside folders. An MSX-DOS path has room for no more."""
 _TELLING_CLUSTERS = 64
 """How far each chain is followed to judge a layout. A wrong one shows well before."""
 _ENOUGH_SENSE = 2
 """The score of an empty disk: the marks that open its two FATs."""
+
+
+def keeps_undelete_fat(content: bytes) -> bool:
+    """Return whether MSX-DOS 2 has left the last FAT as it was before a deletion, so that UNDEL can use it."""
+    return content[0x20:UNDELETE_FLAG] == b"VOL_ID" and content[UNDELETE_FLAG] != 0
 
 
 def _told(content: bytes) -> FatLayout | None:
@@ -85,11 +94,18 @@ def _slots(directory: bytes, starts: Sequence[int], size: int) -> Iterator[Field
             yield slot
 
 
+def _link(fat: bytes, cluster: int) -> int:
+    at = cluster * 3 // 2
+    return int.from_bytes(fat[at : at + 2], "little") >> 4 * (cluster & 1) & 0xFFF
+
+
 class _FileSystem:
     def __init__(self, content: bytes, layout: FatLayout) -> None:
         self.content, self.layout, self.clusters = content, layout, layout.clusters
         size = layout.fat_sectors * SECTOR
         self.fats = [content[layout.reserved * SECTOR + copy * size :][:size] for copy in range(layout.fats)]
+        if keeps_undelete_fat(content):
+            del self.fats[1:]
         self.root = list(_slots(content[layout.root :][: (size := layout.root_entries * SLOT)], [layout.root], size))
 
     def chain(self, cluster: int, fat: bytes, most: int) -> tuple[list[int], str]:
@@ -101,7 +117,7 @@ class _FileSystem:
                 at = self.layout.reserved * SECTOR + next(reversed(chain), 0) * 3 // 2
                 return list(chain), f"its chain in the FAT, at offset {at}, {cause} cluster {cluster}"
             chain[cluster] = None
-            cluster = int.from_bytes(fat[cluster * 3 // 2 :][:2], "little") >> 4 * (cluster & 1) & 0xFFF
+            cluster = _link(fat, cluster)
         return list(chain), ""
 
     def best_chain(self, slot: Fields, most: int = LAST) -> tuple[list[int], str]:
@@ -130,7 +146,27 @@ class _FileSystem:
     def read(self, chain: Sequence[int]) -> bytes:
         return b"".join(self.content[(at := self.layout.offset(n)) : at + self.layout.cluster] for n in chain)
 
+    def remains(self, directory: bytes) -> set[int]:
+        """Return the clusters that the deleted files of a directory had, going on from each one's first."""
+        found: set[int] = set()
+        for at in range(0, len(directory) - SLOT + 1, SLOT):
+            if directory[at] == DELETED and directory[at + 11] != LONG_NAME:
+                slot = Slot.parse(directory[at : at + SLOT])
+                if slot.cluster in self.clusters:
+                    # It went round the files that were there before it, and later files may have taken its start.
+                    count = max(-(-slot.size // self.layout.cluster), 1)
+                    found.update(self.free[(first := bisect_left(self.free, slot.cluster)) : first + count])
+        return found
+
+    @cached_property
+    def free(self) -> list[int]:
+        """The clusters that the FAT gives to nothing."""
+        return [cluster for cluster in self.clusters if not _link(self.fats[0], cluster)]
+
     def walk(self, volume: Volume) -> None:
+        """Add the files to the volume, and the sectors that the file system accounts for."""
+        layout = self.layout
+        owned = self.remains(self.content[layout.root : layout.offset(2)])
         waiting, seen, total, slots_seen = [(b"", self.root)], set[int](), 0, 0
         for folder, slots in waiting:
             for slot in slots:
@@ -142,21 +178,27 @@ class _FileSystem:
                     continue
                 chain, problem = self.best_chain(slot)
                 data = self.read(chain)
+                owned.update(chain)
                 total, slots_seen = total + len(chain) * self.layout.cluster, slots_seen + 1
                 limits.check(slots_seen, limits.DISK_FILES, "files and folders")
                 limits.check(total, limits.EXPANDED_BYTES, "bytes once expanded")
                 if not slot.attributes & FOLDER:
                     if len(data) < slot.size and not problem:
                         problem = f"the image ends at offset {len(self.content)}, before the file does"
-                    volume.entries.append(Entry(name, data[: slot.size], not problem, slot.offset))
+                    read_only = bool(slot.attributes & READ_ONLY)
+                    volume.entries.append(Entry(name, data[: slot.size], not problem, slot.offset, read_only))
                 elif not seen.isdisjoint(chain) or folder.count(b"/") >= _DEEPEST:
                     problem = f"the folder at offset {self.layout.offset(slot.cluster)} is inside itself, or too deep"
                 else:
                     seen.update(chain)
+                    owned |= self.remains(data)
                     starts = list(map(self.layout.offset, chain))
                     waiting.append((name + b"/", list(_slots(data, starts, self.layout.cluster))))
                 if problem:
                     volume.report.faults.append(f"{name.decode('cp437')}: {problem}")
+        volume.accounted.update(range(0, layout.offset(2), SECTOR))
+        for cluster in owned:
+            volume.accounted.update(range(layout.offset(cluster), layout.offset(cluster + 1), SECTOR))
 
 
 def sides_of(content: bytes) -> list[bytes]:
@@ -187,6 +229,8 @@ def _mount_sides(volume: Volume, sides: Sequence[bytes]) -> None:
     for number, side in enumerate(sides):
         part = Volume(volume.format, volume.machine, side)
         _FileSystem(side, _told(side) or layout).walk(part)
+        size = layout.track_sectors * SECTOR
+        volume.accounted.update((2 * (at // size) + number) * size + at % size for at in part.accounted)
         taken = {entry.name for entry in volume.entries}
         volume.entries += [e._replace(name=OTHER_SIDE.encode() * (e.name in taken) + e.name) for e in part.entries]
         volume.report.faults += [f"side {number}: {fault}" for fault in part.report.faults]
@@ -250,5 +294,5 @@ def make(files: Sequence[tuple[str, bytes]], layout: FatLayout | None) -> bytes:
         links += [*range(first + 1, first + count), 0xFFF] if data else []
         area += data.ljust(count * layout.cluster, b"\0")
     fat = sum(link << 12 * index for index, link in enumerate(links)).to_bytes(layout.fat_sectors * SECTOR, "little")
-    start: bytes = Boot.build(layout._asdict()).ljust(SECTOR, b"\0") + fat * layout.fats + directory
+    start: bytes = (Boot.build(layout._asdict()) + BOOT_CODE).ljust(SECTOR, b"\0") + fat * layout.fats + directory
     return (start.ljust(layout.offset(2), b"\0") + area).ljust(layout.sectors * SECTOR, b"\0")

@@ -5,11 +5,22 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from loaders.disk.filesystems.editor import Editor
-from loaders.disk.filesystems.fat import DELETED, FOLDER, LABEL, LAST, LONG_NAME, SLOT, Slot, sides_of
+from loaders.disk.filesystems.fat import (
+    DELETED,
+    FOLDER,
+    LABEL,
+    LAST,
+    LONG_NAME,
+    SLOT,
+    UNDELETE_FLAG,
+    Slot,
+    keeps_undelete_fat,
+    sides_of,
+)
 from loaders.disk.layouts import SECTOR, FatLayout
 from loaders.disk.model import Volume
+from loaders.disk.names import split_short
 from loaders.errors import ExistsError, LossError, OptionError
-from loaders.host.names import split_short
 
 _END, _BAD = 0xFFF, 0xFF7
 _YEARS = 1980, 2107
@@ -40,13 +51,17 @@ class FatEditor(Editor):
         size = layout.fat_sectors * SECTOR
         self.starts = [layout.reserved * SECTOR + copy * size for copy in range(layout.fats)]
         self.clusters = range(2, min(layout.clusters.stop, size * 2 // 3, _BAD))
+        if keeps_undelete_fat(volume.content):  # MSX-DOS 2 too gives up the deleted files when it next writes.
+            self.content[self.starts[-1] : self.starts[-1] + size] = self.content[
+                self.starts[0] : self.starts[0] + size
+            ]
+            self.content[UNDELETE_FLAG] = 0
         # Some tools never write the second copy, and it then stays blank.
         self.starts[1:] = [start for start in self.starts[1:] if any(self.content[start : start + size])]
         if len({bytes(self.content[start : start + self.clusters.stop * 3 // 2]) for start in self.starts}) > 1:
             raise LossError("it is damaged: the two copies of the FAT differ")
         self.folders: dict[int, int] = {}
         """The first cluster of the folder that each entry is in."""
-        self.deleted: set[int] = set()
         self._survey()
 
     def _survey(self) -> None:
@@ -55,11 +70,7 @@ class FatEditor(Editor):
         for folder in waiting:
             for at in self._used(folder):
                 slot = Slot.parse(self.content[at : at + SLOT])
-                if slot.stem[0] == DELETED:
-                    self.deleted.update(
-                        self.clusters[max(slot.cluster - 2, 0) :][: -(-slot.size // self.layout.cluster)]
-                    )
-                elif not slot.attributes & LABEL and slot.stem.rstrip() not in (b".", b".."):
+                if slot.stem[0] != DELETED and not slot.attributes & LABEL and slot.stem.rstrip() not in (b".", b".."):
                     self.folders[at], chain = folder, self._chain(slot.cluster)
                     if not owned.isdisjoint(chain) or (chain and self._link(chain[-1]) < LAST):
                         cause = "shares clusters with another" if owned & set(chain) else "has no end in the FAT"
@@ -113,13 +124,13 @@ class FatEditor(Editor):
             raise ExistsError(f"there is already a file named {name}")
         return folder
 
-    def holds(self, unit: int) -> bytes:
-        return bytes(self.content[(at := self.layout.offset(unit)) : at + self.layout.cluster])
+    def sector_offsets(self, unit: int) -> list[int]:
+        return list(range(self.layout.offset(unit), self.layout.offset(unit + 1), SECTOR))
 
     def _store(self, name: str, data: bytes) -> int:
         """Returns the first cluster, or 0 if there is no data."""
         size = self.layout.cluster
-        chain = self.allocate(name, len(data), size, (n for n in self.clusters if not self._link(n)), self.deleted)
+        chain = self.allocate(name, len(data), size, (n for n in self.clusters if not self._link(n)))
         for index, (cluster, link) in enumerate(zip(chain, [*chain[1:], _END], strict=False)):
             part, at = data[index * size : (index + 1) * size], self.layout.offset(cluster)
             self.content[at : at + len(part)] = part
@@ -154,7 +165,6 @@ class FatEditor(Editor):
     def remove(self, handle: int) -> None:
         for cluster in self._chain(Slot.parse(self.content[handle : handle + SLOT]).cluster):
             self._set_link(cluster, 0)
-            self.deleted.add(cluster)
         self._drop_long_name(handle)
         self.content[handle] = DELETED
 

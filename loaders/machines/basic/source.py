@@ -1,13 +1,13 @@
 """From the text of a program to its numbered lines of tokens."""
 
-import codecs
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
+from loaders.common.file import is_saved_text, unpadded
 from loaders.errors import FormatError
 from loaders.host.names import printable
+from loaders.host.text import decoded
 from loaders.machines.basic.dialect import ESCAPED, JOINT, Dialect, LineError, Remark, Warn, escaped, whole_number
 
 UNCHECKED = "{!}"
@@ -15,33 +15,21 @@ UNCHECKED = "{!}"
 _NUMBER = re.compile(r"[ \t]*(?P<number>[0-9]+)(?P<unchecked>\{!\})?[ \t]?")
 _PLAIN = re.compile(r"[ -\[\]-_a-z]*")
 """Characters that have their ASCII codes on every machine, and start no escape."""
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
-_END_OF_FILE = "\x1a"
+_DIRECTIVE = re.compile(r"^[ \t]*#auto(start|line)\b[ \t]*([0-9]{0,5})(?:[ \t]*,[ \t]*([0-9]{1,4}))?", re.I | re.M)
+"""Other tools' listings give the line to start at, or ask for their lines to be numbered."""
+_USUAL_STEP = 10
+_MOST_FAULTS = 10
+"""So many of a listing's faults are reported at once."""
 _LONGEST_TEXT = 1 << 20
 """Characters in a line. It is more than a machine's whole memory written in escapes."""
 
 
-def decoded(raw: bytes, dialect: Dialect, warn: Warn) -> str:
-    """Unicode; or else Windows-1252 if the machine has all that it would then say; or else the machine's own codes."""
-    if encoding := next((encoding for mark, encoding in _MARKS.items() if raw.startswith(mark)), None):
-        return raw.decode(encoding, "replace")
-    raw, was_saved, _ = raw.partition(_END_OF_FILE.encode())
-    with suppress(UnicodeDecodeError):
-        return raw.decode("utf-8")
-    text = raw.decode("cp1252", "replace")
-    fits = all(letter.isascii() or letter in dialect.characters for letter in set(text))
-    if dialect.longest_line is None or (fits and not was_saved):  # A Spectrum saves no program as text.
-        warn("the text is not UTF-8, and was read as Windows-1252")
-        return text
-    warn("the text is not UTF-8, and was read as the machine's own character codes")
-    own = {code: escaped(bytes([code])) for code in range(128, 256)}
-    return raw.decode("latin-1").translate(own)
+def source_text(raw: bytes, dialect: Dialect) -> str:
+    """Return the text of a listing that an editor or the machine saved. The machine's own codes become escapes."""
+    if dialect.longest_line is None or not is_saved_text(raw):  # A Spectrum saves no program as text.
+        return decoded(raw)
+    codes = {code: escaped(bytes([code])) for code in (*range(32), *range(127, 256)) if code not in b"\t\n\r"}
+    return unpadded(raw).decode("latin-1").translate(codes)
 
 
 def _codes(text: str, dialect: Dialect) -> tuple[str, Sequence[int]]:
@@ -98,38 +86,65 @@ def most_after(number: int, dialect: Dialect) -> int | None:
     return dialect.longest_line and dialect.longest_line - len(f"{number} ")
 
 
-def numbered_lines(text: str, dialect: Dialect, warn: Warn) -> Iterator[tuple[int, bytes]]:
-    """Each line's number and tokens. Raises `FormatError` with the line and column of the text."""
+def autostart(text: str) -> int | None:
+    """Return the line that an `#autostart` in the text names: 0 if it names none, and None if there is no such line."""
+    found = (match for match in _DIRECTIVE.finditer(text.replace("\r", "\n")) if match[1].lower() == "start")
+    return next((int(match[2] or 0) for match in found), None)
+
+
+def _rows(text: str) -> Iterator[tuple[int, str, int]]:
+    """Yield each line of BASIC with its row, and the length of any number that `#autoline` put before it."""
+    number, step = None, _USUAL_STEP
+    text = unicodedata.normalize("NFC", text.removeprefix("\ufeff").rstrip("\0\x1a\r\n"))
+    for row, found in enumerate(re.finditer(r"([^\r\n]*)(?:\r\n?|\n|\Z)", text), 1):
+        line = found[1]
+        if (directive := _DIRECTIVE.match(line)) and directive[1].lower() == "line":
+            number, step = int(directive[2] or _USUAL_STEP), int(directive[3] or _USUAL_STEP)
+        elif line.lstrip()[:1] not in ("", "#"):
+            given = "" if number is None or _NUMBER.match(line) else f"{number} "
+            yield row, given + line, len(given)
+            number = number + step if number is not None and given else number
+
+
+def numbered_lines(text: str, dialect: Dialect, warn: Warn, *, any_order: bool = False) -> list[tuple[int, bytes]]:
+    """Return each line's number and tokens, or raise `FormatError` with the line and column of each fault.
+
+    `any_order` is for a text that the machine will read itself, and so sort.
+    """
+    lines, faults = list[tuple[int, bytes]](), list[str]()
     last, size, row, start = None, 0, 0, 0
 
     def placed(at: int, cause: str) -> str:
-        return printable(f"line {row}, column {start + at + 1}: {cause}")
+        return printable(f"line {row}, column {max(start + at, 0) + 1}: {cause}")
 
-    text = unicodedata.normalize("NFC", text.removeprefix("\ufeff").partition(_END_OF_FILE)[0])
-    for found in re.finditer(r"([^\r\n]*)(?:\r\n?|\n|\Z)", text):
-        line, row, start = found[1], row + 1, 0
-        if line.lstrip()[:1] in ("", "#"):
-            continue
+    for row, line, added in _rows(text):  # noqa: B007  (`placed` reads it.)
+        start = -added
         try:
             if len(line) > _LONGEST_TEXT:
                 raise LineError(_LONGEST_TEXT, "the line is too long")
+            if "\x1a" in line:
+                raise LineError(line.index("\x1a"), "1Ah marks the end of a text, and more follows it; delete it")
             if not (head := _NUMBER.match(line)):
                 raise LineError(len(line) - len(line.lstrip(" \t")), "a line must start with its number")
             at, is_checked = head.start("number"), not head["unchecked"]
             most = dialect.line_numbers[-1] if is_checked else 0xFFFF
             number = whole_number(head["number"], 10, most, at, "the line number")
+            before, last = None if any_order else last, number
             if is_checked:
-                check_number(number, last, dialect, at)
-            last, start = number, head.end()
-            if is_checked and not line[start:]:
+                check_number(number, before, dialect, at)
+            start, rest = head.end() - added, line[head.end() :]
+            if is_checked and not rest:
                 warn(placed(0, f"{number} has nothing after it, and is left out as the machine would leave it"))
                 continue
             longest = most_after(number, dialect) if is_checked else None
-            tokens = line_tokens(line[start:], dialect, lambda at, cause: warn(placed(at, cause)), longest)
+            tokens = line_tokens(rest, dialect, lambda at, cause: warn(placed(at, cause)), longest)
             if (size := size + len(tokens) + dialect.overhead) > dialect.room:
                 raise LineError(-start, f"the program is too long from here: the machine holds {dialect.room:,} bytes")
+            lines.append((number, tokens))
         except LineError as error:
-            raise FormatError(placed(error.at, str(error))) from None
-        yield number, tokens
-    if not size:
-        raise FormatError("the text has no line of BASIC")
+            faults.append(placed(error.at, str(error)))
+            if len(faults) == _MOST_FAULTS or size > dialect.room:
+                break
+    if faults or not lines:
+        raise FormatError("; ".join(faults) or "the text has no line of BASIC")
+    return lines

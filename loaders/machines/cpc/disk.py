@@ -2,8 +2,8 @@
 
 from construct import Byte, Bytes, Default, Int24ul, Padding, Struct
 
-from loaders.common.file import File, FileType, Machine, is_text
-from loaders.host.names import short_name, split_short
+from loaders.common.file import File, FileType, Machine, is_text, unpadded
+from loaders.disk.names import short_name, split_short
 from loaders.machines.cpc import header
 
 SIZE = 128
@@ -26,8 +26,10 @@ def from_disk(name: str, stored: bytes) -> File:
         if fields.length and size > len(stored):  # AMSDOS goes by the 16-bit length, so some tools set only that.
             size = fields.length
         data = stored[SIZE : SIZE + size]
+        if fields.type & header.PROTECTED and fields.type != header.TYPES[FileType.PROTECTED]:
+            data = header.scramble(data)  # Only a protected program has a type of its own, which says that it is so.
         return header.to_file(name, fields, fields.load, data, ok=None if len(data) == size else False, stored=stored)
-    if is_text(stored) and len(stored) - len(text := stored.partition(b"\x1a")[0]) <= SIZE:
+    if is_text(stored) and len(stored) - len(text := unpadded(stored)) <= SIZE:
         return File(name, text, FileType.ASCII, machine=Machine.CPC, stored=stored)
     return File(name, stored, FileType.DATA, machine=Machine.CPC, stored=stored)
 
@@ -37,7 +39,7 @@ def to_disk(file: File) -> bytes:
         return file.data + b"\x1a" * (len(file.data) % 128 > 0)  # AMSDOS reads whole records, up to this mark.
     if file.type not in header.TYPES:
         return file.data
-    stem, suffix = split_short(short_name(file.name, set()))
+    stem, suffix = split_short(short_name(file.name, Machine.CPC, set()))
     fields: bytes = Header.build({"stem": stem, "suffix": suffix, "size": len(file.data), **header.from_file(file)})
     data = header.scramble(header.unscrambled(file)) if file.type is FileType.PROTECTED else file.data
     return (fields + sum(fields).to_bytes(2, "little")).ljust(SIZE, b"\0") + data

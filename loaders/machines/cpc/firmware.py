@@ -16,6 +16,7 @@ FIRMWARE = Firmware(
     doubt=tape.doubt,
     tape_files=tape.files,
     tape_blocks=tape.blocks,
+    tape_name=tape.tape_name,
     record_block=tape.record_block,
     renamed=tape.renamed,
     disk_formats=("dsk", "edsk"),

@@ -22,6 +22,8 @@ FIELDS = (
 )
 TYPES = {FileType.BASIC: 0, FileType.PROTECTED: 1, FileType.CODE: 2}
 _ASCII = 0x16
+PROTECTED = 1
+"""With this bit of its type set, AMSDOS keeps any file scrambled."""
 BASIC_START = 0x170
 _KEYS = bytes.fromhex("E29DDB1A422939C6B3C690458A"), bytes.fromhex("49B136F02E1E062A2819EA")
 _KEY = bytes(_KEYS[0][at % 13] ^ _KEYS[1][at % 11] for at in range(128))

@@ -284,6 +284,11 @@ def _record(sync: int, data: bytes, baud: int, pause: float, alone: bool = False
     return _timed(bytes([sync]) + b"".join(part + _crc(part) for part in parts) + _TRAILER, baud, pause, alone)
 
 
+def tape_name(name: str) -> str:
+    """Return as much of this name as a header holds."""
+    return plain_ascii(name).upper()[:16]
+
+
 def blocks(file: File, baud: int | None = None) -> list[Block]:
     baud = baud or BAUDS[0]
     if file.type is FileType.BLOCK:
@@ -292,7 +297,7 @@ def blocks(file: File, baud: int | None = None) -> list[Block]:
     if len(starts) > 255:
         raise LossError(f"{file.name} has {len(file.data):,} bytes, and a CPC tape file holds {255 * BLOCK_BYTES:,}")
     fields, content, result = header.from_file(file), header.unscrambled(file), []
-    name = plain_ascii(file.name).upper().encode("ascii")[:16].ljust(16, b"\0")
+    name = tape_name(file.name).encode("ascii").ljust(16, b"\0")
     for number, at in enumerate(starts, 1):
         data = content[at : at + BLOCK_BYTES]
         place = {"block": number, "is_first": 255 * (at == 0), "is_last": 255 * (at == starts[-1])}

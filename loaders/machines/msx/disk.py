@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
-from loaders.common.file import File, FileType, Machine, is_text
+from loaders.common.file import File, FileType, Machine, is_text, unpadded
 from loaders.machines.msx import basic, header
 
 _BINARY, _BASIC = b"\xfe", b"\xff"
 _BINARY_PADDING, _TEXT_PADDING = 1024, 256
 """Bytes that may follow the content: the rest of a cluster, or of BASIC's buffer."""
+_BIOS_END = 0x4000
 _PROGRAM_START, _LONGEST_LINE = 0x8001, 320
 
 
@@ -18,18 +19,17 @@ def from_disk(name: str, stored: bytes) -> File:
         fields = header.Addresses.parse(stored[1:])
         if fields.first <= fields.last and -1 <= len(stored) - 8 - (fields.last - fields.first) < _BINARY_PADDING:
             return replace(file, ok=None)
-    if stored.startswith(_BASIC) and basic.length(stored[1:]):
+    if stored.startswith(_BASIC) and _is_program(stored[1:]):
         return File(name, stored[1:], FileType.BASIC, machine=Machine.MSX, stored=stored)
-    if is_text(stored) and len(stored) - len(text := stored.partition(b"\x1a")[0]) <= _TEXT_PADDING:
+    if is_text(stored) and len(stored) - len(text := unpadded(stored)) <= _TEXT_PADDING:
         return File(name, text, FileType.ASCII, machine=Machine.MSX, stored=stored)
     return File(name, stored, FileType.DATA, machine=Machine.MSX, stored=stored)
 
 
-def bears_out_header(file: File) -> bool:
+def _is_program(data: bytes) -> bool:
     """A program's header is one FFh, which proves nothing. So it must end with the file, or its first link be right."""
-    if file.type is not FileType.BASIC:
-        return True
-    data, size = file.data, basic.length(file.data) or 0
+    if not (size := basic.length(data)):
+        return False
     link = int.from_bytes(data[:2], "little")
     fills_file = len(data) - size < _TEXT_PADDING and not data[size:].strip(b"\0\x1a")
     is_linked = 0 < (end := link - _PROGRAM_START) < min(size, _LONGEST_LINE) and data[end - 1] == 0
@@ -42,3 +42,9 @@ def to_disk(file: File) -> bytes:
     if file.type is FileType.ASCII:
         return file.data + b"\x1a"
     return _BASIC + file.data if file.type is FileType.BASIC else file.data
+
+
+def is_for_video_memory(file: File) -> bool:
+    """Return whether a disk's file was saved with BSAVE ,S. Its addresses are then those of the BIOS's ROM."""
+    was_saved = file.stored is not None and from_disk(file.name, file.stored).load == file.load
+    return file.type is FileType.CODE and was_saved and file.load is not None and file.load < _BIOS_END

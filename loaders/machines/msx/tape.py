@@ -150,12 +150,24 @@ def leader(record: Record) -> float:
     return timing.pilot * timing.pilot_pulses
 
 
+def _with_tail(program: bytes) -> bytes:
+    """Return a program with the zeros at which CLOAD stops. One that carries code after its lines may have them."""
+    length = basic.length(program) or len(program)
+    has_tail = len(program) > length and program.endswith(_BASIC_TAIL)
+    return program if has_tail else program + _BASIC_TAIL
+
+
+def tape_name(name: str) -> str:
+    """Return as much of this name as a header holds."""
+    return plain_ascii(name.partition(".")[0] or name)[:6].rstrip()
+
+
 def blocks(file: File, baud: int | None = None) -> list[Block]:
     contents: Iterable[bytes]
     if file.type is FileType.BLOCK:
         return cas.blocks([file.data], baud)
     if file.type is FileType.BASIC:
-        kind, contents = cas.BASIC, [file.data + _BASIC_TAIL]
+        kind, contents = cas.BASIC, [_with_tail(file.data)]
     elif file.type is FileType.CODE:
         kind, contents = cas.BINARY, [header.from_file(file)]
     elif _END_OF_TEXT in file.data:
@@ -166,7 +178,7 @@ def blocks(file: File, baud: int | None = None) -> list[Block]:
             cas.ASCII,
             (text[at : at + size].ljust(size, _END_OF_TEXT) for at in range(0, len(text) + 1, size)),
         )
-    name = plain_ascii(file.name.partition(".")[0] or file.name).encode("ascii")[:6].ljust(6)
+    name = tape_name(file.name).encode("ascii").ljust(6)
     return cas.blocks([bytes([kind]) * 10 + name, *contents], baud)
 
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from loaders.common.file import File, FileType, Machine
-from loaders.common.picture import Picture
+from loaders.common.picture import Colour, Picture
+from loaders.machines.msx import palette
 from loaders.machines.screen import Screen, two_colours
 
 if TYPE_CHECKING:
@@ -19,6 +20,8 @@ _IN_ORDER = bytes(range(256)) * 3
 """The name table that makes the screen a bitmap."""
 _NO_SPRITES = b"\xd0"
 _SPRITES, _SPRITES_A_LINE = 0x1B00, 4
+_PALETTE_AT = 0x1B80
+"""An MSX2 keeps its palette here in SCREEN 2 and SCREEN 4."""
 _EARLY = 32
 """Pixels by which the top bit of its colour moves a sprite to the left."""
 _MOST_PADDING, _MOST_CODE = 128, 255
@@ -92,7 +95,12 @@ class MsxScreen(Screen):
         pixels = paper.repeat(8, axis=1) ^ np.unpackbits(bits, axis=1) * (ink ^ paper).repeat(8, axis=1)
         if self.sprite_size:
             self._draw_sprites(pixels)
-        return Picture(pixels, self.PALETTE)
+        return Picture(pixels, self._own_palette() or self.PALETTE)
+
+    def _own_palette(self) -> list[Colour] | None:
+        """Return the colours that an MSX2 saved with the screen, unless they only imitate the MSX1's."""
+        table = self.memory[_PALETTE_AT : _PALETTE_AT + palette.PALETTE_BYTES]
+        return palette.colours(table) if palette.is_palette(table) and table != palette.AT_SWITCH_ON else None
 
     def _draw_sprites(self, pixels: "NDArray[np.uint8]") -> None:
         """The first is in front, and a line shows only the first four that cross it."""

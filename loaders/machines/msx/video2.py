@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 import numpy as np
 
 from loaders.common.file import File, FileType, Machine
-from loaders.common.picture import Colour, Picture
+from loaders.common.picture import Picture
 from loaders.errors import LossError, OptionError
+from loaders.machines.msx.palette import AT_SWITCH_ON, PALETTE_BYTES, colour, colours, is_palette
 from loaders.machines.screen import Screen
 
 if TYPE_CHECKING:
@@ -25,9 +26,7 @@ class _Mode(NamedTuple):
 
 
 _MODES = {5: _Mode(128, 4, 0x7680), 6: _Mode(128, 2, 0x7680), 7: _Mode(256, 4, 0xFA80), 8: _Mode(256, 8, 0xFA80)}
-_FEWER_LINES, _LINES, _PALETTE_BYTES = 192, 212, 32
-_AT_SWITCH_ON = bytes.fromhex("00000000 11063307 17012703 51012706 71017303 61066406 11046502 55057707")
-"""For each colour, red and blue in the halves of one byte and green in the next, each from 0 to 7."""
+_FEWER_LINES, _LINES = 192, 212
 _SUFFIX = re.compile(r"\.(?:SC|GE|SR)([5-8ACS])$", re.IGNORECASE)
 """A, C and S are the MSX2+'s YJK modes, which have SCREEN 8's size and are not shown."""
 _BLUES = (0, 2, 4, 7)
@@ -35,19 +34,11 @@ _LEAST_OVERLAP = 0.85
 """How much the counts of the values in bytes' two halves must have in common, for them to be taken as two pixels."""
 
 
-def _colour(red: int, green: int, blue: int) -> Colour:
-    return round(red * 255 / 7), round(green * 255 / 7), round(blue * 255 / 7)
-
-
-def _is_palette(table: bytes | bytearray) -> bool:
-    return len(table) == _PALETTE_BYTES and any(table) and not any(np.frombuffer(table, "<u2") & 0xF888)
-
-
 class Msx2Screen(Screen):
     """One page of video memory. `PALETTE` is SCREEN 8's; the other modes have theirs in that memory."""
 
     SIZE, ADDRESS, MACHINE = 0x10000, 0, Machine.MSX
-    PALETTE = tuple(_colour(byte >> 2 & 7, byte >> 5, _BLUES[byte & 3]) for byte in range(256))
+    PALETTE = tuple(colour(byte >> 2 & 7, byte >> 5, _BLUES[byte & 3]) for byte in range(256))
     mode = 8
     lines = _LINES
 
@@ -63,7 +54,7 @@ class Msx2Screen(Screen):
         return screen if screen.lines >= (1 if named else _FEWER_LINES) else None
 
     def _likelier_wide_mode(self) -> int:
-        if self._stored_palette(7) not in (None, _AT_SWITCH_ON):
+        if self._stored_palette(7) not in (None, AT_SWITCH_ON):
             return 7
         raw = np.frombuffer(self.memory, np.uint8)[: _FEWER_LINES * 256]
         raw = raw[(raw != 0) & (raw != 0xFF)]  # Black and white have equal halves in both.
@@ -74,8 +65,8 @@ class Msx2Screen(Screen):
         return 7 if np.minimum(high, low).sum() > _LEAST_OVERLAP else 8
 
     def _stored_palette(self, mode: int) -> bytes | None:
-        table = bytes(self.memory[_MODES[mode].palette_at :][:_PALETTE_BYTES])
-        return table if _is_palette(table) else None
+        table = bytes(self.memory[_MODES[mode].palette_at :][:PALETTE_BYTES])
+        return table if is_palette(table) else None
 
     @property
     def has_palette(self) -> bool:
@@ -94,7 +85,7 @@ class Msx2Screen(Screen):
         if not on_disk:
             raise LossError(f"{name}: an MSX loads video memory only from a disk")
         mode = _MODES[self.mode]
-        size = mode.palette_at + _PALETTE_BYTES if self.has_palette else self.lines * mode.line_bytes
+        size = mode.palette_at + PALETTE_BYTES if self.has_palette else self.lines * mode.line_bytes
         return File(f"{name}.SC{self.mode}", bytes(self.memory[:size]), load=0, exec=0, machine=self.MACHINE)
 
     def adjust(self, mode: int | None, inks: Sequence[int] | None) -> None:
@@ -107,9 +98,8 @@ class Msx2Screen(Screen):
         line_bytes, bits, _ = _MODES[self.mode]
         rows = np.frombuffer(self.memory, np.uint8)[: self.lines * line_bytes].reshape(self.lines, line_bytes, 1)
         pixels = (rows >> np.arange(8 - bits, -1, -bits) & (1 << bits) - 1).astype(np.uint8)
-        table = self._stored_palette(self.mode) or _AT_SWITCH_ON
-        colours = [_colour(both >> 4, green, both & 7) for both, green in zip(table[::2], table[1::2], strict=True)]
-        return Picture(pixels.reshape(self.lines, -1), self.PALETTE if self.mode == 8 else colours)
+        table = self._stored_palette(self.mode) or AT_SWITCH_ON
+        return Picture(pixels.reshape(self.lines, -1), self.PALETTE if self.mode == 8 else colours(table))
 
 
 def with_palette(file: File, others: Iterable[File]) -> File:
@@ -119,8 +109,8 @@ def with_palette(file: File, others: Iterable[File]) -> File:
         return file
     stem, at = file.name.upper().rpartition(".")[0], _MODES[screen.mode].palette_at
     for other in others:
-        table = other.data[:_PALETTE_BYTES]
-        if other.name.upper() in (f"{stem}.PL{screen.mode}", f"{stem}.PAL") and _is_palette(table):
-            screen.memory[at : at + _PALETTE_BYTES] = table
-            return replace(file, data=bytes(screen.memory[: at + _PALETTE_BYTES]), stored=None)
+        table = other.data[:PALETTE_BYTES]
+        if other.name.upper() in (f"{stem}.PL{screen.mode}", f"{stem}.PAL") and is_palette(table):
+            screen.memory[at : at + PALETTE_BYTES] = table
+            return replace(file, data=bytes(screen.memory[: at + PALETTE_BYTES]), stored=None)
     return file

@@ -2,7 +2,7 @@
 
 from construct import Byte, Const, Default, Int16ul, Int32ul, Padded, Struct
 
-from loaders.common.file import File, FileType, Machine, is_text
+from loaders.common.file import File, FileType, Machine, is_text, unpadded
 from loaders.machines.spectrum import header
 
 SIGNATURE = b"PLUS3DOS\x1a"
@@ -31,9 +31,8 @@ def from_disk(name: str, stored: bytes) -> File:
         if fields.type < len(header.TYPES):
             data = data[: fields.length] if 0 <= len(data) - fields.length < _MOST_PADDING and fields.length else data
             return header.to_file(name, fields, data, ok=ok, stored=stored)
-    return File(
-        name, stored, FileType.ASCII if is_text(stored) else FileType.DATA, machine=Machine.SPECTRUM, stored=stored
-    )
+    is_plain = is_text(stored) and len(stored) - len(unpadded(stored)) <= _MOST_PADDING
+    return File(name, stored, FileType.ASCII if is_plain else FileType.DATA, machine=Machine.SPECTRUM, stored=stored)
 
 
 def to_disk(file: File) -> bytes:

@@ -11,11 +11,15 @@ _SIGNS = {"\\": ord("\\"), "@": ord("@"), "*": basic.CHARACTERS["©"], "`": basi
 _HALVES = {" ": 0, "'": 1, ".": 4, ":": 5}
 """A block graphic's right half, as bits of its code. The left half's are one place higher."""
 _BLOCKS = 0x80
+_BASIN = re.compile(r" *(?:[IPBFOT][0-9]{1,3}|V[IN]|A[0-9]{1,3},[0-9]{1,3})", re.IGNORECASE)
+"""BASin writes a control code as a letter and its arguments, and several may share a pair of braces."""
+_BASIN_WORDS = {word[0]: word for word in ("INK", "PAPER", "BRIGHT", "FLASH", "OVER", "AT", "TAB")} | {"V": "INVERSE"}
 
 ESCAPE = re.compile(
     rf"{BYTE_ESCAPE}|\{{(?P<keyword>{any_of(_KEYWORDS)})\}}|\{{=(?P<value>-?{basic.DIGITS})\}}"
     rf"|\{{(?P<control>{any_of([*_CONTROLS, 'UDG'])}) (?P<arguments>[^{{}}]{{0,20}})\}}"
-    r"|\\(?:(?P<graphic>[A-U])|(?P<block>[ '.:]{2})|(?P<sign>[\\@*`])|\{(?P<code>0X[0-9A-F]{1,9}|[0-9]{1,9})\})",
+    r"|\\(?:(?P<graphic>[A-U])|(?P<block>[ '.:]{2})|(?P<sign>[\\@*`])|\{(?P<code>0X[0-9A-F]{1,9}|[0-9]{1,9})\}"
+    rf"|#(?P<decimal>[0-9]{{3}})|\{{(?P<basin>(?:{_BASIN.pattern})+)\}})",
     re.IGNORECASE | re.ASCII,
 )
 
@@ -47,6 +51,11 @@ def unescape(match: re.Match[str]) -> bytes:
     if word := (match["control"] or "").upper():
         arguments = match["arguments"].replace(" ", "")
         return _graphic(arguments, at) if word == "UDG" else _control(word, arguments.split(","), at)
+    if decimal := match["decimal"]:
+        return bytes([whole_number(decimal, 10, 255, at)])
+    if controls := (match["basin"] or "").upper().replace("VI", "V1").replace("VN", "V0"):
+        found = re.findall(r"([A-Z])([0-9,]+)", controls)
+        return b"".join(_control(_BASIN_WORDS[letter], arguments.split(","), at) for letter, arguments in found)
     if block := match["block"]:
         return bytes([_BLOCKS | _HALVES[block[0]] << 1 | _HALVES[block[1]]])
     if code := (match["code"] or "").upper():

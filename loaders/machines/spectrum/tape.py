@@ -206,10 +206,15 @@ def _block(flag: int, data: bytes) -> Block:
     return Block.from_data(flagged + bytes([parity(flagged)]))
 
 
+def tape_name(name: str) -> str:
+    """Return as much of this name as a header holds."""
+    return plain_ascii(name)[:10].rstrip()
+
+
 def blocks(file: File, baud: int | None = None) -> list[Block]:
     if file.type is FileType.BLOCK:
         return [_block(DATA_FLAG, file.data)]
-    name = plain_ascii(file.name).encode("ascii")[:10].ljust(10)
+    name = tape_name(file.name).encode("ascii").ljust(10)
     return [
         _block(HEADER_FLAG, HeaderFields.build({"name": name, **header.from_file(file)})),
         _block(DATA_FLAG, file.data),

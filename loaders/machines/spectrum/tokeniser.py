@@ -12,6 +12,8 @@ _THEN, _LET = _CODES["THEN"], _CODES["LET"]
 _ONLY_128K = {_CODES["SPECTRUM"], _CODES["PLAY"]}
 _COMMANDS = set(range(basic.DEF_FN, 0x100)) | _ONLY_128K
 _ONLY_COMMANDS = _COMMANDS - {_CODES[word] for word in ("INK", "PAPER", "FLASH", "BRIGHT", "INVERSE", "OVER", "DATA")}
+_ONE_LETTER_AFTER = {_CODES[word]: "a loop's counter" for word in ("FOR", "NEXT")}
+_ONE_LETTER_AFTER |= {_CODES[word]: "a function" for word in ("FN", "DEFFN")}
 _FLAGS = re.IGNORECASE | re.ASCII | re.DOTALL
 _KEYWORD = re.compile(
     rf"(?:OPEN|CLOSE) *#|{any_of(word for word in _CODES if not word[-1].isalpha())}"
@@ -70,10 +72,18 @@ class _Line:
             self.copy(digits.end())
             self.add_value(numbers.nearest(float(value)))
 
+    def needs_one_letter(self, name: re.Match[str]) -> str:
+        """Return what a name stands for, if that is anything but a plain number, which alone may have a long one."""
+        follows = _ONE_LETTER_AFTER.get(self.last_keyword) if self.made.endswith(bytes([self.last_keyword])) else None
+        is_array = self.codes[name.end() :].lstrip(" ").startswith("(")
+        return "a string" if name[0].endswith("$") else follows or ("an array" if is_array else "")
+
     def add_item(self, item: re.Match[str]) -> None:
         start = self.at
         if self.starts_statement and item["name"]:
             self.remark(start, f"a statement must start with a keyword, such as LET, and {item[0][:20]} is none")
+        elif item["name"] and len(item[0].rstrip("$")) > 1 and (what := self.needs_one_letter(item)):
+            self.remark(start, f"a Spectrum calls {item[0][:20]} nonsense: the name of {what} is one letter")
         if item["string"] and item[0].count('"') == 1:
             self.remark(start, "the string has no closing quote")
         self.copy(item.end())

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from loaders import limits
 from loaders.common.file import Machine
+from loaders.common.loss import Ledger
 from loaders.common.match import Match, by_signature
 from loaders.errors import LossError
 from loaders.tape.model import Block, BlockList, DecodedTape, place
@@ -114,8 +115,8 @@ def read(content: bytes) -> BlockList:
     return block_list
 
 
-def write(tape: DecodedTape) -> bytes:
-    records = tape.records_for("CAS", "the MSX's own blocks", lambda record: record.machine is Machine.MSX)
+def write(tape: DecodedTape, ledger: Ledger) -> bytes:
+    records = tape.records_for("CAS", "the MSX's own blocks", lambda record: record.machine is Machine.MSX, ledger)
     content = bytearray()
     for record in records:
         content += bytes(-len(content) % 8) + MARKER + record.data

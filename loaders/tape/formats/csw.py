@@ -88,11 +88,11 @@ def read(content: bytes) -> BlockList:
 
 def write(block_list: BlockList, rate: int | None) -> bytes:
     """CSW 2, compressed. With no rate, it has that of the tape's own samples, if they are all that it has."""
-    block_list.check_playable()
     timed = [segment for segment in block_list.segments() if segment.duration]
     own = timed[0].unit if len(timed) == 1 and isinstance(timed[0], Pulses) else 0
     rate = rate or (round(CLOCK / own) if own > 1 else _USUAL_RATE)
-    whole = (Pulses(lengths) for lengths in signal.rounded(signal.pulses(block_list.segments()), CLOCK / rate))
+    pulses = signal.pulses(signal.at_rate(block_list.segments(), rate))
+    whole = (Pulses(lengths) for lengths in signal.rounded(pulses, CLOCK / rate))
     packer, parts, count, high = zlib.compressobj(), [], 0, False
     for chunk in signal.pulses(whole):  # Again, because rounding can leave pulses of no length.
         high |= not chunk[0]

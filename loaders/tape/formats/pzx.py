@@ -213,5 +213,4 @@ def _within_31_bits(ticks: NDArray[np.int64]) -> NDArray[np.int64]:
 
 
 def write(block_list: BlockList) -> bytes:
-    block_list.check_playable()
     return b"".join(Chunk.build({"tag": tag, "data": body}) for tag, body in _chunks(block_list))

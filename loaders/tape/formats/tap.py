@@ -10,6 +10,7 @@ from construct import Int16ul
 from loaders import limits
 from loaders.common.fields import sized
 from loaders.common.file import Machine
+from loaders.common.loss import Ledger
 from loaders.common.match import Match
 from loaders.tape.model import Block, BlockList, DecodedTape, place
 from loaders.tape.record import Record
@@ -69,7 +70,7 @@ def match(content: bytes) -> Match:
     return Match.STRUCTURE if looks_like(content) else Match.NO
 
 
-def write(tape: DecodedTape) -> bytes:
+def write(tape: DecodedTape, ledger: Ledger) -> bytes:
     def fits(record: Record) -> bool:
         whole = len(record.data) <= 0xFFFF and (not record.spare or tape.is_recording or bool(record.ok))
         return record.machine is Machine.SPECTRUM and has_rom_timing(record) and whole
@@ -83,5 +84,5 @@ def write(tape: DecodedTape) -> bytes:
         contents = [block.data or b"" for block in blocks]  # Empty blocks too, which the signal cannot show.
     else:
         holds = "whole bytes at the speed of the Spectrum's ROM"
-        contents = [record.data for record in tape.records_for("TAP", holds, fits)]
+        contents = [record.data for record in tape.records_for("TAP", holds, fits, ledger)]
     return b"".join(Entry.build({"data": data}) for data in contents)

@@ -25,7 +25,7 @@ from loaders import (
 )
 from loaders.host import move_file, refuse_existing, storage_errors
 from milenio.cli.cassette.terminal import status_line
-from milenio.cli.console import complain, progress_bar, report
+from milenio.cli.console import complain, loss_policy, progress_bar, report
 from milenio.cli.media import check_labels, labels_of
 from milenio.cli.parser import Options
 from milenio.cli.signals import Ended
@@ -145,7 +145,7 @@ def record(options: Options) -> int:
                 image = loaders.read(raw, progress=progress)
             faults += image.faults
             report(options.output, (), image.warnings)
-            loaders.write(image, target, overwrite=options.force, **labels_of(options))
+            loaders.write(image, target, overwrite=options.force, **labels_of(options), **loss_policy(options))
     except LoaderError as error:
         faults.append(str(error))
     if faults:

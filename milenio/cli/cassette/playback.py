@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from loaders import BlockInfo, OptionError, Tape, as_tape, clock_time, open_playback, render
 from milenio.cli.cassette.terminal import keyboard, status_line, wait_for_key
-from milenio.cli.console import report
+from milenio.cli.console import loss_policy, report
 from milenio.cli.media import audio_of
 from milenio.cli.parser import Options
 from milenio.cli.sources import open_source
@@ -98,7 +98,7 @@ def _play_run(
 
 
 def play(options: Options) -> int:
-    tape = as_tape(open_source(options.source, options), baud=options.baud)
+    tape = as_tape(open_source(options.source, options), baud=options.baud, **loss_policy(options))
     runs, gaps = _runs(tape, options.start, options.is_48k), 0
     with keyboard() as pressed:
         for number, run in enumerate(runs):

@@ -74,6 +74,8 @@ class FileSystem:
                     self.files[key].append(extent)
                 else:
                     self.odd += 1
+            elif USERS <= slot[0] != EMPTY and self._is_hidden_file(extent := Extent.parse(slot), key := key_of(slot)):
+                self.files[key].append(extent)
 
     @property
     def exists(self) -> bool:
@@ -86,6 +88,23 @@ class FileSystem:
             track, number = divmod(block * layout.block // SECTOR + index, layout.sectors)
             cylinder, side = layout.place(track + layout.reserved)
             yield cylinder, side + self.side, layout.first_id + number
+
+    def sector_offsets(self, block: int) -> list[int]:
+        """Return where in the image each sector of a block lies, echoes included."""
+        places = self.places(block, self.layout.block)
+        return [sector.offset for place in places for sector in self.surface.readings(*place)]
+
+    def accounted(self) -> set[int]:
+        """Return the offsets of the sectors of the system tracks, the directory, the files and the deleted files."""
+        layout = self.layout
+        deleted = (slot for slot in self.slots if slot[0] == EMPTY and slot[15] <= 128)
+        blocks = {*range(layout.directory_blocks), *self.used_blocks}
+        blocks.update(number for slot in deleted for number in self.numbers(slot[16:]))
+        offsets = {offset for block in blocks for offset in self.sector_offsets(block)}
+        for cylinder, side in map(layout.place, range(layout.reserved)):
+            if track := self.surface.tracks.get((cylinder, side + self.side)):
+                offsets.update(sector.offset for sector in track.sectors)
+        return offsets
 
     def read(self, block: int, size: int) -> tuple[bytes, str]:
         """The first bytes of a block, with zeros for what cannot be read, and the first reason why."""
@@ -116,6 +135,11 @@ class FileSystem:
         return bool(
             inside and extent.records <= 128 and (extent.number_low < 32 or is_plain) and extent.number_high < 2
         )
+
+    def _is_hidden_file(self, extent: Fields, key: Key) -> bool:
+        """Return whether an entry with a user number past 15 is plainly a file, and not a password, label or dates."""
+        is_named = key.name[0] > 32 and min(key.name) >= 32
+        return bool(is_named and extent.records and self._is_sane(extent, key) and self._fits(extent))
 
     def _fits(self, extent: Fields) -> bool:
         """Whether it has just the blocks that its length takes."""

@@ -10,8 +10,8 @@ from loaders.disk.filesystems.cpm.writing import entries, padded
 from loaders.disk.filesystems.editor import Editor
 from loaders.disk.layouts import SECTOR
 from loaders.disk.model import OTHER_SIDE, Volume
+from loaders.disk.names import split_short
 from loaders.errors import ExistsError, LossError, OptionError
-from loaders.host.names import split_short
 
 _LABEL, _DATES = 0x20, 0x21
 """In the user's place, these mark CP/M Plus's entries. Every fourth may hold the dates of the three before it."""
@@ -54,8 +54,8 @@ class CpmEditor(Editor):
             if cause := system.problem or next(_irregularities(system), ""):
                 raise LossError(f"it is copy-protected or damaged: {cause}")
 
-    def holds(self, unit: int) -> bytes:
-        return self.system.read(unit, self.system.layout.block)[0]
+    def sector_offsets(self, unit: int) -> list[int]:
+        return self.system.sector_offsets(unit)
 
     def _write(self, block: int, data: bytes, start: int = 0) -> None:
         """From a block's byte `start` on. An echo of a sector is written too."""
@@ -73,7 +73,8 @@ class CpmEditor(Editor):
 
     def _slots_of(self, key: Key) -> list[int]:
         """A file's entries, and that of its password."""
-        users = (key.user, key.user + USERS)
+        has_namesake = key._replace(user=key.user + USERS) in self.system.files
+        users = (key.user,) if key.user >= USERS or has_namesake else (key.user, key.user + USERS)
         return [n for n, slot in enumerate(self.system.slots) if slot[0] in users and key_of(slot).name == key.name]
 
     def _free_key(self, name: str, system: FileSystem, user: int) -> Key:
@@ -91,12 +92,9 @@ class CpmEditor(Editor):
         key = self._free_key(name, self.first, 0)
         system, layout = self.system, self.system.layout
         used = {n for slot in system.slots if slot[0] not in (EMPTY, _LABEL, _DATES) for n in system.numbers(slot[16:])}
-        deleted = {
-            n for slot in system.slots if slot[0] == EMPTY and slot[15] <= 128 for n in system.numbers(slot[16:])
-        }
         unused = (n for n in range(layout.directory_blocks, layout.blocks) if n not in used)
         free = (n for n in unused if not system.read(n, layout.block)[1])
-        blocks = self.allocate(name, len(data), layout.block, free, deleted)
+        blocks = self.allocate(name, len(data), layout.block, free)
         new = list(entries(key, len(data), blocks, layout))
         # Entries that never were a file's go first, as a deleted file can be brought back.
         vacant = [n for n, slot in enumerate(system.slots) if slot[0] == EMPTY]

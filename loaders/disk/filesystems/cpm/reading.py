@@ -6,7 +6,10 @@ from loaders.disk.filesystems.cpm.directory import EMPTY, FileSystem, Key, Speci
 from loaders.disk.filesystems.cpm.surface import Surface
 from loaders.disk.layouts import CPC_DATA, CPC_IBM, CPC_SYSTEM, PLUS3, SECTOR, CpmLayout, Order
 from loaders.disk.model import OTHER_SIDE, Entry, Volume
-from loaders.host.names import join_short
+from loaders.disk.names import join_short
+
+_READ_ONLY = 0x80
+"""This bit of the extension's first letter marks a file as read-only."""
 
 
 def _specified(surface: Surface, side: int) -> CpmLayout | None:
@@ -119,7 +122,8 @@ def _list(system: FileSystem, volume: Volume) -> None:
             odd += len(extents)
             continue
         name = OTHER_SIDE * (name_of(key).encode() in taken) + name_of(key)
-        volume.entries.append(Entry(name.encode(), data, not problem, (system.side, key)))
+        read_only = any(extent.suffix[0] & _READ_ONLY for extent in extents)
+        volume.entries.append(Entry(name.encode(), data, not problem, (system.side, key), read_only))
         if problem:
             volume.report.faults.append(f"{name}: {problem}")
     if odd:
@@ -141,6 +145,7 @@ def mount(volume: Volume) -> bool:
         if system.problem:
             warnings.append(f"part of the directory cannot be read: {system.problem}")
         _list(system, volume)
+        volume.accounted |= system.accounted()
         names = ", ".join(entry.name.decode() for entry in volume.entries[before:]) or "no files"
         layout = _described(system.layout)
         volume.notes.append(f"Side 1: {layout}, with {names}" if system.side else f"Layout: {layout}")

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from loaders.disk.filesystems.cpm.directory import EMPTY, RECORD, SLOT, Extent, Key, Specification
 from loaders.disk.layouts import EXTENT, SECTOR, CpmLayout, Order
+from loaders.disk.names import split_short
 from loaders.errors import LossError
-from loaders.host.names import split_short
 
 _GAPS = b"\x2a\x52"
 """Between sectors, for reading and for formatting. They follow a specification."""

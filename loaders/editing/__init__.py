@@ -1,0 +1,1 @@
+"""New images from files and from other images."""
