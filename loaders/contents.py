@@ -49,7 +49,7 @@ def read_file(
     readings = (FIRMWARE[machine].from_disk(name, stored) for machine in ([told] if told else reversed(FIRMWARE)))
     file = next(filter(_has_header, readings), None)
     if file is None:
-        if is_saved_text(stored) and load is None and exec is None:
+        if is_saved_text(stored) and told is not Machine.SPECTRUM and load is None and exec is None:
             file = File(name, unpadded(stored), FileType.ASCII, machine=told, stored=stored)
         else:
             is_plain = is_text(stored) and unpadded(stored) == stored

@@ -50,6 +50,8 @@ def plain_wav(stream: BinaryIO) -> Samples | None:
             if width not in _WIDTHS.get(tag, ()) or not 0 < frame_bytes == channels * width:
                 return None
             frames = _real_length(stream, start, long_length or length, size) // frame_bytes
-            return Samples(stream, start, frames, rate, channels, width, tag == _FLOAT)
+            return Samples(
+                stream, start, frames, rate, channels, width, tag == _FLOAT, "rf64" if long_length else "wav"
+            )
         at = start + length + length % 2
     return None

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from loaders.common.file import File, FileType, Machine, machine_named
+from loaders.common.file import File, FileType, Machine, machine_named, unpadded
 from loaders.common.loss import Ledger, Tell, accounted
 from loaders.disk.layouts import CPC_DATA, CPC_SYSTEM, DISK_LAYOUTS, Layout, layout_named
 from loaders.disk.making import make_disk
@@ -17,8 +17,6 @@ from loaders.machines.table import FIRMWARE
 from loaders.tape.model import Block
 
 _HEADERLESS = FileType.ASCII, FileType.DATA
-_PADDING = 256
-"""A file may go on for this many bytes after its end. The machines write whole buffers, whatever those hold."""
 
 
 def check_baud(machine: Machine | None, baud: int | None) -> None:
@@ -44,7 +42,7 @@ def _note_surplus(file: File, firmware: Firmware, ledger: Ledger) -> None:
     """A file from a disk may be longer than its header says, and a program may read on into the rest."""
     if file.stored is not None and file.type not in _HEADERLESS and file.ok is not False:
         surplus = file.stored[len(firmware.to_disk(file)) :]
-        if not is_filler(surplus[_PADDING:].rstrip(b"\0\x1a\xe5")):
+        if not is_filler(surplus[firmware.disk_padding :].rstrip(b"\0\x1a\xe5")):
             what = f"{file.name} has {len(surplus):,} bytes more than its header says, and only a disk holds those"
             ledger.lose(what, "keep it on a disk, or pack it with --type data")
 
@@ -91,6 +89,8 @@ def pack_tape(
 
 def _is_as_stored(file: File, firmware: Firmware) -> bool:
     """Return whether the file's stored bytes still say all that it does."""
+    if file.type is FileType.ASCII and file.data == unpadded(file.stored or b""):
+        return True
     stored = firmware.from_disk(file.name, file.stored or b"")
     return replace(stored, ok=file.ok) == replace(file, machine=firmware.machine)
 

@@ -52,6 +52,8 @@ class Firmware(NamedTuple):
     decode: Callable[[bytes], str]
     loading: Loading
     screen: type[Screen]
+    disk_padding: int = 256
+    """A file on a disk may go on for this many bytes after its end, where the system writes only whole buffers."""
     loads_only_from_disk: Callable[[File], bool] = lambda _: False
     """Whether BASIC has no way to load this file from a tape."""
     later_screen: type[Screen] | None = None

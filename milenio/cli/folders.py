@@ -1,5 +1,6 @@
 """`wav`, `convert` and `screen`, from a whole folder into another."""
 
+import filecmp
 import io
 import os
 from collections import Counter, defaultdict
@@ -9,6 +10,7 @@ from copy import copy
 from enum import Enum
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import loaders
@@ -74,12 +76,19 @@ def _attempt(command: Command, options: Options, task: _Task) -> Outcome:
         (step for step in (output, *output.parents) if Path(options.output) in step.parents and is_link(step)), None
     ):
         raise MilenioError(f"{link}: is a link, which could lead out of the output folder")
-    if task.is_over_input:
-        raise MilenioError(f"{output}: is among the source folder's own files, so it is kept; write to another folder")
-    make_folder(output.parent)
     vars(own).update({"source": found.path} if "source" in options else {"sources": [found.path]})
     own.output, own.format, own.jobs = str(output), None, None
-    return Outcome.DAMAGED if command(own) else Outcome.WRITTEN
+    if task.is_over_input and options.force:
+        with TemporaryDirectory() as folder:  # It may be an original, unless it is just what would be written.
+            own.output = str(Path(folder, output.name))
+            status = command(own)
+            if not filecmp.cmp(own.output, output, shallow=False):
+                cause = "it is among the source folder's own files, so it is kept; write to a folder outside"
+                raise MilenioError(f"{output}: {cause}")
+    else:
+        make_folder(output.parent)
+        status = command(own)
+    return Outcome.DAMAGED if status else Outcome.WRITTEN
 
 
 def _one(command: Command, options: Options, task: _Task) -> tuple[Outcome, str]:

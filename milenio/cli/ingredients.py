@@ -34,12 +34,12 @@ def _needed(machine: Machine | None) -> Machine:
 def _guessed(path: str, file: File, options: Options, on_disk: bool) -> str:
     """Return what a file with no header is, as --type would say it, or "listing" for BASIC that may stay as text."""
     suffix = Path(path).suffix.lower()
-    is_text = file.type is FileType.ASCII or file.data.startswith(_UTF16_MARKS)
+    is_text = file.type is FileType.ASCII or file.data.startswith(_UTF16_MARKS) or not _BINARY.search(file.data)
     if options.load is not None and len(options.files) == 1:
         return "code"
     if suffix in _PICTURE_SUFFIXES or _PICTURE.match(file.data):
         return "screen"
-    if suffix == ".bas" and file.data and (is_text or not _BINARY.search(file.data)):
+    if suffix == ".bas" and file.data and is_text:
         return "listing"
     if options.load is not None or options.exec is not None:
         return "code"

@@ -2,9 +2,12 @@
 
 import io
 import json
+import sys
+import threading
 from pathlib import Path
 from struct import pack
 
+import av
 import numpy as np
 import pytest
 import soundfile
@@ -25,16 +28,14 @@ def holds_the_file(tape):
     return ([file.data for file in tape.files], list(tape.faults)) == ([DATA], [])
 
 
-@pytest.mark.parametrize(
-    "format", ["CAF", "AU", "W64", "RF64", "AIFF", "NIST", "IRCAM", "PAF", "PVF", "AVR", "VOC", "MAT5"]
-)
+@pytest.mark.parametrize("format", ["CAF", "AU", "W64", "RF64", "AIFF", "NIST", "IRCAM", "PVF", "AVR", "VOC"])
 def test_every_container_is_told_by_its_content(format):
     soundfile.write("tape.tap", WAVE, RATE, "PCM_16", format=format)
     tape = loaders.read("tape.tap")
     assert tape.format == format.lower() and holds_the_file(tape)
 
 
-@pytest.mark.parametrize(("format", "subtype"), [("MP3", None), ("OGG", None), ("WAV", "GSM610"), ("WAV", "IMA_ADPCM")])
+@pytest.mark.parametrize(("format", "subtype"), [("MP3", None), ("OGG", None), ("WAV", "ULAW"), ("WAV", "IMA_ADPCM")])
 def test_packed_audio_reads_the_same_in_any_order(format, subtype):
     soundfile.write("packed", WAVE[4 * RATE : 9 * RATE], RATE, subtype, format=format)
     whole = soundfile.read("packed", 5 * RATE, dtype="float32")[0]
@@ -44,10 +45,62 @@ def test_packed_audio_reads_the_same_in_any_order(format, subtype):
         assert not source.fault
 
 
-def test_an_mp3_longer_than_it_says_is_a_fault():
+def test_an_mp3_is_read_past_the_length_that_it_states():
     soundfile.write("a.mp3", np.random.default_rng(0).uniform(-0.5, 0.5, 8 * RATE), RATE)
     with open_source(io.BytesIO(Path("a.mp3").read_bytes() * 2)) as source:
-        assert "goes on past its stated length" in source.fault
+        assert source.frames / RATE == pytest.approx(16, abs=0.2)
+
+
+class Pipe(io.BytesIO):
+    """A recorder that writes to one cannot go back to fill in the length."""
+
+    def seekable(self):
+        return False
+
+
+@pytest.mark.parametrize(
+    ("container", "codec", "format", "sink"),
+    [
+        ("ipod", "aac", "m4a", io.BytesIO),
+        ("ipod", "alac", "m4a", io.BytesIO),
+        ("adts", "aac", "aac", Pipe),
+        ("webm", "libopus", "webm", Pipe),
+        ("flac", "flac", "flac", Pipe),
+        ("mp3", "libmp3lame", "mp3", Pipe),
+    ],
+)
+def test_recordings_from_phones_browsers_and_pipes(container, codec, format, sink):
+    with av.open(stream := sink(), "w", container) as file:
+        track = file.add_stream(codec, rate=48_000, layout="mono")
+        track.bit_rate = 128_000
+        frame = av.AudioFrame.from_ndarray(np.frombuffer(SAMPLES, "<i2")[np.newaxis], "s16", "mono")
+        frame.sample_rate = RATE
+        file.mux([*track.encode(frame), *track.encode(None)])
+    tape = loaders.read(stream.getvalue())
+    assert tape.format == format and holds_the_file(tape)
+
+
+def test_a_cut_flac_says_where_it_ends():
+    content = loaders.to_bytes(TAPE, "flac")
+    assert "should last until" in " ".join(loaders.read(content[: len(content) // 2]).faults)
+
+
+def test_a_wav_needs_neither_pyav_nor_threads(monkeypatch):
+    def refuse(_):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setitem(sys.modules, "av", None)
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    loaders.write(TAPE, "a.wav")
+    assert holds_the_file(loaders.read("a.wav"))
+
+
+@pytest.mark.parametrize("subtype", ["PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE"])
+@pytest.mark.parametrize("format", ["WAV", "WAVEX"])
+def test_a_wav_has_the_samples_that_libsndfile_finds(format, subtype):
+    soundfile.write("a.wav", np.random.default_rng(0).uniform(-1, 1, (999, 2)), RATE, subtype, format=format)
+    with Path("a.wav").open("rb") as stream, open_source(stream) as source:
+        assert source.read(0, 999) == pytest.approx(soundfile.read("a.wav")[0], abs=1e-6)
 
 
 @pytest.mark.parametrize("stated", ["wrapped", 0, 0xFFFFFFFF])

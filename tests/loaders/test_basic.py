@@ -1,6 +1,5 @@
 """BASIC from text and back. The bytes here are what the real firmware stored; scripts.real_firmware.basic asks it."""
 
-import codecs
 from struct import pack
 
 import pytest
@@ -115,7 +114,7 @@ def test_any_line_ends_and_encoding(machine, end, encoding):
     text, warnings = end.join(["# A comment.", ' 10\tPrint "£"', "", "20 stop"]), []
     file = loaders.tokenise(text.encode(encoding), machine, warn=warnings.append)
     assert loaders.listing(file) == '10 PRINT "£"\n20 STOP\n'
-    assert warnings == ["the text is not UTF-8, and was read as Windows-1252"] * (encoding == "cp1252")
+    assert not warnings
 
 
 def test_a_text_that_the_machine_saved_keeps_its_codes():
@@ -156,7 +155,8 @@ def test_escapes(machine, text, raw):
         ("spectrum", "1 PRINT BIN " + "1" * 17, "line 1, column 13: the number is out of range"),
         ("spectrum", '1 PRINT "{UDG Z}"', "line 1, column 10: the user graphics"),
         ("spectrum", '1 PRINT "{AT 1}"', "line 1, column 10: write this as {AT N,N}"),
-        ("spectrum", codecs.BOM_UTF8 + b"1 REM \xff", "line 1, column 7: the machine has no character"),
+        ("spectrum", b"1 REM \xff", "line 1, column 7: the machine has no character"),
+        ("spectrum", b"1 REM \x81", "it is not text in UTF-8"),
         ("msx", "1 GOTO 65530", "line 1, column 8: the line number is out of range"),
         ("msx", "1 A=&H10000", "line 1, column 5: the number is out of range"),
         ("msx", '1 A$="{00}"', "line 1, column 7: a zero would end the line"),

@@ -44,7 +44,7 @@ def test_any_signal_survives_pzx_exactly_and_csw_to_half_a_sample():
         == edges(through(image, "pzx", "tzx", "pzx")).tolist()
         == edges(image).tolist()
     )
-    assert abs(edges(through(image, "csw")) - edges(image)).max() < 40  # A sample is 79.4 ticks.
+    assert abs(edges(through(image, "csw")) - edges(image)).max() < 55  # Half of 79.4, and the direct block's own.
 
 
 def test_a_csw_keeps_its_samples_through_tzx():

@@ -106,7 +106,7 @@ def test_a_disk_refuses_what_it_cannot_take(layout, entries):
     refused(ExistsError, "already a file named B", loaders.add_files, "a.dsk", [raw("C", 1), raw("b", 1)])
     refused(LossError, "two of the new", loaders.add_files, "a.dsk", [raw("LONGNAME1", 1), raw("LONGNAME2", 1)])
     refused(LossError, "already a file named B", loaders.rename_file, "a.dsk", "A", "b")
-    refused(OptionError, "TOO_LONG can", loaders.rename_file, "a.dsk", "A", "too long a name")
+    refused(OptionError, "TOO.LONG can", loaders.rename_file, "a.dsk", "A", "too long a name")
     refused(OptionError, "folder", loaders.add_files, "a.dsk", [raw("NO/C", 1)])
     refused(OptionError, "no speed", loaders.add_files, "a.dsk", [raw("C", 1)], baud=2000)
     refused(LoaderError, "no file named C; its files are: A, B", loaders.remove_files, "a.dsk", ["A", "C"])
@@ -130,12 +130,16 @@ def test_a_damaged_or_protected_disk_is_left_alone(layout, at, value, words):
     refused(LossError, words, loaders.remove_files, saved("a.dsk", content), ["A"])
 
 
-def test_data_that_no_file_owns_is_taken_last_and_with_a_warning():
-    disk = loaders.pack_disk([], "cpc")
+def test_data_that_no_file_owns_is_taken_last_and_only_if_allowed():
+    disk, said = loaders.pack_disk([], "cpc"), []
     loaders.write(disk.patched(disk.sector(0, 0xC5), b"a game's level"), "a.dsk")
-    assert not loaders.add_files("a.dsk", [raw("A", 177 * 1024)]).warnings
-    assert b"a game's level" in Path("a.dsk").read_bytes()
-    assert loaders.add_files("a.dsk", [raw("B", 9)]).warnings == ["B was written over 1 KB of data that no file owned"]
+    loaders.add_files("a.dsk", [raw("A", 177 * 1024)])
+    before = Path("a.dsk").read_bytes()
+    with pytest.raises(loaders.LossRefusedError, match=r"0\.5 KB of data, from track 0 on"):
+        loaders.add_files("a.dsk", [raw("B", 9)])
+    assert b"a game's level" in before and Path("a.dsk").read_bytes() == before
+    assert len(loaders.add_files("a.dsk", [raw("B", 9)], allow_loss=True, tell=said.append).files) == 2
+    assert len(said) == 1 and said[0].startswith("loss allowed: 0.5 KB")
 
 
 def test_recordings_archives_and_read_only_files_are_left_alone():

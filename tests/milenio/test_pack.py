@@ -93,7 +93,7 @@ def test_a_spectrum_program_starts_at_its_line(cli):
         ("a.bin -o a.tap", "stored as code at 32768"),
         ("a.bin --name lighthouse -o a.cas", "named lighth"),
         ("a.bin --machine cpc --baud 2000 -o a.dsk", "--baud is not used"),
-        ("a.bas --load 40000 -o a.tap", "--load is not used"),
+        ("a.bas --type basic --load 40000 -o a.tap", "--load is not used"),
         ("a.bas --exec 40000 -o a.cdt", "--exec is not used"),
         ("cover.png -o a.tap", "scaled from 40×30 to 256×192"),
     ],

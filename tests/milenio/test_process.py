@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from argparse import Namespace
 from contextlib import contextmanager
@@ -15,12 +16,10 @@ import pytest
 
 import loaders
 from loaders import FormatError, OptionError, StorageError
-from loaders.audio.render import files
-from loaders.audio.source import open_source
 from milenio.cli import paths
 from milenio.cli.console import is_terminal
 from tests.loaders import build as b
-from tests.tools import MEDIA, MILENIO, noise, saved, tree
+from tests.tools import MILENIO, noise, saved, tree
 
 TAP = b.tap(b.header(b"game", 500), b.flagged(255, noise(500)))
 unix = pytest.mark.skipif(os.name == "nt", reason="needs Unix's signals and shell")
@@ -93,25 +92,6 @@ def test_no_signal_handler_is_left_behind(cli):
     assert [signal.getsignal(number) for number in signal.valid_signals()] == before
 
 
-class Interrupting(io.BytesIO):
-    """Ctrl+C comes while libsndfile is in its callback, after so many of them."""
-
-    left = -1
-
-    def count(self):
-        self.left -= 1
-        if not self.left:
-            signal.raise_signal(signal.SIGINT)
-
-    def read(self, size=-1):
-        self.count()
-        return super().read(size)
-
-    def write(self, data):
-        self.count()
-        return super().write(data)
-
-
 @pytest.fixture
 def ctrl_c():
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -119,23 +99,21 @@ def ctrl_c():
     signal.signal(signal.SIGINT, usual)
 
 
-@pytest.mark.parametrize("after", [1, 5, 30])
-def test_ctrl_c_gets_out_of_writing_flac(monkeypatch, ctrl_c, after):
-    monkeypatch.setattr(Interrupting, "left", after)
-    monkeypatch.setattr(files, "io", Namespace(BytesIO=Interrupting))
+def test_ctrl_c_gets_out_of_writing_flac(ctrl_c):
     with pytest.raises(KeyboardInterrupt):
-        loaders.write(loaders.read(TAP), "a.flac")
+        loaders.write(loaders.read(TAP), "a.flac", progress=lambda *_: signal.raise_signal(signal.SIGINT))
     assert not tree(".")
 
 
-@pytest.mark.parametrize("after", [3, 12, 30])
-@pytest.mark.parametrize("format", ["wav", "flac"])
-def test_ctrl_c_gets_out_of_reading_a_recording(ctrl_c, format, after):
-    stream = Interrupting(loaders.to_bytes(loaders.read(MEDIA / "milenio-cpc.cdt"), format))
-    stream.left = after
-    with pytest.raises(KeyboardInterrupt), open_source(stream) as source:
-        for start in range(0, 4_000_000, 100_000):
-            source.read(start, start + 100_000)
+@pytest.mark.parametrize("after", [0.001, 0.02, 0.1])
+@pytest.mark.parametrize("name", ["a.wav", "a.flac"])
+def test_ctrl_c_gets_out_of_reading_a_recording(ctrl_c, name, after):
+    loaders.write(loaders.read(TAP), name)
+    loaders.read(name, end=1)  # Everything is imported by now.
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(after, signal.raise_signal, [signal.SIGINT]).start()
+        for _ in range(200):
+            loaders.read(name)
 
 
 def test_a_failing_disk_is_not_taken_for_the_end_of_a_recording(monkeypatch):

@@ -25,6 +25,7 @@ FIRMWARE = Firmware(
     decode=charset.decode,
     loading=loader.LOADING,
     screen=video.MsxScreen,
+    disk_padding=0,
     loads_only_from_disk=disk.is_for_video_memory,
     later_screen=video2.Msx2Screen,
     with_palette=video2.with_palette,
