@@ -6,7 +6,7 @@ from loaders.common.file import File, FileType, Machine, machine_named
 from loaders.common.report import naming
 from loaders.errors import FormatError, OptionError
 from loaders.host.names import printable
-from loaders.machines.basic.dialect import Warn
+from loaders.machines.basic.dialect import Warn, escaped
 from loaders.machines.basic.source import autostart, numbered_lines, source_text
 from loaders.machines.basic.spelling import spelled
 from loaders.machines.cpc.tokeniser import DIALECT as CPC
@@ -32,7 +32,9 @@ def listing(file: File, *, exact: bool = False, warn: Warn | None = None) -> str
     if file.machine is None:
         raise OptionError(printable(f"{file.name}: the file does not say which machine it is for"))
     if file.type is FileType.ASCII:
-        lines = [FIRMWARE[file.machine].decode(line).expandtabs() for line in file.data.splitlines()]
+        controls = {code: escaped(bytes([code])) for code in range(32)}
+        decode = FIRMWARE[file.machine].decode
+        lines = [decode(line).expandtabs().translate(controls) for line in file.data.splitlines()]
     else:
         dialect, warn = DIALECTS[file.machine], warn or _ignore
         lines = list(spelled(dialect.lines(file, warn), dialect, exact, warn))

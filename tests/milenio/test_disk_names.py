@@ -31,7 +31,7 @@ def test_a_changed_name_is_said_once_and_is_the_one_that_the_loader_asks_for(cli
     assert said.count(stored) == 1 and f'"{stored}"' in cli("list", "a.dsk").out
     cli("remove", "a.dsk", "#2")
     assert cli("add", "a.dsk", name).err.count(stored) == 1
-    assert f"{stored} can" in cli("rename", "a.dsk", "#2", name, status=2).err
+    assert f"{stored} can" in cli("rename", "a.dsk", "#1", name, status=2).err
 
 
 @pytest.mark.parametrize("machine", BARRED)

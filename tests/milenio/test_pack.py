@@ -44,7 +44,7 @@ def test_a_real_msx_program_keeps_its_type(cli):
 
 def test_bytes_that_a_header_leaves_out_are_named(cli):
     headed = loaders.file_bytes(File("A", CODE, load=0x9000, machine=loaders.Machine.MSX), True)
-    assert "last 4 bytes" in cli("pack", saved("a.bin", headed + b"more"), "-o", "a.cas").err
+    assert "last 4 bytes" in cli("pack", saved("a.bin", headed + b"more"), "-o", "a.cas", status=1).err
     cli("pack", "a.bin", "--type", "data", "-o", "b.cas")
     assert files("b.cas")[0].data == headed + b"more"
 
