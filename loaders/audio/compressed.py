@@ -61,8 +61,10 @@ def decoded(stream: IO[bytes], excerpt: Excerpt, spool: IO[bytes]) -> Samples:
 
     stream.seek(0)
     options = {"format_whitelist": ",".join(FFMPEG_FORMATS), "protocol_whitelist": "none"}
+    # Before PyAV 19, a tag that is not UTF-8 is an error unless this is said. Since then it cannot be said.
+    lenient: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.partition(".")[0]) < 19 else {}
     try:
-        container = av.open(stream, "r", options=options, metadata_errors="replace")
+        container = av.open(stream, "r", options=options, **lenient)
     except av.FFmpegError as error:
         raise FormatError(f"its audio header, at offset 0, cannot be read: {error.strerror}") from error
     with container:

@@ -1,4 +1,4 @@
-"""Seeded recordings with one accident each, and what the reader makes of them. scripts/silent_errors.py counts them."""
+"""Seeded recordings with one accident each, and what the reader makes of them. The scoreboard counts them."""
 
 from dataclasses import replace
 from random import Random

@@ -80,6 +80,13 @@ def test_recordings_from_phones_browsers_and_pipes(container, codec, format, sin
     assert tape.format == format and holds_the_file(tape)
 
 
+def test_a_tag_that_is_not_utf_8():
+    with soundfile.SoundFile(stream := io.BytesIO(), "w", RATE, 1, format="FLAC") as file:
+        file.title = "Cara A"
+        file.write(WAVE)
+    assert holds_the_file(loaders.read(stream.getvalue().replace(b"Cara A", b"Car\xe1 A")))
+
+
 def test_a_cut_flac_says_where_it_ends():
     content = loaders.to_bytes(TAPE, "flac")
     assert "should last until" in " ".join(loaders.read(content[: len(content) // 2]).faults)

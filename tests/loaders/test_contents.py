@@ -65,7 +65,7 @@ def test_locomotive_lines(tokens, text):
 
 def test_an_ascii_program_lists_with_no_control_codes():
     file = File("P", b'10 PRINT"\x1b[2J"\r\n20 END\r\n', FileType.ASCII, machine=Machine.MSX)
-    assert loaders.listing(file) == '10 PRINT"\\x1b[2J"\n20 END\n'
+    assert loaders.listing(file) == '10 PRINT"{1B}[2J"\n20 END\n'
 
 
 def pixels(machine, data, load, **options):

@@ -1,6 +1,8 @@
-"""What forty years do to a cassette. Each takes samples at 44.1 kHz and an amount; scripts/rescue.py uses them too."""
+"""What forty years do to a cassette. Each takes samples at 44.1 kHz and an amount; the scoreboard uses them too."""
 
 import io
+import json
+from pathlib import Path
 
 import numpy as np
 import soundfile
@@ -8,6 +10,8 @@ import soundfile
 import loaders
 
 RATE = 44_100
+DECKS = json.loads(Path(__file__).with_name("decks.json").read_text())
+"""Two real decks' impulse responses, fitted by least squares to public recordings. One rings, and one is dull."""
 
 
 def samples_of(image, **options):
@@ -125,6 +129,13 @@ def mix(wave, times):
     worn = fades(wow(speed(wave, 4 * times), 1.5 * times), 6 * times)
     worn = high_pass(low_pass(phase(worn, 30), 5000), 200 * times)
     return offset(level(hum(noise(worn, 20 - 4 * times), -12), -20), 0.05)
+
+
+def deck(wave, name, seed=0):
+    """As a real deck plays it, with hiss 36 dB under its peaks."""
+    played = np.convolve(wave.astype(np.float32), np.float32(DECKS[name]), "same")
+    played *= 0.7 / abs(played).max()
+    return played + np.random.default_rng(seed).standard_normal(len(wave), np.float32) * (0.7 * 10 ** (-36 / 20))
 
 
 def drop_out(wave, start, seconds, hiss=0.01):

@@ -28,7 +28,7 @@ def test_no_name_has_a_character_that_the_rom_refuses(machine):
 )
 def test_a_changed_name_is_said_once_and_is_the_one_that_the_loader_asks_for(cli, machine, name, stored):
     said = cli("pack", saved(name, b"10 CLS\r\n"), "--loader", "--machine", machine, "-o", "a.dsk").err
-    assert said.count(stored) == 1 and f'"{stored}"' in cli("list", "a.dsk").out
+    assert said.count(f"named {stored}") == 1 and f'"{stored}"' in cli("list", "a.dsk").out
     cli("remove", "a.dsk", "#2")
     assert cli("add", "a.dsk", name).err.count(stored) == 1
     assert f"{stored} can" in cli("rename", "a.dsk", "#1", name, status=2).err
