@@ -1,5 +1,3 @@
-from .audio.demodulate.edge_detector import EdgeDetector as EdgeDetector
-from .audio.demodulate.schmitt import schmitt_trigger as schmitt_trigger
 from .audio.render.pcm import Audio as Audio
 from .audio.soundcard import Capture as Capture
 from .audio.soundcard import Playback as Playback
@@ -49,7 +47,6 @@ from .images.disk import Disk as Disk
 from .images.image import BlockInfo as BlockInfo
 from .images.image import Image as Image
 from .images.loading_schemes import loading_schemes as loading_schemes
-from .images.recording import transcribe as transcribe
 from .images.tape import Tape as Tape
 from .limits import LONGEST_TAPE as LONGEST_TAPE
 from .machines.cpc.video import CpcScreen as CpcScreen
@@ -68,6 +65,9 @@ from .making.text import text_file as text_file
 from .plotting.tape import plot as plot
 from .reading import read as read
 from .reading import read_best as read_best
+from .recording.edges.edge_detector import EdgeDetector as EdgeDetector
+from .recording.edges.schmitt import schmitt_trigger as schmitt_trigger
+from .recording.tape import transcribe as transcribe
 from .tape.model import Block as Block
 from .tape.record import Header as Header
 from .tape.record import Record as Record

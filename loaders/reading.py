@@ -75,7 +75,7 @@ def image_in(name: str, content: bytes, machine: Machine | None) -> Image:
 
 def _recording(name: str, stream: BinaryIO, how: _How) -> Image:
     from loaders.audio.source import open_source  # Only recordings pay for importing the demodulator.
-    from loaders.images.recording import read_recording
+    from loaders.recording.tape import read_recording
 
     try:
         with open_source(stream, how.excerpt) as source:
@@ -179,6 +179,11 @@ def _read(source: PathLike | bytes, how: _How, name: str = "<bytes>") -> Image:
                 image = _opened(name, stream, "" if holder == path else path.relative_to(holder).as_posix(), how)
     if how.listener:
         return image
+    if image.format == "csw" and isinstance(image, Tape) and not how.keep_pulses:
+        from loaders.recording.tape import transcribe
+
+        with naming(name):
+            image = transcribe(image)
     if image.listen:
 
         def listen(start: float, end: float, listener: "Callable[[Source], None]") -> None:
@@ -205,7 +210,7 @@ def read(
 
     Damage raises nothing: the image has all that could be read, and says the rest in `faults`. `machine` settles
     whose it is where the content cannot. One of several images in a ZIP can be named as `games.zip/side-b.tzx`.
-    With `keep_pulses`, a recording is one block of every pulse in it, hiss included.
+    With `keep_pulses`, a recording or a CSW is one block of every pulse in it, hiss included.
 
     `start` and `end`, in seconds, and `channel`, from 1, choose a part of a recording. Its times stay as they were.
     """
@@ -227,7 +232,7 @@ def read_best(
 
     Each block comes from a copy where it is whole. Where none is, the copies vote.
     """
-    from loaders.images.copies import best_of
+    from loaders.recording.copies.best import best_of
 
     tapes = []
     for source in sources:

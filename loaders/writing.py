@@ -70,10 +70,8 @@ def _exported(
     if format == "dsk":
         return disk_of(image, None, ledger).content
     tape = tape_of(image, baud, ledger)
-    if tape.format == "csw" and not (keep_pulses or tape.is_recording) and format not in (*AUDIO_FORMATS, "csw"):
-        from loaders.images.recording import transcribe  # Only pulses pay for importing the transcriber.
-
-        tape = transcribe(tape)
+    if tape.bare_pulses and (keep_pulses or format in (*AUDIO_FORMATS, "csw")):
+        tape = Tape(tape.name, tape.format, tape.bare_pulses, tape.hint)
     if format in (*AUDIO_FORMATS, "csw", "pzx"):
         tape.block_list.note_unplayable(ledger)
     if format in AUDIO_FORMATS:

@@ -12,7 +12,6 @@ from loaders.common.file import File, FileType, Machine, machine_named
 from loaders.common.loss import Ledger
 from loaders.common.report import clock_time
 from loaders.errors import OptionError
-from loaders.images.evidence import weighed
 from loaders.images.image import BlockInfo, Image
 from loaders.machines.firmware import TapeFile
 from loaders.machines.table import FIRMWARE, SCHEMES
@@ -38,6 +37,8 @@ class Tape(Image):
     """A tape image or a recording. `read`, `pack_tape`, `from_blocks` and `from_pulses` make them."""
 
     is_recording = False
+    bare_pulses: BlockList | None = None
+    """If its blocks were made of a file of pulses, such as a CSW, those pulses as the file had them."""
 
     def __init__(self, name: str, format: str, block_list: BlockList, hint: Machine | None = None) -> None:
         """`hint` counts if the signal names no machine."""
@@ -129,9 +130,8 @@ class Tape(Image):
     def _spelled_out(self) -> Iterator[Record]:
         """The data of blocks in which no record was found. Some loaders' data is split over thousands of them."""
         records, seen = self._decoded[0], set()
-        ends = [record.signal_end for record in records]
+        ends = [record.end for record in records]
         runs: list[tuple[float, float, bytearray]] = []
-        # In a recording, a block may have been heard for longer than it plays, so each lasts until the next.
         for (start, index), (until, _) in pairwise([*self._timeline, (float("inf"), 0)]):
             block, after = self.block_list.blocks[index], bisect_left(ends, start + _OVERLAP)
             end = start + block.duration
@@ -193,25 +193,18 @@ class Tape(Image):
             for item in firmware.tape_files([record for record in self.records if record.machine is machine]):
                 if self.machine is None:
                     item = item._replace(file=replace(item.file, machine=None))
-                borrowed = machine is not self.machine and item.file.type is FileType.BLOCK and not self.is_recording
+                borrowed = machine is not self.machine and item.file.type is FileType.BLOCK
                 if borrowed and item.file.ok is False:  # A custom loader that borrows a scheme, but not its checksum.
                     item = TapeFile(replace(item.file, data=item.records[0].data, ok=None), item.records)
                 found.append(self._marked_if_cut(item))
         found.sort(key=lambda item: item.records[0].data_start)
-        return weighed(found) if self.is_recording else found
+        return found
 
     def _marked_if_cut(self, item: TapeFile) -> TapeFile:
         """Data is missing from a file in a cut block, even where it has no checksum to say so."""
         if item.file.ok is None and self.block_list.blocks[self.block_at(item.records[-1].data_start)].cut:
             return item._replace(file=replace(item.file, ok=False), problem="its end is missing")
         return item
-
-    def doubted_records(self) -> set[int]:
-        """The `id` of each record that fails its check, or that its file's damage is laid to."""
-        blamed = (item.bad_record or item.records[-1] for item in self.tape_files if item.file.ok is False)
-        # A header is not at fault for data that is missing.
-        doubted = [record for record in blamed if not record.header or record.breaks or record.clicks]
-        return {id(record) for record in (*doubted, *(record for record in self.records if record.ok is False))}
 
     @property
     def files(self) -> Sequence[File]:

@@ -35,8 +35,8 @@ class Firmware(NamedTuple):
     """Whether a record of its scheme has the firmware's timing too, so that `record_block` gives back its signal."""
     leader: Callable[[Record], float]
     """The T-states of leader that the firmware puts before such a record."""
-    doubt: Callable[[TapeFile], str]
-    """What speaks against a file from a recording that passes its checks, or nothing."""
+    has_own_timing: Callable[[Record], bool]
+    """Whether a record of its scheme has the firmware's bits, whatever is left of its leader and its checksum."""
     tape_files: Callable[[Sequence[Record]], list[TapeFile]]
     tape_blocks: Callable[[File, int | None], list[Block]]
     """A file as the machine would save it, at a speed."""

@@ -9,8 +9,6 @@ import PIL.Image
 from numpy.typing import NDArray
 from PIL import ImageDraw
 
-from loaders.audio.demodulate.calibration import calibrate
-from loaders.audio.demodulate.edge_detector import EdgeDetector
 from loaders.audio.excerpt import Excerpt
 from loaders.audio.source import Source
 from loaders.common.report import clock_time
@@ -19,6 +17,7 @@ from loaders.images.image import BlockInfo, Image
 from loaders.images.loading_schemes import loading_schemes
 from loaders.images.tape import Tape
 from loaders.plotting.chart import FAINT, HEIGHT, LEFT, PAPER, STRIP, TOP, WIDTH, Chart
+from loaders.recording.edges.calibration import calibrate
 from loaders.tape import signal
 from loaders.tape.record import SILENCE
 from loaders.tape.signal import CLOCK, Lengths
@@ -47,7 +46,7 @@ def _timed(chunks: Iterable[Lengths], time: float = 0) -> _Timed:
 
 def _heard(source: Source) -> _Timed:
     calibration = calibrate(source)
-    detector, starts = EdgeDetector(source.rate, calibration.smoothing), range(source.first, source.frames, _CHUNK)
+    detector, starts = calibration.detector(source.rate), range(source.first, source.frames, _CHUNK)
     chunks = (detector.feed(source.read(at, at + _CHUNK) @ calibration.mixes[0]) for at in starts)
     return _timed(chunks, source.first / source.rate)
 

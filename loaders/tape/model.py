@@ -203,7 +203,6 @@ class DecodedTape(Protocol):
     """What a format is given to write."""
 
     block_list: BlockList
-    is_recording: bool
 
     def records_for(self, format: str, holds: str, fits: Callable[[Record], bool], ledger: Ledger) -> list[Record]:
         """Return those of its records that fit what the format holds. All other signal is noted as lost."""

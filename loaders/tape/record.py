@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -15,8 +16,6 @@ SILENCE = 5 * MILLISECOND
 """Anything longer between two edges is a gap, not a pulse: the slowest pulse of any scheme is about 1 ms."""
 _GARBLED_BITS, _GARBLED_BYTES_A_BIT = 8, 100
 """Wear leaves fewer weak bits than 8, plus one for each 100 bytes. Another encoding, misread, leaves far more."""
-_GARBLED_FRAGMENTS, _GARBLED_BITS_A_FRAGMENT = 4, 400
-"""Likewise for drop-outs: 4, plus one for each 400 bits."""
 _LEAST_VARIETY = 8
 """Different bytes. A leader, a chord or another scheme, misread, gives a few over and over, whose XOR is often 0."""
 
@@ -30,12 +29,13 @@ class Pilot(NamedTuple):
     flaws: int = 0
 
 
-class Fragment(NamedTuple):
-    """Bits that were heard clearly, between two flaws of a recording."""
+class Check(IntEnum):
+    """How well a scheme's blocks can be checked, from the weakest up."""
 
-    start: float
-    end: float
-    bits: NDArray[np.uint8]
+    NONE = 0
+    XOR = 1
+    """It holds by chance once in 256, and misses lost zeros and pairs of wrong bits."""
+    CRC = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,15 +69,13 @@ class Record:
     spare: tuple[int, ...] = ()
     """Bits after the last whole byte."""
     broken: bool = False
-    """The signal did not end where a record can, or too many of its bits were guesses."""
+    """Its framing failed while its signal went on."""
     weak_bits: int = 0
     """How many bits were far from what a 0 or a 1 should be."""
-    fragments: tuple[Fragment, ...] = field(default=(), compare=False, repr=False)
-    """From a worn recording: all that was heard of it, also past where its reading ended."""
-    breaks: tuple[float, ...] = field(default=(), compare=False, repr=False)
-    """When its clock or its framing stepped, as at a splice."""
-    clicks: tuple[float, ...] = field(default=(), compare=False, repr=False)
-    """When its signal was far from what it is elsewhere, if no checksum answers for that."""
+    stop_bits: float = 0
+    """How many follow each byte, where bytes are framed."""
+    odd_stops: tuple[float, ...] = field(default=(), compare=False, repr=False)
+    """When the few bytes come that have more or fewer stop bits than the one before."""
     is_cut: bool = field(default=False, compare=False, repr=False)
     """Its signal stops a little before its last byte ends, or a little after, so more may have followed."""
 
@@ -110,18 +108,9 @@ class Record:
         return self.pilot.start
 
     @property
-    def signal_end(self) -> float:
-        """Where its signal ends, past any drop-out that ended its reading."""
-        return max(self.end, self.fragments[-1].end) if self.fragments else self.end
-
-    @property
     def is_garbled(self) -> bool:
         """Whether too much of it fits the scheme badly. Unless its check holds, it was written in some other way."""
-        heard = sum(len(fragment.bits) for fragment in self.fragments)
-        return (
-            self.weak_bits > _GARBLED_BITS + len(self.data) // _GARBLED_BYTES_A_BIT
-            or len(self.fragments) > _GARBLED_FRAGMENTS + heard // _GARBLED_BITS_A_FRAGMENT
-        )
+        return self.weak_bits > _GARBLED_BITS + len(self.data) // _GARBLED_BYTES_A_BIT
 
 
 class Reader(ABC):
@@ -182,11 +171,9 @@ class Scheme:
     """The usual length of a pilot, where data can pass for more of it."""
     next_pilot: bytes = b""
     """Where a pilot is made of the same cycles as data, a pattern that finds it among `s`hort, `L`ong and `-`."""
-    tolerated_errors: float = 1
-    """How many wrong bits may be expected in a record that passes its check, for it still to count as good."""
-    has_checksum: bool = True
-    has_strong_check: bool = False
-    """Its check also proves that the record is whole."""
+    strength: Check
+    surplus: Callable[[Record, Record | None], int | None] = lambda *_: None
+    """Given the record before it too: how many more bytes a record has than were announced, or None if none were."""
     repair: Callable[[Record, Sequence[Record]], Record] = lambda record, _: record
     """Improves on one reading of a record from others, where its parts have checksums of their own."""
     real_ratios: Callable[[float], tuple[float, float] | None] = lambda _: None
@@ -198,17 +185,6 @@ def cycles(pulses: Lengths) -> Lengths:
     return pulses[: len(pulses) - 1 : 2] + pulses[1::2]
 
 
-def flaw_times(record: Record) -> list[float]:
-    """When its breaks and clicks are, in order, but for those at its very end, where a deck rings."""
-    return sorted(time for time in (*record.breaks, *record.clicks) if time < record.end - SILENCE)
-
-
 def is_varied(data: bytes) -> bool:
     """Whether it has too many different bytes to be a tone or a pattern that was read as bits."""
     return len(set(data)) >= _LEAST_VARIETY
-
-
-def has_repeat(data: bytes, size: int) -> bool:
-    """Whether so many bytes could have been heard twice. The byte at the splice may be neither's."""
-    values = np.frombuffer(data, np.uint8)
-    return b"\1" * (size - 1) in (values[size:] == values[:-size]).tobytes()

@@ -9,7 +9,7 @@ import numpy as np
 from loaders.tape import signal
 from loaders.tape.decoder import Undecoded, decode
 from loaders.tape.model import Block, BlockList
-from loaders.tape.record import SILENCE, Pilot, Record, Scheme
+from loaders.tape.record import SILENCE, Check, Pilot, Record, Scheme
 from loaders.tape.signal import CLOCK, Bits, Pause, Segment
 from loaders.tape.timing import Timing
 
@@ -43,11 +43,13 @@ def _record(block: Block, start: float, schemes: tuple[Scheme, ...]) -> Record |
     if not isinstance(segments[-1], Pause) or segments[-1].length <= 2 * SILENCE or block.cut:
         return None
     scheme = _scheme_of(replace(timing, pilot_pulses=_LEAST_PILOT), data[0], schemes)
-    if scheme is None or (scheme.has_strong_check and _RUN_ON in data):
+    if scheme is None or (scheme.strength is Check.CRC and _RUN_ON in data):
         return None
     data_start = start + timing.pilot * timing.pilot_pulses + sum(timing.sync)
     pilot, end = Pilot(start, timing.pilot, timing.pilot_pulses), data_start + bits.duration
-    return Record(scheme, data, pilot, data_start, end, timing.zero, timing.one, timing.sync)
+    return Record(
+        scheme, data, pilot, data_start, end, timing.zero, timing.one, timing.sync, stop_bits=len(timing.code.after)
+    )
 
 
 def decode_blocks(block_list: BlockList, schemes: Sequence[Scheme]) -> Iterator[Record | Undecoded]:

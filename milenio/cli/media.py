@@ -42,7 +42,6 @@ def write_image(
             audio=audio,
             baud=baud,
             progress=progress,
-            keep_pulses=True,
             **labels_of(options),
             **loss_policy(options),
         )
@@ -61,7 +60,7 @@ def checked_format(options: Options, format: str | None = None, in_place: bool =
 def _write_in_place(image: Image, options: Options, format: str, audio: Audio, name: str) -> None:
     """Over the input `name`, and only if all its bytes are still there, as when another tape is joined to it."""
     details: dict[str, Any] = {**labels_of(options), **loss_policy(options)}
-    new = loaders.to_bytes(image, format, audio=audio, baud=options.baud, keep_pulses=True, **details)
+    new = loaders.to_bytes(image, format, audio=audio, baud=options.baud, **details)
     with locked(options.output):
         with storage_errors(options.output, "read"), Path(options.output).open("rb") as stream:
             old = stream.read(len(new) + 1)
@@ -117,10 +116,6 @@ def convert(options: Options) -> int:
             ]
     else:
         inputs = [open_source(source, options) for source in options.sources]
-    if not options.keep_pulses and format not in ("csw", "wav", "flac"):
-        inputs = [
-            loaders.transcribe(each) if each.format == "csw" and isinstance(each, Tape) else each for each in inputs
-        ]
     image = whole = loaders.join(inputs, **loss_policy(options))
     if options.blocks:
         spans = (range(first, (last or max(len(image.blocks), first)) + 1) for first, last in options.blocks)

@@ -12,8 +12,8 @@ from hypothesis import given, settings
 
 import loaders
 from loaders import Audio, File, LoaderError, LossError
-from loaders.audio.demodulate.calibration import calibrate
-from loaders.audio.demodulate.first_pass import read_through
+from loaders.recording.edges.calibration import calibrate
+from loaders.recording.edges.first_pass import read_through
 from loaders.audio.source import open_source
 from loaders.tape import signal
 from tests.loaders import build as b

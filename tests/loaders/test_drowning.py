@@ -8,7 +8,7 @@ import pytest
 
 import loaders
 from loaders import CLOCK, File
-from loaders.audio.demodulate.voting import record_of
+from loaders.recording.readings.voting import record_of
 from loaders.images.evidence import weighed
 from loaders.machines.firmware import TapeFile
 from loaders.tape.record import Fragment

@@ -9,7 +9,7 @@ import pytest
 
 import loaders
 from loaders import File
-from loaders.audio.demodulate.noise_gate import CHUNK
+from loaders.recording.edges.noise_gate import CHUNK
 from loaders.images import alignment
 from tests.loaders import accidents, wear
 from tests.loaders import build as b

@@ -18,7 +18,7 @@ from loaders.machines.cpc import charset, header
 from loaders.machines.firmware import TapeFile
 from loaders.tape.encodings.two_pulse import TwoPulseReader
 from loaders.tape.model import Block
-from loaders.tape.record import Header, Pilot, Record, Scheme, cycles
+from loaders.tape.record import Check, Header, Pilot, Record, Scheme, cycles
 from loaders.tape.signal import CLOCK, Lengths
 
 BAUDS = (1000, 2000)
@@ -95,8 +95,6 @@ def is_in_shape(record: Record) -> bool:
 def check(record: Record) -> bool | None:
     """None for a custom loader's block that only happens to start with a sync byte."""
     sound = [_holds(segment) for segment in segments(record)]
-    if record.broken:
-        return False
     if any(sound):
         return all(sound)
     return False if is_in_shape(record) else None
@@ -147,8 +145,7 @@ SCHEME = Scheme(
     payload=lambda record: _content(segments(record)),
     pilot_pulses=_PILOT_PULSES,
     next_pilot=rb"-[sL]{0,16}L{1700}|(?P<kept>L{48})L{2026}",  # After a gap, or longer than a segment of 1s can be.
-    tolerated_errors=100,  # A CRC that holds outweighs any weak bits.
-    has_strong_check=True,
+    strength=Check.CRC,
     repair=repair,
 )
 
@@ -254,12 +251,10 @@ def _with_lead_in(record: Record) -> Record:
     return replace(record, pilot=record.pilot._replace(pulses=max(pulses, record.pilot.pulses)))
 
 
-def doubt(item: TapeFile) -> str:
+def has_own_timing(record: Record) -> bool:
     """Damage in its first segment leaves a record no CRC that holds, but it keeps the firmware's pilot."""
-    record = item.records[0]
-    is_led = item.file.ok is None and record.pilot.pulses > _LEAST_PILOT * _PILOT_PULSES
     is_shaped = len(record.data) <= _STORED + len(_TRAILER) or _TRAILER[:3] in record.data[-_MOST_TRAILER:]
-    return "it starts as the firmware's blocks do, and no CRC holds" * (is_led and is_shaped)
+    return check(record) is not None or (record.pilot.pulses > _LEAST_PILOT * _PILOT_PULSES and is_shaped)
 
 
 def leader(record: Record) -> float:

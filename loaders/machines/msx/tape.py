@@ -11,7 +11,7 @@ from loaders.machines.msx import basic, charset, header
 from loaders.tape.encodings.kansas_city import KansasCityReader
 from loaders.tape.formats import cas
 from loaders.tape.model import Block
-from loaders.tape.record import Header, Record, Scheme, has_repeat
+from loaders.tape.record import Check, Header, Record, Scheme
 from loaders.tape.signal import CLOCK
 
 BAUDS = (cas.BAUD, 2400)
@@ -24,8 +24,6 @@ _FAST_PULSE, _FAST_RATIOS = 500, (2.24, 1.01)
 _TYPES = {cas.BINARY: FileType.CODE, cas.BASIC: FileType.BASIC, cas.ASCII: FileType.ASCII}
 _MOST_PADDING = 8
 """Bytes that CAS may leave after a block."""
-_TYPE_BYTES = 4
-"""Of the ten that open a header. So many are left of a damaged one."""
 _END_OF_TEXT = b"\x1a"
 _BASIC_TAIL = bytes(7)
 
@@ -45,6 +43,21 @@ def _header(record: Record) -> Header | None:
     return Header(name=opened[1], type=_TYPES[opened[0]]) if opened else None
 
 
+def _surplus(record: Record, before: Record | None) -> int | None:
+    """A program announces its own length line by line, so one with a line of the wrong length counts as short."""
+    data, opened = record.data, header_of(before.data) if before else None
+    if cas.header_type(data):
+        size = cas.HEADER_BYTES
+    elif opened and opened[0] == cas.BASIC:
+        return 0 if basic.length(data) and basic.stray_link(data) is None else -1
+    elif opened:
+        size = cas.binary_length(data) if opened[0] == cas.BINARY else cas.ASCII_BYTES
+    else:
+        return None
+    is_padded = 0 < len(data) - size < _MOST_PADDING and not any(data[size:])
+    return 0 if is_padded else len(data) - size
+
+
 SCHEME = Scheme(
     machine=Machine.MSX,
     reader=KansasCityReader,
@@ -55,15 +68,20 @@ SCHEME = Scheme(
     header=_header,
     payload=lambda record: record.data,
     next_pilot=rb"(?P<kept>s{4})s{200}",
-    tolerated_errors=0.03,  # A wrong bit leaves the framing whole, so nothing else would show it.
-    has_checksum=False,
+    strength=Check.NONE,
+    surplus=_surplus,
     real_ratios=lambda pulse: _FAST_RATIOS if pulse < _FAST_PULSE else None,
 )
 
 
+def has_stop_bits(record: Record) -> bool:
+    """Return whether its bytes have the BIOS's two stop bits. The BBC Micro has the same tones, and one."""
+    return record.stop_bits > 1
+
+
 def identifies(record: Record) -> bool:
-    """No other machine uses this encoding, so any record does that is damaged or too long to have come by chance."""
-    return record.broken or len(record.data) >= cas.HEADER_BYTES
+    """Any record with the BIOS's framing does, if it is damaged or too long to have come by chance."""
+    return has_stop_bits(record) and (record.broken or len(record.data) >= cas.HEADER_BYTES)
 
 
 def _content(kind: int, name: str, records: Sequence[Record]) -> tuple[File, str]:
@@ -113,35 +131,9 @@ def files(records: Sequence[Record]) -> list[TapeFile]:
             file, problem = File("", first.data, FileType.BLOCK), ""
         bad_record = next((record for record in (first, *taken) if record.broken), None)
         if bad_record and file.ok is None:
-            file, problem = replace(file, ok=False), "some of its bytes are badly framed, or in doubt"
+            file, problem = replace(file, ok=False), "some of its bytes are badly framed"
         found.append(TapeFile(replace(file, machine=Machine.MSX), [first, *taken], problem, bad_record))
     return found
-
-
-def _is_too_long(data: bytes, size: int) -> bool:
-    """Whether it has bytes past this size that are no padding, and may be there because some were heard twice."""
-    extra = len(data) - size
-    return extra > 0 and (extra >= _MOST_PADDING or any(data[size:])) and has_repeat(data, extra)
-
-
-def doubt(item: TapeFile) -> str:
-    """With no checksum, only the lengths can show that whole bytes were lost or heard twice."""
-    first, *content = (record.data for record in item.records)
-    if item.file.type is FileType.BLOCK:
-        is_header = len(first) < 4 * cas.HEADER_BYTES and any(first[:12].count(kind) >= _TYPE_BYTES for kind in _TYPES)
-        is_header |= len(first) < _TYPE_BYTES and len(set(first)) == 1 and first[0] in _TYPES
-        is_cut = item.records[0].is_cut or bool(item.records[0].spare)
-        return "it is a damaged header" if is_header else "it ends within a byte" * is_cut
-    if _is_too_long(first, cas.HEADER_BYTES):
-        return f"its header has {len(first)} bytes, not {cas.HEADER_BYTES}"
-    if item.file.type is FileType.CODE and _is_too_long(content[0], size := cas.binary_length(content[0])):
-        return f"it has {len(content[0]) - size:,} bytes more than its addresses say"
-    if item.file.type is FileType.BASIC and content and (line := basic.stray_link(content[0])) is not None:
-        return f"its line {line} is not as long as its link says"
-    for data in content if item.file.type is FileType.ASCII else []:
-        if _is_too_long(data, cas.ASCII_BYTES) or (len(data) < cas.ASCII_BYTES and data.endswith(_END_OF_TEXT * 2)):
-            return f"one of its blocks has {len(data)} bytes, not {cas.ASCII_BYTES}"
-    return item.problem if item.file.type is FileType.ASCII else ""  # With no end-of-file mark, a block may be lost.
 
 
 def leader(record: Record) -> float:
@@ -184,7 +176,7 @@ def blocks(file: File, baud: int | None = None) -> list[Block]:
 
 def could_have_saved(record: Record) -> bool:
     """The BIOS saves at any speed, but always with a pilot that it can measure."""
-    return record.pilot.pulses >= _SHORTEST_PILOT
+    return record.pilot.pulses >= _SHORTEST_PILOT and has_stop_bits(record)
 
 
 def record_block(record: Record, pause: float, baud: int | None = None) -> Block:

@@ -1,7 +1,6 @@
 """Spectrum files on tape: a header block and a data block, each a flag, the bytes and their XOR."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -15,9 +14,9 @@ from loaders.machines.firmware import TapeFile
 from loaders.machines.spectrum import charset, header
 from loaders.tape.encodings.two_pulse import TwoPulseReader
 from loaders.tape.model import Block
-from loaders.tape.record import SILENCE, Header, Pilot, Record, Scheme, cycles, flaw_times, has_repeat
+from loaders.tape.record import SILENCE, Check, Header, Pilot, Record, Scheme, cycles
 from loaders.tape.signal import Lengths
-from loaders.tape.timing import ROM_DATA, ROM_HEADER, has_rom_timing, rom_timing
+from loaders.tape.timing import ROM_DATA, has_rom_timing, rom_timing
 
 HEADER_FLAG, DATA_FLAG = 0x00, 0xFF
 HeaderFields = Struct("type" / Byte, "name" / Bytes(10), "length" / Int16ul, "first" / Int16ul, "second" / Int16ul)
@@ -32,13 +31,7 @@ _PILOT_SHARES = 0.6, 1.1
 """Of the ROM's pilot. A worn one starts late, and a longer one may be there to give a loader time."""
 _SYNC_TOLERANCE = 0.3
 _LONGEST_STUB = 64
-"""Bytes that a header may grow to, when some of it is heard twice."""
-_ONE_PLACE = 6 * SILENCE
-"""A splice shows as a break and a click, this near each other."""
-_LEAST_NAME = 3
-"""Printable characters that show a name."""
-_STRAY_BITS = 2
-"""So many may follow a block that is whole, as its signal dies away."""
+"""An accident leaves no more bytes than this of a header."""
 
 
 class _Reader(TwoPulseReader):
@@ -69,8 +62,6 @@ def header_of(record: Record) -> Fields | None:
 def check(record: Record) -> bool | None:
     """A failed XOR is damage in a block that the ROM could have saved. Other loaders may have no such checksum."""
     data = record.data[:_HEADER_BLOCK] if header_of(record) else record.data
-    if record.broken:
-        return False
     if len(data) < 2:
         return None
     if not parity(data):
@@ -85,6 +76,13 @@ def _header(record: Record) -> Header | None:
     return None
 
 
+def _surplus(record: Record, before: Record | None) -> int | None:
+    if header_of(record):
+        return len(record.data) - _HEADER_BLOCK
+    fields = header_of(before) if before and before.scheme is SCHEME else None
+    return None if fields is None else len(record.data) - int(fields.length) - 2
+
+
 SCHEME = Scheme(
     machine=Machine.SPECTRUM,
     reader=_Reader,
@@ -93,6 +91,8 @@ SCHEME = Scheme(
     pilot_range=(1600, 2900),  # On a deck up to a third off.
     check=check,
     header=_header,
+    strength=Check.XOR,
+    surplus=_surplus,
     payload=lambda record: record.data[1:-1],
 )
 
@@ -121,8 +121,6 @@ def _with_header(first: Record, fields: Fields, second: Record | None) -> TapeFi
     else:
         data = block[1:-1] if not parity(block) else block[1:]
         problem, ok = f"only {len(data):,} of its {fields.length:,} bytes are there", False
-    if second and second.broken and ok:
-        problem, ok = "some of its bits are in doubt", False
     if not check(first):
         problem, ok, bad_record = "the checksum of its header fails", False, first
     file = header.to_file(charset.decode(fields.name).rstrip(" "), fields, data, ok=ok)
@@ -146,53 +144,15 @@ def files(records: Sequence[Record]) -> list[TapeFile]:
             found.append(_with_header(record, fields, second))
             # The ROM stops at the header's length. What runs on from there is for the program's own loader.
             if second and len(rest := second.data[max(len(found[-1].file.data), fields.length) + 2 :]) > 2:
-                file = File("", rest, FileType.BLOCK, ok=False if second.broken else None, machine=Machine.SPECTRUM)
-                found.append(TapeFile(file, [second], "some of its bits are in doubt" * second.broken))
+                found.append(TapeFile(File("", rest, FileType.BLOCK, machine=Machine.SPECTRUM), [second]))
         else:
             found.append(_headerless(record))
     return found
 
 
-def _was_a_header(data: bytes) -> bool:
-    """Whether it opens with a header's flag, type and name, and has lost bytes or has some twice."""
-    name, extra = data[2 : 2 + _LEAST_NAME], len(data) - _HEADER_BLOCK
-    is_named = len(name) == _LEAST_NAME and name.isascii() and name.decode().isprintable()
-    opens = is_named and data[0] == HEADER_FLAG and data[1] < len(header.TYPES)
-    return opens and (extra < 0 or (extra > 0 and has_repeat(data, extra)))
-
-
-def _has_lost_its_first_bits(record: Record) -> bool:
-    """Whether it would be data whose XOR holds, with a few more 1s at its start. In noise they pass for the pilot."""
-    bits = np.append(np.unpackbits(np.frombuffer(record.data, np.uint8)), np.array(record.spare, np.uint8))
-    for lost in range(1, 8):
-        data = np.packbits(np.append(np.ones(lost, np.uint8), bits))[: (lost + len(bits)) // 8].tobytes()
-        if len(data) > 2 and data[0] == DATA_FLAG and not parity(data):
-            return True
-    return False
-
-
-def doubt(item: TapeFile) -> str:
-    """An XOR holds by chance once in 256, so the length must be right too."""
-    first, last = item.records[0], item.records[-1]
-    flaws = sum(time > before + _ONE_PLACE for before, time in pairwise([-_ONE_PLACE, *flaw_times(last)]))
-    if (fields := header_of(first)) and last is not first:
-        extra = len(last.data) - fields.length - 2
-        if extra > 0 and (last.breaks or flaws or (item.problem and (last.spare or has_repeat(last.data, extra)))):
-            return f"its header says {fields.length:,} bytes, and it has {len(last.data) - 2:,}"
-    # One spare bit may be the deck's ringing. With the right length, only an accident in one place speaks against it.
-    is_flawed = flaws == 1 or (flaws > 1 and (last is first or len(last.spare) > 1))
-    if (
-        item.file.ok
-        and last.spare
-        and (is_flawed or (last is first and len(last.spare) > _STRAY_BITS and could_have_saved(last)))
-    ):
-        return "it ends within a byte"
-    if item.file.ok is None and last.fragments and could_have_saved(last) and _has_lost_its_first_bits(last):
-        return "it has lost its first bits"
-    has_header_pilot = _PILOT_SHARES[0] < last.pilot.pulses / ROM_HEADER.pilot_pulses < _PILOT_SHARES[1]
-    is_marred = last.spare or (item.file.ok is None and (last.breaks or last.clicks)) or _was_a_header(last.data)
-    is_stub = item.file.type is FileType.BLOCK and len(last.data) < _LONGEST_STUB
-    return "it is a damaged header" * bool(is_stub and has_header_pilot and is_marred)
+def has_own_timing(record: Record) -> bool:
+    """Custom loaders borrow the ROM's timing too. A long block with no flag or XOR of the ROM's is one of theirs."""
+    return has_rom_timing(record) and (check(record) is not None or len(record.data) < _LONGEST_STUB)
 
 
 def leader(record: Record) -> float:

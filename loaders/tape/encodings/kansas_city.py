@@ -142,7 +142,7 @@ class KansasCityReader(Reader):
         by_chance = self.pilot.pulses < _SURE_PILOT and len(self.data) < _SURE_BYTES
         weak_bits = self.weak_bits + _BITS_A_BYTE * len(self.data) * by_chance
         odd = [count for count in self.odd_stops if count < len(self.data) and len(self.odd_stops) <= _MOST_ODD_STOPS]
-        breaks = tuple(self.data_start + (end - self.data_start) * count / max(len(self.data), 1) for count in odd)
+        times = tuple(self.data_start + (end - self.data_start) * count / max(len(self.data), 1) for count in odd)
         return Record(
             self.scheme,
             bytes(self.data),
@@ -151,6 +151,7 @@ class KansasCityReader(Reader):
             broken=self.broken,
             weak_bits=weak_bits,
             spare=self.spare,
-            breaks=breaks,
+            stop_bits=self.stops / 2,
+            odd_stops=times,
             is_cut=self.is_cut,
         )

@@ -72,7 +72,7 @@ def match(content: bytes) -> Match:
 
 def write(tape: DecodedTape, ledger: Ledger) -> bytes:
     def fits(record: Record) -> bool:
-        whole = len(record.data) <= 0xFFFF and (not record.spare or tape.is_recording or bool(record.ok))
+        whole = len(record.data) <= 0xFFFF and (not record.spare or bool(record.ok))
         return record.machine is Machine.SPECTRUM and has_rom_timing(record) and whole
 
     played = (tape.block_list.blocks[index] for index in tape.block_list.playing)

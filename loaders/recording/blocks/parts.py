@@ -1,0 +1,134 @@
+"""A stretch of pulses as bits, symbols and tones, with whatever is none of them left as it was heard."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from loaders.recording.blocks.bits import as_bits, find_bits, unpacked
+from loaders.recording.blocks.part import Part
+from loaders.recording.blocks.symbols import LEAST_PULSES, find_symbols, shortest
+from loaders.recording.blocks.tones import find_tones, tone_share
+from loaders.recording.edges.raw import RawSignal
+from loaders.tape.record import SILENCE
+from loaders.tape.signal import Bits, Lengths, Pulses, Segment
+
+_LONG_ROW, _SHORT_ROW = 32, 8
+"""Cycles that show data. A short row comes by chance too, so it is only sought in what the others leave."""
+PILOT, _SHORTEST_TONE = 48, 6
+"""Pulses. The first is a tone that means something, and the second the least that takes less room as one."""
+_SHAPELESS = 400
+"""So many pulses that nothing long describes are music or noise, unless they are all short tones."""
+_NEARLY_ALL, _NO_CHANCE = 0.9, 0.5
+"""Shares of a span. With the first in short parts, it needs no symbols; with under the second, they came by chance."""
+_PILOT_OF_BITS = 128
+"""Equal bits at the start of data, with no other pilot before them, that are its pilot."""
+_WORTH_REGROUPING = 256
+"""Bytes of data."""
+RAGGED = 3
+"""Pulses that a filter's ringing may add at each end of a stretch."""
+_TONE_AFTER_PAUSE = 16
+
+
+def _data(pulses: Lengths, sample: float) -> Iterator[Part]:
+    """Long runs of bits, less any pilot that is made of bits; as longer symbols, if each bit is several cycles."""
+    for first, last, segment in find_bits(pulses, sample, _LONG_ROW):
+        assert isinstance(segment, Bits)
+        bits, code = unpacked(segment), segment.code
+        alike = int((bits != bits[0]).argmax())
+        before = pulses[max(first - PILOT - RAGGED, 0) : first]
+        if alike >= _PILOT_OF_BITS and not any(find_tones(before, sample, PILOT)):
+            first, bits = first + 2 * alike, bits[alike:]
+        part = Part(first, last, as_bits(bits, code))
+        changes = np.diff(np.flatnonzero(np.diff(bits[: 8 * _WORTH_REGROUPING])))
+        if len(bits) > 8 * _WORTH_REGROUPING and max(np.gcd.reduce(changes[::2]), np.gcd.reduce(changes[1::2])) > 1:
+            regrouped = shortest(first, bits, [code.zero, code.one], 1)
+            part = regrouped if isinstance(regrouped.segment, Bits) and regrouped.segment.code != code else part
+        yield part
+
+
+def _gaps(parts: list[Part], size: int) -> list[tuple[int, int]]:
+    starts, ends = [0, *(part.last for part in parts)], [*(part.first for part in parts), size]
+    return [(start, end) for start, end in zip(starts, ends, strict=True) if end > start]
+
+
+def _fill(parts: list[Part], pulses: Lengths, find: Callable[[Lengths], Iterable[Part]], least: int) -> None:
+    """Add what is found in each gap of at least so many pulses."""
+    for start, end in _gaps(parts, len(pulses)):
+        if end - start >= least:
+            parts.extend(Part(start + first, start + last, s) for first, last, s in find(pulses[start:end]))
+    parts.sort(key=lambda part: part.first)
+
+
+def _short_parts(pulses: Lengths, sample: float, share: float) -> list[Part]:
+    """Short runs of bits and short tones, if they make up that share of the pulses."""
+    is_short = len(pulses) <= _SHAPELESS
+    if not is_short and (share == _NEARLY_ALL or tone_share(pulses, sample, _SHORTEST_TONE) < _NEARLY_ALL):
+        return []
+    parts = list(find_bits(pulses, sample, _SHORT_ROW)) if is_short else []
+    _fill(parts, pulses, lambda span: find_tones(span, sample, _SHORTEST_TONE), _SHORTEST_TONE)
+    return parts if sum(part.last - part.first for part in parts) >= share * len(pulses) else []
+
+
+def parts_of(signal: RawSignal) -> list[Part]:
+    """Parts that follow one another from its first pulse to its last."""
+    runs, sample = signal.pulses.runs, signal.sample
+    pulses, parts = runs.astype(np.float64), list[Part]()
+    _fill(parts, pulses, lambda span: _data(span, sample), 2 * _LONG_ROW)
+    _fill(parts, pulses, lambda span: find_tones(span, sample, PILOT), PILOT)
+    _fill(parts, pulses, lambda span: _short_parts(span, sample, _NEARLY_ALL), LEAST_PULSES)
+    _fill(parts, pulses, lambda span: find_symbols(span, sample), LEAST_PULSES)
+    _fill(parts, pulses, lambda span: _short_parts(span, sample, _NO_CHANCE), 2 * _SHORT_ROW)
+    parts += (Part(start, end, Pulses(runs[start:end])) for start, end in _gaps(parts, len(pulses)))
+    return sorted(parts, key=lambda part: part.first)
+
+
+class Stretch(NamedTuple):
+    """Signal between two pauses, with its parts."""
+
+    signal: RawSignal
+    parts: list[Part]
+
+    @property
+    def start(self) -> float:
+        return self.signal.start
+
+    @property
+    def end(self) -> float:
+        return self.signal.end
+
+    def timed(self) -> Iterator[tuple[Segment, float, float]]:
+        """Yield each of its parts, with when it was heard to start and to end."""
+        durations = np.add.reduceat(self.signal.pulses.runs, [part.first for part in self.parts], dtype=np.float64)
+        edges = (self.start + np.cumsum([0, *durations])).tolist()
+        return zip((part.segment for part in self.parts), edges, edges[1:], strict=False)
+
+
+def _between_pauses(signal: RawSignal) -> Iterator[RawSignal]:
+    """A long pulse is a pause if a tone follows it, or nothing does. Anywhere else its level may matter."""
+    runs, first, time = signal.pulses.runs, 0, signal.start
+    long = np.flatnonzero(runs >= SILENCE)
+    for at in long[np.diff(long, append=len(runs) + PILOT) > _TONE_AFTER_PAUSE + RAGGED].tolist():
+        after = runs[at + 1 + RAGGED :][:_TONE_AFTER_PAUSE].astype(np.float64)
+        if at == len(runs) - 1 or (
+            len(after) == _TONE_AFTER_PAUSE and any(find_tones(after, signal.sample, len(after)))
+        ):
+            yield from [signal.between(first, at, time)] * (at > first)
+            first, time = at + 1, time + float(runs[first : at + 1].sum())
+    yield from [signal.between(first, len(runs), time) if first else signal] * (len(runs) > first)
+
+
+class Describer:
+    """Cuts signals into stretches and parts. It remembers them, as that is the slowest step for a custom loader."""
+
+    def __init__(self) -> None:
+        self._done: dict[tuple[float, int, bool], list[Stretch]] = {}
+
+    def stretches(self, signals: Iterable[RawSignal]) -> list[Stretch]:
+        """Return the stretches of these signals, in order."""
+        found = []
+        for signal in signals:
+            if (key := (signal.start, signal.pulses.count, signal.high)) not in self._done:
+                self._done[key] = [Stretch(piece, parts_of(piece)) for piece in _between_pauses(signal)]
+            found += self._done[key]
+        return found

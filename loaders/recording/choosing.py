@@ -1,0 +1,266 @@
+"""The best reading of each stretch of a recording, with further tries where the pulses gave no sound one."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from loaders.audio.source import Progress, Source, Wave
+from loaders.machines.table import SCHEMES
+from loaders.recording.blocks.clarity import Clarity
+from loaders.recording.blocks.parts import Describer
+from loaders.recording.blocks.playback import has_marked_pilot
+from loaders.recording.edges.first_pass import FirstPass
+from loaders.recording.edges.heard import Heard
+from loaders.recording.edges.pilot_tones import NEAR, PilotTone
+from loaders.recording.readings.clicks import drowned_edges, loud_clicks
+from loaders.recording.readings.ends import with_flaws_at_its_ends
+from loaders.recording.readings.flaws import with_flaws_of_pulses
+from loaders.recording.readings.mending import mend
+from loaders.recording.readings.reading import Kind, Reading
+from loaders.recording.readings.second_pass import readings_after
+from loaders.recording.readings.steadying import steadied
+from loaders.recording.verdict import Verdict, is_firmware_format, judge
+from loaders.tape.record import Check, Pilot, Record, is_varied
+from loaders.tape.signal import CLOCK
+
+_WEAK_BIT_RISK = 0.5
+"""A cycle that is about halfway between a 0's and a 1's may be either."""
+_NOISY_PILOT_RISK = 0.05
+"""Noise that breaks a pilot can also turn a bit, and leave no mark on the pulses."""
+_HISS_BYTES = 2
+"""The hiss after a block is read as no more bytes than this."""
+_FRAGMENT_COST = 64
+"""In the ranking, one more gap costs a reading as much as this many bits."""
+_CLEAR, _NOISE = 0.95, 0.5
+"""Where tones and data describe more than the first share of the pulses, they are clear. Under the second, noise."""
+_MOST_FAILURES, _MOST_CLEAR_FAILURES = 5, 2
+"""So many tones that no header announced may lead to nothing before the rest are left as heard. Music is full of them,
+and each takes a tenth of a second. Fewer are tried whose pulses are clear, as those are more likely a custom loader's."""
+_SURE_TONE = 0.6 * CLOCK
+"""A shorter tone may be a run of equal bits."""
+_DISPUTED = 30
+"""The risk of a reading with no check is so many times higher if another, about as clear, has other bytes."""
+
+
+def rank(reading: Reading, before: Record | None) -> tuple[int, int, int]:
+    """Return what makes one reading of a stretch better than another: its verdict, its check, and how much it heard."""
+    verdict = judge(reading, before).verdict
+    if not (is_firmware_format(reading.record) or is_varied(reading.record.data)):
+        verdict = Verdict.DAMAGED  # A tone or a chord, read as bits, has an XOR of 0 as often as not.
+    standing = 2 * verdict - (verdict is Verdict.UNVERIFIED and not is_firmware_format(reading.record))
+    check = reading.scheme.strength if reading.record.ok is not None else Check.NONE
+    heard = sum(len(piece.bits) - _FRAGMENT_COST for piece in reading.fragments) or 8 * len(reading.record.data)
+    return standing, check, heard
+
+
+def is_sound(reading: Reading, before: Record | None) -> bool:
+    """Return whether no other reading could be better: it is verified, or is a firmware's with nothing against it."""
+    is_unchecked = reading.scheme.strength is Check.NONE
+    return rank(reading, before)[0] >= 2 * (Verdict.UNVERIFIED if is_unchecked else Verdict.VERIFIED)
+
+
+def _without_tail(reading: Reading, before: Record | None) -> Reading:
+    """Return the reading less a byte or two that hiss added, if it then has its announced length and its check holds."""
+    record = reading.record
+    surplus = reading.scheme.surplus(record, before) or 0
+    if reading.scheme.strength is Check.XOR and 0 < surplus <= _HISS_BYTES:
+        trimmed = replace(record, data=record.data[:-surplus], spare=())
+        if trimmed.ok:
+            return reading._replace(record=trimmed).flawed(Kind.CUT, [record.end])
+    return reading
+
+
+def of_pulses(records: Sequence[Record], heard: Heard) -> list[Reading]:
+    """Return the records that some pulses gave, each with the flaws that those pulses show."""
+    readings = []
+    starts = [*(record.start for record in records[1:]), np.inf]
+    for record, before, until in zip(records, [None, *records], starts, strict=False):
+        risk = _WEAK_BIT_RISK * record.weak_bits + (_NOISY_PILOT_RISK if record.pilot.flaws else 0)
+        reading = _without_tail(Reading(record, risk=risk).flawed(Kind.BREAK, record.odd_stops), before)
+        is_whole = reading.scheme.strength is Check.CRC or reading.scheme.surplus(record, before) == 0
+        if not (record.ok and is_whole and (reading.scheme.strength is Check.CRC or not record.spare)):
+            reading = with_flaws_at_its_ends(with_flaws_of_pulses(reading, heard), heard, until)
+        readings.append(reading)
+    return readings
+
+
+def _with_whole_pilot(record: Record, tones: Sequence[PilotTone], earliest: float) -> Record:
+    """Return the record with its pilot starting where the tone does. Noise can hide that from the pulses."""
+    pulse = record.pilot.pulse
+    same = (tone for tone in tones if tone.start < record.start - NEAR / 3 < tone.end + NEAR)
+    start = max(next((tone.start for tone in same if tone.has_pitch_of(pulse)), record.start), earliest)
+    if start >= record.start or record.start < earliest + NEAR:  # The tone may be the last record's closing 1s.
+        return record
+    pulses = round((record.data_start - start) / pulse)
+    return replace(record, pilot=Pilot(start, pulse, pulses, record.pilot.flaws + 1))
+
+
+class _Place(NamedTuple):
+    """A pilot tone with no sound reading after it yet."""
+
+    tone: PilotTone
+    first: Reading | None
+    """What its pulses gave."""
+
+
+class _Chooser:
+    """Holds the best reading so far of each stretch, in order."""
+
+    def __init__(self, source: Source, mixes: Sequence[Wave], first_pass: FirstPass) -> None:
+        self._source, self._mixes, self._heard, self._tones = source, mixes, first_pass.heard, first_pass.tones
+        ends = [0, *(record.end for record in first_pass.records)]
+        records = list(map(_with_whole_pilot, first_pass.records, [self._tones] * len(ends), ends))
+        self.readings = [self._with_loud_clicks(reading) for reading in of_pulses(records, self._heard)]
+
+    def _with_loud_clicks(self, reading: Reading) -> Reading:
+        """An XOR or a CRC would show what such a click does, so they are sought only where there is neither."""
+        if reading.scheme.strength is not Check.NONE:
+            return reading
+        return reading.flawed(Kind.CLICK, loud_clicks(reading.record, self._source, self._mixes[0]))
+
+    def _index(self, time: float) -> int:
+        return bisect_left(self.readings, time, key=lambda reading: reading.record.data_start)
+
+    def before(self, time: float) -> Record | None:
+        """Return the last record before this time, other than a scrap that noise made of a leader."""
+        earlier = (self.readings[at].record for at in reversed(range(self._index(time - NEAR))))
+        return next((record for record in earlier if record.header or is_varied(record.data)), None)
+
+    def sound_ones(self) -> list[Reading]:
+        """Return the readings that need no further try."""
+        return [reading for reading in self.readings if is_sound(reading, self.before(reading.record.data_start))]
+
+    def places(self) -> list[_Place]:
+        """Return the pilots of the records that are not sound, and then the other tones, the longest first."""
+        sound = set(map(id, self.sound_ones()))
+        places = [
+            _Place(PilotTone(reading.record.start, reading.record.data_start, reading.record.pilot.pulse), reading)
+            for reading in self.readings
+            if id(reading) not in sound
+        ]
+        # Hum or fades can break a pilot into pieces. It is the last that leads anywhere, so that counts for them all.
+        lengths: dict[PilotTone, float] = {}
+        for tone, earlier in zip(self._tones, [None, *self._tones], strict=False):
+            lengths[tone] = tone.end - tone.start
+            if earlier and earlier.has_pitch_of(tone.pulse) and tone.start - earlier.end < _SURE_TONE:
+                lengths[tone], lengths[earlier] = lengths[tone] + lengths[earlier], earlier.end - earlier.start
+        for tone in sorted(self._tones, key=lambda tone: -lengths[tone]):
+            is_pilot = any(scheme.pilot_range[0] <= tone.pulse <= scheme.pilot_range[1] for scheme in SCHEMES)
+            if is_pilot and self._index(tone.end - NEAR) == self._index(tone.end + NEAR):
+                places.append(_Place(tone, None))
+        return places
+
+    def is_settled(self, place: _Place) -> bool:
+        """Return whether a sound reading has been found that covers the end of this pilot."""
+        time, at = place.tone.end - NEAR / 2, self._index(place.tone.end)
+        near = (reading for reading in self.readings[max(at - 1, 0) : at + 1] if reading is not place.first)
+        return any(
+            reading.record.start < time < reading.record.end
+            and is_sound(reading, self.before(reading.record.data_start))
+            for reading in near
+        )
+
+    def offer(self, reading: Reading) -> None:
+        """Put a reading in place of those that it overlaps, if it ranks above them all."""
+        record, before = reading.record, self.before(reading.record.data_start)
+        first, last = self._index(record.start), self._index(reading.end)
+        first -= first > 0 and self.readings[first - 1].record.end > record.data_start
+        rivals = (rank(rival, self.before(rival.record.data_start)) for rival in self.readings[first:last])
+        if all(rank(reading, before) > rival for rival in rivals):
+            self.readings[first:last] = [reading]
+
+    def _measured(self, reading: Reading, first: Reading | None, others: Sequence[Reading]) -> Reading:
+        """Return a further reading with all that the pulses and the other readings show of it."""
+        record = reading.record
+        if record.ok is False:
+            reading = reading._replace(record=reading.scheme.repair(record, [other.record for other in others]))
+        reading = _without_tail(reading, self.before(record.data_start))
+        if first and first.record.data == reading.record.data:
+            # Two ways of hearing that agree vouch for each other, and the pulses show an end that the filter blurs.
+            is_clear = not first.record.weak_bits
+            ends = first.record if is_clear and not first.record.broken else reading.record
+            record = replace(reading.record, is_cut=ends.is_cut, spare=ends.spare if first.record.spare else ())
+            reading = reading._replace(record=record, risk=0 if is_clear or record.ok else reading.risk)
+        if reading.scheme.strength is Check.NONE:
+            if any(_disputes(other.record, record) for other in ([first, *others] if first else others)):
+                reading = reading._replace(risk=reading.risk * _DISPUTED)
+            if first and not first.record.is_garbled:
+                reading = self._with_loud_clicks(reading).flawed(Kind.CLICK, drowned_edges(record, self._heard))
+        following = self.readings[self._index(reading.end) :][:1]
+        return with_flaws_at_its_ends(reading, self._heard, following[0].record.start if following else np.inf)
+
+    def further(self, place: _Place) -> Iterator[Reading]:
+        """Yield readings of a place from its wave. Noise trips each in other places, so last comes one of them all."""
+        tone, first = place
+        if before := self.before(tone.end):
+            tone = tone._replace(start=min(max(tone.start, before.end), tone.end - NEAR))
+        later = (other for other in self._tones if other.start > tone.end + NEAR / 2)
+        limit = next((other.start for other in later if other.has_pitch_of(tone.pulse)), np.inf)
+        made: list[Reading] = []
+        for reading in readings_after(tone, limit, self._source, self._mixes, SCHEMES, first.record if first else None):
+            made.append(self._measured(reading, first, made))
+            yield made[-1]
+            if first and reading.record.data == first.record.data and not reading.record.weak_bits:
+                return  # The tape itself has these bytes.
+        with_a_crc = [reading for reading in made if reading.scheme.strength is Check.CRC]
+        if len(with_a_crc) > 2 and (mended := mend(with_a_crc)) and mended.record.ok:
+            yield mended._replace(record=replace(mended.record, end=with_a_crc[0].end))
+
+
+def _disputes(other: Record, record: Record) -> bool:
+    """Return whether another reading, about as clear, has other bytes. Its last may be of its own breaking off."""
+    count = max(min(len(other.data), len(record.data)) - 1, 0)
+    is_as_clear = other.scheme is record.scheme and other.weak_bits <= record.weak_bits + 2
+    return is_as_clear and other.data[:count] != record.data[:count]
+
+
+def _may_replace_pulses(reading: Reading, before: Record | None, clarity: float, heard: Heard) -> bool:
+    """Return whether the image would be no worse with this reading in place of the pulses that were heard there.
+
+    The clearer those are, the likelier it is that they are a custom loader's and that the reading is wrong.
+    """
+    record = reading.record
+    if clarity > _NOISE and has_marked_pilot(record, heard):
+        return False
+    if is_sound(reading, before):
+        return clarity < _CLEAR or is_firmware_format(record) or record.weak_bits == 0
+    if is_firmware_format(record):
+        return clarity < _CLEAR and record.data_start - record.start > _SURE_TONE and not record.is_garbled
+    return clarity < _CLEAR and is_varied(record.data) and not (record.weak_bits or reading.flaws)
+
+
+def best_readings(
+    source: Source, mixes: Sequence[Wave], first_pass: FirstPass, describer: Describer, progress: Progress
+) -> list[Reading]:
+    """Return the best reading of each stretch that has one, in order."""
+    chooser, heard = _Chooser(source, mixes, first_pass), first_pass.heard
+    garbled = [record for record in first_pass.records if record.is_garbled and is_firmware_format(record)]
+    for reading in steadied(heard, garbled, SCHEMES):
+        if is_firmware_format(reading.record) and is_sound(reading, chooser.before(reading.record.data_start)):
+            chooser.offer(reading)
+    places = [place for place in chooser.places() if not chooser.is_settled(place)]
+    sound = [reading.record for reading in chooser.sound_ones()] if places else []
+    clarity, failures = Clarity(describer.stretches(heard.outside(sound)) if places else []), 0
+    for place in places:
+        tone, first = place
+        before = chooser.before(tone.end)
+        is_expected = bool(before and before.header) or bool(first and is_firmware_format(first.record))
+        is_clear = clarity.share(tone.end - NEAR, first.record.end if first else tone.end + NEAR) > _CLEAR
+        patience = (0 if sound else _MOST_CLEAR_FAILURES) if is_clear else _MOST_FAILURES
+        if chooser.is_settled(place) or not (is_expected or failures < patience):
+            continue
+        progress(tone.end / CLOCK, source.frames / source.rate)
+        failures += 1
+        for reading in chooser.further(place):
+            share = float(clarity.share(tone.end - NEAR, reading.record.end))
+            if first and is_clear and reading.record.data == first.record.data and not first.record.broken:
+                chooser.offer(first._replace(flaws=reading.flaws, risk=reading.risk))
+            elif _may_replace_pulses(reading, before, share, heard):
+                chooser.offer(reading)
+            if is_sound(reading, before):
+                failures = max(failures - 2, 0)
+                break
+    return chooser.readings

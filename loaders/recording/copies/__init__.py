@@ -1,0 +1,1 @@
+"""One tape from several damaged copies of it."""

@@ -1,0 +1,59 @@
+"""Clicks that are louder than the signal. They can turn a bit and leave the timing whole."""
+
+import numpy as np
+
+from loaders.audio.source import Source, Wave
+from loaders.recording.edges.edge_detector import BLOCK
+from loaders.recording.edges.heard import Heard
+from loaders.recording.edges.noise_gate import CHUNK
+from loaders.recording.edges.raw import moving_mean
+from loaders.tape.record import Record
+from loaders.tape.signal import CLOCK
+
+_DROWNED, _MOST_THUMPS = 2.4, 8
+"""A pulse so many times the longest has lost edges in a row. More such pulses, or rises, are wear."""
+_LAST_PULSES = 6
+"""At a record's end, where the signal dies away."""
+_RISE, _AROUND, _FAINTEST = 1.25, (-4, -3, 3, 4), 1e-6
+"""A block is worth a look if it swings so many times as far as these blocks round it."""
+_LOUD, _LOUD_REACH, _USUAL_REACH = 1.35, 0.004, 0.03
+"""A click is loud if the wave's peak within 4 ms of it is so many times its peak elsewhere within 30."""
+
+
+def _rises(record: Record, source: Source, mix: Wave) -> list[float]:
+    """Return when its wave's peak jumps for a moment, the greatest first."""
+    first, last = (round(time / CLOCK * source.rate) for time in (record.data_start, record.end))
+    parts = []
+    for start in range(first, last - BLOCK, CHUNK):
+        samples = source.read(start, start + min(CHUNK, (last - start) // BLOCK * BLOCK))
+        blocks = (samples[:, 0] if source.channels == 1 else samples @ mix).reshape(-1, BLOCK)
+        parts.append(blocks.max(axis=1) - blocks.min(axis=1))
+    if not parts:
+        return []
+    peaks = np.concatenate(parts)
+    ratios = peaks / np.maximum.reduce([np.roll(peaks, shift) for shift in _AROUND]).clip(_FAINTEST)
+    found = np.flatnonzero(ratios > _RISE)
+    blocks = found[np.argsort(-ratios[found])][:_MOST_THUMPS] + 0.5
+    times: list[float] = ((first + blocks * BLOCK) * (CLOCK / source.rate)).tolist()
+    return times
+
+
+def loud_clicks(record: Record, source: Source, mix: Wave) -> list[float]:
+    """Return the times at which the record's wave is far louder than round about."""
+    near, far = (round(seconds * source.rate) for seconds in (_LOUD_REACH, _USUAL_REACH))
+
+    def is_loud(time: float) -> bool:
+        at = round(time / CLOCK * source.rate)
+        wave = (source.read(at - far, at + far) @ mix).astype(np.float64)
+        before, within, after = np.split(abs(wave - moving_mean(wave, near)), [far - near, far + near])
+        return bool(within.max() > _LOUD * max(before.max(), after.max()))
+
+    return list(filter(is_loud, _rises(record, source, mix)))
+
+
+def drowned_edges(record: Record, heard: Heard) -> list[float]:
+    """Return the times at which a thump hid several edges. The matched filter levels those out."""
+    longest = max(record.zero, record.one)
+    signals = heard.between(record.data_start, record.end - _LAST_PULSES * longest)
+    times = [time for signal in signals for time in signal.starts()[:-1][signal.pulses.runs > _DROWNED * longest]]
+    return list(map(float, times)) if len(times) <= _MOST_THUMPS else []

@@ -1,0 +1,58 @@
+"""Noise, music and speech that are about as loud as a recording's data."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from loaders.audio.source import Source, Wave
+from loaders.recording.blocks.clarity import Clarity
+from loaders.recording.edges.edge_detector import BLOCK
+from loaders.recording.edges.raw import runs_of
+from loaders.recording.strays.stray import Sort, Stray
+from loaders.tape.signal import CLOCK
+
+_STEP_SECONDS, _LEAST_STEPS = 0.1, 2
+_LOUD = 0.7
+"""A sound is loud from this share of the data's level. Hiss through which a block can be read has less."""
+_DESCRIBED = 0.5
+"""A step is tape signal if data and tones describe more than this share of it."""
+_PROBES = 16
+"""A sound's spectrum is taken so many times, each for a step, which is long enough to part the notes of a chord."""
+_BAND_BINS, _PEAK, _TONAL = 32, 10, 0.5
+"""A peak has ten times the median power of its band, as one bin of noise in 1,000 has. Music is over half peaks."""
+_SAME_PITCH = 0.05
+
+
+def _is_music(source: Source, mix: Wave, start: float, end: float, pitches: Sequence[float]) -> bool:
+    """Return whether most of a sound's power is in notes, other than these pitches of leaders, which are in hertz."""
+    bins = round(source.rate * _STEP_SECONDS / 2 / _BAND_BINS) * _BAND_BINS
+    firsts = np.linspace(start * source.rate / CLOCK, end * source.rate / CLOCK - 2 * bins, _PROBES).astype(int)
+    probes = np.array([source.read(first, first + 2 * bins) @ mix for first in firsts.tolist()])
+    power = abs(np.fft.rfft((probes - probes.mean(axis=1, keepdims=True)) * np.hanning(2 * bins))[:, 1:]) ** 2
+    bands = power.reshape(_PROBES, -1, _BAND_BINS)
+    is_peak = (bands > _PEAK * np.median(bands, axis=2, keepdims=True)).reshape(power.shape)
+    for pitch in pitches:
+        power[:, abs(np.arange(1, bins + 1) * source.rate / (2 * bins) / pitch - 1) < _SAME_PITCH] = 0
+    return bool(np.median((power * is_peak).sum(axis=1) - _TONAL * power.sum(axis=1)) >= 0)
+
+
+def sounds(
+    source: Source,
+    mix: Wave,
+    levels: NDArray[np.float16],
+    blocks: Sequence[tuple[float, float]],
+    clarity: Clarity,
+    pitches: Sequence[float],
+) -> Iterator[Stray]:
+    """Yield the loud sounds that lie outside these blocks' times, and that are not tones or data."""
+    size = round(_STEP_SECONDS * source.rate / BLOCK)
+    step = size * BLOCK * CLOCK / source.rate
+    steps = levels[: len(levels) // size * size].reshape(-1, size).mean(axis=1, dtype=np.float32)
+    is_tape = clarity.share(times := np.arange(len(steps), dtype=np.float64) * step, times + step) > _DESCRIBED
+    for start, end in blocks:
+        is_tape[int(start / step) : int(end / step) + 1] = True
+    if is_tape.any():
+        for first, last in runs_of((steps > _LOUD * np.median(steps[is_tape])) & ~is_tape, _LEAST_STEPS):
+            is_music = _is_music(source, mix, first * step, last * step, pitches)
+            yield Stray(first * step, last * step, Sort.MUSIC if is_music else Sort.NOISE)

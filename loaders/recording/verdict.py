@@ -1,0 +1,172 @@
+"""All the judging of a recording: each block is verified, unverified or damaged.
+
+docs/rescue.md lists these rules. Each describes something that happens to real tapes.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from itertools import pairwise
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from loaders.common.report import clock_time
+from loaders.machines.table import FIRMWARE
+from loaders.recording.readings.reading import Flaw, Kind, Reading
+from loaders.recording.strays.stray import Sort, Stray
+from loaders.tape.record import Check, Record
+from loaders.tape.signal import CLOCK
+
+_TOLERATED_ERRORS = {Check.NONE: 0.03, Check.XOR: 1}
+"""A block may be expected to have so many wrong bits. An XOR shows any one, and can miss two."""
+_FLAWS = {
+    Kind.GAP: "its signal breaks off at {} and goes on",
+    Kind.BREAK: "its beat jumps at {}, as at a splice",
+    Kind.CLICK: "a click at {} leaves its bits in doubt",
+    Kind.CUT: "it ends at {} in the middle of a byte",
+}
+_BY_DESIGN = 3
+"""What a custom loader's signal has this many times was written so."""
+_SAME_GAP, _RAGGED, _MOST_RAGGED = 0.03, CLOCK / 1000, 0.1
+"""Two gaps are alike within the first share. A silence swallows the bit beside it, so also within this time, up to the
+second share."""
+_SAME_LOADER, _LEAST_BYTES = 1.04, 64
+"""Blocks are one loader's if their bits are within this ratio. With fewer bytes, a record may be no block at all."""
+_OWN_LOADER = 0.2 * CLOCK
+"""A tape with so much orderly signal in no firmware's timing has a loader of its own."""
+_SHORTEST_BLOCK = 1.2 * CLOCK
+"""No firmware's block takes less. The shortest leader is the CPC's at 2000 baud, of 1.4 s."""
+_BESIDE, _LONGEST_HEADER = 0.25 * CLOCK, 3.5 * CLOCK
+
+
+class Verdict(IntEnum):
+    DAMAGED = 0
+    UNVERIFIED = 1
+    VERIFIED = 2
+
+
+class Judgement(NamedTuple):
+    verdict: Verdict
+    reason: str = ""
+    """Why it is damaged, unless that is just that its check fails."""
+
+
+def is_firmware_format(record: Record) -> bool:
+    """Return whether a record has the bits of a machine's own firmware, and not those of a custom loader."""
+    return bool(record.machine and FIRMWARE[record.machine].has_own_timing(record))
+
+
+def _described(flaw: Flaw) -> str:
+    return _FLAWS[flaw.kind].format(clock_time(flaw.time / CLOCK))
+
+
+def _has_repeat(data: bytes, size: int) -> bool:
+    """Return whether so many bytes could have been heard twice. The byte at the splice may be neither's."""
+    values = np.frombuffer(data, np.uint8)
+    return b"\1" * (size - 1) in (values[size:] == values[:-size]).tobytes()
+
+
+def judge(reading: Reading, before: Record | None) -> Judgement:
+    """Return the verdict on a reading, by its check, its announced length and its flaws. `before` precedes it."""
+    record, flaws = reading.record, reading.flaws
+    check = reading.scheme.strength if record.ok else Check.NONE
+    surplus = reading.scheme.surplus(record, before)
+    if check is Check.CRC:
+        return Judgement(Verdict.VERIFIED)
+    if record.ok is False and reading.scheme.strength is not Check.NONE:
+        return Judgement(Verdict.DAMAGED, "".join(map(_described, flaws[:1])))
+    if reading.scheme.strength is Check.CRC and is_firmware_format(record):
+        return Judgement(Verdict.DAMAGED, "it starts as the firmware's blocks do, and no CRC holds")
+    if surplus == 0:
+        # The right length shows that a ragged end lost nothing. With an XOR, it shows that of any other one flaw.
+        others = [flaw for flaw in flaws if flaw.kind is not Kind.CUT]
+        flaws = tuple(others) if check is Check.NONE or len(others) < len(flaws) else ()
+    if flaws:
+        return Judgement(Verdict.DAMAGED, _described(flaws[0]))
+    if reading.risk >= _TOLERATED_ERRORS[check]:
+        return Judgement(Verdict.DAMAGED, "noise leaves some of its bits too faint to trust")
+    if surplus and (_has_repeat(record.data, surplus) if surplus > 0 else check is Check.NONE):
+        return Judgement(Verdict.DAMAGED, "it is not as long as it says, so part of it was lost or heard twice")
+    return Judgement(Verdict.UNVERIFIED if check is Check.NONE else Verdict.VERIFIED)
+
+
+def _loader_of(record: Record) -> int:
+    return round(log(record.zero + record.one, _SAME_LOADER))
+
+
+def judge_all(readings: Sequence[Reading]) -> Iterator[Judgement]:
+    """Yield the verdict on each of a tape's readings.
+
+    A custom loader may write anything, so its block is damaged only where it differs from that loader's other blocks.
+    """
+    custom = [
+        item for item in readings if not is_firmware_format(item.record) and len(item.record.data) >= _LEAST_BYTES
+    ]
+    checks = Counter((_loader_of(item.record), bool(item.record.ok)) for item in custom)
+    breaks = Counter(_loader_of(item.record) for item in custom for _ in item.times_of(Kind.BREAK))
+    for reading, before in zip(readings, [None, *(item.record for item in readings)], strict=False):
+        record = reading.record
+        if is_firmware_format(record) or reading.scheme.surplus(record, before) is not None:
+            yield judge(reading, before)
+            continue
+        alike = range(_loader_of(record) - 1, _loader_of(record) + 2)
+        held, failed = (sum(checks[loader, holds] for loader in alike) for holds in (True, False))
+        margin = _LEAST_BYTES / 2 * 8 * (record.zero + record.one)  # It may open or close with bits of another kind.
+        inside = [
+            time for time in reading.times_of(Kind.BREAK) if record.data_start + margin < time < record.end - margin
+        ]
+        if len(record.data) < _LEAST_BYTES or record.is_garbled:
+            yield Judgement(Verdict.UNVERIFIED)
+        elif inside and sum(breaks[loader] for loader in alike) < _BY_DESIGN:
+            yield Judgement(Verdict.DAMAGED, _described(Flaw(inside[0], Kind.BREAK)))
+        elif not record.ok and held >= 2 * failed:
+            yield Judgement(Verdict.DAMAGED, "its checksum fails, where that of the loader's other blocks holds")
+        else:
+            yield Judgement(Verdict.VERIFIED if record.ok else Verdict.UNVERIFIED)
+
+
+def has_own_loader(readings: Sequence[Reading], strays: Sequence[Stray]) -> bool:
+    """Return whether a tape has signal that no firmware reads. That may be bare leaders or bare data, by design."""
+    if not readings or sum(stray.duration for stray in strays if stray.sort is Sort.OTHER) > _OWN_LOADER:
+        return True
+    return any(len(item.record.data) >= _LEAST_BYTES and not is_firmware_format(item.record) for item in readings)
+
+
+def _rare_gaps(strays: Sequence[Stray]) -> Iterator[Stray]:
+    gaps = [stray for stray in strays if stray.sort is Sort.GAP]
+    lengths = np.sort([gap.duration for gap in gaps])
+    for gap in gaps:
+        slack = max(_SAME_GAP * gap.duration, min(_RAGGED, _MOST_RAGGED * gap.duration))
+        first, last = np.searchsorted(lengths, [gap.duration - slack, gap.duration + slack])
+        if last - first < _BY_DESIGN:
+            yield gap
+
+
+def losses(readings: Sequence[Reading], strays: Sequence[Stray]) -> Iterator[tuple[Stray, str]]:
+    """Yield each stray that may be, or may hide, a lost block or a lost part of one, and the reason."""
+    for gap in _rare_gaps(strays):
+        yield gap, "data breaks off and goes on, and no checksum says whether any is lost"
+    heard = [stray for stray in strays if stray.sort is not Sort.GAP]
+    is_plain = not has_own_loader(readings, strays)
+    records = [item.record for item in readings if is_firmware_format(item.record)]
+    nameless = np.array([b.start for a, b in pairwise([None, *records]) if b and not (b.header or (a and a.header))])
+    for stray, following in pairwise([*heard, None]):
+        assert stray
+        pause = following.start - stray.end if following else np.inf
+        leads_to_data = following is not None and following.sort is Sort.DATA
+        if stray.sort is Sort.NOISE and (stray.duration > _SHORTEST_BLOCK or (leads_to_data and pause < _BESIDE)):
+            yield stray, "noise as loud as the data may hide a block, or the start of one"
+        elif stray.sort is Sort.MUSIC and stray.duration > _SHORTEST_BLOCK:
+            if (abs(nameless - stray.end - _LONGEST_HEADER / 2) < _LONGEST_HEADER / 2 + _BESIDE).any():
+                yield stray, "another sound may hide the header of the next block, which has none"
+        elif (
+            stray.sort is Sort.LEADER
+            and leads_to_data
+            and stray.duration > _BESIDE
+            and 0 < pause < _SHORTEST_BLOCK * 1.5
+        ):
+            yield stray, "a block has lost its start, so its data cannot be read"
+        elif is_plain and stray.sort in (Sort.LEADER, Sort.DATA):
+            yield stray, f"{'a leader' if stray.sort is Sort.LEADER else 'some data'} is all that is left of a block"
