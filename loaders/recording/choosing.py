@@ -19,7 +19,7 @@ from loaders.recording.readings.clicks import drowned_edges, loud_clicks
 from loaders.recording.readings.ends import with_flaws_at_its_ends
 from loaders.recording.readings.flaws import with_flaws_of_pulses
 from loaders.recording.readings.mending import mend
-from loaders.recording.readings.reading import Kind, Reading
+from loaders.recording.readings.reading import Flaw, Kind, Reading
 from loaders.recording.readings.second_pass import readings_after
 from loaders.recording.readings.steadying import steadied
 from loaders.recording.verdict import Verdict, is_firmware_format, judge
@@ -62,27 +62,42 @@ def is_sound(reading: Reading, before: Record | None) -> bool:
     return rank(reading, before)[0] >= 2 * (Verdict.UNVERIFIED if is_unchecked else Verdict.VERIFIED)
 
 
-def _without_tail(reading: Reading, before: Record | None) -> Reading:
-    """Return the reading less a byte or two that hiss added, if it then has its announced length and its check holds."""
-    record = reading.record
-    surplus = reading.scheme.surplus(record, before) or 0
-    if reading.scheme.strength is Check.XOR and 0 < surplus <= _HISS_BYTES:
-        trimmed = replace(record, data=record.data[:-surplus], spare=())
-        if trimmed.ok:
-            return reading._replace(record=trimmed).flawed(Kind.CUT, [record.end])
-    return reading
+def _as_announced(reading: Reading, before: Record | None) -> Reading | None:
+    """Return the reading without whatever follows its last byte, if it is known to be whole, or else None.
+
+    It is if a CRC holds or it has its announced length. The hiss after an XOR that holds may have added a byte or two.
+    """
+    record, strength = reading.record, reading.scheme.strength
+    surplus = reading.scheme.surplus(record, before)
+    if strength is Check.XOR and surplus and 0 < surplus <= _HISS_BYTES:
+        record, surplus = replace(record, data=record.data[:-surplus], spare=()), 0
+        reading = reading.flawed(Kind.CUT, [record.end])
+    if not (record.ok if strength is Check.CRC else surplus == 0 and (record.ok or strength is Check.NONE)):
+        return None
+    flaws = tuple(flaw for flaw in reading.flaws if flaw != Flaw(record.end, Kind.GAP))
+    fragments = tuple(part for part in reading.fragments if part.start < record.end)
+    whole = reading._replace(record=replace(record, broken=False), flaws=flaws, fragments=fragments)
+    return whole.flawed(Kind.CUT, [record.end] if record.spare else [])
 
 
 def of_pulses(records: Sequence[Record], heard: Heard) -> list[Reading]:
     """Return the records that some pulses gave, each with the flaws that those pulses show."""
-    readings = []
-    starts = [*(record.start for record in records[1:]), np.inf]
-    for record, before, until in zip(records, [None, *records], starts, strict=False):
+    readings: list[Reading] = []
+    starts = [*(record.start for record in records if record.ok or is_firmware_format(record)), np.inf]
+    for record in records:
+        before, until = readings[-1].record if readings else None, starts[bisect_left(starts, record.data_start)]
+        if readings and record.data_start < readings[-1].end:
+            continue  # Its pilot is only a run of 1s, past a gap in the last record.
         risk = _WEAK_BIT_RISK * record.weak_bits + (_NOISY_PILOT_RISK if record.pilot.flaws else 0)
-        reading = _without_tail(Reading(record, risk=risk).flawed(Kind.BREAK, record.odd_stops), before)
-        is_whole = reading.scheme.strength is Check.CRC or reading.scheme.surplus(record, before) == 0
-        if not (record.ok and is_whole and (reading.scheme.strength is Check.CRC or not record.spare)):
-            reading = with_flaws_at_its_ends(with_flaws_of_pulses(reading, heard), heard, until)
+        reading = Reading(record, risk=risk).flawed(Kind.BREAK, record.odd_stops)
+        whole = _as_announced(reading, before)
+        if not whole:
+            is_own = is_firmware_format(record) or reading.scheme.surplus(record, before) is not None
+            reading = with_flaws_at_its_ends(
+                with_flaws_of_pulses(reading, heard), heard, until if is_own else record.end
+            )
+        elif whole.flaws or not whole.record.ok:  # Otherwise no flaw could change its verdict.
+            reading = with_flaws_at_its_ends(with_flaws_of_pulses(whole, heard), heard, record.end)
         readings.append(reading)
     return readings
 
@@ -177,7 +192,8 @@ class _Chooser:
         record = reading.record
         if record.ok is False:
             reading = reading._replace(record=reading.scheme.repair(record, [other.record for other in others]))
-        reading = _without_tail(reading, self.before(record.data_start))
+        whole = _as_announced(reading, self.before(record.data_start))
+        reading = whole or reading
         if first and first.record.data == reading.record.data:
             # Two ways of hearing that agree vouch for each other, and the pulses show an end that the filter blurs.
             is_clear = not first.record.weak_bits
@@ -190,7 +206,8 @@ class _Chooser:
             if first and not first.record.is_garbled:
                 reading = self._with_loud_clicks(reading).flawed(Kind.CLICK, drowned_edges(record, self._heard))
         following = self.readings[self._index(reading.end) :][:1]
-        return with_flaws_at_its_ends(reading, self._heard, following[0].record.start if following else np.inf)
+        until = record.end if whole else following[0].record.start if following else np.inf
+        return with_flaws_at_its_ends(reading, self._heard, until)
 
     def further(self, place: _Place) -> Iterator[Reading]:
         """Yield readings of a place from its wave. Noise trips each in other places, so last comes one of them all."""

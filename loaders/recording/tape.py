@@ -16,7 +16,8 @@ from loaders.host import printable
 from loaders.images.tape import Tape
 from loaders.machines.firmware import TapeFile
 from loaders.machines.table import FIRMWARE, SCHEMES
-from loaders.recording.blocks.clarity import Clarity, holds_data
+from loaders.recording.blocks.clarity import LEAST_VARIETY, Clarity, holds_data
+from loaders.recording.blocks.part import Part
 from loaders.recording.blocks.parts import Describer, Stretch
 from loaders.recording.choosing import best_readings, of_pulses
 from loaders.recording.edges.calibration import calibrate
@@ -33,7 +34,7 @@ from loaders.recording.verdict import Judgement, Verdict, has_own_loader, is_fir
 from loaders.tape import signal
 from loaders.tape.decoder import decode
 from loaders.tape.model import Block, BlockList
-from loaders.tape.record import Record, is_varied
+from loaders.tape.record import Record
 from loaders.tape.signal import CLOCK, Pulses, Samples
 from loaders.tape.timing import Timing
 
@@ -63,6 +64,15 @@ def _overlaps(spans: Sequence[tuple[float, float]], start: float, end: float) ->
     return at < len(spans) and spans[at][0] < end
 
 
+def _shows_a_machine(reading: Reading) -> bool:
+    """Music can pass for the start of a record, but not for a header, a sound record, or one with all kinds of bytes."""
+    record = reading.record
+    is_real = (record.ok is not False and not (record.weak_bits or reading.flaws)) or len(
+        set(record.data)
+    ) >= LEAST_VARIETY
+    return bool(record.header) or (is_firmware_format(record) and is_real)
+
+
 class Recording(Tape):
     """Its blocks play what was heard, without the wear. Its times are still those of the recording."""
 
@@ -76,7 +86,10 @@ class Recording(Tape):
         strays = [*strays_of(transcript, _usual_timings()), *transcript.sounds, *gaps(stretches)]
         strays.sort(key=lambda stray: stray.start)
         self.losses = list(losses(self._readings, strays))
-        if not has_own_loader(self._readings, strays):
+        self._has_signal = has_signal = any(map(_shows_a_machine, self._readings)) or holds_data(stretches)
+        if not has_signal:  # Whatever looks like bits in music is chance, so its pulses are kept as they are.
+            stretches = [Stretch(s.signal, [Part(0, s.signal.pulses.count, s.signal.pulses)]) for s in stretches]
+        elif self._readings and not has_own_loader(self._readings, strays):
             spans = [(stray.start, stray.end) for stray, _ in self.losses]
             spans = sorted(spans + [(item.record.start, item.end) for item in transcript.others])
             stretches = [s for s in stretches if s.end - s.start > _LONGEST_CLICK or _overlaps(spans, s.start, s.end)]
@@ -84,7 +97,10 @@ class Recording(Tape):
         self._written.block_list.machine = machine
         super().__init__(name, format, self._written.block_list)
         self._image = Tape(name, format, self.block_list)
-        self._report(stretches)
+        if has_signal:
+            self._report_losses()
+        else:
+            self.report.faults.append("from start to end, it has no tape signal; check the cable and the volume")
 
     def _heard(self, record: Record) -> Record:
         at = self._written.heard_at
@@ -118,10 +134,14 @@ class Recording(Tape):
                 readings.append(self._readings[at]._replace(record=record) if is_read else Reading(record))
         return dict(zip((id(item.record) for item in readings), judge_all(readings), strict=True))
 
+    def _is_judged(self, record: Record) -> bool:
+        """Another computer's tape has rules of its own, and music has none."""
+        return self._has_signal and (self.machine is not None or is_firmware_format(record))
+
     def _judged(self, item: TapeFile) -> TapeFile:
         records = [self._as_heard[id(record)] for record in item.records]
         item = item._replace(records=records, bad_record=item.bad_record and self._as_heard[id(item.bad_record)])
-        for record in records if self.machine else filter(is_firmware_format, records):
+        for record in filter(self._is_judged, records):
             verdict, reason = self._judgements.get(id(record), Judgement(Verdict.UNVERIFIED))
             if verdict is Verdict.DAMAGED and reason:
                 problem = f"{item.problem}; {reason}" if item.file.ok is False else reason
@@ -141,13 +161,7 @@ class Recording(Tape):
                 yield stray.end if stray.sort is Sort.LEADER else stray.start, reason
             reached = max(reached, stray.end)
 
-    def _report(self, stretches: Sequence[Stretch]) -> None:
-        has_a_block = any(
-            is_firmware_format(record) and (record.ok or is_varied(record.data)) for record in self.records
-        )
-        if not (has_a_block or any(stray.sort is Sort.LEADER for stray, _ in self.losses) or holds_data(stretches)):
-            self.report.faults.append("from start to end, it has no tape signal; check the cable and the volume")
-            return
+    def _report_losses(self) -> None:
         found = list(self._unexplained_losses())
         for time, reason in found[:_MOST_LOSSES]:
             place = self.block_list.place_of(self.block_at(time - 1))

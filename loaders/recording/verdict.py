@@ -38,7 +38,10 @@ _OWN_LOADER = 0.2 * CLOCK
 """A tape with so much orderly signal in no firmware's timing has a loader of its own."""
 _SHORTEST_BLOCK = 1.2 * CLOCK
 """No firmware's block takes less. The shortest leader is the CPC's at 2000 baud, of 1.4 s."""
-_BESIDE, _LONGEST_HEADER = 0.25 * CLOCK, 3.5 * CLOCK
+_LONGEST_HEADER = 3.5 * CLOCK
+"""A header and the pause after it take no longer than this."""
+_BESIDE, _LONGEST_DROP_OUT = 0.25 * CLOCK, 1.6 * CLOCK
+"""Signal within the first is straight after other signal. Data later than the second is no part of a leader's block."""
 
 
 class Verdict(IntEnum):
@@ -129,7 +132,7 @@ def judge_all(readings: Sequence[Reading]) -> Iterator[Judgement]:
 
 def has_own_loader(readings: Sequence[Reading], strays: Sequence[Stray]) -> bool:
     """Return whether a tape has signal that no firmware reads. That may be bare leaders or bare data, by design."""
-    if not readings or sum(stray.duration for stray in strays if stray.sort is Sort.OTHER) > _OWN_LOADER:
+    if sum(stray.duration for stray in strays if stray.sort is Sort.OTHER) > _OWN_LOADER:
         return True
     return any(len(item.record.data) >= _LEAST_BYTES and not is_firmware_format(item.record) for item in readings)
 
@@ -154,19 +157,19 @@ def losses(readings: Sequence[Reading], strays: Sequence[Stray]) -> Iterator[tup
     nameless = np.array([b.start for a, b in pairwise([None, *records]) if b and not (b.header or (a and a.header))])
     for stray, following in pairwise([*heard, None]):
         assert stray
-        pause = following.start - stray.end if following else np.inf
-        leads_to_data = following is not None and following.sort is Sort.DATA
-        if stray.sort is Sort.NOISE and (stray.duration > _SHORTEST_BLOCK or (leads_to_data and pause < _BESIDE)):
-            yield stray, "noise as loud as the data may hide a block, or the start of one"
-        elif stray.sort is Sort.MUSIC and stray.duration > _SHORTEST_BLOCK:
-            if (abs(nameless - stray.end - _LONGEST_HEADER / 2) < _LONGEST_HEADER / 2 + _BESIDE).any():
-                yield stray, "another sound may hide the header of the next block, which has none"
-        elif (
-            stray.sort is Sort.LEADER
-            and leads_to_data
-            and stray.duration > _BESIDE
-            and 0 < pause < _SHORTEST_BLOCK * 1.5
-        ):
-            yield stray, "a block has lost its start, so its data cannot be read"
+        to_data = following.start - stray.end if following and following.sort is Sort.DATA else np.inf
+        is_long = stray.duration > _SHORTEST_BLOCK
+        is_for_a_header = ((stray.end - _BESIDE < nameless) & (nameless < stray.end + _LONGEST_HEADER)).any()
+        if stray.sort is Sort.NOISE:
+            if is_long or to_data < _BESIDE:
+                yield stray, "noise as loud as the data may hide a block, or the start of one"
+        elif stray.sort is not Sort.OTHER and is_long and is_for_a_header:
+            yield stray, "this sound may be, or may hide, the header of the next block, which has none"
         elif is_plain and stray.sort in (Sort.LEADER, Sort.DATA):
-            yield stray, f"{'a leader' if stray.sort is Sort.LEADER else 'some data'} is all that is left of a block"
+            if 0 < to_data < _LONGEST_DROP_OUT:
+                yield stray, "a block has lost its start, so its data cannot be read"
+            elif readings:  # With none, it is as likely another computer's.
+                yield (
+                    stray,
+                    f"{'a leader' if stray.sort is Sort.LEADER else 'some data'} is all that is left of a block",
+                )

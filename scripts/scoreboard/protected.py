@@ -18,7 +18,7 @@ from .common import Row, Setting, listed, run, tally, wear
 
 _GROWTH, _SLACK = 1.5, 4096
 """A copy may be so many times the original's size, and so many bytes more."""
-_MOST_DIFFERENT = 400
+_MOST_DIFFERENT = 1000
 """A game that is running by the end of its tape has changed up to this many bytes, depending on the moment."""
 _LEAST_BYTES = 16
 

@@ -12,9 +12,9 @@ from hypothesis import given, settings
 
 import loaders
 from loaders import Audio, File, LoaderError, LossError
+from loaders.audio.source import open_source
 from loaders.recording.edges.calibration import calibrate
 from loaders.recording.edges.first_pass import read_through
-from loaders.audio.source import open_source
 from loaders.tape import signal
 from tests.loaders import build as b
 from tests.loaders import wear
@@ -127,7 +127,13 @@ def test_a_signal_that_is_not_understood_is_kept_as_pulses():
     wave = wear.samples_of(loaders.read(b.tzx(b.standard(b.flagged(0xFF, DATA)), odd, b.pause(500))))
     image = loaders.read(wear.as_file(wear.noise(wave, 30)))
     kept = np.concatenate(
-        list(signal.pulses(loaders.read(loaders.to_bytes(loaders.pick(image, [2]), "tzx")).block_list.segments()))
+        list(
+            signal.pulses(
+                loaders.read(
+                    loaders.to_bytes(loaders.pick(image, range(2, len(image.blocks) + 1)), "tzx")
+                ).block_list.segments()
+            )
+        )
     )
     assert any(abs(kept[at : at + 980] - lengths[5:985]).max() < 130 for at in range(20))
     with pytest.raises(LossError, match="block 2"):

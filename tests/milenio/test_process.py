@@ -105,15 +105,13 @@ def test_ctrl_c_gets_out_of_writing_flac(ctrl_c):
     assert not tree(".")
 
 
-@pytest.mark.parametrize("after", [0.001, 0.02, 0.1])
 @pytest.mark.parametrize("name", ["a.wav", "a.flac"])
-def test_ctrl_c_gets_out_of_reading_a_recording(ctrl_c, name, after):
+def test_ctrl_c_gets_out_of_reading_a_recording(ctrl_c, name):
     loaders.write(loaders.read(TAP), name)
-    loaders.read(name, end=1)  # Everything is imported by now.
+    threads = threading.active_count()
     with pytest.raises(KeyboardInterrupt):
-        threading.Timer(after, signal.raise_signal, [signal.SIGINT]).start()
-        for _ in range(200):
-            loaders.read(name)
+        loaders.read(name, progress=lambda *_: signal.raise_signal(signal.SIGINT))
+    assert threading.active_count() == threads
 
 
 def test_a_failing_disk_is_not_taken_for_the_end_of_a_recording(monkeypatch):

@@ -152,7 +152,8 @@ def files(records: Sequence[Record]) -> list[TapeFile]:
 
 def has_own_timing(record: Record) -> bool:
     """Custom loaders borrow the ROM's timing too. A long block with no flag or XOR of the ROM's is one of theirs."""
-    return has_rom_timing(record) and (check(record) is not None or len(record.data) < _LONGEST_STUB)
+    is_led = record.pilot.pulses > _SURE_PILOT or header_of(record) is not None
+    return is_led and has_rom_timing(record) and (check(record) is not None or len(record.data) < _LONGEST_STUB)
 
 
 def leader(record: Record) -> float:

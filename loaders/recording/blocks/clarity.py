@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from loaders.recording.blocks.parts import PILOT, Stretch
-from loaders.recording.edges.edge_detector import regular
-from loaders.tape.record import SILENCE
+from loaders.tape.record import cycles
 from loaders.tape.signal import CLOCK, Bits, Lengths, Pulses, Segment
 from loaders.tape.symbols import Symbols
 
@@ -14,16 +13,16 @@ SHORTEST_WRITTEN = 3
 """A pulse of fewer samples is a click."""
 _PAUSE = CLOCK / 2
 """So much of the silence after data or a tone is as clear as they are."""
-_LEAST_VARIETY, _WEIGHED_BYTES = 32, 1 << 14
+LEAST_VARIETY, _WEIGHED_BYTES = 32, 1 << 14
 """Data has so many different bytes among so many. A chord's beat repeats, and makes fewer."""
-_ROW, _MOST_ROWS = 1024, 64
-"""Pulses are weighed so many at a time, in up to so many places of each stretch."""
-_BIN, _COMMONEST, _FEW_LENGTHS = 1.12, 8, 0.9
-"""A computer's pulses have few lengths. Sorted in steps of this ratio, nine in ten are in the eight commonest."""
-_LEAST_REGULAR = 0.25
-"""In data, at least this share of the cycles come again straight after."""
-_PATTERN, _LEAST_PATTERNS = 16, 150
-"""In a row of data, so many runs of 16 long and short pulses differ. A note or a chord's beat repeats, and has fewer."""
+_ROW, _MOST_ROWS, _LEAST_ROWS = 1024, 128, 0.15
+"""Pulses are weighed so many at a time, in up to so many places. On a tape, this share of those have the same kinds of
+cycle. In music they change with each note."""
+_RAREST, _APART, _APART_SAMPLES = 8, 1.15, 1.5
+"""A computer's cycles are of distinct kinds, each at least 8 in 100. Between two kinds lies this ratio and so many
+samples, where no more than 1 in 100 falls. The cycles of noise and speech have every length."""
+_PATTERN, _LEAST_PATTERNS = 24, 120
+"""In a row of data, so many runs of 24 long and short cycles differ. A note or a chord's beat repeats, and has fewer."""
 
 
 def _variety(segment: Segment) -> int:
@@ -34,16 +33,16 @@ def _variety(segment: Segment) -> int:
     return len(set(segment.data[:_WEIGHED_BYTES])) if isinstance(segment, Bits) else 0
 
 
-def _is_data(pulses: Lengths) -> bool:
-    bins = np.log(np.maximum(pulses, 1)) // np.log(_BIN)
-    commonest = np.sort(np.bincount(bins.astype(np.intp)))[-_COMMONEST:]
-    if commonest.sum() < _FEW_LENGTHS * len(pulses) or regular(pulses).mean() < _LEAST_REGULAR:
-        return False
-    cycles = pulses[:-1] + pulses[1:]
-    short, long = np.percentile(cycles, (5, 95))
-    letters = (cycles > (short + long) / 2).tobytes()
-    patterns = {letters[at : at + _PATTERN] for at in range(len(letters) - _PATTERN)}
-    return bool(long > _BIN**2 * short) and len(patterns) >= _LEAST_PATTERNS
+def _divide(both: Lengths, sample: float) -> float | None:
+    """Return the length that parts these cycles into two kinds, if they come in an order that does not repeat."""
+    lengths = np.percentile(both, range(_RAREST, 101 - _RAREST))
+    at = int((lengths[1:] / lengths[:-1].clip(1)).argmax())
+    short, long = lengths[at : at + 2].tolist()
+    if long < max(_APART * short, short + _APART_SAMPLES * sample):
+        return None
+    letters = (both > (short + long) / 2).tobytes()
+    patterns = {letters[first : first + _PATTERN] for first in range(len(letters) - _PATTERN)}
+    return float(short + long) / 2 if len(patterns) >= _LEAST_PATTERNS else None
 
 
 def holds_data(stretches: Sequence[Stretch]) -> bool:
@@ -51,15 +50,16 @@ def holds_data(stretches: Sequence[Stretch]) -> bool:
     segments = [part.segment for stretch in stretches for part in stretch.parts]
     described = sum(segment.count for segment in segments if not isinstance(segment, Pulses))
     is_orderly = 2 * described > sum(segment.count for segment in segments)
-    if is_orderly and any(_variety(segment) >= _LEAST_VARIETY for segment in segments):
+    if is_orderly and any(_variety(segment) >= LEAST_VARIETY for segment in segments):
         return True
-    for stretch in stretches:  # Where wear blurs its lengths too much for them to be described, they are still few.
-        runs = stretch.signal.pulses.runs
-        for start in range(0, len(runs) - _ROW // 2, max(_ROW // 2, len(runs) // _MOST_ROWS)):
-            row = runs[start : start + _ROW].astype(np.float64)
-            if _is_data(row[row < SILENCE]):
-                return True
-    return False
+    # Where wear blurs its lengths too much for them to be described, they still fall into kinds.
+    rows = [(s.signal, at) for s in stretches for at in range(0, s.signal.pulses.count - _ROW // 2, _ROW // 2)]
+    rows, divides = rows[:: 1 + len(rows) // _MOST_ROWS], []
+    for signal, at in rows:
+        row = signal.pulses.runs[at : at + _ROW].astype(np.float64)
+        divides += list(filter(None, (_divide(cycles(row[parity:]), signal.sample) for parity in (0, 1))))[:1]
+    alike = (sum(1 <= other / divide < _APART for other in divides) for divide in divides)
+    return max(alike, default=0) > _LEAST_ROWS * len(rows)
 
 
 class Clarity:

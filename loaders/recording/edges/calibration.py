@@ -6,6 +6,7 @@ import numpy as np
 
 from loaders.audio.source import Source, Wave
 from loaders.recording.edges.edge_detector import BLOCK, USUAL_SMOOTHING, EdgeDetector, regular
+from loaders.recording.edges.schmitt import schmitt_trigger
 from loaders.tape.signal import CLOCK, Lengths
 
 _PROBES, _PROBE_BLOCKS = 32, 48
@@ -29,7 +30,9 @@ _MORE_EDGES = 1.03
 """Steps find a few edges that the threshold misses. If they find more than this many times as many, those are false."""
 _SPIKY, _TONE_PERCENTILE = 2.3, 90
 """A deck that plays each edge as a spike has peaks of so many times its mean level. A square wave has 1, and a sine
-1.6. It shows most in the longest pulses, such as a pilot's."""
+1.6. It shows most in a pilot's pulses."""
+_LONGEST_PILOT_SECONDS = 0.0008
+"""Longer pulses than this sag on any deck, so they are left out of that measure."""
 _HYSTERESES, _AS_STEADY = (0.25, 0.4, 0.55), 0.95
 """Such a deck rings after each spike. Of these shares of its peaks, the least is taken that leaves its tones steady."""
 MOMENT = 8
@@ -67,6 +70,8 @@ def _steady_time(pulses: Lengths) -> float:
 def _is_spiky(wave: Wave, rate: int, plain: Calibration) -> bool:
     filtered = EdgeDetector(rate, plain.smoothing).filtered(wave)
     is_loud = filtered.levels > plain.loudest / 4
+    flips = schmitt_trigger(filtered.wave, plain.loudest / 2, False)
+    is_loud &= np.bincount(flips // BLOCK, minlength=len(is_loud)) >= BLOCK / rate / _LONGEST_PILOT_SECONDS
     is_loud[1:-1] &= is_loud[2:] & is_loud[:-2]
     crests = abs(filtered.wave).reshape(-1, BLOCK).max(axis=1)[is_loud] / filtered.levels[is_loud]
     return bool(len(crests) and np.percentile(crests, _TONE_PERCENTILE) > _SPIKY)
@@ -77,8 +82,9 @@ def _for_the_deck(wave: Wave, rate: int, plain: Calibration) -> Calibration:
     if _is_spiky(wave, rate, plain):
         ways = [plain._replace(hysteresis=share) for share in _HYSTERESES]
         times = [_steady_time(way.detector(rate).feed(wave)) for way in (plain, *ways)]
-        least = _AS_STEADY * max(times)
-        return next((way for way, time in zip(ways, times[1:], strict=True) if time >= least), plain)
+        for way, time in zip(ways, times[1:], strict=True):
+            if time >= _AS_STEADY * max(times):
+                return way
 
     def loud_edges(way: Calibration) -> int:
         starts = np.cumsum((detector := way.detector(rate)).feed(wave)) * (rate / CLOCK / BLOCK)

@@ -15,8 +15,12 @@ _LIKE_A_BIT, _SHORTEST_FRAGMENT = 0.15, 24
 """Data goes on where so many cycles in a row are within this share of a bit's."""
 _LONGEST_GAP = 3 * CLOCK
 """Data that comes after a longer silence is another block's."""
-_LEADER_CYCLES = 200
-"""So many equal cycles, straight after a gap, are the next leader."""
+_LEADER, _LEADER_OF_BITS = 400, 2800
+"""So many pulses at the pilot's pitch are the next leader. It takes more where a run of 1s has that pitch too."""
+_OF_EACH_KIND = 6
+"""A run with fewer short cycles, or fewer long ones, is no data."""
+_MARGIN = 4
+"""So many cycles next to a gap may be of its making."""
 _STRAY_BITS = 2
 """So many may follow a whole block, as its signal dies away."""
 _BYTE = 0.02 * CLOCK
@@ -34,6 +38,11 @@ def _far_side(reading: Reading, heard: Heard, until: float) -> Iterator[Fragment
         if signal.start > reached + _LONGEST_GAP:
             return
         pulses, found = signal.pulses.runs.astype(np.float64), []
+        is_pilot = abs((pulses[:-1] + pulses[1:]) / (2 * record.pilot.pulse) - 1) < _LIKE_A_BIT
+        leaders = runs_of(
+            is_pilot, _LEADER_OF_BITS if abs(record.one / record.pilot.pulse - 1) < _LIKE_A_BIT else _LEADER
+        )
+        pulses = pulses[: leaders[0][0]] if leaders else pulses
         for parity in (0, 1):
             both = pulses[parity:-1:2] + pulses[parity + 1 :: 2]
             is_bit = np.minimum(abs(both / short - 1), abs(both / long - 1)) < _LIKE_A_BIT
@@ -44,9 +53,12 @@ def _far_side(reading: Reading, heard: Heard, until: float) -> Iterator[Fragment
             start, end = float(starts[first]), float(starts[first + 2 * len(is_long)])
             if start > reached + _LONGEST_GAP:
                 return
-            if start >= reached - 1 and is_long[:_LEADER_CYCLES].any() and not is_long[:_LEADER_CYCLES].all():
-                yield Fragment(start, end, reading.scheme.reader.bits_of(is_long)[1])
+            if start >= reached - 1 and np.bincount(is_long, minlength=2).min() >= _OF_EACH_KIND:
+                skipped, bits = reading.scheme.reader.bits_of(is_long[_MARGIN:])
+                yield Fragment(float(starts[first + 2 * (_MARGIN + skipped)]), end, bits)
                 reached = end
+        if leaders:
+            return
 
 
 def _has_lost_its_start(reading: Reading, heard: Heard) -> bool:

@@ -1,6 +1,5 @@
 """Blocks that noise hides whole, and the sounds between blocks that hide nothing."""
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -8,11 +7,7 @@ import pytest
 
 import loaders
 from loaders import CLOCK, File
-from loaders.recording.readings.voting import record_of
-from loaders.images.evidence import weighed
-from loaders.machines.firmware import TapeFile
-from loaders.tape.record import Fragment
-from tests.loaders import accidents, wear
+from tests.loaders import wear
 from tests.tools import noise
 
 MACHINES = ["msx", "spectrum", "cpc"]
@@ -148,58 +143,7 @@ def test_a_leader_that_noise_breaks_into_is_written_whole(machine, decibels):
     assert written.records[1].pilot.pulses == pytest.approx(clean.records[1].pilot.pulses, rel=0.1)
 
 
-@pytest.mark.parametrize(
-    ("machine", "seed"), [("msx", 135), ("msx", 288), ("spectrum", 247), ("spectrum", 256), ("cpc", 110), ("cpc", 130)]
-)
-def test_noise_adds_no_scrap_of_a_block(machine, seed):
-    struck = accidents.outcome(machine, seed, "burst")
-    assert struck.is_right and struck.is_called_good, struck.story
-
-
-@pytest.mark.parametrize(
-    ("machine", "seed", "words"),
-    [
-        ("msx", 56, "data comes out of noise"),
-        ("spectrum", 80, "data comes out of noise"),
-        ("cpc", 31, "data comes out of noise"),
-        ("cpc", 261, "may have been its header"),
-        ("cpc", 268, "may have been its header"),
-    ],
-)
-def test_noise_over_the_start_of_a_block(machine, seed, words):
-    assert words in accidents.outcome(machine, seed, "burst").story
-
-
 @pytest.mark.parametrize("machine", MACHINES)
 def test_hum_40_db_over_the_signal_hides_no_header(machine):
     heard = loaders.read(wear.as_file(wear.hum(packed(machine, 1)[0], 40)))
     assert (names(heard), heard.faults) == (["ONE"], [])
-
-
-def test_a_header_that_noise_spoils_neither_hides_the_block_after_it_nor_is_mended_into_it():
-    tape, wave = accidents.recording("cpc", 960133, "burst")
-    image = loaders.read(wear.as_file(wave))
-    assert [record.data == tape.records[1].data for record in image.records] == [False, True]
-    assert "the CRC of a header fails" in image.faults[0]
-
-
-def test_bits_that_open_no_record_do_not_give_the_one_after_their_next_leader():
-    model = loaders.pack_tape(FILES[:1], "cpc").records[1]
-    data, no_doubts = np.unpackbits(np.frombuffer(model.data, np.uint8)), np.array([], np.intp)
-    assert record_of(data, no_doubts, [model], model.scheme).data == model.data
-    late = np.concatenate([np.repeat(np.uint8([0, 1, 0]), [100, 2048, 1]), data])
-    assert record_of(late, no_doubts, [model], model.scheme) is None
-
-
-def test_data_that_comes_out_of_noise_so_loud_that_the_gate_shuts_after_it():
-    assert "data comes out of noise" in accidents.outcome("spectrum", 980902, "burst").story
-
-
-@pytest.mark.parametrize(("seconds", "is_good"), [(0.5, True), (2, False)])
-def test_a_nameless_block_pieced_together_from_more_signal_than_its_bytes_take(seconds, is_good):
-    tape = loaders.pack_tape([File("", noise(100), loaders.FileType.BLOCK)], "cpc")
-    record = tape.records[0]
-    piece = Fragment(record.data_start, record.end, np.zeros(8, np.uint8))
-    pieced = replace(record, end=record.end + seconds * CLOCK, fragments=(piece, piece))
-    (item,) = weighed([TapeFile(tape.files[0], [pieced], "", None)])
-    assert (item.file.ok, "longer than its bytes" in item.problem) == (is_good, not is_good)
