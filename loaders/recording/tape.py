@@ -27,14 +27,14 @@ from loaders.recording.edges.raw import RawSignal
 from loaders.recording.image import Written
 from loaders.recording.readings.reading import Reading
 from loaders.recording.strays.gaps import gaps
-from loaders.recording.strays.sounds import sounds
-from loaders.recording.strays.stray import Sort, Stray
-from loaders.recording.transcript import Transcript, strays_of, transcript_of
+from loaders.recording.strays.sounds import faint_leaders, sounds
+from loaders.recording.strays.stray import Sort
+from loaders.recording.transcript import Transcript, could_have_saved, strays_of, transcript_of
 from loaders.recording.verdict import Judgement, Verdict, has_own_loader, is_firmware_format, judge_all, losses
 from loaders.tape import signal
 from loaders.tape.decoder import decode
 from loaders.tape.model import Block, BlockList
-from loaders.tape.record import Record
+from loaders.tape.record import Record, is_varied
 from loaders.tape.signal import CLOCK, Pulses, Samples
 from loaders.tape.timing import Timing
 
@@ -135,8 +135,10 @@ class Recording(Tape):
         return dict(zip((id(item.record) for item in readings), judge_all(readings), strict=True))
 
     def _is_judged(self, record: Record) -> bool:
-        """Another computer's tape has rules of its own, and music has none."""
-        return self._has_signal and (self.machine is not None or is_firmware_format(record))
+        """Another computer's tape has rules of its own, and a pattern that reads as another machine's block has none."""
+        if self.machine is None:
+            return self._has_signal and is_firmware_format(record)
+        return self._has_signal and (record.machine is self.machine or is_varied(record.data))
 
     def _judged(self, item: TapeFile) -> TapeFile:
         records = [self._as_heard[id(record)] for record in item.records]
@@ -184,11 +186,18 @@ def _transcribed(source: Source, describer: Describer, progress: Progress) -> Tr
     first_pass = read_through(source, calibration, SCHEMES, progress)
     readings = best_readings(source, calibration.mixes, first_pass, describer, progress)
     transcript = transcript_of(readings, first_pass.heard, source.frames * CLOCK / source.rate)
-    spans = [(item.record.start, item.end) for item in transcript.readings]
-    pitches = {round(CLOCK / 2 / item.record.pilot.pulse, -1) for item in readings if is_firmware_format(item.record)}
-    clarity = Clarity(describer.stretches(transcript.signals))
-    found: list[Stray] = list(sounds(source, calibration.mixes[0], first_pass.levels, spans, clarity, list(pitches)))
-    return transcript._replace(sounds=found)
+    spans, models = [], [item.record for item in transcript.standing if could_have_saved(item.record)]
+    for item in transcript.readings:
+        record = item.record
+        leader = FIRMWARE[item.scheme.machine].leader(record) if record.ok or could_have_saved(record) else 0
+        spans.append((max(min(record.start, record.data_start - leader), 0), item.end))
+    mix, clarity = calibration.mixes[0], Clarity(describer.stretches(transcript.signals))
+    pitches = list({round(CLOCK / 2 / record.pilot.pulse, -1) for record in models})
+    found = list(sounds(source, mix, first_pass.levels, spans, clarity, pitches))
+    if models and not transcript.others:
+        taken = [*spans, *((each.start, each.end) for each in (*found, *transcript.signals))]
+        found += faint_leaders(source, mix, models[0], taken)
+    return transcript._replace(sounds=sorted(found, key=lambda stray: stray.start))
 
 
 def read_recording(

@@ -79,12 +79,12 @@ def _with_whole_leaders(readings: Sequence[Reading], heard: Heard) -> list[Readi
     real: Reading | None = None
     for reading in readings:
         record = reading.record
-        if is_firmware_format(record) and is_sound(reading, real.record if real else None):
+        if is_sound(reading, real.record if real else None):
             record = _with_whole_leader(record, real.end + 4 * SILENCE if real else 0, heard)
             while kept and kept[-1] is not real and kept[-1].record.data_start > record.start:
                 kept.pop()
         kept.append(reading._replace(record=record))
-        real = kept[-1] if len(record.data) >= _SCRAP_BYTES or record.ok else real
+        real = kept[-1] if len(record.data) >= _SCRAP_BYTES else real
     return kept
 
 

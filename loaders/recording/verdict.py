@@ -5,6 +5,7 @@ docs/rescue.md lists these rules. Each describes something that happens to real 
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from enum import IntEnum
 from itertools import pairwise
 from math import log
@@ -34,6 +35,7 @@ _SAME_GAP, _RAGGED, _MOST_RAGGED = 0.03, CLOCK / 1000, 0.1
 second share."""
 _SAME_LOADER, _LEAST_BYTES = 1.04, 64
 """Blocks are one loader's if their bits are within this ratio. With fewer bytes, a record may be no block at all."""
+_SAME_PITCH = 0.05
 _OWN_LOADER = 0.2 * CLOCK
 """A tape with so much orderly signal in no firmware's timing has a loader of its own."""
 _SHORTEST_BLOCK = 1.2 * CLOCK
@@ -71,21 +73,27 @@ def _has_repeat(data: bytes, size: int) -> bool:
     return b"\1" * (size - 1) in (values[size:] == values[:-size]).tobytes()
 
 
+def _announced_part(record: Record, surplus: int | None) -> Record:
+    """Return the record as far as the firmware reads it. A loader's own data may run on from there."""
+    return replace(record, data=record.data[:-surplus]) if surplus and surplus > 0 else record
+
+
 def judge(reading: Reading, before: Record | None) -> Judgement:
     """Return the verdict on a reading, by its check, its announced length and its flaws. `before` precedes it."""
     record, flaws = reading.record, reading.flaws
-    check = reading.scheme.strength if record.ok else Check.NONE
     surplus = reading.scheme.surplus(record, before)
+    holds = record.ok or _announced_part(record, surplus).ok
+    check = reading.scheme.strength if holds else Check.NONE
     if check is Check.CRC:
         return Judgement(Verdict.VERIFIED)
-    if record.ok is False and reading.scheme.strength is not Check.NONE:
+    if record.ok is False and not holds and reading.scheme.strength is not Check.NONE:
         return Judgement(Verdict.DAMAGED, "".join(map(_described, flaws[:1])))
     if reading.scheme.strength is Check.CRC and is_firmware_format(record):
         return Judgement(Verdict.DAMAGED, "it starts as the firmware's blocks do, and no CRC holds")
-    if surplus == 0:
-        # The right length shows that a ragged end lost nothing. With an XOR, it shows that of any other one flaw.
+    if surplus is not None and surplus >= 0:
+        # A ragged end loses nothing past the announced length. With that length and an XOR, nor does another flaw.
         others = [flaw for flaw in flaws if flaw.kind is not Kind.CUT]
-        flaws = tuple(others) if check is Check.NONE or len(others) < len(flaws) else ()
+        flaws = () if check is Check.XOR and surplus == 0 and len(others) == len(flaws) else tuple(others)
     if flaws:
         return Judgement(Verdict.DAMAGED, _described(flaws[0]))
     if reading.risk >= _TOLERATED_ERRORS[check]:
@@ -93,6 +101,25 @@ def judge(reading: Reading, before: Record | None) -> Judgement:
     if surplus and (_has_repeat(record.data, surplus) if surplus > 0 else check is Check.NONE):
         return Judgement(Verdict.DAMAGED, "it is not as long as it says, so part of it was lost or heard twice")
     return Judgement(Verdict.UNVERIFIED if check is Check.NONE else Verdict.VERIFIED)
+
+
+def _doubt_of_header(reading: Reading, after: Reading | None) -> str:
+    """Return what the next block says against a block that is a header, or is where that block's header should be."""
+    record = reading.record
+    if after is None or after.record.header or not is_firmware_format(after.record):
+        return ""
+    if record.header:  # Bytes that have all moved by a bit keep their XOR, and then announce the wrong length.
+        surplus = after.scheme.surplus(after.record, record) or 0
+        announced = _announced_part(after.record, surplus)
+        return _described(reading.flaws[0]) if reading.flaws and surplus and not announced.ok else ""
+    is_led_alike = (
+        record.pilot.pulses > after.record.pilot.pulses
+        and abs(record.pilot.pulse / after.record.pilot.pulse - 1) < _SAME_PITCH
+    )
+    is_unread = not record.ok and (reading.scheme.strength is not Check.NONE) and len(record.data) < _LEAST_BYTES
+    if is_led_alike and is_unread and after.record.start - record.end < _LONGEST_HEADER:
+        return "it cannot be read, and may have been the header of the next block"
+    return ""
 
 
 def _loader_of(record: Record) -> int:
@@ -109,10 +136,13 @@ def judge_all(readings: Sequence[Reading]) -> Iterator[Judgement]:
     ]
     checks = Counter((_loader_of(item.record), bool(item.record.ok)) for item in custom)
     breaks = Counter(_loader_of(item.record) for item in custom for _ in item.times_of(Kind.BREAK))
-    for reading, before in zip(readings, [None, *(item.record for item in readings)], strict=False):
+    for reading, before, after in zip(readings, [None, *readings], [*readings[1:], None], strict=False):
         record = reading.record
-        if is_firmware_format(record) or reading.scheme.surplus(record, before) is not None:
-            yield judge(reading, before)
+        if reason := _doubt_of_header(reading, after):
+            yield Judgement(Verdict.DAMAGED, reason)
+            continue
+        if is_firmware_format(record) or reading.scheme.surplus(record, before.record if before else None) is not None:
+            yield judge(reading, before.record if before else None)
             continue
         alike = range(_loader_of(record) - 1, _loader_of(record) + 2)
         held, failed = (sum(checks[loader, holds] for loader in alike) for holds in (True, False))
@@ -151,7 +181,13 @@ def losses(readings: Sequence[Reading], strays: Sequence[Stray]) -> Iterator[tup
     """Yield each stray that may be, or may hide, a lost block or a lost part of one, and the reason."""
     for gap in _rare_gaps(strays):
         yield gap, "data breaks off and goes on, and no checksum says whether any is lost"
-    heard = [stray for stray in strays if stray.sort is not Sort.GAP]
+    tunes = np.array([(stray.start, stray.end) for stray in strays if stray.sort is Sort.MUSIC]).reshape(-1, 2)
+
+    def is_a_chord(stray: Stray) -> bool:
+        is_near = (tunes[:, 0] - _SHORTEST_BLOCK < stray.start) & (stray.end < tunes[:, 1] + _SHORTEST_BLOCK)
+        return stray.sort in (Sort.LEADER, Sort.DATA) and bool(is_near.any())
+
+    heard = [stray for stray in strays if stray.sort is not Sort.GAP and not is_a_chord(stray)]
     is_plain = not has_own_loader(readings, strays)
     records = [item.record for item in readings if is_firmware_format(item.record)]
     nameless = np.array([b.start for a, b in pairwise([None, *records]) if b and not (b.header or (a and a.header))])
@@ -162,9 +198,9 @@ def losses(readings: Sequence[Reading], strays: Sequence[Stray]) -> Iterator[tup
         is_for_a_header = ((stray.end - _BESIDE < nameless) & (nameless < stray.end + _LONGEST_HEADER)).any()
         if stray.sort is Sort.NOISE:
             if is_long or to_data < _BESIDE:
-                yield stray, "noise as loud as the data may hide a block, or the start of one"
+                yield stray, "loud noise may hide a block, or the start of one"
         elif stray.sort is not Sort.OTHER and is_long and is_for_a_header:
-            yield stray, "this sound may be, or may hide, the header of the next block, which has none"
+            yield stray, "this sound may hide the header of the next block, which has none"
         elif is_plain and stray.sort in (Sort.LEADER, Sort.DATA):
             if 0 < to_data < _LONGEST_DROP_OUT:
                 yield stray, "a block has lost its start, so its data cannot be read"

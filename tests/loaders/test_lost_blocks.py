@@ -57,7 +57,7 @@ def names(tape):
 @pytest.mark.parametrize("decibels", [-7, -18])
 def test_noise_over_a_header_and_its_leader(machine, decibels):
     heard = loaders.read(drowned(machine, 0, 0, decibels, count=1))
-    assert names(heard) == [""] and "may hide the header of the next block" in heard.faults[-1]
+    assert names(heard) == [""] and "noise may hide a block" in heard.faults[-1]
 
 
 @pytest.mark.parametrize("machine", MACHINES)
@@ -69,7 +69,7 @@ def test_noise_over_a_whole_file(machine, first, left):
 
 @pytest.mark.parametrize("machine", MACHINES)
 def test_a_file_that_fades_under_the_hiss_and_one_that_is_only_an_echo(machine):
-    assert "a leader shows through it" in loaders.read(faded(machine, 2, 3, -30)).faults[0]
+    assert "a leader is all that is left" in loaders.read(faded(machine, 2, 3, -30)).faults[0]
     assert loaders.read(faded(machine, 2, 3, -45)).faults == []
 
 
@@ -78,7 +78,7 @@ def test_an_msx_header_that_noise_turns_into_a_spectrums_block():
     header = loaders.Block.from_data(noise(16), loaders.Timing(pilot=729, pilot_pulses=30_000, zero=300, one=600))
     misread = wear.samples_of(loaders.Tape.from_blocks([header]))[: -wear.RATE // 2]
     heard = loaders.read(recorded(np.concatenate([misread, wave[int((end + 0.1) * wear.RATE) :]])))
-    assert "it is a damaged header" in heard.faults[0]
+    assert "may have been the header" in heard.faults[0]
 
 
 @pytest.mark.parametrize("machine", MACHINES)
@@ -109,7 +109,7 @@ def test_noise_over_the_start_of_a_leader_hides_nothing():
 @pytest.mark.parametrize("machine", MACHINES)
 def test_copies_keep_the_fault_unless_one_has_heard_the_place(machine):
     header, file, other = drowned(machine, 0, 0), drowned(machine, 2, 3), drowned(machine, 4, 5)
-    assert "may hide the header" in loaders.read_best([header, header]).faults[-1]
+    assert "noise may hide a block" in loaders.read_best([header, header]).faults[-1]
     assert "noise may hide a block" in loaders.read_best([file, file]).faults[0]
     for copies in ([header, other], [drowned(machine, 0, 1), other]):
         best = loaders.read_best(copies)

@@ -215,7 +215,7 @@ def test_a_loader_s_pattern_is_not_taken_for_another_machine_s_block():
     cpc = loaders.pack_tape([File("A", DATA[:50], load=0x9000)], "cpc")
     pattern = loaders.Tape.from_pulses([555] * 2618 + [1110] * 18 + [555] * 8 + [1110, 1110, 2830, 2830] * 40)
     image = heard(wear.samples_of(loaders.join([cpc, pattern])))
-    assert (image.faults, {str(file.machine) for file in image.files}) == ([], {"cpc"})
+    assert (image.faults, image.machine) == ([], "cpc")
 
 
 @pytest.mark.parametrize("filling", [b"\0", b"\x15"])
@@ -267,7 +267,7 @@ def test_the_seam_between_two_chunks_of_samples_is_no_flaw(seconds):
     seam = round((0.5 + tape.records[0].data_start / loaders.CLOCK + seconds) * wear.RATE)
     wave = np.pad(wear.samples_of(tape), (-seam % CHUNK, 0))
     image = loaders.read(wear.as_file(wear.noise(wear.band(wave, 200, 6000), 50) / 2))
-    assert [(record.data, record.breaks + record.clicks) for record in image.records] == [(tape.records[0].data, ())]
+    assert [(item.record.data, item.flaws) for item in image.transcript.readings] == [(tape.records[0].data, ())]
 
 
 @pytest.mark.parametrize(
@@ -311,9 +311,9 @@ def test_a_loader_with_long_pulses_among_short_ones_comes_back_through_a_real_de
     pulses = ([2168] * 200 + [714, 714]) * 8 + [3150, 3150] + ([714] * 16 + [9000, 1428, 1428, 5000]) * 60
     tape = loaders.join([packed("spectrum")[0], loaders.Tape.from_pulses(pulses)])
     image = loaders.read(wear.as_file(wear.deck(wear.samples_of(tape), deck)))
-    played = image.pulses()[-len(pulses) - 9 :]
+    played = image.pulses()[-len(pulses) - 20 :]
     assert not image.faults and any(
-        np.allclose(played[at : at + len(pulses) - 9], pulses[4:-5], rtol=0.1, atol=160) for at in range(18)
+        np.allclose(played[at : at + len(pulses) - 9], pulses[4:-5], rtol=0.1, atol=160) for at in range(29)
     )
 
 

@@ -15,13 +15,13 @@ _PAUSE = CLOCK / 2
 """So much of the silence after data or a tone is as clear as they are."""
 LEAST_VARIETY, _WEIGHED_BYTES = 32, 1 << 14
 """Data has so many different bytes among so many. A chord's beat repeats, and makes fewer."""
-_ROW, _MOST_ROWS, _LEAST_ROWS = 1024, 128, 0.15
-"""Pulses are weighed so many at a time, in up to so many places. On a tape, this share of those have the same kinds of
-cycle. In music they change with each note."""
+_ROW, _MOST_ROWS, _LEAST_ROWS = 1024, 128, 0.25
+"""Pulses are weighed so many at a time, in up to so many places. On a tape, this share of those that are not one
+tone have the same kinds of cycle. In music they change with each note."""
 _RAREST, _APART, _APART_SAMPLES = 8, 1.15, 1.5
 """A computer's cycles are of distinct kinds, each at least 8 in 100. Between two kinds lies this ratio and so many
 samples, where no more than 1 in 100 falls. The cycles of noise and speech have every length."""
-_PATTERN, _LEAST_PATTERNS = 24, 120
+_PATTERN, _LEAST_PATTERNS = 24, 150
 """In a row of data, so many runs of 24 long and short cycles differ. A note or a chord's beat repeats, and has fewer."""
 
 
@@ -54,12 +54,14 @@ def holds_data(stretches: Sequence[Stretch]) -> bool:
         return True
     # Where wear blurs its lengths too much for them to be described, they still fall into kinds.
     rows = [(s.signal, at) for s in stretches for at in range(0, s.signal.pulses.count - _ROW // 2, _ROW // 2)]
-    rows, divides = rows[:: 1 + len(rows) // _MOST_ROWS], []
-    for signal, at in rows:
+    divides, weighed = [], 0
+    for signal, at in rows[:: 1 + len(rows) // _MOST_ROWS]:
         row = signal.pulses.runs[at : at + _ROW].astype(np.float64)
         divides += list(filter(None, (_divide(cycles(row[parity:]), signal.sample) for parity in (0, 1))))[:1]
-    alike = (sum(1 <= other / divide < _APART for other in divides) for divide in divides)
-    return max(alike, default=0) > _LEAST_ROWS * len(rows)
+        short, long = np.percentile(cycles(row), (_RAREST, 100 - _RAREST))
+        weighed += bool(long > _APART * short)
+    alike = (sum(abs(other / divide - 1) < _APART - 1 for other in divides) for divide in divides)
+    return max(alike, default=0) > _LEAST_ROWS * weighed
 
 
 class Clarity:

@@ -19,6 +19,7 @@ from loaders.recording.copies.splicing import Reel, alone, silence, spliced
 from loaders.recording.readings.mending import mend
 from loaders.recording.readings.reading import Reading
 from loaders.recording.readings.voting import vote
+from loaders.recording.strays.stray import Sort
 from loaders.recording.tape import Recording, transcribe
 from loaders.recording.transcript import Transcript
 from loaders.recording.verdict import Verdict, is_firmware_format, judge_all
@@ -37,19 +38,24 @@ _SLOWER_DECK = 1.2
 Span = tuple[float, float]
 
 
+def _has_gap(reading: Reading, gaps: Sequence[float]) -> bool:
+    return bisect_left(gaps, reading.record.data_start) < bisect_left(gaps, reading.end + _LONG_PAUSE / 2)
+
+
 class _Copy:
     def __init__(self, number: int, tape: Tape) -> None:
         recording = transcribe(tape)
         assert isinstance(recording, Recording)
         self.reel, self.duration = Reel(recording.transcript), recording.transcript.duration
+        self._losses = sorted(stray.start for stray, _ in recording.losses)
+        gaps = sorted(stray.start for stray, _ in recording.losses if stray.sort is Sort.GAP)
         readings = recording.transcript.readings
         verdicts = (judgement.verdict for judgement in judge_all(readings))
         self.members = [
-            member_of(number, reading, verdict is not Verdict.DAMAGED)
+            member_of(number, reading, verdict is not Verdict.DAMAGED and not _has_gap(reading, gaps))
             for reading, verdict in zip(readings, verdicts, strict=True)
         ]
         self._following = {id(a): b for a, b in pairwise([None, *self.members])}
-        self._losses = sorted(stray.start for stray, _ in recording.losses)
 
     def following(self, member: Member | None) -> Member | None:
         """Return the record after this one or, for None, the first."""
@@ -126,16 +132,14 @@ def _between(
         n for n, last in lasts.items() if copies[n].following(last) is nexts.get(n) and (n in nexts or not nexts)
     ]
     # A copy that starts late or stops early has not heard what a longer one has there.
-    longest = max((spans[n][1] - spans[n][0] for n in unbroken if copies[n].losses(spans[n])), default=0)
+    longest = max((spans[n][1] - spans[n][0] for n in unbroken if n in right and copies[n].losses(spans[n])), default=0)
     whole = [n for n in unbroken if n in right and _SLOWER_DECK * (spans[n][1] - spans[n][0]) >= longest]
     if not whole:
         pieces = [copies[number].reel.piece(*spans[number]) for number in unbroken or lasts]
         fullest = max(pieces, key=lambda piece: sum(signal.pulses.duration for signal in piece.signals))
         has_more = sum(signal.pulses.duration for signal in fullest.signals) > _LONGEST_REMAINS
         is_doubted = all(copies[number].losses(spans[number]) for number in unbroken or lasts) or longest > 0
-        return [
-            fullest if has_more or (unbroken and is_doubted) else silence(min(CLOCK, *(p.duration for p in pieces)))
-        ]
+        return [fullest if has_more or is_doubted else silence(min(CLOCK, *(p.duration for p in pieces)))]
     parted = [[(copies[number], part) for part in copies[number].parted(spans[number])] for number in whole]
     if any(len(parts) != len(parted[0]) for parts in parted):
         return [_smoothest([(copies[number], spans[number]) for number in whole])]

@@ -74,13 +74,15 @@ def _has_lost_its_start(reading: Reading, heard: Heard) -> bool:
     is_whole = lead and lead.pulses.duration >= _BYTE - SILENCE and lead.pulses.runs.max() <= SILENCE
     if not is_whole and heard.unbroken(start, start + NEAR) and heard.between(record.start, start - NEAR):
         return True
+    if reading.scheme.reader.has_sync:
+        return False
     return long_share(start - _BYTE, start) > _LONG_SHARE + 2 * long_share(start - 2 * NEAR, start - NEAR)
 
 
 def with_flaws_at_its_ends(reading: Reading, heard: Heard, until: float) -> Reading:
     """Return the reading with any gap before or after it, and any cut. The next record starts at `until`."""
     record = reading.record
-    if not reading.scheme.reader.has_sync and _has_lost_its_start(reading, heard):
+    if _has_lost_its_start(reading, heard):
         reading = reading.flawed(Kind.GAP, [record.data_start])
     if reading.end == record.end and (far_side := tuple(_far_side(reading, heard, until))):
         reading = reading._replace(fragments=reading.pieces + far_side).flawed(Kind.GAP, [record.end])

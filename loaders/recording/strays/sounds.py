@@ -1,4 +1,4 @@
-"""Noise, music and speech that are about as loud as a recording's data."""
+"""What only the wave shows: noise, music and speech as loud as the data, and leaders that faded under the hiss."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,6 +10,7 @@ from loaders.recording.blocks.clarity import Clarity
 from loaders.recording.edges.edge_detector import BLOCK
 from loaders.recording.edges.raw import runs_of
 from loaders.recording.strays.stray import Sort, Stray
+from loaders.tape.record import Record
 from loaders.tape.signal import CLOCK
 
 _STEP_SECONDS, _LEAST_STEPS = 0.1, 2
@@ -22,6 +23,12 @@ _PROBES = 16
 _BAND_BINS, _PEAK, _TONAL = 32, 10, 0.5
 """A peak has ten times the median power of its band, as one bin of noise in 1,000 has. Music is over half peaks."""
 _SAME_PITCH = 0.05
+_FAINT_STEP, _FAINT_STEPS, _FRAME_SECONDS = 0.3 * CLOCK, 4, 0.05
+"""A faint leader is sought in a frame of each step, and must show in so many in a row."""
+_FAINTEST = 10 ** (-38 / 10)
+"""A leader with less than this share of another's power may be print-through, or be on the tape's other side."""
+_WHINE = 0.8
+"""A tone that fills this share of the time between two blocks is a motor's whine."""
 
 
 def _is_music(source: Source, mix: Wave, start: float, end: float, pitches: Sequence[float]) -> bool:
@@ -56,3 +63,25 @@ def sounds(
         for first, last in runs_of((steps > _LOUD * np.median(steps[is_tape])) & ~is_tape, _LEAST_STEPS):
             is_music = _is_music(source, mix, first * step, last * step, pitches)
             yield Stray(first * step, last * step, Sort.MUSIC if is_music else Sort.NOISE)
+
+
+def faint_leaders(source: Source, mix: Wave, model: Record, taken: Sequence[tuple[float, float]]) -> Iterator[Stray]:
+    """Yield the tones at this record's pilot's pitch that show through the hiss, outside the times that are taken."""
+    size = round(_FRAME_SECONDS * source.rate / 2) * 2
+    window = np.hanning(size)
+    ratios = np.fft.rfftfreq(size, 1 / source.rate) * (2 * model.pilot.pulse / CLOCK)
+    at_pitch, beside = abs(ratios - 1) < _SAME_PITCH, abs(ratios - 1) < 8 * _SAME_PITCH
+
+    def powers(times: Sequence[float]) -> tuple[Wave, Wave]:
+        firsts = (round(time * source.rate / CLOCK) for time in times)
+        power = np.array([abs(np.fft.rfft(source.read(at, at + size) @ mix * window)[beside]) ** 2 for at in firsts])
+        return power[:, at_pitch[beside]].max(axis=1), np.median(power, axis=1)
+
+    own, reached = powers([model.data_start - _FAINT_STEP])[0][0], source.first * CLOCK / source.rate
+    for start, end in [*sorted(taken), (source.frames * CLOCK / source.rate, np.inf)]:
+        times, reached = np.arange(reached + _FAINT_STEP / 2, start - _FAINT_STEP / 2, _FAINT_STEP), max(reached, end)
+        if len(times) >= _FAINT_STEPS:
+            tone, hiss = powers(times.tolist())
+            is_leader = (tone > _PEAK * hiss) & (tone > _FAINTEST * own)
+            for first, last in runs_of(is_leader, _FAINT_STEPS) if is_leader.mean() < _WHINE else ():
+                yield Stray(float(times[first]), float(times[last - 1]), Sort.LEADER)
