@@ -109,6 +109,9 @@ def _wave(image: loaders.Image) -> NDArray[np.float64]:
 
 
 def read() -> Rows:
+    loaders.write(loaders.read(tape("spectrum", 45, "tzx")), "side.wav")
+    peer = ["audio2tape", "side.wav", "out.tzx"]
+    yield versus("Read a side of 45 minutes", "`audio2tape`", _convert("side.wav"), peer, "100× as fast", runs=1)
     yield _reading("a clean recording", _wave(loaders.read(tape("spectrum", 5, "tzx"))), "25× as fast")
 
 

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ from loaders.recording.readings.mending import mend
 from loaders.recording.readings.reading import Flaw, Kind, Reading
 from loaders.recording.readings.second_pass import readings_after
 from loaders.recording.readings.steadying import steadied
-from loaders.recording.verdict import Verdict, is_firmware_format, judge
+from loaders.recording.verdict import SHORTEST_BLOCK, Verdict, is_firmware_format, judge
 from loaders.tape.record import Check, Pilot, Record, is_varied
 from loaders.tape.signal import CLOCK
 
@@ -119,6 +120,8 @@ class _Place(NamedTuple):
     tone: PilotTone
     first: Reading | None
     """What its pulses gave."""
+    length: float
+    """How long the tone lasts, with any earlier pieces of it."""
 
 
 class _Chooser:
@@ -152,7 +155,9 @@ class _Chooser:
         """Return the pilots of the records that are not sound, and then the other tones, the longest first."""
         sound = set(map(id, self.sound_ones()))
         places = [
-            _Place(PilotTone(reading.record.start, reading.record.data_start, reading.record.pilot.pulse), reading)
+            _Place(
+                PilotTone(reading.record.start, reading.record.data_start, reading.record.pilot.pulse), reading, np.inf
+            )
             for reading in self.readings
             if id(reading) not in sound
         ]
@@ -165,7 +170,7 @@ class _Chooser:
         for tone in sorted(self._tones, key=lambda tone: -lengths[tone]):
             is_pilot = any(scheme.pilot_range[0] <= tone.pulse <= scheme.pilot_range[1] for scheme in SCHEMES)
             if is_pilot and self._index(tone.end - NEAR) == self._index(tone.end + NEAR):
-                places.append(_Place(tone, None))
+                places.append(_Place(tone, None, lengths[tone]))
         return places
 
     def is_settled(self, place: _Place) -> bool:
@@ -211,7 +216,7 @@ class _Chooser:
 
     def further(self, place: _Place) -> Iterator[Reading]:
         """Yield readings of a place from its wave. Noise trips each in other places, so last comes one of them all."""
-        tone, first = place
+        tone, first = place.tone, place.first
         if before := self.before(tone.end):
             tone = tone._replace(start=min(max(tone.start, before.end), tone.end - NEAR))
         later = (other for other in self._tones if other.start > tone.end + NEAR / 2)
@@ -262,7 +267,7 @@ def best_readings(
     sound = [reading.record for reading in chooser.sound_ones()] if places else []
     clarity, failures = Clarity(describer.stretches(heard.outside(sound)) if places else []), 0
     for place in places:
-        tone, first = place
+        tone, first = place.tone, place.first
         before = chooser.before(tone.end)
         is_expected = bool(before and before.header) or bool(first and is_firmware_format(first.record))
         is_clear = clarity.share(tone.end - NEAR, first.record.end if first else tone.end + NEAR) > _CLEAR
@@ -271,7 +276,8 @@ def best_readings(
             continue
         progress(tone.end / CLOCK, source.frames / source.rate)
         failures += 1
-        for reading in chooser.further(place):
+        # A tone that is shorter than any firmware's leader gets one try.
+        for reading in islice(chooser.further(place), None if is_expected or place.length > SHORTEST_BLOCK else 1):
             share = float(clarity.share(tone.end - NEAR, reading.record.end))
             if first and is_clear and reading.record.data == first.record.data and not first.record.broken:
                 chooser.offer(first._replace(flaws=reading.flaws, risk=reading.risk))

@@ -145,7 +145,10 @@ class Recording(Tape):
         item = item._replace(records=records, bad_record=item.bad_record and self._as_heard[id(item.bad_record)])
         for record in filter(self._is_judged, records):
             verdict, reason = self._judgements.get(id(record), Judgement(Verdict.UNVERIFIED))
-            if verdict is Verdict.DAMAGED and reason:
+            is_borrowed = (
+                record.ok is False and item.file.ok is None
+            )  # Its loader has the scheme, and not the checksum.
+            if verdict is Verdict.DAMAGED and reason and not is_borrowed:
                 problem = f"{item.problem}; {reason}" if item.file.ok is False else reason
                 return TapeFile(replace(item.file, ok=False), records, problem, item.bad_record or record)
         return item

@@ -38,7 +38,7 @@ _SAME_LOADER, _LEAST_BYTES = 1.04, 64
 _SAME_PITCH = 0.05
 _OWN_LOADER = 0.2 * CLOCK
 """A tape with so much orderly signal in no firmware's timing has a loader of its own."""
-_SHORTEST_BLOCK = 1.2 * CLOCK
+SHORTEST_BLOCK = 1.2 * CLOCK
 """No firmware's block takes less. The shortest leader is the CPC's at 2000 baud, of 1.4 s."""
 _LONGEST_HEADER = 3.5 * CLOCK
 """A header and the pause after it take no longer than this."""
@@ -184,7 +184,7 @@ def losses(readings: Sequence[Reading], strays: Sequence[Stray]) -> Iterator[tup
     tunes = np.array([(stray.start, stray.end) for stray in strays if stray.sort is Sort.MUSIC]).reshape(-1, 2)
 
     def is_a_chord(stray: Stray) -> bool:
-        is_near = (tunes[:, 0] - _SHORTEST_BLOCK < stray.start) & (stray.end < tunes[:, 1] + _SHORTEST_BLOCK)
+        is_near = (tunes[:, 0] - SHORTEST_BLOCK < stray.start) & (stray.end < tunes[:, 1] + SHORTEST_BLOCK)
         return stray.sort in (Sort.LEADER, Sort.DATA) and bool(is_near.any())
 
     heard = [stray for stray in strays if stray.sort is not Sort.GAP and not is_a_chord(stray)]
@@ -194,12 +194,12 @@ def losses(readings: Sequence[Reading], strays: Sequence[Stray]) -> Iterator[tup
     for stray, following in pairwise([*heard, None]):
         assert stray
         to_data = following.start - stray.end if following and following.sort is Sort.DATA else np.inf
-        is_long = stray.duration > _SHORTEST_BLOCK
+        is_long = stray.duration > SHORTEST_BLOCK
         is_for_a_header = ((stray.end - _BESIDE < nameless) & (nameless < stray.end + _LONGEST_HEADER)).any()
         if stray.sort is Sort.NOISE:
             if is_long or to_data < _BESIDE:
                 yield stray, "loud noise may hide a block, or the start of one"
-        elif stray.sort is not Sort.OTHER and is_long and is_for_a_header:
+        elif stray.sort in (Sort.LEADER, Sort.MUSIC) and is_long and is_for_a_header:
             yield stray, "this sound may hide the header of the next block, which has none"
         elif is_plain and stray.sort in (Sort.LEADER, Sort.DATA):
             if 0 < to_data < _LONGEST_DROP_OUT:

@@ -76,7 +76,7 @@ def spliced(pieces: Iterable[Transcript]) -> Transcript:
     return Transcript(
         [reading for piece in placed for reading in piece.standing],
         [reading for piece in placed for reading in piece.others],
-        [signal for piece in placed for signal in piece.signals],
+        Heard(signal for piece in placed for signal in piece.signals).signals,
         [sound for piece in placed for sound in piece.sounds],
         time,
     )

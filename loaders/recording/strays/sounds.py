@@ -18,8 +18,8 @@ _LOUD = 0.7
 """A sound is loud from this share of the data's level. Hiss through which a block can be read has less."""
 _DESCRIBED = 0.5
 """A step is tape signal if data and tones describe more than this share of it."""
-_PROBES = 16
-"""A sound's spectrum is taken so many times, each for a step, which is long enough to part the notes of a chord."""
+_PROBES = 8
+"""A sound's spectrum is taken up to so many times, each for a step, which is long enough to part the notes of a chord."""
 _BAND_BINS, _PEAK, _TONAL = 32, 10, 0.5
 """A peak has ten times the median power of its band, as one bin of noise in 1,000 has. Music is over half peaks."""
 _SAME_PITCH = 0.05
@@ -34,10 +34,11 @@ _WHINE = 0.8
 def _is_music(source: Source, mix: Wave, start: float, end: float, pitches: Sequence[float]) -> bool:
     """Return whether most of a sound's power is in notes, other than these pitches of leaders, which are in hertz."""
     bins = round(source.rate * _STEP_SECONDS / 2 / _BAND_BINS) * _BAND_BINS
-    firsts = np.linspace(start * source.rate / CLOCK, end * source.rate / CLOCK - 2 * bins, _PROBES).astype(int)
+    count = min(round((end - start) / CLOCK / _STEP_SECONDS / 2), _PROBES) or 1
+    firsts = np.linspace(start * source.rate / CLOCK, end * source.rate / CLOCK - 2 * bins, count).astype(int)
     probes = np.array([source.read(first, first + 2 * bins) @ mix for first in firsts.tolist()])
     power = abs(np.fft.rfft((probes - probes.mean(axis=1, keepdims=True)) * np.hanning(2 * bins))[:, 1:]) ** 2
-    bands = power.reshape(_PROBES, -1, _BAND_BINS)
+    bands = power.reshape(count, -1, _BAND_BINS)
     is_peak = (bands > _PEAK * np.median(bands, axis=2, keepdims=True)).reshape(power.shape)
     for pitch in pitches:
         power[:, abs(np.arange(1, bins + 1) * source.rate / (2 * bins) / pitch - 1) < _SAME_PITCH] = 0
