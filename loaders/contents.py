@@ -36,7 +36,7 @@ def _has_header(file: File) -> bool:
 def read_file(
     path: PathLike, machine: Machine | str | None = None, *, load: int | None = None, exec: int | None = None
 ) -> File:
-    """A file from the host, ready to be packed. A machine's disk header on it gives its type and addresses.
+    """Return a file from the host, ready to be packed. A machine's disk header on it gives its type and addresses.
 
     `load` and `exec` replace those addresses, and make code of a file that has no header.
     """
@@ -60,7 +60,7 @@ def read_file(
 
 
 def file_bytes(file: File, header: bool | None = None) -> bytes:
-    """What to write to the host: a disk's file as stored, a tape's bare; or with or without the disk header."""
+    """Return what to write to the host: a disk's file as stored, a tape's bare; or with or without the disk header."""
     if header is None:
         return file.data if file.stored is None else file.stored
     if header and file.type is FileType.ASCII and file.machine:  # It has no header, but a disk needs its end marked.
@@ -73,7 +73,7 @@ def file_bytes(file: File, header: bool | None = None) -> bytes:
 
 
 def screen(file: File, *, mode: int | None = None, inks: Sequence[int] | None = None) -> "PIL.Image.Image | None":
-    """The screen that a file holds, one pixel a pixel and with no border, or None if it holds none.
+    """Return the screen that a file holds, one pixel a pixel and with no border, or None if it holds none.
 
     `mode` (0 to 2) and `inks` (0 to 26) are for the CPC, whose screens seldom say. For an MSX2 picture,
     `mode` is 5 to 8.
@@ -84,20 +84,20 @@ def screen(file: File, *, mode: int | None = None, inks: Sequence[int] | None = 
 
 
 def screen_in(file: File) -> Screen | None:
-    """The screen that a plain screen file fills, or None."""
+    """Return the screen that a plain screen file fills, or None."""
     firmware = _firmware(file)
     later = firmware.later_screen.from_file(file) if firmware.later_screen else None
     return later or firmware.screen.from_file(file)
 
 
 def _starts_inside(file: File) -> bool:
-    """Whether its code starts well inside it, where a screen would have its picture."""
+    """Return whether its code starts well inside it, where a screen would have its picture."""
     place = (file.exec or 0) - (file.load or 0)
     return file.load is not None and _MOST_ROUTINE < place < len(file.data) - _MOST_ROUTINE
 
 
 def find_screen(files: Iterable[File], machine: Machine | str | None = None) -> File | None:
-    """The likeliest screen among these files, as a file that holds just that; or None.
+    """Return the likeliest screen among these files, as a file that holds just that; or None.
 
     First comes a file that loads where the screen is, or is named like one; then one whose content shows that it
     carries a screen; and last one that only has the right size. `machine` is whose they are, for files that were

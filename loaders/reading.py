@@ -55,7 +55,7 @@ def _tape(name: str, content: bytes, machine: Machine | None, format: TapeFormat
 
 
 def image_in(name: str, content: bytes, machine: Machine | None) -> Image:
-    """The tape or disk in these bytes, by the format that is surest of them."""
+    """Return the tape or disk in these bytes, by the format that is surest of them."""
     if not content:
         raise FormatError("the file is empty")
     if what := foreign.by_signature(content):
@@ -228,7 +228,7 @@ def read_best(
     end: float | None = None,
     channel: int | None = None,
 ) -> Image:
-    """One tape from several damaged recordings or images of it.
+    """Return one tape from several damaged recordings or images of it.
 
     Each block comes from a copy where it is whole. Where none is, the copies vote.
     """

@@ -32,7 +32,10 @@ FORMATS: Mapping[str, Machine | None] = MappingProxyType(
 
 
 def format_of(path: PathLike, format: str | None = None) -> str:
-    """The format that is given, or else that of the path's extension. Raises `OptionError` unless it is in FORMATS."""
+    """Return the format that is given, or else that of the path's extension.
+
+    Raises `OptionError` unless it is in FORMATS.
+    """
     format = (format or Path(path).suffix).lower().lstrip(".")
     if format not in FORMATS:
         raise OptionError(f"{os.fspath(path)}: the output's extension must be one of {', '.join(FORMATS)}")
@@ -52,7 +55,7 @@ def render(image: Image, audio: Audio | None = None) -> Iterator[bytes]:
 
 
 def _labels(format: str, title: str | None, publisher: str | None, year: int | str | None) -> dict[str, str]:
-    """Those that are given, by topic. Raises `OptionError` unless the format has a place for them."""
+    """Return those that are given, by topic. Raises `OptionError` unless the format has a place for them."""
     given = {"Title": title, "Publisher": publisher, "Year": year}
     labels = {topic: str(text) for topic, text in given.items() if text is not None}
     for topic, text in labels.items():

@@ -35,7 +35,7 @@ class _Prompt:
 
 
 def _menu(stage: Stage, session: Session, game: Game | None) -> Menu:
-    """The menu, on a spare machine of the kind that is on, and then what was asked of it."""
+    """Return the menu, on a spare machine of the kind that is on, and then what was asked of it."""
     from milenio.scenes import menu
 
     machine = stage.computer.machine if stage.computer else stage.settings.machine
@@ -73,7 +73,7 @@ def _menu(stage: Stage, session: Session, game: Game | None) -> Menu:
 
 
 def game_on(stage: Stage, assets: Assets, session: Session) -> Game:
-    """The game, ready to run on the machine that is switched on."""
+    """Return the game, ready to run on the machine that is switched on."""
     assert stage.computer
     stage.hint.show("game")
     ui = Ui(stage.computer, assets, stage.sounds, stage.settings, stage.play_music)

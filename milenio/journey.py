@@ -11,7 +11,7 @@ PROMOTIONS = (3, 6, 9)
 
 
 def headline(assets: Assets, year: int, seat: int) -> str:
-    """A year's news of Health, Money or Love. Players who follow one another into a year read different news."""
+    """Return a year's news of Health, Money or Love. Players who follow one another into a year read different news."""
     return assets.text("journey.headlines", (year - FIRST_YEAR) * len(Counter) + (year + seat) % len(Counter))
 
 
@@ -21,10 +21,10 @@ def rank(player: Player) -> int:
 
 
 def step(assets: Assets, profession: int, rank: int) -> str:
-    """What someone of that profession and rank does."""
+    """Return what someone of that profession and rank does."""
     return assets.text("journey.ranks", profession * (len(PROMOTIONS) + 1) + rank)
 
 
 def career(assets: Assets, player: Player) -> str:
-    """What a player has come to in their profession, as a sentence with no full stop."""
+    """Return what a player has come to in their profession, as a sentence with no full stop."""
     return assets.text("journey.career", name=player.name, word=step(assets, player.profession, rank(player)))

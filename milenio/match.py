@@ -41,7 +41,7 @@ def name_letter(typed: str) -> str:
 
 
 def computer_seat(kind: str, seats: Sequence[Seat], assets: Assets) -> Seat:
-    """A computer player's seat, with a name and a profession that nobody has yet."""
+    """Return a computer player's seat, with a name and a profession that nobody has yet."""
     name = next(name for name in assets.texts["robots"] if all(name != seat.name for seat in seats))
     return Seat(name, min(set(range(PROFESSIONS)) - {seat.profession for seat in seats}), kind)
 
@@ -80,7 +80,7 @@ class Match:
             self.save_failure = str(error)
 
     def first_time(self, topic: str) -> bool:
-        """Whether these players have yet to have a part of the game explained. From now on they have."""
+        """Return whether these players have yet to have a part of the game explained. From now on they have."""
         if topic in self.explained:
             return False
         self.explained |= {topic}
@@ -88,7 +88,7 @@ class Match:
         return True
 
     def computer_choice(self) -> Choice | None:
-        """The choice of the computer player who must choose now, or None if a person must.
+        """Return the choice of the computer player who must choose now, or None if a person must.
 
         Its generator is seeded from the state alone, so a resumed game makes the same choices.
         """

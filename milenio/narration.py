@@ -16,7 +16,7 @@ def toll_points(event: events.TollAsked) -> list[Counter]:
 
 
 def story(event: Event, assets: Assets) -> str | None:
-    """The sentence that tells an event, or None for one that needs no telling."""
+    """Return the sentence that tells an event, or None for one that needs no telling."""
     player = event.player
 
     def say(key: str, index: int = 0, **values: object) -> str:

@@ -26,7 +26,7 @@ class Pointer(Protocol):
     """What the mouse does on a screen. Places are its pixels."""
 
     def key_at(self, x: int, y: int) -> str | None:
-        """The key that a click stands for."""
+        """Return the key that a click stands for."""
 
     def hover(self, place: tuple[int, int] | None) -> None:
         """Light up what is there. With None, the mouse has left or a key has taken over."""

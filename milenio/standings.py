@@ -33,7 +33,7 @@ class Figures(NamedTuple):
 
 
 def counted(figures: Sequence[Figures], before: State, happened: Iterable[events.Event]) -> tuple[Figures, ...]:
-    """Each seat's figures after the events of one choice, which was made in the state `before`."""
+    """Return each seat's figures after the events of one choice, which was made in the state `before`."""
     after = list(figures)
     for event in happened:
         if isinstance(event, events.BallDrawn):

@@ -33,7 +33,7 @@ class SoundCard(NamedTuple):
 
 
 def install_command() -> str:
-    """Where PyAudio has no wheel, it is compiled against PortAudio."""
+    """Return where PyAudio has no wheel, it is compiled against PortAudio."""
     first = {
         "linux": "sudo apt-get install gcc portaudio19-dev python3-dev && ",
         "darwin": "brew install portaudio && ",
@@ -76,7 +76,7 @@ def _cards(system: Any) -> list[SoundCard]:
 
 
 def sound_cards() -> list[SoundCard]:
-    """Those of this computer. Raises `DeviceError`, with the command that installs it, if PyAudio is missing."""
+    """Return those of this computer. Raises `DeviceError`, with the command that installs it, if PyAudio is missing."""
     with _portaudio() as system:
         return _cards(system)
 
@@ -193,19 +193,19 @@ class Capture(_Stream):
         return None, _COMPLETE
 
     def read(self) -> bytes:
-        """The next buffer, once it has come. Raises `DeviceError` if the card has stopped."""
+        """Return the next buffer, once it has come. Raises `DeviceError` if the card has stopped."""
         while True:
             with suppress(Empty):
                 return self._waiting.get(timeout=_POLL_SECONDS)
             self._check_alive()
 
     def backlog(self) -> bytes:
-        """All that has come and has not been read."""
+        """Return all that has come and has not been read."""
         return b"".join(self._waiting.get() for _ in range(self._waiting.qsize()))
 
 
 def _chosen(system: Any, device: str | None, *, recording: bool) -> SoundCard:
-    """The card to use. `device` is a card's number or part of its name; None is the system's choice."""
+    """Return the card to use. `device` is a card's number or part of its name; None is the system's choice."""
     able = [card for card in _cards(system) if (card.inputs if recording else card.outputs)]
     wanted = device
     if wanted is None:

@@ -57,12 +57,12 @@ class TapeEditor:
         self.expected = [[file] for file in tape.files]
 
     def _span(self, record: Record) -> range:
-        """The blocks that play it."""
+        """Return the blocks that play it."""
         start, end = min(record.start + _EDGE, record.data_start), max(record.end - _EDGE, record.data_start)
         return range(self.tape.block_at(start), self.tape.block_at(end) + 1)
 
     def _own_blocks(self, index: int, records: Sequence[Record]) -> list[int]:
-        """Those of some of a file's records. Raises `LossError` if another record plays in them too."""
+        """Return those of some of a file's records. Raises `LossError` if another record plays in them too."""
         own = {block for record in records for block in self._span(record)}
         others = [record for record in self.tape.records if not any(record is mine for mine in records)]
         others += [record for n, item in enumerate(self.tape.tape_files) if n != index for record in item.records]

@@ -76,7 +76,7 @@ def in_parallel(
     jobs: int | None = None,
     batch: int = 1,
 ) -> Iterator[Result]:
-    """The job's result for each item, in order. `crashed` gives that of an item whose process died.
+    """Yield the job's result for each item, in order. `crashed` gives that of an item whose process died.
 
     `jobs` is how many processes work, by default one for each core. They take `batch` items at a time.
     """

@@ -12,7 +12,7 @@ _CANDIDATES = 48
 
 
 def compress(data: bytes) -> bytes:
-    """The data in the form above, taking the longest copy at each step."""
+    """Return the data in the form above, taking the longest copy at each step."""
     packed, plain, at = bytearray(), bytearray(), 0
     seen: dict[bytes, list[int]] = defaultdict(list)
 
@@ -45,7 +45,7 @@ def compress(data: bytes) -> bytes:
 
 
 def decompress(packed: bytes, most: int = 0x10000) -> bytes:
-    """The original bytes. Damaged input gives wrong ones, as on the Z80, and never more than about `most`."""
+    """Return the original bytes. Damaged input gives wrong ones, as on the Z80, and never more than about `most`."""
     data, at = bytearray(), 0
     while at < len(packed) and packed[at] and len(data) < most:
         code = packed[at]

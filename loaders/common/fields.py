@@ -23,7 +23,7 @@ def sized(number: Any, *fields: Any) -> Any:
 
 
 def length_of(number: Any, field: Any) -> Any:
-    """A number that is read as it stands, and written as the length of another field."""
+    """Return a number that is read as it stands, and written as the length of another field."""
     return Rebuild(number, len_(field))
 
 

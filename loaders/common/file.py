@@ -36,7 +36,7 @@ class Machine(StrEnum):
 
 
 def machine_named(name: Machine | str | None) -> Machine | None:
-    """The machine of that name, or None for None. Raises `OptionError` for any other name."""
+    """Return the machine of that name, or None for None. Raises `OptionError` for any other name."""
     try:
         return None if name is None else Machine(name)
     except ValueError:

@@ -16,7 +16,7 @@ class Report:
 
 
 def clock_time(seconds: float) -> str:
-    """A time on a tape as minutes, seconds and tenths, such as 2:05.3."""
+    """Return a time on a tape as minutes, seconds and tenths, such as 2:05.3."""
     tenths = round(seconds * 10)
     return f"{tenths // 600}:{tenths % 600 / 10:04.1f}"
 

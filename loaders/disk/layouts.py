@@ -57,7 +57,7 @@ class CpmLayout(NamedTuple):
         return EXTENT if self.one_extent else 16 // self.number_bytes * self.block
 
     def place(self, track: int) -> tuple[int, int]:
-        """The cylinder and side of one of the file system's tracks."""
+        """Return the cylinder and side of one of the file system's tracks."""
         if self.sides == 1 or self.order is Order.ALTERNATE:
             return divmod(track, self.sides)
         if track < self.tracks:
@@ -160,7 +160,7 @@ def layout_named(name: str) -> Layout:
 
 
 def name_of(layout: Layout | None) -> str | None:
-    """Its name in DISK_LAYOUTS, if it has one."""
+    """Return its name in DISK_LAYOUTS, if it has one."""
     if isinstance(layout, CpmLayout) and layout._replace(is_specified=False) == PLUS3:
         layout = PLUS3
     return next((name for name, known in _NAMED.items() if known == layout), None)

@@ -12,7 +12,7 @@ _USUAL = {Machine.CPC: CPC_DATA, Machine.SPECTRUM: PLUS3}
 
 
 def make_disk(files: Sequence[tuple[str, bytes]], machine: Machine, layout: Layout | None) -> bytes:
-    """An image with these files, which have 8.3 names, in this layout or else the machine's usual one."""
+    """Return an image with these files, which have 8.3 names, in this layout or else the machine's usual one."""
     layout = layout or _USUAL.get(machine)
     if isinstance(layout, CpmLayout):
         return dsk.write(cpm.make(files, layout), layout.sides)

@@ -102,7 +102,7 @@ def opened(stream: BinaryIO) -> "Iterator[zipfile.ZipFile]":
 
 
 def members(archive: "zipfile.ZipFile") -> "list[zipfile.ZipInfo]":
-    """The files, with those first whose names suggest an image."""
+    """Return the files, with those first whose names suggest an image."""
     files = (info for info in archive.infolist() if info.file_size and not info.filename.startswith("__MACOSX/"))
     return sorted(files, key=lambda info: not is_likely(info))
 
@@ -133,7 +133,7 @@ def open_member(archive: "zipfile.ZipFile", info: "zipfile.ZipInfo") -> IO[bytes
 
 
 def gunzipped(stream: BinaryIO) -> Iterator[bytes]:
-    """What a gzip file holds, in chunks, through all its members. Zeros may follow the last."""
+    """Yield what a gzip file holds, in chunks, through all its members. Zeros may follow the last."""
     stream.seek(0)
     inflater, count = zlib.decompressobj(_GZIP_WINDOW), 1
     while packed := stream.read(_GZIP_STEP):

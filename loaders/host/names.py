@@ -13,7 +13,7 @@ _DEVICES = re.compile(r"(CON|PRN|AUX|NUL|COM[\d¹²³]|LPT[\d¹²³]|CONIN\$|CON
 
 
 def printable(text: str) -> str:
-    """The text with every control or formatting character spelled out, so that no terminal acts on it."""
+    """Return the text with every control or formatting character spelled out, so that no terminal acts on it."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
@@ -24,7 +24,7 @@ def plain_ascii(text: str) -> str:
 
 
 def unused(numbered: Callable[[str], str], taken: set[str], mark: str) -> str:
-    """The first free name of the series; it is added to `taken`. Names that differ only in case are the same."""
+    """Return the first free name of the series; it is added to `taken`. Names that differ only in case are the same."""
     for number in count(1):
         # Hundreds of files can share a name: do not count through them all for each one.
         name = numbered("" if number == 1 else f"{mark}{number if number < _COUNTED_NAMES else len(taken) + number}")

@@ -42,7 +42,7 @@ def storage_errors(path: PathLike, verb: str) -> Iterator[None]:
 
 
 def is_link(path: PathLike) -> bool:
-    """Whether it is a symbolic link, or on Windows a junction."""
+    """Return whether it is a symbolic link, or on Windows a junction."""
     try:
         found = os.lstat(path)
     except OSError:
@@ -53,7 +53,7 @@ def is_link(path: PathLike) -> bool:
 
 
 def holder_of(path: PathLike) -> Path:
-    """The file to open for a path: itself, or for `games.zip/side-b.tzx`, the ZIP."""
+    """Return the file to open for a path: itself, or for `games.zip/side-b.tzx`, the ZIP."""
     whole = Path(path)
     return whole if whole.exists() else next((parent for parent in whole.parents if parent.is_file()), whole)
 
@@ -76,7 +76,7 @@ def refuse_existing(path: PathLike, overwrite: bool) -> None:
 
 
 def _destination(path: PathLike) -> tuple[Path, os.stat_result | None]:
-    """The file that a path leads to, past any links, and its status if it is already there."""
+    """Return the file that a path leads to, past any links, and its status if it is already there."""
     target = Path(os.path.realpath(path) if is_link(path) else path)
     try:
         old = target.stat()

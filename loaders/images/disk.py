@@ -37,14 +37,14 @@ class Disk(Image):
         return [sector for track in self.volume.tracks for sector in track.sectors]
 
     def sector(self, track: int, id: int, *, side: int = 0) -> Sector:
-        """The first sector of that track with that ID. Raises `OptionError` if there is none."""
+        """Return the first sector of that track with that ID. Raises `OptionError` if there is none."""
         for sector in self.sectors:
             if (sector.track, sector.side, sector.id) == (track, side, id):
                 return sector
         raise OptionError(f"{self.name}: there is no sector {id:02X}h on track {track}, side {side}")
 
     def patched(self, sector: Sector, data: bytes, *, at: int = 0) -> "Disk":
-        """A new disk with these bytes in a sector, from its byte `at`. Every other byte of the image stays."""
+        """Return a new disk with these bytes in a sector, from its byte `at`. Every other byte of the image stays."""
         if sector not in self.sectors:
             raise OptionError(f"{self.name}: that sector is not one of this disk's")
         if at < 0 or at + len(data) > len(sector.data):
@@ -132,7 +132,7 @@ def _track_info(number: int, track: Track) -> BlockInfo:
 
 
 def open_disk(name: str, content: bytes, machine: Machine | None, format: DiskFormat | None = None) -> Disk:
-    """The disk in these bytes, in this format or else the likeliest. Raises `FormatError` if they hold none."""
+    """Return the disk in these bytes, in this format or else the likeliest. Raises `FormatError` if they hold none."""
     format = format or max(DISK_FORMATS, key=lambda format: format.match(content))
     volume = format.read(content)
     if not any(FILE_SYSTEMS[file_system](volume) for file_system in format.file_systems):

@@ -80,7 +80,10 @@ def _leaders(chunks: Iterable[Lengths]) -> Iterator[_Leader]:
 
 
 def loading_schemes(image: Image) -> list[str]:
-    """The names of the loaders whose timings a tape has, with its firmware's first. An unknown one is left out."""
+    """Return the names of the loaders whose timings a tape has, with its firmware's first.
+
+    An unknown one is left out.
+    """
     if not isinstance(image, Tape):
         return []
     own = [record for record in image.records if record.machine and FIRMWARE[record.machine].could_have_saved(record)]

@@ -47,7 +47,10 @@ class Tape(Image):
 
     @staticmethod
     def from_blocks(blocks: Iterable[Block], machine: Machine | str | None = None) -> "Tape":
-        """A new tape that plays these blocks in this order. Jumps and loops are left out: `order` has played them."""
+        """Return a new tape that plays these blocks in this order.
+
+        Jumps and loops are left out: `order` has played them.
+        """
         block_list = BlockList(machine=machine_named(machine))
         for block in blocks:
             if block.cut:
@@ -59,11 +62,11 @@ class Tape(Image):
 
     @staticmethod
     def from_pulses(pulses: ArrayLike, machine: Machine | str | None = None) -> "Tape":
-        """A new tape of one block with these pulses, as `pulses` gives them."""
+        """Return a new tape of one block with these pulses, as `pulses` gives them."""
         return Tape.from_blocks([Block.from_pulses(pulses)], machine)
 
     def block(self, number: int) -> Block:
-        """The block that `blocks` lists under this number, which counts from 1."""
+        """Return the block that `blocks` lists under this number, which counts from 1."""
         if not 1 <= number <= len(self.block_list.blocks):
             raise OptionError(f"{self.name}: there is no block {number}; the tape has {len(self.block_list.blocks)}")
         return self.block_list.blocks[number - 1]
@@ -74,7 +77,10 @@ class Tape(Image):
         return [index + 1 for index in self.block_list.playing]
 
     def pulses(self) -> Lengths:
-        """The time from each edge to the next, in T-states. Levels alternate from low, so only the first can be 0."""
+        """Return the time from each edge to the next, in T-states.
+
+        Levels alternate from low, so only the first can be 0.
+        """
         return signal.joined_pulses(self.block_list.segments())
 
     @cached_property
@@ -102,7 +108,7 @@ class Tape(Image):
         return self.block_list.timeline()
 
     def block_at(self, time: float) -> int:
-        """The index of the block that plays then."""
+        """Return the index of the block that plays then."""
         return self._timeline[max(bisect_right(self._timeline, (time, len(self.block_list.blocks))) - 1, 0)][1]
 
     @cached_property
@@ -128,7 +134,7 @@ class Tape(Image):
         return sorted([*self._decoded[0], *self._spelled_out()], key=lambda record: record.data_start)
 
     def _spelled_out(self) -> Iterator[Record]:
-        """The data of blocks in which no record was found. Some loaders' data is split over thousands of them."""
+        """Yield the data of blocks in which no record was found. Some loaders' data is split over thousands of them."""
         records, seen = self._decoded[0], set()
         ends = [record.end for record in records]
         runs: list[tuple[float, float, bytearray]] = []
@@ -267,12 +273,12 @@ class Tape(Image):
 
 
 def _is_a_tone(data: bytes | None) -> bool:
-    """Whether most of its bytes are of one kind of bit, as when noise makes data of a pilot."""
+    """Return whether most of its bytes are of one kind of bit, as when noise makes data of a pilot."""
     return bool(data and 2 * (data.count(0) + data.count(0xFF)) >= len(data))
 
 
 def _first_signal(undecoded: Undecoded) -> float | None:
-    """When the signal among these pulses begins, or None if they are only silence."""
+    """Return when the signal among these pulses begins, or None if they are only silence."""
     short = undecoded.lengths < SILENCE
     in_a_row = short.tobytes().find(b"\1" * _LEAST_SIGNAL)
     return None if in_a_row < 0 else undecoded.start + float(undecoded.lengths[:in_a_row].sum())

@@ -19,7 +19,7 @@ class Decoder:
         self._decoder = RecordDecoder([FIRMWARE[named].scheme] if named else SCHEMES, start)
 
     def feed(self, pulses: ArrayLike, *, last: bool = False) -> list[Record]:
-        """The records that these pulses complete. `last` says that silence follows, which ends any record."""
+        """Return the records that these pulses complete. `last` says that silence follows, which ends any record."""
         return [item for item in self._decoder.feed(np.asarray(pulses, np.float64), last) if isinstance(item, Record)]
 
     @property
@@ -30,7 +30,7 @@ class Decoder:
 
 
 def files_in(records: Sequence[Record]) -> list[File]:
-    """The files that these records make, in order. One that lacks some of its records has `ok` False."""
+    """Return the files that these records make, in order. One that lacks some of its records has `ok` False."""
     found = (
         firmware.tape_files([r for r in records if r.machine is machine]) for machine, firmware in FIRMWARE.items()
     )

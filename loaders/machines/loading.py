@@ -43,7 +43,7 @@ class Plan(NamedTuple):
     tell: Callable[[str], None]
 
     def basic_bytes(self, statements: Iterable[str]) -> int:
-        """The size of a loader of these lines, or of the program that follows it if that is larger."""
+        """Return the size of a loader of these lines, or of the program that follows it if that is larger."""
         return max(self.size_of(numbered(statements)), len(self.program.data) if self.program else 0)
 
 

@@ -22,7 +22,7 @@ def _ignore(warning: str) -> None:
 
 
 def listing(file: File, *, exact: bool = False, warn: Warn | None = None) -> str:
-    """A BASIC program as text, in any of the three dialects. The text has no control characters but line ends.
+    """Return a BASIC program as text, in any of the three dialects. The text has no control characters but line ends.
 
     `exact` adds whatever escapes `tokenise` needs to give back the bytes of a line that was not simply typed. `warn` is
     given a message for each thing that is odd in the program, or that the text leaves out.
@@ -44,7 +44,7 @@ def listing(file: File, *, exact: bool = False, warn: Warn | None = None) -> str
 def tokenise(
     text: str | bytes, machine: Machine | str, *, name: str = "", line: int | None = None, warn: Warn | None = None
 ) -> File:
-    """The program that the machine would hold if this text were typed into it, as a file ready to be packed.
+    """Return the program that the machine would hold if this text were typed into it, as a file ready to be packed.
 
     A Spectrum program starts by itself at `line`, or else where an `#autostart` says. `warn` is given a message for
     each thing that is in doubt. A fault in the text is a `FormatError` that names its line and column.

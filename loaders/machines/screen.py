@@ -39,14 +39,14 @@ class Screen(ABC):
     @classmethod
     @abstractmethod
     def from_pixels(cls, pixels: "Bytes") -> Self:
-        """The screen that shows just these rows of palette numbers. Raises `LossError` if the machine cannot."""
+        """Return the screen that shows just these rows of palette numbers. Raises `LossError` if the machine cannot."""
 
     @abstractmethod
     def picture(self) -> Picture:
-        """What it shows, with no border."""
+        """Return what it shows, with no border."""
 
     def to_file(self, name: str, *, on_disk: bool = False) -> File:
-        """A file that puts it on the machine's screen. On a disk, the name gains the usual extension."""
+        """Return a file that puts it on the machine's screen. On a disk, the name gains the usual extension."""
         return File(f"{name}.SCR" if on_disk else name, bytes(self.memory), load=self.ADDRESS, machine=self.MACHINE)
 
     def adjust(self, mode: int | None, inks: Sequence[int] | None) -> None:  # noqa: B027

@@ -29,7 +29,7 @@ def _seen(colours: ArrayLike) -> Floats:
 
 
 def _mixtures(points: Floats, first: Floats, second: Floats, dither: bool) -> tuple[Floats, Floats]:
-    """The nearest to each point that two colours can make, and what it costs."""
+    """Return the nearest to each point that two colours can make, and what it costs."""
     span = second - first
     length = (span * span).sum(-1)
     share = np.clip(((points - first) * span).sum(-1) / np.maximum(length, 1e-9), 0, 1)
@@ -39,7 +39,7 @@ def _mixtures(points: Floats, first: Floats, second: Floats, dither: bool) -> tu
 
 
 def _diffused(row: Floats, colours: Floats) -> tuple[NDArray[np.intp], NDArray[np.bool], Floats]:
-    """One line of cells, each tried in each of its pairs of colours with Floyd and Steinberg's diffusion.
+    """Return one line of cells, each tried in each of its pairs of colours with Floyd and Steinberg's diffusion.
 
     Returns each cell's best pair, whether each pixel takes the second colour of it, and each pixel's error.
     """
@@ -82,7 +82,7 @@ def in_cells(
 
 
 def best_inks(picture: PIL.Image.Image, palette: Sequence[Colour], count: int, dither: bool) -> list[int]:
-    """The numbers of up to so many colours that show the picture best, alone or mixed in twos."""
+    """Return the numbers of up to so many colours that show the picture best, alone or mixed in twos."""
     reduced = picture.quantize(_SAMPLES).convert("RGB")
     weights, samples = zip(*(reduced.getcolors(_SAMPLES) or []), strict=True)
     colours = _seen(palette)

@@ -24,7 +24,7 @@ def _machine(machine: Machine | str | None) -> Machine:
 
 
 def _placed(files: Iterable[File]) -> list[Code]:
-    """The code among these files. Raises `OptionError` unless all of it can be in memory at once."""
+    """Return the code among these files. Raises `OptionError` unless all of it can be in memory at once."""
     placed = []
     for file in files:
         if file.type is FileType.CODE:
@@ -53,7 +53,7 @@ def with_loader(
     on_disk: bool = False,
     tell: Callable[[str], None] | None = None,
 ) -> list[File]:
-    """A loader, the screen's file and these files, in the order and with the names to pack them.
+    """Return a loader, the screen's file and these files, in the order and with the names to pack them.
 
     The loader shows the screen and loads all the code. It then runs the first BASIC program, if there is one, and
     otherwise calls `exec`, the first entry address among the files, or the first code's first byte. Other files come

@@ -156,7 +156,7 @@ def to_screen(
     inks: Sequence[int] | None = None,
     tell: Callable[[str], None] | None = None,
 ) -> Screen:
-    """The machine's nearest screen to a picture, or to any machine's screen file. One that it can show is exact.
+    """Return the machine's nearest screen to a picture, or to any machine's screen file. One that it can show is exact.
 
     `fit` is for a picture of another shape: "whole" adds black bars, "fill" crops, and "stretch" distorts. `mode` and
     `inks` are the CPC's. `tell` is called with a few words on each thing that was changed.

@@ -30,7 +30,7 @@ def _font(size: int) -> Any:
 
 
 def _step(least: float) -> float:
-    """The smallest of 1, 2 and 5 times a power of ten that is at least this."""
+    """Return the smallest of 1, 2 and 5 times a power of ten that is at least this."""
     power = 10.0 ** math.floor(math.log10(least))
     return next(power * times for times in (1, 2, 5, 10) if power * times >= least)
 
@@ -47,7 +47,7 @@ class Chart:
         self.draw = ImageDraw.Draw(self.image, "RGBA")
 
     def x(self, time: float) -> int:
-        """Its column in the picture, or the nearest one inside the axes."""
+        """Return its column in the picture, or the nearest one inside the axes."""
         return LEFT + min(max(int((time - self.start) / (self.end - self.start) * WIDTH), 0), WIDTH - 1)
 
     def y(self, value: float) -> float:

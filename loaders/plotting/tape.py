@@ -85,7 +85,7 @@ def _dots(chart: Chart, tape: Tape, pulses: _Timed) -> None:
 
 
 def _wave(tape: Tape, start: float, end: float) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The times and the levels of the points that its line goes through."""
+    """Return the times and the levels of the points that its line goes through."""
     found: list[NDArray[Any]] = []
 
     def listen(source: Source) -> None:
@@ -113,7 +113,7 @@ def _line(chart: Chart, times: NDArray[Any], levels: NDArray[Any]) -> None:
 
 
 def _spans(tape: Tape) -> Iterator[tuple[float, float, BlockInfo]]:
-    """When each block's signal starts and ends, each time that it plays."""
+    """Yield when each block's signal starts and ends, each time that it plays."""
     if tape.is_recording:
         starts = [(block.start or 0, index) for index, block in enumerate(tape.blocks)]
     else:
@@ -148,7 +148,7 @@ def _fault_marks(chart: Chart, tape: Tape) -> None:
 
 
 def plot(image: Image, *, start: float | None = None, end: float | None = None) -> PIL.Image.Image:
-    """A picture of a tape between two times, in seconds: its pulses' lengths, its blocks and its damage.
+    """Return a picture of a tape between two times, in seconds: its pulses' lengths, its blocks and its damage.
 
     A range of up to a second shows the wave itself. A recording's file is opened again, to show it as it was heard.
     """

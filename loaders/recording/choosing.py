@@ -39,7 +39,8 @@ _CLEAR, _NOISE = 0.95, 0.5
 """Where tones and data describe more than the first share of the pulses, they are clear. Under the second, noise."""
 _MOST_FAILURES, _MOST_CLEAR_FAILURES = 5, 2
 """So many tones that no header announced may lead to nothing before the rest are left as heard. Music is full of them,
-and each takes a tenth of a second. Fewer are tried whose pulses are clear, as those are more likely a custom loader's."""
+and each takes a tenth of a second.
+Fewer are tried whose pulses are clear, as those are more likely a custom loader's."""
 _SURE_TONE = 0.6 * CLOCK
 """A shorter tone may be a run of equal bits."""
 _DISPUTED = 30
@@ -134,7 +135,7 @@ class _Chooser:
         self.readings = [self._with_loud_clicks(reading) for reading in of_pulses(records, self._heard)]
 
     def _with_loud_clicks(self, reading: Reading) -> Reading:
-        """An XOR or a CRC would show what such a click does, so they are sought only where there is neither."""
+        """Return the reading with its loud clicks. They are sought only where no check would show what they did."""
         if reading.scheme.strength is not Check.NONE:
             return reading
         return reading.flawed(Kind.CLICK, loud_clicks(reading.record, self._source, self._mixes[0]))
@@ -154,13 +155,11 @@ class _Chooser:
     def places(self) -> list[_Place]:
         """Return the pilots of the records that are not sound, and then the other tones, the longest first."""
         sound = set(map(id, self.sound_ones()))
-        places = [
-            _Place(
-                PilotTone(reading.record.start, reading.record.data_start, reading.record.pilot.pulse), reading, np.inf
-            )
-            for reading in self.readings
-            if id(reading) not in sound
-        ]
+        places = []
+        for reading in self.readings:
+            if id(reading) not in sound:
+                tone = PilotTone(reading.record.start, reading.record.data_start, reading.record.pilot.pulse)
+                places.append(_Place(tone, reading, tone.end - tone.start))
         # Hum or fades can break a pilot into pieces. It is the last that leads anywhere, so that counts for them all.
         lengths: dict[PilotTone, float] = {}
         for tone, earlier in zip(self._tones, [None, *self._tones], strict=False):
@@ -269,7 +268,9 @@ def best_readings(
     for place in places:
         tone, first = place.tone, place.first
         before = chooser.before(tone.end)
-        is_expected = bool(before and before.header) or bool(first and is_firmware_format(first.record))
+        is_expected = bool(before and before.header) or bool(
+            first and is_firmware_format(first.record) and (first.record.header or place.length > _SURE_TONE)
+        )
         is_clear = clarity.share(tone.end - NEAR, first.record.end if first else tone.end + NEAR) > _CLEAR
         patience = (0 if sound else _MOST_CLEAR_FAILURES) if is_clear else _MOST_FAILURES
         if chooser.is_settled(place) or not (is_expected or failures < patience):

@@ -65,7 +65,8 @@ def _overlaps(spans: Sequence[tuple[float, float]], start: float, end: float) ->
 
 
 def _shows_a_machine(reading: Reading) -> bool:
-    """Music can pass for the start of a record, but not for a header, a sound record, or one with all kinds of bytes."""
+    """Music can pass for the start of a record, but not for a header, a sound record, or one with all kinds of
+    bytes."""
     record = reading.record
     is_real = (record.ok is not False and not (record.weak_bits or reading.flaws)) or len(
         set(record.data)
@@ -135,7 +136,8 @@ class Recording(Tape):
         return dict(zip((id(item.record) for item in readings), judge_all(readings), strict=True))
 
     def _is_judged(self, record: Record) -> bool:
-        """Another computer's tape has rules of its own, and a pattern that reads as another machine's block has none."""
+        """Another computer's tape has rules of its own, and a pattern that reads as another machine's block has
+        none."""
         if self.machine is None:
             return self._has_signal and is_firmware_format(record)
         return self._has_signal and (record.machine is self.machine or is_varied(record.data))
@@ -198,7 +200,8 @@ def _transcribed(source: Source, describer: Describer, progress: Progress) -> Tr
     pitches = list({round(CLOCK / 2 / record.pilot.pulse, -1) for record in models})
     found = list(sounds(source, mix, first_pass.levels, spans, clarity, pitches))
     if models and not transcript.others:
-        taken = [*spans, *((each.start, each.end) for each in (*found, *transcript.signals))]
+        taken = [*spans, *((stray.start, stray.end) for stray in found)]
+        taken += ((heard.start, heard.end) for heard in transcript.signals)
         found += faint_leaders(source, mix, models[0], taken)
     return transcript._replace(sounds=sorted(found, key=lambda stray: stray.start))
 

@@ -1,4 +1,5 @@
-"""What a recording's image will play: the readings that stand for their pulses, and all other signal as it was heard."""
+"""What a recording's image will play: the readings that stand for their pulses, and all other signal as it was
+heard."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence

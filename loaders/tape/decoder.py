@@ -89,7 +89,10 @@ class RecordDecoder:
         self._passed.append(self._use(count).copy())
 
     def _undecoded(self, until: float) -> list[Undecoded]:
-        """The pulses passed over, which are then forgotten. Those from `until` on were a pilot, and are left out."""
+        """Return the pulses passed over, which are then forgotten.
+
+        Those from `until` on were a pilot, and are left out.
+        """
         lengths = np.concatenate(self._passed) if self._passed else np.empty(0)
         self._passed = []
         lengths = lengths[self._passed_since + np.cumsum(lengths) - lengths / 2 < until]
@@ -158,7 +161,7 @@ class RecordDecoder:
 
 
 def decode(chunks: Iterable[Lengths], schemes: Sequence[Scheme], start: float = 0) -> Iterator[Record | Undecoded]:
-    """All the records in these pulses, and what lies between them."""
+    """Yield all the records in these pulses, and what lies between them."""
     decoder = RecordDecoder(schemes, start)
     for chunk in chunks:
         yield from decoder.feed(chunk)

@@ -51,7 +51,7 @@ class Block:
 
     @classmethod
     def from_data(cls, data: bytes, timing: Timing | None = None, *, pause: float = 1, used_bits: int = 8) -> "Block":
-        """A block that plays these bytes, and then is silent for `pause` seconds.
+        """Return a block that plays these bytes, and then is silent for `pause` seconds.
 
         With no timing it has the Spectrum ROM's. Nothing is added: flags and checksums are part of `data`.
         """
@@ -65,7 +65,7 @@ class Block:
 
     @classmethod
     def from_pulses(cls, pulses: ArrayLike, *, pause: float = 0) -> "Block":
-        """A block of these pulses, in T-states, and then `pause` seconds of silence."""
+        """Return a block of these pulses, in T-states, and then `pause` seconds of silence."""
         lengths = np.array(pulses, np.float64)
         if lengths.ndim != 1 or not (np.isfinite(lengths) & (lengths >= 0)).all():
             raise OptionError("pulses are a row of lengths, each a number from 0 up")
@@ -105,17 +105,17 @@ class Block:
         return self.segments[-1].duration / CLOCK if self.segments and isinstance(self.segments[-1], Pause) else 0
 
     def stops(self, *, is_48k: bool = False) -> bool:
-        """Whether it asks for the deck to be stopped. Some blocks ask that only of a 48K Spectrum."""
+        """Return whether it asks for the deck to be stopped. Some blocks ask that only of a 48K Spectrum."""
         return any(isinstance(segment, Stop) and (is_48k or not segment.only_48k) for segment in self.segments)
 
     def pulses(self) -> Lengths:
-        """The time from each of its edges to the next, in T-states, without its closing pause."""
+        """Return the time from each of its edges to the next, in T-states, without its closing pause."""
         lengths = signal.joined_pulses(self.segments[: -1 if self.pause else None])
         return lengths[1:] if len(lengths) and not lengths[0] else lengths
 
 
 def place(number: int, offset: int | None) -> str:
-    """How a message names a block. They count from 1."""
+    """Return how a message names a block. They count from 1."""
     return f"block {number}" + ("" if offset is None else f" at offset {offset}")
 
 
@@ -156,7 +156,7 @@ class BlockList:
         return (segment for index in self.playing for segment in self.blocks[index].segments)
 
     def timeline(self) -> list[tuple[float, int]]:
-        """When each block starts playing, with its index."""
+        """Return when each block starts playing, with its index."""
         time, starts = 0.0, []
         for index in self.playing:
             starts.append((time, index))
@@ -190,7 +190,7 @@ class BlockList:
         return any(block.note and not block.segments and not block.is_flow_control for block in self.blocks)
 
     def pick(self, indexes: set[int]) -> "BlockList":
-        """A list of only these blocks, in the order in which they play, with loops and jumps played out."""
+        """Return a list of only these blocks, in the order in which they play, with loops and jumps played out."""
         blocks = [
             self.blocks[index] for index in self.playing if index in indexes and not self.blocks[index].is_flow_control
         ]

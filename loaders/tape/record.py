@@ -131,7 +131,7 @@ class Reader(ABC):
     @staticmethod
     @abstractmethod
     def code(zero: float, one: float) -> Code:
-        """How bytes become pulses, given the length of a 0's pulses and of a 1's."""
+        """Return how bytes become pulses, given the length of a 0's pulses and of a 1's."""
 
     @staticmethod
     @abstractmethod
@@ -141,7 +141,7 @@ class Reader(ABC):
     @classmethod
     @abstractmethod
     def lock(cls, scheme: "Scheme", pilot: Pilot, pulses: Lengths) -> Self | None:
-        """A reader, if these pulses start a record of the scheme. The first two of them broke the pilot."""
+        """Return a reader, if these pulses start a record of the scheme. The first two of them broke the pilot."""
 
     @abstractmethod
     def read(self, pulses: Lengths, last: bool) -> int:
@@ -149,7 +149,7 @@ class Reader(ABC):
 
     @abstractmethod
     def record(self, end: float) -> Record:
-        """What has been read, as a record that ends at that time."""
+        """Return what has been read, as a record that ends at that time."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -181,10 +181,10 @@ class Scheme:
 
 
 def cycles(pulses: Lengths) -> Lengths:
-    """The sums of the pulses, two by two."""
+    """Return the sums of the pulses, two by two."""
     return pulses[: len(pulses) - 1 : 2] + pulses[1::2]
 
 
 def is_varied(data: bytes) -> bool:
-    """Whether it has too many different bytes to be a tone or a pattern that was read as bits."""
+    """Return whether it has too many different bytes to be a tone or a pattern that was read as bits."""
     return len(set(data)) >= _LEAST_VARIETY

@@ -22,7 +22,7 @@ Lengths = NDArray[np.float64]
 
 
 def gather(table: Lengths, sizes: NDArray[Any], rows: NDArray[Any]) -> Lengths:
-    """The chosen rows of a ragged table, end to end. Row n has `sizes[n]` entries."""
+    """Return the chosen rows of a ragged table, end to end. Row n has `sizes[n]` entries."""
     chosen: Lengths = table[rows]
     if sizes.min() == table.shape[1]:
         return chosen.ravel()
@@ -49,7 +49,7 @@ class Code(NamedTuple):
     after: tuple[int, ...] = ()
 
     def bits(self, data: bytes) -> NDArray[np.uint8]:
-        """The bits that are played for these bytes, framing included."""
+        """Return the bits that are played for these bytes, framing included."""
         column = np.frombuffer(data, np.uint8)[:, np.newaxis]
         bits = np.unpackbits(column, axis=1, bitorder="little" if self.low_bit_first else "big")
         if self.before or self.after:
@@ -58,7 +58,7 @@ class Code(NamedTuple):
         return bits.ravel()
 
     def data(self, bits: NDArray[np.uint8]) -> bytes:
-        """The bytes that these bits spell, up to the first that is badly framed."""
+        """Return the bytes that these bits spell, up to the first that is badly framed."""
         width, first = 8 + len(self.before + self.after), len(self.before)
         rows = bits[: len(bits) // width * width].reshape(-1, width)
         framed = (np.delete(rows, np.s_[first : first + 8], axis=1) == self.before + self.after).all(axis=1)
@@ -75,7 +75,10 @@ def _bit_table(zero: tuple[float, ...], one: tuple[float, ...]) -> tuple[Lengths
 
 
 def _ones(data: bytes) -> int:
-    """How many bits are set. It goes in parts, as a block that will be refused may be most of the memory allowed."""
+    """Return how many bits are set.
+
+    It goes in parts, as a block that will be refused may be most of the memory allowed.
+    """
     return sum(int.from_bytes(data[at : at + CHUNK]).bit_count() for at in range(0, len(data), CHUNK))
 
 
@@ -91,7 +94,7 @@ class Segment:
         return 0
 
     def play(self, high: bool) -> Iterator[Lengths]:
-        """Its pulses in chunks, given the level at its start."""
+        """Return its pulses in chunks, given the level at its start."""
         return iter(())
 
 
@@ -266,7 +269,7 @@ def at_rate(segments: Iterable[Segment], rate: int) -> Iterator[Segment]:
 
 
 def played(segments: Iterable[Segment], high: bool = False) -> Iterator[Lengths]:
-    """The segments' pulses as they come, those of no length included."""
+    """Yield the segments' pulses as they come, those of no length included."""
     for segment in segments:
         for lengths in segment.play(high):
             high ^= len(lengths) % 2 == 1
@@ -286,7 +289,7 @@ def _batched(chunks: Iterable[Lengths]) -> Iterator[Lengths]:
 
 
 def pulses(segments: Iterable[Segment]) -> Iterator[Lengths]:
-    """The time from each edge to the next, in chunks. Levels alternate from low, so only the first can be 0."""
+    """Yield the time from each edge to the next, in chunks. Levels alternate from low, so only the first can be 0."""
     held, held_high, high = 0.0, False, False
     for batch in _batched(played(segments)):
         real = np.flatnonzero(batch)
@@ -314,5 +317,5 @@ def rounded(chunks: Iterable[Lengths], unit: float) -> Iterator[NDArray[np.int64
 
 
 def joined_pulses(segments: Iterable[Segment]) -> Lengths:
-    """What `pulses` gives, as one array."""
+    """Return what `pulses` gives, as one array."""
     return np.concatenate([np.empty(0), *pulses(segments)])

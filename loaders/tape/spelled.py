@@ -24,7 +24,7 @@ _RUN_ON = b"\xff" * 64
 
 @lru_cache(maxsize=1024)
 def _scheme_of(timing: Timing, first: int, schemes: tuple[Scheme, ...]) -> Scheme | None:
-    """The scheme that the decoder finds for a block that starts so, if that is at the scheme's usual timing."""
+    """Return the scheme that the decoder finds for a block that starts so, if that is at the scheme's usual timing."""
     data = bytes([first]) + _TRIAL
     found = list(decode(signal.pulses([*timing.segments(data), Pause(CLOCK)]), schemes))
     record = next((item for item in found if isinstance(item, Record)), None)
@@ -53,7 +53,7 @@ def _record(block: Block, start: float, schemes: tuple[Scheme, ...]) -> Record |
 
 
 def decode_blocks(block_list: BlockList, schemes: Sequence[Scheme]) -> Iterator[Record | Undecoded]:
-    """What `decode` gives for the tape's pulses."""
+    """Yield what `decode` gives for the tape's pulses."""
     waiting: list[Segment] = []
     since, is_quiet, known = 0.0, True, tuple(schemes)
     for start, index in block_list.timeline():

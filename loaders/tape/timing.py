@@ -42,19 +42,19 @@ class Timing:
         return ENCODINGS[self.encoding].code(self.zero, self.one)
 
     def segments(self, data: bytes, unused_bits: int = 0) -> tuple[Segment, ...]:
-        """The signal of these bytes: any pilot, any sync, and the bits."""
+        """Return the signal of these bytes: any pilot, any sync, and the bits."""
         pilot = [Tone(self.pilot, self.pilot_pulses)] if self.pilot_pulses else []
         sync = [Pulses(np.array(self.sync))] if self.sync else []
         return *pilot, *sync, Bits(data, self.code, unused_bits)
 
     def _data_start(self, is_pilot: bytes, at: int) -> int | None:
-        """The index of the first data pulse after the next pilot, or None if there is no further pilot."""
+        """Return the index of the first data pulse after the next pilot, or None if there is no further pilot."""
         start = is_pilot.find(b"\1" * min(self.pilot_pulses, _LEAST_PILOT), at)
         end = is_pilot.find(b"\0", start) if start >= 0 else -1
         return None if end < 0 else end + len(self.sync)
 
     def decode(self, pulses: ArrayLike) -> list[bytes]:
-        """The bytes after each pilot of this timing among these pulses, as far as the pulses go on being bits.
+        """Return the bytes after each pilot of this timing among these pulses, as far as the pulses go on being bits.
 
         With no pilot, the bits start at the first pulse. No checksum is checked, and a last part of a byte is left out.
         """
@@ -80,12 +80,12 @@ ROM_DATA = Timing(pilot=2168, pilot_pulses=3223, sync=(667, 735), zero=855, one=
 
 
 def rom_timing(data: bytes) -> Timing:
-    """The ROM's timing for a block, which hangs on its first byte."""
+    """Return the ROM's timing for a block, which hangs on its first byte."""
     return ROM_HEADER if data[:1] < b"\x80" else ROM_DATA
 
 
 def has_rom_timing(record: Record) -> bool:
-    """Whether a record was saved at the ROM's timing, allowing for the deck."""
+    """Return whether a record was saved at the ROM's timing, allowing for the deck."""
     speed = record.pilot.pulse / ROM_DATA.pilot
     bits = (record.zero + record.one) / (ROM_DATA.zero + ROM_DATA.one)
     in_step = abs(speed - 1) < _SPEED_TOLERANCE and abs(bits / speed - 1) < _SHAPE_TOLERANCE

@@ -130,7 +130,7 @@ def _registers(texts: tuple[str, ...]) -> set[str]:
 
 
 def filled(template: str, values: Mapping[str, object]) -> str:
-    """The text with values in place of their {names}. A {register} takes whichever of its values is given.
+    """Return the text with values in place of their {names}. A {register} takes whichever of its values is given.
 
     Not `str.format`: a text may come from anyone's tape.
     """

@@ -22,7 +22,7 @@ def _lines(path: Path) -> list[str]:
 
 
 def sections(path: Path) -> Iterator[tuple[str, str, str]]:
-    """Each [name], the rest of its line, and what follows."""
+    """Return each [name], the rest of its line, and what follows."""
     parts = re.split(r"^\[(\w+)\](.*)$", "\n".join(_lines(path)), flags=re.MULTILINE)
     return zip(parts[1::3], parts[2::3], map(str.strip, parts[3::3]), strict=True)
 
@@ -54,7 +54,7 @@ def _frame(text: str) -> list[list[Cell]]:
 
 
 def _desktop(kind: str) -> list[Path]:
-    """The files of a kind of asset that only the window has."""
+    """Return the files of a kind of asset that only the window has."""
     return sorted((FOLDER / "desktop").glob(f"*.{kind}"))
 
 
@@ -104,7 +104,7 @@ def _widened(layout: Layout, columns: int) -> Layout:
 
 
 def _layouts_for(path: Path, machine: str, columns: int) -> dict[str, Layout]:
-    """Those in NAME.txt, with the machine's own from NAME.MACHINE.txt in their place."""
+    """Return those in NAME.txt, with the machine's own from NAME.MACHINE.txt in their place."""
     common = _layouts_in(path)
     own = _layouts_in(other) if (other := path.with_suffix(f".{machine}.txt")).exists() else {}
     moved = {name: layout._replace(items=layout.items or common[name].items) for name, layout in own.items()}
@@ -113,13 +113,13 @@ def _layouts_for(path: Path, machine: str, columns: int) -> dict[str, Layout]:
 
 @cache
 def layouts(machine: str = "any", columns: int = COLUMNS) -> dict[str, Layout]:
-    """Those that go on a machine's tapes."""
+    """Return those that go on a machine's tapes."""
     return _layouts_for(FOLDER / "layouts.txt", machine, columns)
 
 
 @cache
 def desktop_layouts(machine: str = "any", columns: int = COLUMNS) -> dict[str, Layout]:
-    """Those that only the window has."""
+    """Return those that only the window has."""
     files = (_layouts_for(path, machine, columns) for path in _desktop("layouts.txt"))
     return {name: layout for file in files for name, layout in file.items()}
 
@@ -156,7 +156,7 @@ def _texts_in(path: Path) -> dict[str, tuple[str, ...]]:
 
 
 def _language(name: str) -> dict[str, tuple[str, ...]]:
-    """The texts that go on the tapes, which are in NAME.toml, and those in the folder NAME, which do not."""
+    """Return the texts that go on the tapes, which are in NAME.toml, and those in the folder NAME, which do not."""
     paths = FOLDER / "texts" / f"{name}.toml", *sorted((FOLDER / "texts" / name).glob("*.toml"))
     return {key: listed for path in paths for key, listed in _texts_in(path).items()}
 
@@ -167,7 +167,7 @@ def _original_texts() -> dict[str, tuple[str, ...]]:
 
 
 def in_original_order(texts: Mapping[str, tuple[str, ...]], source: object) -> dict[str, tuple[str, ...]]:
-    """A language's texts in the original language's order, which is how the Z80 game numbers them.
+    """Return a language's texts in the original language's order, which is how the Z80 game numbers them.
 
     Raises `MilenioError`, naming `source`, for a missing or unknown key or a list of another length.
     """
@@ -184,7 +184,7 @@ def in_original_order(texts: Mapping[str, tuple[str, ...]], source: object) -> d
 
 @cache
 def packaged(language: str) -> Assets:
-    """The package's assets in a language. Raises `MilenioError` if its file does not match the original's."""
+    """Return the package's assets in a language. Raises `MilenioError` if its file does not match the original's."""
     path = FOLDER / "texts" / f"{language}.toml"
     texts = _original_texts() if language == ORIGINAL_LANGUAGE else in_original_order(_language(language), path)
     tunes = read_tunes(_toml(FOLDER / "tunes.toml"), map(_toml, _desktop("tunes.toml")))

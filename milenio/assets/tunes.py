@@ -26,7 +26,10 @@ def pieces(tunes: Iterable[str]) -> list[str]:
 
 
 def _medley(tunes: Mapping[str, Tune]) -> Tune:
-    """Each piece twice, the first time without its third voice, as native/sound.c plays them. A step is a tick."""
+    """Return each piece twice, the first time without its third voice, as native/sound.c plays them.
+
+    A step is a tick.
+    """
     voices = [b""] * 3
     for ticks, (melody, bass, third) in (tunes[name] for name in pieces(tunes)):
         for voice, steps in enumerate((melody * 2, bass * 2, bytes([SILENCE]) * len(third) + third)):
@@ -37,7 +40,7 @@ def _medley(tunes: Mapping[str, Tune]) -> Tune:
 
 
 def read_tunes(on_tape: Mapping[str, Any], desktop: Iterable[Mapping[str, Any]]) -> dict[str, Tune]:
-    """The tunes in parsed TOML files, by name, and `desktop.play`, which is all the music in play."""
+    """Return the tunes in parsed TOML files, by name, and `desktop.play`, which is all the music in play."""
     tunes = _tunes(on_tape)
     for tables in desktop:
         tunes |= _tunes(tables, "desktop.")

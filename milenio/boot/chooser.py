@@ -66,7 +66,7 @@ class Desk:
         """Called with the key of the option that the mouse comes over."""
 
     def key_at(self, x: int, y: int) -> str | None:
-        """The key of the option under a click."""
+        """Return the key of the option under a click."""
         inside = (o.key for o in self.options if 0 <= x - o.left < o.width and 0 <= y - o.top < o.height)
         return next(inside, None)
 

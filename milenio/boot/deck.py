@@ -46,7 +46,7 @@ class Deck:
         self._levels = np.concatenate([*packed, _packed(spare)])
 
     def levels(self, start: int, end: int) -> NDArray[np.uint8]:
-        """The tape's samples, as 0 and 1."""
+        """Return the tape's samples, as 0 and 1."""
         return np.unpackbits(self._levels[start // 8 : (end + 7) // 8])[start % 8 :][: min(end, self.length) - start]
 
     @property

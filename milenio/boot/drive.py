@@ -18,7 +18,7 @@ _DIRECTORY_SECTORS = 3
 
 @cache
 def noise(step: bool) -> NDArray[np.int16]:
-    """One track's worth of the motor's whirr, after the knock of the head if it steps."""
+    """Return one track's worth of the motor's whirr, after the knock of the head if it steps."""
     time = np.arange(_TRACK_SECTORS * SECTOR_TICKS * RATE // TICKS_A_SECOND) / RATE
     rub = np.convolve(np.random.default_rng(1987).normal(size=len(time)), np.ones(24) / 24, "same")
     whirr = rub * (1 + 0.5 * np.sin(2 * np.pi * 5 * time)) + 0.06 * np.sin(2 * np.pi * 100 * time)
@@ -45,7 +45,7 @@ class Drive:
         return next((file for file in self.disk.files if file.name.upper() == name), None)
 
     def ticks_to_read(self, file: File | None) -> list[int]:
-        """The ticks to wait for the directory, and then for each track of a file."""
+        """Return the ticks to wait for the directory, and then for each track of a file."""
         sectors = -(-len(file.stored or b"") // _SECTOR) if file else 0
         tracks = [min(sectors - done, _TRACK_SECTORS) * SECTOR_TICKS for done in range(0, sectors, _TRACK_SECTORS)]
         return [_DIRECTORY_SECTORS * SECTOR_TICKS + SPIN_UP_TICKS * (not self.busy), *tracks]

@@ -30,7 +30,10 @@ _GAP = 2 * TICK
 
 @cache
 def _wear() -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """One cycle of the fading, and of the noise. Both depend only on the place on the tape, so a load is repeatable."""
+    """Return one cycle of the fading, and of the noise.
+
+    Both depend only on the place on the tape, so a load is repeatable.
+    """
     places = np.arange(_FADE_SAMPLES, dtype=np.uint32)
     scrambled = (places * places ^ places << 9) * np.uint32(0x9E3779B1)
     hiss = ((scrambled >> 24) + (scrambled >> 16 & 255) + (scrambled >> 8 & 255) - 382.5) / 128
@@ -38,7 +41,7 @@ def _wear() -> tuple[NDArray[np.float32], NDArray[np.float32]]:
 
 
 def amplified(deck: Deck, start: int, end: int) -> NDArray[np.float32]:
-    """What comes out of the deck's socket, for a stretch that does not cross a multiple of `_FADE_SAMPLES`."""
+    """Return what comes out of the deck's socket, for a stretch that does not cross a multiple of `_FADE_SAMPLES`."""
     width, (fade, hiss) = _SMOOTHING[deck.tone], _wear()
     lead = min(width - 1, start)
     levels = (
@@ -67,7 +70,10 @@ class TapeInput:
         """The edges that the last call found, as places on the tape."""
 
     def listen(self) -> list[Record]:
-        """The records that have ended in what the deck played since the last call. A break in the signal ends one."""
+        """Return the records that have ended in what the deck played since the last call.
+
+        A break in the signal ends one.
+        """
         deck, parts = self.deck, [np.empty(0, np.intp)]
         jumped = deck.jumps != self._jumps
         while not jumped and self._heard < deck.position:
@@ -86,7 +92,7 @@ class TapeInput:
         return found
 
     def level_at(self, places: NDArray[np.intp]) -> NDArray[np.intp]:
-        """The trigger's output at these places, which the last call took in."""
+        """Return the trigger's output at these places, which the last call took in."""
         return (len(self.edges) - np.searchsorted(self.edges, places, "right") + self.high) & 1
 
     def wind_back_to(self, record: Record) -> None:

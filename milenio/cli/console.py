@@ -17,7 +17,7 @@ _PATIENCE = 0.5
 
 
 def is_terminal(stream: IO[Any] | None) -> bool:
-    """Whether a person is at the other end. `isatty` alone will not do: on Windows it is true of NUL too."""
+    """Return whether a person is at the other end. `isatty` alone will not do: on Windows it is true of NUL too."""
     if stream is None or stream.closed or not stream.isatty():
         return False
     if sys.platform == "win32":

@@ -15,7 +15,7 @@ from milenio.errors import MilenioError, NoScreenError
 
 
 def _paths(files: Sequence[File], has_folders: bool) -> list[Path]:
-    """Where each file goes, below the output folder. No two share a path, and none is a folder of another."""
+    """Return where each file goes, below the output folder. No two share a path, and none is a folder of another."""
     taken: dict[Path, set[str]] = {Path(): set()}
     folders: dict[tuple[Path, str], Path] = {}
     paths = []
@@ -32,7 +32,10 @@ def _paths(files: Sequence[File], has_folders: bool) -> list[Path]:
 
 
 def _named(files: Sequence[File], paths: Sequence[Path], name: str, source: str) -> list[int]:
-    """The files with this name, on the image or on the host. Letter case and the extension count only to tell apart."""
+    """Return the files with this name, on the image or on the host.
+
+    Letter case and the extension count only to tell apart.
+    """
     for fold in (str, str.casefold, lambda text: str(text).casefold().rsplit(".", 1)[0]):
         names = [(fold(file.name), fold(path.as_posix())) for file, path in zip(files, paths, strict=True)]
         if indexes := [index for index, both in enumerate(names) if (name if fold is str else name.casefold()) in both]:
@@ -89,7 +92,7 @@ def _palettes_beside(source: str) -> list[File]:
 
 
 def _candidates(options: Options, with_palettes: bool = False) -> tuple[list[File], int, Machine | None]:
-    """The files to choose from, the status that the image's damage deserves, which is told, and the machine.
+    """Return the files to choose from, the status that the image's damage deserves, which is told, and the machine.
 
     SOURCE may also be a single file from such an image.
     """

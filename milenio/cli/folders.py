@@ -92,7 +92,7 @@ def _attempt(command: Command, options: Options, task: _Task) -> Outcome:
 
 
 def _one(command: Command, options: Options, task: _Task) -> tuple[Outcome, str]:
-    """How it went, and what it had to say."""
+    """Return how it went, and what it had to say."""
     with redirect_stderr(io.StringIO()) as said:
         try:
             outcome = _attempt(command, options, task)

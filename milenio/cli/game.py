@@ -20,7 +20,7 @@ from milenio.storage.settings import Settings
 
 
 def system_language() -> str:
-    """The first of the user's languages that the game has; else English, or Spanish if the system names none."""
+    """Return the first of the user's languages that the game has; else English, or Spanish if the system names none."""
     chosen = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
     if sys.platform == "win32" and not chosen:
         import ctypes
@@ -32,7 +32,7 @@ def system_language() -> str:
 
 
 def _set_up(options: Options) -> tuple[Stage, Session]:
-    """A run for a screenshot neither reads nor writes the user's files."""
+    """Return a run for a screenshot neither reads nor writes the user's files."""
     if options.screenshot:
         refuse_existing(options.screenshot, options.force)
     settings = Settings(None if options.screenshot else settings_folder() / "settings.json")

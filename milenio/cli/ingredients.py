@@ -60,7 +60,7 @@ def _screen(path: str, options: Options, machine: Machine) -> Screen:
 
 
 def _program(path: str, file: File, machine: Machine, line: int | None, may_stay: bool) -> File:
-    """A listing, tokenised. The MSX and the CPC also read one as text, unless it has escapes, or needs them."""
+    """Return a listing, tokenised. The MSX and the CPC also read one as text, unless it has escapes, or needs them."""
     tell, text = _teller(path), file.stored or b""
     is_saved = file.type is FileType.ASCII and file.data != text
     if may_stay and machine is not Machine.SPECTRUM and (is_saved or _NUMBERED_LINES.fullmatch(text.strip())):
@@ -76,7 +76,7 @@ def _program(path: str, file: File, machine: Machine, line: int | None, may_stay
 
 
 def _from_header(path: str, file: File, kind: str | None) -> File:
-    """A file that has a machine's disk header, unless --type says otherwise."""
+    """Return a file that has a machine's disk header, unless --type says otherwise."""
     if kind not in (None, "basic" if file.is_program else "code"):
         raise OptionError(f"{path}: its header says that it is {file.type}, not {kind}; --type data keeps every byte")
     if left := _surplus(file):
@@ -103,7 +103,7 @@ def _code(path: str, file: File, options: Options) -> File:
 
 
 def _untouched(path: str, file: File, options: Options) -> File:
-    """A file that goes as it is, with a word if it looks as if more was meant."""
+    """Return a file that goes as it is, with a word if it looks as if more was meant."""
     tell = _teller(path)
     if options.type is None:
         if file.machine and (other := loaders.read_file(path)).machine:
@@ -196,7 +196,7 @@ def _with_line(files: list[File], options: Options, machine: Machine | None) -> 
 
 
 def files_of(options: Options, machine: Machine | None, on_disk: bool) -> list[File]:
-    """The files that FILE and the options ask for. Whatever had to be changed, or has no effect, is said."""
+    """Return the files that FILE and the options ask for. Whatever had to be changed, or has no effect, is said."""
     machine = machine or next(filter(None, (loaders.read_file(path).machine for path in options.files)), None)
     _check(options, machine)
     screen = _screen(options.screen, options, _needed(machine)) if options.screen else None

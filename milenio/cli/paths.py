@@ -49,7 +49,7 @@ def inputs_at(output: PathLike, options: Options) -> list[str]:
 
 
 def replacing_input(output: PathLike, name: str) -> OptionError:
-    """The error for an output that would cost an input."""
+    """Return the error for an output that would cost an input."""
     which = "its own input" if os.fspath(output) == name else f"the input {name}"
     return OptionError(f"{os.fspath(output)}: writing it would destroy {which}; give the output another name")
 

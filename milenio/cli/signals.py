@@ -18,7 +18,7 @@ class Ended(BaseException):
 
 
 def ending_tidily(run: Callable[[], int]) -> int:
-    """The status that `run` returns. A signal unwinds it first, and then ends the process as it would have.
+    """Return the status that `run` returns. A signal unwinds it first, and then ends the process as it would have.
 
     A signal that is ignored, as under nohup, or that the calling program handles, is left alone.
     """

@@ -17,12 +17,12 @@ class Part(TypedDict):
 
 
 def part_of(options: Options) -> Part:
-    """What --from, --to and --channel ask of a recording."""
+    """Return what --from, --to and --channel ask of a recording."""
     return Part(start=options.from_time, end=options.to_time, channel=options.channel)
 
 
 def open_source(source: str, options: Options, language: str | None = None, part: Part | None = None) -> Image:
-    """A file, or a release of ours by name. A file with a release's name is reached as ./NAME."""
+    """Return a file, or a release of ours by name. A file with a release's name is reached as ./NAME."""
     part = part or part_of(options)
     if source in RELEASES:
         from milenio.release.build import release_image
@@ -37,7 +37,7 @@ def open_source(source: str, options: Options, language: str | None = None, part
 
 
 def folder_of(options: Options) -> str | None:
-    """The folder that is a command's source, if one is. Flags for folders are refused for anything else."""
+    """Return the folder that is a command's source, if one is. Flags for folders are refused for anything else."""
     sources = [options.source] if "source" in options else options.sources
     folders = [source for source in sources if source not in RELEASES and os.path.isdir(source)]  # noqa: PTH112
     if folders and len(sources) > 1:

@@ -22,7 +22,7 @@ def _stand_in(number: int) -> TextIO:
 
 
 def _is_unreadable(stream: TextIO) -> bool:
-    """Whether it is open only for writing, which is how nohup closes standard input."""
+    """Return whether it is open only for writing, which is how nohup closes standard input."""
     if sys.platform != "win32":
         import fcntl
 
@@ -48,7 +48,10 @@ def prepare() -> None:
 
 
 def is_closed_pipe(error: OSError) -> bool:
-    """Whether the error says that the reader of standard output has gone. Windows calls that an invalid argument."""
+    """Return whether the error says that the reader of standard output has gone.
+
+    Windows calls that an invalid argument.
+    """
     if os.name == "nt" and error.errno == errno.EINVAL and not error.filename:
         with suppress(OSError):
             return stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode)

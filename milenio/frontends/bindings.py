@@ -44,7 +44,7 @@ Table = dict[str, dict[Key, list[Chord]]]
 
 
 def _line_of(text: str, section: str, word: str | None = None) -> int:
-    """Where a section, or a word in it, is written. TOML's parser does not say."""
+    """Return where a section, or a word in it, is written. TOML's parser does not say."""
     opening = re.search(rf"^[\s\[\"']*{re.escape(section)}\b", text, re.MULTILINE)
     at = opening.end() if opening else 0
     found = (

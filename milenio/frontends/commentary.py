@@ -20,7 +20,10 @@ class Commentary:
         self.assets, self.text = assets, assets.text
 
     def standing(self, state: State, seat: int) -> str:
-        """Where a player is, and what they hold. At the chests the old year is over, and the new one has not begun."""
+        """Return where a player is, and what they hold.
+
+        At the chests the old year is over, and the new one has not begun.
+        """
         player = state.players[seat]
         is_between = state.phase in (Phase.GIFTS, Phase.OVER) and seat == state.turn
         return self._standing(player, self.text("terminal.year_end") if is_between else self._month(player.month))
@@ -35,13 +38,13 @@ class Commentary:
         return self.text("terminal.standing", name=player.name, month=month, chests=chests, **numbers)
 
     def chance(self, player: Player, gift: Triple = (0, 0, 0)) -> str:
-        """The chance that all three chests give a white ball, as a percentage."""
+        """Return the chance that all three chests give a white ball, as a percentage."""
         white = prod(held + given for held, given in zip(player.chests, gift, strict=True))
         percent = f"{100 * white / values.BALLS ** len(gift):.1f}".removesuffix(".0")
         return percent.replace(".", self.text("terminal.decimal_point"))
 
     def tunnel_gains(self, player: Player) -> Iterator[str]:
-        """What each way out of the tunnel would really do for the player."""
+        """Yield what each way out of the tunnel would really do for the player."""
         for index, way in enumerate(Exit):
             year = min(max(player.year + TUNNEL_YEARS[way], values.FIRST_YEAR), values.LAST_YEAR)
             star = min(player.star + values.TUNNEL_STARS, values.MAX_STAR)
@@ -52,7 +55,7 @@ class Commentary:
         return self.text("terminal.news", year=player.year, text=journey.headline(self.assets, player.year, seat))
 
     def choice(self, state: State, choice: Choice) -> Iterator[str]:
-        """A choice that no event tells."""
+        """Yield a choice that no event tells."""
         if isinstance(choice, Talk):
             names = {"name": state.player.name, "rival": state.players[choice.rival].name}
             yield self.text("terminal.offer", MODES.index(choice.mode), **names)

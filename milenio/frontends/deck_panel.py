@@ -34,7 +34,7 @@ _ARROWS = {Key.REWIND: ((0, -7), (7, -7)), Key.PLAY: ((-4, 10),), Key.FORWARD: (
 
 
 def key_at(x: int, y: int) -> Key | None:
-    """The key that a click on the deck stands for. A knob's left half turns it down, and its right half up."""
+    """Return the key that a click on the deck stands for. A knob's left half turns it down, and its right half up."""
     if _FINISH.collidepoint(x, y):
         return Key.FINISH
     for _, middle, down, up in _KNOBS:
@@ -44,7 +44,7 @@ def key_at(x: int, y: int) -> Key | None:
 
 
 def area_of(key: Key) -> Rect:
-    """The outline of one of the keys that `key_at` gives."""
+    """Return the outline of one of the keys that `key_at` gives."""
     for _, middle, down, up in _KNOBS:
         if key in (down, up):
             return Rect(middle - 26 * (key is down), _KNOB_ROW - 13, 26, 26)
@@ -52,7 +52,7 @@ def area_of(key: Key) -> Rect:
 
 
 def appearance(device: object) -> object:
-    """A value that changes whenever the panel must be drawn again."""
+    """Return a value that changes whenever the panel must be drawn again."""
     if isinstance(device, Deck):
         return (
             device,

@@ -34,7 +34,7 @@ class Display:
         self._drawn: dict[str, object] = {}
 
     def place_of(self, position: tuple[int, int]) -> tuple[int, int]:
-        """A point of the window, in pixels from the picture's corner."""
+        """Return a point of the window, in pixels from the picture's corner."""
         x, y = (position - self.corner) // self.scale
         return int(x), int(y)
 

@@ -43,7 +43,10 @@ def is_key(name: str) -> bool:
 
 
 def _is_cursor_pad(event: pygame.Event) -> bool:
-    """Whether this is a key of the keypad with NumLock off. A Mac has no NumLock, and its keypad always types."""
+    """Return whether this is a key of the keypad with NumLock off.
+
+    A Mac has no NumLock, and its keypad always types.
+    """
     return event.key in _CURSOR_PAD and not event.mod & pygame.KMOD_NUM and sys.platform != "darwin"
 
 
@@ -60,7 +63,7 @@ def _chord(event: pygame.Event) -> Chord:
 
 
 def _pressed(event: pygame.Event, bound: Mapping[Chord, Key]) -> str | None:
-    """What a key press stands for, or None if only the text that it types counts."""
+    """Return what a key press stands for, or None if only the text that it types counts."""
     name, modifiers = _chord(event)
     key = bound.get(Chord(name, modifiers))
     if not key and modifiers == {"shift"} and len(name) > 1:  # SHIFT may still be down from a capital or a quote.
@@ -96,7 +99,10 @@ class Keyboard:
         return _STICK[event.axis][event.value > 0] if self._pushed[event.axis] and not was else None
 
     def chord(self, event: pygame.Event) -> Chord | None:
-        """The key or button that an event presses, whatever it is bound to. CTRL, SHIFT and ALT alone are none."""
+        """Return the key or button that an event presses, whatever it is bound to.
+
+        CTRL, SHIFT and ALT alone are none.
+        """
         if event.type == pygame.KEYDOWN and not pygame.K_LCTRL <= event.key <= pygame.K_MODE:
             self._handled = True
             return _chord(event)

@@ -53,7 +53,10 @@ class Channel:
 
 
 def _has_no_card() -> bool:
-    """Whether Windows says that there is none. SDL takes 8 s to find that out, and freezes the window meanwhile."""
+    """Return whether Windows says that there is none.
+
+    SDL takes 8 s to find that out, and freezes the window meanwhile.
+    """
     if sys.platform == "win32" and not os.environ.get("SDL_AUDIODRIVER"):
         import ctypes
 

@@ -46,7 +46,7 @@ def label_of(image: Image | None) -> Label:
 
 
 def _logo() -> pygame.Surface:
-    """The title screen's, at half its size, from gold down to red."""
+    """Return the title screen's, at half its size, from gold down to red."""
     width, height, (cells, *_) = sources.pictures()["logo"]
     logo = pygame.Surface((4 * width, 4 * height), pygame.SRCALPHA)
     for y in range(logo.height):

@@ -73,7 +73,7 @@ class Terminal:
                 return answer
 
     def pick(self, question: str, options: Mapping[int, T], labels: Mapping[int, str] | None = None) -> T:
-        """One of some numbered options. A label's first letters do too."""
+        """Return one of some numbered options. A label's first letters do too."""
         menu = ", ".join(f"{number} {label.lower()}" for number, label in (labels or {}).items())
         while True:
             answer = self.line(f"{question} {menu}." if menu else question)

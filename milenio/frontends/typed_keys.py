@@ -9,7 +9,7 @@ from milenio.machines.table import new_computer
 
 
 def _names(machine: Machine) -> dict[str, str]:
-    """The key that each name in braces stands for. Another machine's own keys stand for nothing."""
+    """Return the key that each name in braces stands for. Another machine's own keys stand for nothing."""
     names: dict[str, str] = {"space": " ", "caps shift+space": "", **{key: key for key in Key}}
     for other in sorted(Machine, key=lambda other: other is machine):
         computer = new_computer(other)
@@ -19,7 +19,10 @@ def _names(machine: Machine) -> dict[str, str]:
 
 
 def parse_keys(text: str, machine: Machine) -> list[str]:
-    """The keys in a text. In braces goes an action of keys.toml, a machine's key, or a host's key as first bound."""
+    """Return the keys in a text.
+
+    In braces goes an action of keys.toml, a machine's key, or a host's key as first bound.
+    """
     names, bound, keys = _names(machine), Bindings().on(machine), []
     for name, letter in re.findall(r"\{([^{}]+)\}|(.)", text, re.DOTALL):
         key = names.get(name.strip().lower(), bound.get(Chord.parse(name))) if name else letter

@@ -108,7 +108,7 @@ class Window:
         return notice if time.monotonic() < until else self.stage.assets.text(name, **self.controls.labels, **values)
 
     def _links(self) -> dict[str, Key]:
-        """The keys that the advice names, by label. A click on one presses it."""
+        """Return the keys that the advice names, by label. A click on one presses it."""
         advice, labels = self.stage.assets.texts[self.stage.hint.name][0], self.controls.labels
         return {str(labels[key]): key for key in Key if f"{{{key}}}" in advice}
 
@@ -139,7 +139,7 @@ class Window:
         return key if key is Key.FINISH or isinstance(self.stage.device, Deck) else None
 
     def key_at(self, position: tuple[int, int]) -> str | None:
-        """The key that a click on a point of the window stands for."""
+        """Return the key that a click on a point of the window stands for."""
         x, y = self.display.place_of(position)
         if y >= HEIGHT:
             return self.display.advice.key_at(x, y - HEIGHT)
@@ -220,7 +220,7 @@ class Window:
             self.complain(self.stage.complaints.pop(0))
 
     def ticks_due(self) -> int:
-        """The ticks since the last call, by the clock. So a slow display drops pictures and never time."""
+        """Return the ticks since the last call, by the clock. So a slow display drops pictures and never time."""
         now = time.monotonic()
         self._due = max(self._due, now - _LONGEST_CATCH_UP)
         ticks = int((now - self._due) / _TICK)

@@ -37,7 +37,7 @@ class Tile(NamedTuple):
     """Each pixel's role, for a machine that can show more than two colours in a cell."""
 
     def shades(self, ink: bytes) -> bytes:
-        """Which of an ink's eight shades each line takes."""
+        """Return which of an ink's eight shades each line takes."""
         return _shades(ink, self.row, self.rows)
 
 

@@ -56,14 +56,14 @@ def _bytes_of(role: str) -> bytes:
 
 @lru_cache(maxsize=4096)
 def _fine(pixels: bytes, ink: int, paper: int) -> tuple[bytes, ...]:
-    """The left and the right byte of each of a cell's lines, in mode 1."""
+    """Return the left and the right byte of each of a cell's lines, in mode 1."""
     return tuple(
         bytes((mask := (line >> shift & 15) * 17) & ink | ~mask & paper for line in pixels) for shift in (4, 0)
     )
 
 
 def _coarse(tile: Tile) -> tuple[bytes, ...]:
-    """The same in mode 0, where two of the tile's pixels make one. If they differ it is a darker pen."""
+    """Return the same in mode 0, where two of the tile's pixels make one. If they differ it is a darker pen."""
     ink, paper = _bytes_of(tile.ink), _bytes_of(tile.paper)
     half = (paper if tile.ink == "k" else ink)[_HALF]
     pens = [(paper[_PAPER], half, half, shade) for shade in tile.shades(ink)]
@@ -75,7 +75,10 @@ def _coarse(tile: Tile) -> tuple[bytes, ...]:
 
 
 def _painted(tile: Tile) -> tuple[bytes, ...]:
-    """A painted tile in mode 0, where every pixel has its own pen. Of two that make one, the background gives way."""
+    """Return a painted tile in mode 0, where every pixel has its own pen.
+
+    Of two that make one, the background gives way.
+    """
     shades = {role: tile.shades(_bytes_of(role)) for role in set(tile.painted)}
     pairs = zip(_LINE_OF_PAIR, tile.painted[::2], tile.painted[1::2], strict=True)
     paper = tile.paper

@@ -42,7 +42,7 @@ def _colour_bytes(tile: Tile) -> bytes:
 
 @lru_cache(maxsize=2048)
 def _painted(tile: Tile) -> tuple[bytes, bytes]:
-    """A painted tile's pixels and colours. Each line has its own two commonest roles."""
+    """Return a painted tile's pixels and colours. Each line has its own two commonest roles."""
     pixels, colours = bytearray(), bytearray()
     for line in range(8):
         roles = tile.painted[8 * line :][:8]

@@ -33,7 +33,7 @@ class Chip(NamedTuple):
         return round(self.clock / (440 * 2 ** ((LOWEST_NOTE + step - 69) / 12))) >> octave
 
     def ticks(self, steps: bytes, length: int, voice: int) -> list[tuple[int, int]]:
-        """The note and the volume during each tick of one of an effect's voices."""
+        """Return the note and the volume during each tick of one of an effect's voices."""
         ticks, note, volume = [], 0, 0
         for step in steps:
             if step != HOLD:
@@ -50,7 +50,7 @@ class Chip(NamedTuple):
         return ticks
 
     def _waves(self, voices: Sequence["NDArray[np.int64]"]) -> Iterator["NDArray[np.int16]"]:
-        """The samples, a chunk at a time, of voices that give a note and a volume for each tick."""
+        """Yield the samples, a chunk at a time, of voices that give a note and a volume for each tick."""
         ramp = np.arange(_TICK, dtype=np.uint32)
         pitches = np.array([self.clock / max(self.period(n), 1) if n >= LOWEST_NOTE else 0 for n in range(256)])
         # The phase is a 32-bit counter that wraps once a cycle, so its top bit is the square wave.
@@ -70,12 +70,12 @@ class Chip(NamedTuple):
             yield (mix.ravel() * 12_000).astype(np.int16)
 
     def play(self, tune: Tune) -> "NDArray[np.int16]":
-        """An effect's samples."""
+        """Return an effect's samples."""
         voices = enumerate(tune.voices[: self.voices])
         return np.concatenate([*self._waves([np.array(self.ticks(steps, tune.ticks, n)) for n, steps in voices])])
 
     def play_music(self, tune: Tune) -> "NDArray[np.int16]":
-        """The samples of music for under the effects. A beeper has no voice to spare, and gives none."""
+        """Return the samples of music for under the effects. A beeper has no voice to spare, and gives none."""
         if self.voices == 1:
             return np.zeros(0, np.int16)
         voices = enumerate(tune.voices[: self.voices])
@@ -83,7 +83,7 @@ class Chip(NamedTuple):
 
 
 def music_ticks(steps: bytes, length: int, voice: int) -> list[tuple[int, int]]:
-    """The note and the volume during each tick of one of the music's voices."""
+    """Return the note and the volume during each tick of one of the music's voices."""
     ticks, note, volume, age = [], 0, 0, 0
     for step in steps:
         if step != HOLD:
@@ -95,7 +95,7 @@ def music_ticks(steps: bytes, length: int, voice: int) -> list[tuple[int, int]]:
 
 
 def ay(clock: int) -> Chip:
-    """The AY-3-8910 and 8912: three square waves."""
+    """Return the AY-3-8910 and 8912: three square waves."""
     return Chip(3, clock / 16, fades=True)
 
 

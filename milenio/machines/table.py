@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 def new_computer(machine: Machine) -> "Computer":
-    """The machine, with its video memory blank. Only its own file is imported, to keep the start short."""
+    """Return the machine, with its video memory blank. Only its own file is imported, to keep the start short."""
     match Machine(machine):
         case Machine.MSX:
             from milenio.machines.msx import Msx

@@ -7,7 +7,7 @@ FOLDER = Path(__file__).parent
 
 
 def symbols(machine: str) -> dict[str, int]:
-    """The addresses of the game's functions and variables. `l__DATA` is the size of the variables."""
+    """Return the addresses of the game's functions and variables. `l__DATA` is the size of the variables."""
     return dict(json.loads((FOLDER / "bin" / "symbols.json").read_bytes())[machine])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from random import Random
 
 from milenio.players import expert, plain
-from milenio.players.view import View, view_of
+from milenio.players.view import AIM, View, view_of
 from milenio.rules.choices import Choice, Exit, Stop
 from milenio.rules.state import State
 
@@ -15,12 +15,9 @@ KINDS: dict[str, Callable[[View, Random], Choice]] = {
 }
 """From the weakest to the strongest."""
 
-AIM = 0.5
-"""How often a computer player stops the tunnel's marker where it meant to."""
-
 
 def decide(kind: str, state: State, rng: Random) -> Choice:
-    """The choice of a computer player. `rng` is the players' own generator, apart from the game's."""
+    """Return the choice of a computer player. `rng` is the players' own generator, apart from the game's."""
     choice = KINDS[kind](view_of(state), rng)
     if isinstance(choice, Stop) and rng.random() >= AIM:
         return Stop(rng.choice([way for way in Exit if way is not choice.exit]))

@@ -15,12 +15,12 @@ RESERVE = 2 * TOLL_POINTS
 
 
 def _gift(me: Player) -> Triple:
-    """All above the reserve. An early gift wins nothing that a late one would not, but it is safe from a war."""
+    """Return all above the reserve. An early gift wins nothing that a late one would not, but it is safe from a war."""
     return triple(min(max(held - RESERVE, 0), most) for held, most in zip(me.counters, largest_gift(me), strict=True))
 
 
 def _turns(player: Player, found: Mode | None = None) -> float:
-    """A player's turns to win, as things stand or after finding the missile or the dove."""
+    """Return a player's turns to win, as things stand or after finding the missile or the dove."""
     counters = player.counters
     if found:
         counters = triple(0 if found is Mode.WAR else held + DOVE_POINTS for held in counters)
@@ -28,7 +28,7 @@ def _turns(player: Player, found: Mode | None = None) -> float:
 
 
 def _talks(view: View) -> Choice:
-    """The choice that most widens the lead, on average. The nearer a rival is to winning, the more it counts."""
+    """Return the choice that most widens the lead, on average. The nearer a rival is to winning, the more it counts."""
     rivals = {seat: _turns(player) for seat, player in enumerate(view.players) if seat != view.seat}
     threats = {seat: 1 / (1 + turns) ** 2 for seat, turns in rivals.items()}
     gains: dict[Choice, float] = {WalkAway(): 0}

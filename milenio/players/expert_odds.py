@@ -3,7 +3,7 @@
 from collections import Counter as Tally
 from itertools import product
 
-from milenio import players
+from milenio.players.view import AIM
 from milenio.rules.choices import Exit
 from milenio.rules.state import Counter, Triple, triple
 from milenio.rules.values import BALLS, FEWEST_WHITE, HATS, MOST_WHITE, TOLL_POINTS
@@ -20,5 +20,5 @@ FINDS = len(range(0, HATS, 2)) / HATS
 
 
 def tunnel_chances() -> tuple[float, float]:
-    """The chance of the exit aimed at, and of each of the others."""
-    return players.AIM, (1 - players.AIM) / (len(Exit) - 1)
+    """Return the chance of the exit aimed at, and of each of the others."""
+    return AIM, (1 - AIM) / (len(Exit) - 1)

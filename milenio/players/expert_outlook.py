@@ -28,12 +28,12 @@ class Outlook:
         ]
 
     def tunnel_after(self, month: int) -> float:
-        """The chance that the tunnel lies past a month, if it is not on it."""
+        """Return the chance that the tunnel lies past a month, if it is not on it."""
         others = [other for other in self.blank if other != month]
         return 0 if self.view.tunnel_found or not others else sum(other > month for other in others) / len(others)
 
     def ball(self, month: int, tunnel: float, star: int, white: bool, counters: Triple) -> float:
-        """The turns left after a ball of this colour: rules 11 and 12."""
+        """Return the turns left after a ball of this colour: rules 11 and 12."""
         me = self.me
         if white is not self.run:
             return turns_left(me.year, month, white, star, tunnel, counters, me.chests)
@@ -50,7 +50,7 @@ class Outlook:
         return black + chance * (white - black) <= self.decline(me.month, tunnel, me.star)
 
     def square(self, month: int, tunnel: float, star: int) -> float:
-        """The turns left on landing, before the odds are shown, and maybe the symbol: rules 5 and 10."""
+        """Return the turns left on landing, before the odds are shown, and maybe the symbol: rules 5 and 10."""
         symbols = self.unseen if month in self.blank else {self.view.revealed[month]: 1}
         black, declined = self.ball(month, tunnel, star, False, self.me.counters), self.decline(month, tunnel, star)
         total = 0.0
@@ -74,14 +74,14 @@ class Outlook:
         }
 
     def exits(self, month: int) -> dict[Exit, float]:
-        """The turns left after each exit of the tunnel: rules 23 and 24."""
+        """Return the turns left after each exit of the tunnel: rules 23 and 24."""
         exits = self.jumps | {Exit.STARS: self.square(month, 0, min(self.me.star + values.TUNNEL_STARS, MAX_STAR))}
         if len(exits) < len(TUNNEL_YEARS):
             return dict.fromkeys(Exit, self.square(month, 0, self.me.star)) | exits
         return exits
 
     def move(self, months: int) -> float:
-        """The turns left after a move: rules 7, 9 and 14."""
+        """Return the turns left after a move: rules 7, 9 and 14."""
         month = self.me.month + months
         if month > MONTHS:
             return self.year_end()
@@ -92,7 +92,7 @@ class Outlook:
         return turns
 
     def year_end(self) -> float:
-        """The turns left on reaching the toll: rules 15 to 17."""
+        """Return the turns left on reaching the toll: rules 15 to 17."""
         me = self.me
         unpaid = self.decline(0, self.tunnel_after(0), me.star)
         if me.year == LAST_YEAR and me.star < values.STAR_TO_LEAVE:

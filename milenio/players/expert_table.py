@@ -33,7 +33,7 @@ MOST_HELD = 3
 
 
 def stock(year: int, held: int, chest: int) -> tuple[int, int]:
-    """A counter and its chest, as finely as the table tells them apart.
+    """Return a counter and its chest, as finely as the table tells them apart.
 
     Only the sum matters until the last year, where failed draws leave points locked in the chests.
     """
@@ -44,13 +44,13 @@ def stock(year: int, held: int, chest: int) -> tuple[int, int]:
 
 @cache
 def stocks(year: int) -> dict[tuple[int, int], int]:
-    """A number for each stock of the year."""
+    """Return a number for each stock of the year."""
     found = {stock(year, held, chest) for held in range(MOST_POINTS + 1) for chest in range(BALLS + 1)}
     return {each: number for number, each in enumerate(sorted(found))}
 
 
 def holding(year: int, counters: Triple, chests: Triple) -> int:
-    """A number for three stocks in any order, since the rules treat the three counters alike."""
+    """Return a number for three stocks in any order, since the rules treat the three counters alike."""
     numbers = stocks(year)
     low, middle, high = sorted(numbers[stock(year, *pair)] for pair in zip(counters, chests, strict=True))
     return low + comb(middle + 1, 2) + comb(high + 2, 3)
@@ -58,7 +58,7 @@ def holding(year: int, counters: Triple, chests: Triple) -> int:
 
 @cache
 def _factors() -> dict[int, tuple[bytes, bytes]]:
-    """The vectors of each year's places, and of its holdings."""
+    """Return the vectors of each year's places, and of its holdings."""
     with PATH.open("rb") as file:
         return {
             year: (file.read(prod(PLACES) * VECTOR.size), file.read(comb(len(stocks(year)) + 2, 3) * VECTOR.size))
@@ -82,7 +82,10 @@ def _place_vector(year: int, month: int, run: bool | None, star: int, tunnel: fl
 def turns_left(
     year: int, month: int, run: bool | None, star: int, tunnel: float, counters: Triple, chests: Triple
 ) -> float:
-    """The expected turns to win, after this one, of a player about to move. `tunnel` is the chance of one ahead."""
+    """Return the expected turns to win, after this one, of a player about to move.
+
+    `tunnel` is the chance of one ahead.
+    """
     place = _place_vector(year, month, run, star, tunnel)
     turns: float = sum(map(mul, place, _holding_vector(year, counters, chests)))
     return turns

@@ -22,7 +22,7 @@ def random(view: View, rng: Random) -> Choice:
 
 
 def sensible_gift(player: Player) -> Triple:
-    """The usual gift: all above what the next toll can ask; in the last year, everything."""
+    """Return the usual gift: all above what the next toll can ask; in the last year, everything."""
     kept = 0 if player.year == LAST_YEAR else TOLL_POINTS
     spare = (max(held - kept, 0) for held in player.counters)
     return triple(map(min, spare, largest_gift(player)))

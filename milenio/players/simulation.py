@@ -11,7 +11,7 @@ from milenio.rules.state import Phase, Player
 
 
 def play_out(kinds: Sequence[str], seed: int, game: int = 0) -> Iterator[Event]:
-    """The events of one game of a series, from the first turn to the win."""
+    """Yield the events of one game of a series, from the first turn to the win."""
     rng = Random(f"{seed}/{game}")
     state = new_game([(chr(ord("A") + seat), seat) for seat in range(len(kinds))], rng.getrandbits(32))
     yield events.TurnBegan(state.turn, state.players)

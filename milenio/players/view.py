@@ -5,6 +5,9 @@ from typing import NamedTuple
 from milenio.rules.choices import Choice, legal_choices
 from milenio.rules.state import Counter, Phase, Player, State
 
+AIM = 0.5
+"""A computer player stops the tunnel's marker where it meant to this often."""
+
 
 class View(NamedTuple):
     seat: int

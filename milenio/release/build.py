@@ -20,7 +20,7 @@ from milenio.release.recipes.table import recipe_of
 
 
 def screen_pixels(machine: Machine, palette: Sequence[tuple[int, int, int]]) -> NDArray[np.uint8]:
-    """The loading screen, as numbers in the machine's palette."""
+    """Return the loading screen, as numbers in the machine's palette."""
     path = FOLDER / "screens" / f"{machine}.png"
     with PIL.Image.open(path) as source:
         codes = np.asarray(source.convert("RGB"), np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32)
@@ -57,7 +57,7 @@ def release_bytes(release: Release, assets: Assets) -> bytes:
 
 
 def release_image(name: str, language: str | None = None) -> Image:
-    """A release by name, built in memory and then opened as its file would be."""
+    """Return a release by name, built in memory and then opened as its file would be."""
     release = RELEASES[name]
     image = loaders.read(release_bytes(release, packaged(language or ORIGINAL_LANGUAGE)), machine=release.machine)
     image.name = name

@@ -50,7 +50,7 @@ def _nearest_copies(data: bytes) -> list[dict[int, int]]:
 
 
 def _steps(data: bytes) -> list[tuple[int, int]]:
-    """A cheap way through the data, as lengths and distances. A distance of 0 stands for plain bytes."""
+    """Return a cheap way through the data, as lengths and distances. A distance of 0 stands for plain bytes."""
     size, copies = len(data), _nearest_copies(data)
     bits, plain, last = [0] + [10 * size + 1] * size, [0] * (size + 1), [1] * (size + 1)
     came = [1] * (size + 1)
@@ -105,7 +105,7 @@ class _Writer:
 
 @lru_cache(maxsize=8)
 def crunch(data: bytes) -> Crunched:
-    """The data in the form above. Raises ValueError if there is none, or more than a Z80 could hold."""
+    """Return the data in the form above. Raises ValueError if there is none, or more than a Z80 could hold."""
     if not 0 < len(data) <= _LARGEST:
         raise ValueError(f"{len(data)} bytes cannot be crunched")
     out, at, last, after_plain, lead = _Writer(), 0, 1, False, 0
@@ -154,7 +154,7 @@ class _Reader:
 
 
 def expand(stream: bytes) -> bytes:
-    """The original bytes. Raises ValueError if this is no such stream."""
+    """Return the original bytes. Raises ValueError if this is no such stream."""
     source, distance = _Reader(stream), 1
     data, after_plain = bytearray(source.take(source.number())), True
     while len(data) <= _LARGEST:

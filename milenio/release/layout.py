@@ -75,7 +75,7 @@ class TooNew(ValueError):
 
 
 def _crc(file: File, data: bytes | None = None) -> int:
-    """The CRC-32 of a file's bytes, and for code its addresses. Where BASIC loads depends on the machine."""
+    """Return the CRC-32 of a file's bytes, and for code its addresses. Where BASIC loads depends on the machine."""
     addresses = f"{file.load or 0} {file.exec or 0} " if file.type == "code" else ""
     return zlib.crc32(addresses.encode() + (file.data if data is None else data))
 
@@ -85,13 +85,13 @@ def _sum(picture: File, game: bytes) -> bytes:
 
 
 def crunched(program: bytes, assets: bytes) -> tuple[bytes, int]:
-    """The game file's body, and how many bytes of memory it takes to expand it."""
+    """Return the game file's body, and how many bytes of memory it takes to expand it."""
     stream, room = crunch(program + assets)
     return len(program).to_bytes(2, "little") + stream, room
 
 
 def sealed(loader: File, picture: File, game: File, body: bytes) -> File:
-    """The game file, from one that holds only its code."""
+    """Return the game file, from one that holds only its code."""
     fields = {"format": FORMAT, "loader": _crc(loader), "picture": _crc(picture), "length": len(body), "game": 0}
     head = game.data + Header.build(fields)[:_CRC_AT]
     data = head + Int32ul.build(_crc(game, head + body)) + body
@@ -103,7 +103,7 @@ def sealed_size(code: bytes, body: bytes) -> int:
 
 
 def in_memory(game: File) -> bytes:
-    """The program and the pack, as they lie once a sound game file of format 2 has expanded itself."""
+    """Return the program and the pack, as they lie once a sound game file of format 2 has expanded itself."""
     return expand(game.data[game.data.index(MAGIC) + Header.sizeof() + 2 :])
 
 
@@ -112,7 +112,7 @@ def is_loader(file: File) -> bool:
 
 
 def loader_parameters(loader: File) -> bytes:
-    """What the build put after a loader's signature. The earliest loaders have nothing there."""
+    """Return what the build put after a loader's signature. The earliest loaders have nothing there."""
     return loader.data.partition(SIGNATURE)[2]
 
 
@@ -121,7 +121,7 @@ def is_game(file: File) -> bool:
 
 
 def is_ours(files: Sequence[File]) -> bool:
-    """Whether any of these was part of a release, damaged or not."""
+    """Return whether any of these was part of a release, damaged or not."""
     return any(is_loader(file) or is_game(file) for file in files)
 
 
@@ -131,7 +131,7 @@ def unpacked(file: File) -> File:
 
 
 def assets_in(files: Sequence[File]) -> Assets:
-    """The assets of a whole, sound release among these files. Nothing of the program is run."""
+    """Return the assets of a whole, sound release among these files. Nothing of the program is run."""
     game = next(filter(is_game, files), None)
     if game is None:
         raise Damaged("the game's file is missing")

@@ -59,7 +59,7 @@ def _layouts_of(machine: Machine) -> dict[str, Layout]:
 
 
 def tape_texts(assets: Assets) -> dict[str, tuple[str, ...]]:
-    """The named texts that go on a tape, then those that the layouts quote, each named by itself."""
+    """Return the named texts that go on a tape, then those that the layouts quote, each named by itself."""
     layouts = (layout for machine in Machine for layout in _layouts_of(machine).values())
     quoted = (item.what for layout in layouts for item in layout.items if item.what[0] == '"')
     named = {name: texts for name, texts in assets.texts.items() if "." not in name}
@@ -99,7 +99,7 @@ class _Tiles:
         return (tile | colour << TILE_BITS + 1).to_bytes(2, "little")
 
     def picture(self, sprite: Sprite) -> bytes:
-        """A picture's record. Of a symmetrical one, it holds only the left half."""
+        """Return a picture's record. Of a symmetrical one, it holds only the left half."""
         width = sprite.width
         rows = [frame[at : at + width] for frame in sprite.frames for at in range(0, len(frame), width)]
         mirrored = all(row[-1 - x] == _flipped(row[x]) for row in rows for x in range(width // 2))
@@ -123,7 +123,7 @@ def _layout(layout: Layout, pictures: list[str], texts: dict[str, int]) -> bytes
 
 
 def _indexed(records: Iterable[bytes], start: int) -> bytes:
-    """The offset of each record, then the records. Equal ones are kept once."""
+    """Return the offset of each record, then the records. Equal ones are kept once."""
     listed = list(records)
     distinct = list(dict.fromkeys(listed))
     offsets = dict(zip(distinct, accumulate(map(len, distinct), initial=start + 2 * len(listed)), strict=False))
@@ -131,7 +131,7 @@ def _indexed(records: Iterable[bytes], start: int) -> bytes:
 
 
 def encode(assets: Assets, machine: Machine = Machine.SPECTRUM) -> bytes:
-    """The pack, with a machine's layouts. Raises `MilenioError` for assets that the Z80 game could not show."""
+    """Return the pack, with a machine's layouts. Raises `MilenioError` for assets that the Z80 game could not show."""
     assets = assets._replace(texts=sources.in_original_order(assets.texts, f"the language {assets.language}"))
     assets = assets.on_tape()
     tiles, letters, texts, numbers = _Tiles(), list(assets.font), tape_texts(assets), text_numbers(assets)
@@ -211,7 +211,7 @@ def _counted(line: str) -> list[tuple[str, int]]:
 
 
 def decode(pack: bytes) -> Assets:
-    """The assets in a pack, whose texts name registers. Raises ValueError if these bytes are no pack."""
+    """Return the assets in a pack, whose texts name registers. Raises ValueError if these bytes are no pack."""
     try:
         reader = _Reader(pack)
         language, letters, pictures, texts, tunes = decompress(pack[reader.at.directory :]).decode().split("\n")

@@ -17,12 +17,12 @@ class RuleError(ValueError):
 
 
 def is_name(name: str) -> bool:
-    """Whether a player may have this name: rules 1 and 2."""
+    """Return whether a player may have this name: rules 1 and 2."""
     return 0 < len(name) <= values.NAME_LENGTH and all(letter in values.NAME_LETTERS for letter in name)
 
 
 def new_game(entries: Sequence[tuple[str, int]], seed: int) -> State:
-    """The state before the first move: rules 1 to 4. An entry is a name and a profession, counted from 0."""
+    """Return the state before the first move: rules 1 to 4. An entry is a name and a profession, counted from 0."""
     players = tuple(Player(name.upper(), profession) for name, profession in entries)
     if not values.MIN_PLAYERS <= len(players) <= values.MAX_PLAYERS:
         raise RuleError(f"a game takes {values.MIN_PLAYERS} to {values.MAX_PLAYERS} players, not {len(players)}")
@@ -37,7 +37,7 @@ def new_game(entries: Sequence[tuple[str, int]], seed: int) -> State:
 
 
 def step(state: State, choice: Choice) -> tuple[State, list[Event]]:
-    """The state after one choice, and the events on the way. Raises `RuleError` if the choice is not legal."""
+    """Return the state after one choice, and the events on the way. Raises `RuleError` if the choice is not legal."""
     if choice not in legal_choices(state):
         raise RuleError(f"{choice} is not allowed in the {state.phase} phase")
     play = _Play(state)
@@ -64,7 +64,7 @@ def step(state: State, choice: Choice) -> tuple[State, list[Event]]:
 
 
 def _shuffled_calendar(generator: RandomGenerator) -> Calendar:
-    """A new year's calendar: rules 5 to 7."""
+    """Return a new year's calendar: rules 5 to 7."""
     symbols = [Counter(month % len(Counter)) for month in range(values.MONTHS)]
     for last in range(values.MONTHS - 1, 0, -1):
         other = generator.below(last + 1)
@@ -75,7 +75,7 @@ def _shuffled_calendar(generator: RandomGenerator) -> Calendar:
 
 
 def _draw_toll(generator: RandomGenerator) -> Triple:
-    """The points that a toll asks of each counter: rule 15."""
+    """Return the points that a toll asks of each counter: rule 15."""
     points = [generator.below(len(Counter)) for _ in range(values.TOLL_POINTS)]
     return triple(points.count(counter) for counter in Counter)
 

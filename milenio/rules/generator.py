@@ -10,7 +10,10 @@ class RandomGenerator:
         self.state = state
 
     def below(self, limit: int) -> int:
-        """A number from 0 to `limit` - 1, from the top byte. Bytes that would favour low results are drawn again."""
+        """Return a number from 0 to `limit` - 1, from the top byte.
+
+        Bytes that would favour low results are drawn again.
+        """
         while True:
             value = self.state
             value ^= value << 13 & _MASK
@@ -22,7 +25,10 @@ class RandomGenerator:
 
 
 def seed_state(seed: int) -> int:
-    """A generator's state for any seed. It is MurmurHash3's final mix, so neighbouring seeds give unrelated games."""
+    """Return a generator's state for any seed.
+
+    It is MurmurHash3's final mix, so neighbouring seeds give unrelated games.
+    """
     value = (seed + 0x9E3779B9) & _MASK
     for factor in (0x85EBCA6B, 0xC2B2AE35):
         value = (value ^ value >> 16) * factor & _MASK

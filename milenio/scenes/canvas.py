@@ -44,7 +44,7 @@ def _enlarged(pixels: bytes, wide: bool) -> list[tuple[int, int, bytes]]:
 
 
 def _parts(tile: Tile, wide: bool) -> _Placed:
-    """An enlarged tile's parts. At twice the width, a letter needs no narrow form."""
+    """Return an enlarged tile's parts. At twice the width, a letter needs no narrow form."""
     for x, y, pixels in _enlarged(tile.pixels, wide):
         narrow = _enlarged(tile.narrow, wide)[y][2] if tile.narrow and not wide else None
         yield x, y, Tile(pixels, tile.ink, tile.paper, 2 * tile.row + y, 2 * tile.rows, narrow)
@@ -52,7 +52,7 @@ def _parts(tile: Tile, wide: bool) -> _Placed:
 
 @lru_cache(maxsize=4096)
 def _coloured(plain: Tile, ink: str, paper: str, own: bool, owner: int) -> Tile:
-    """A tile with these colours where it has none. An `own` one is a pawn, in its seat's colour and collar."""
+    """Return a tile with these colours where it has none. An `own` one is a pawn, in its seat's colour and collar."""
     ink = "s" if own else ink if plain.ink == "." else plain.ink
     paper = paper if plain.paper == "." else plain.paper
     ink, paper = (SEAT_ROLES[owner] if role == "s" else role for role in (ink, paper))
@@ -102,7 +102,7 @@ class Canvas:
         self.cells = dict(cells)
 
     def cell_at(self, x: int, y: int) -> tuple[int, int] | None:
-        """The cell of the grid under a pixel of the computer's picture, or None in the border."""
+        """Return the cell of the grid under a pixel of the computer's picture, or None in the border."""
         column, row = (x - (self.computer.width - 8 * self.columns) // 2) // 8, (y - (HEIGHT - 8 * ROWS) // 2) // 8
         return (column, row) if 0 <= column < self.columns and 0 <= row < ROWS else None
 
@@ -149,7 +149,7 @@ class Canvas:
                 self.overlays += (Overlay(x, y, pixels, cells[x, y].ink),)
 
     def _lay_out(self, item: Item, left: int, top: int, inset: int, content: _Content, owner: int) -> Cells:
-        """One item's cells, given its text, its frame, or how far a tally's frames 1 and 2 go."""
+        """Return one item's cells, given its text, its frame, or how far a tally's frames 1 and 2 go."""
         if isinstance(content, str):
             placed = self._text(item, content)
         else:

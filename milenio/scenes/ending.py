@@ -65,7 +65,7 @@ class Ending:
         return targets
 
     def _verdict(self, standing: Standing) -> str:
-        """A line on what stands out most in a player's game."""
+        """Return a line on what stands out most in a player's game."""
         figures, most_given = standing.figures, max(other.given for other in self.ranking)
         if not self.match.figures_whole:
             kind = "partial"

@@ -101,7 +101,7 @@ class Game:
         self._running = self._warned = False
 
     def _saved(self) -> tuple[Saved | None, str]:
-        """The saved game, if there is one, and what to say of any that cannot be read."""
+        """Return the saved game, if there is one, and what to say of any that cannot be read."""
         save_file = self.session.save_file
         saved = save_file.load()
         for problem in save_file.problems:

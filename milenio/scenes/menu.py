@@ -34,7 +34,7 @@ def _slider(volume: int) -> str:
 
 
 def _slid(volume: int, picked: Pick) -> int:
-    """A volume after a key, or a click on its slider. ENTER goes up, and round from the top."""
+    """Return a volume after a key, or a click on its slider. ENTER goes up, and round from the top."""
     if picked.letter is None and not picked.step:
         return (volume + 1) % (LOUDEST + 1)
     if picked.letter in range(1, LOUDEST + 1):

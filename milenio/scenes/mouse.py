@@ -18,7 +18,7 @@ class Target(NamedTuple):
 
 
 def box_round(spots: Iterable[Spot]) -> set[Spot]:
-    """The smallest rectangle that holds these cells."""
+    """Return the smallest rectangle that holds these cells."""
     held = list(spots)
     if not held:
         return set()

@@ -12,7 +12,7 @@ NEW_BY_MOUSE = "new game"
 
 
 def in_phase(ui: Ui, phase: Phase) -> Sequence[Target]:
-    """What can be clicked beside the options of `Ui.choose`."""
+    """Return what can be clicked beside the options of `Ui.choose`."""
     if phase is Phase.TALKS:
         return [ui.link("link_of_1", 0, "0", text=ui.text("rival_keys"))]
     if phase is not Phase.GIFTS:
@@ -26,7 +26,7 @@ def in_phase(ui: Ui, phase: Phase) -> Sequence[Target]:
 
 
 def at_title(ui: Ui, saved: State, notice: str) -> Sequence[Target]:
-    """The saved game, with its players and their years, and under it a new one."""
+    """Return the saved game, with its players and their years, and under it a new one."""
     ui.draw("saved")
     for seat, player in enumerate(saved.players):
         ui.draw("saved_player", seat, name=player.name, year=player.year, owner=seat)

@@ -25,13 +25,13 @@ class Turn(NamedTuple):
 
 
 def _changes(turn: Turn, labels: Sequence[str], form: str) -> list[str]:
-    """Each of Health, Money, Love and the Star that changed, in a form that takes its label and the change."""
+    """Return each of Health, Money, Love and the Star that changed, in a form that takes its label and the change."""
     old, new = ((*player.counters, player.star) for player in (turn.before, turn.after))
     return [form.format(label, now - was) for was, now, label in zip(old, new, labels, strict=True) if now != was]
 
 
 def _deeds(turn: Turn, assets: Assets) -> list[str]:
-    """What it did, in order, and each thing once."""
+    """Return what it did, in order, and each thing once."""
     deeds = {}
     balls = "".join(assets.text("run", 1 + e.white) for e in turn.happened if isinstance(e, events.BallDrawn))
     given = sum(turn.after.chests) - sum(turn.before.chests)
@@ -57,7 +57,7 @@ def _deeds(turn: Turn, assets: Assets) -> list[str]:
 
 
 def _tellings(turn: Turn, assets: Assets) -> Iterator[str]:
-    """A turn in ever fewer words. The deeds that are left out first are the earliest."""
+    """Yield a turn in ever fewer words. The deeds that are left out first are the earliest."""
     name, year, deeds = turn.after.name, turn.after.year, _deeds(turn, assets)
     place = assets.text("recap.place", year != turn.before.year, year=year)
     words = ", ".join(_changes(turn, (*assets.texts["counter"], _SIGNS[-1]), "{1:+} {0}"))

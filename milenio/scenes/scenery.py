@@ -48,7 +48,7 @@ def _paint(ui: Ui, area: Area, roles: Roles) -> None:
 
 
 def _drawing(name: str, size: tuple[int, int], width: int) -> Roles:
-    """The middle of a drawing, repeated if it is too narrow."""
+    """Return the middle of a drawing, repeated if it is too narrow."""
     from milenio.assets.drawings import drawn  # The title need not wait for Pillow.
 
     return drawn(name, *size).take(np.arange(width) + (size[0] - width) // 16 * 8, axis=1, mode="wrap")

@@ -33,7 +33,10 @@ def _count(ui: Ui) -> Script[int]:
 
 
 def rolled(name: str, step: int) -> str:
-    """The name with its last letter rolled on, for a gamepad. A first letter also rolls to the computer players."""
+    """Return the name with its last letter rolled on, for a gamepad.
+
+    A first letter also rolls to the computer players.
+    """
     wheel: list[str] = [*NAME_LETTERS, *(STRENGTHS if len(name) <= 1 else ())]
     return name[:-1] + wheel[(wheel.index(name[-1]) + step) % len(wheel) if name else min(step, 0)]
 

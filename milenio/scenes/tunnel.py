@@ -23,7 +23,7 @@ WAY_LAYOUTS = {ON: "way_on", FAR: "way_far", STARS: "way_stars", BACK: "way_back
 
 
 def marker_at(tick: int) -> int:
-    """The marker's column at a tick. It goes to and fro."""
+    """Return the marker's column at a tick. It goes to and fro."""
     step = tick // COLUMN_TICKS % (2 * COLUMNS - 2)
     return min(step, 2 * COLUMNS - 2 - step)
 

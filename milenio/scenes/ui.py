@@ -183,7 +183,7 @@ class Ui:
         self.is_computer, self._hurried, self._owed = is_computer, 0.0, 0.0
 
     def _paced(self, ticks: int) -> int:
-        """How long a pause lasts. In a computer's turn it may be nothing, and is then owed to the next."""
+        """Return how long a pause lasts. In a computer's turn it may be nothing, and is then owed to the next."""
         pace = PACES[self.settings.speed]
         if not (self.is_computer and self.extras):
             return max(round(ticks * pace), 1)

@@ -112,13 +112,16 @@ def _figures(fields: Any) -> Figures:
 
 
 def _from_format_1(game: Any) -> Any:
-    """A game of format 1 as format 2 has it. That kept no figures, so they start from nothing and are marked so."""
+    """Return a game of format 1 as format 2 has it.
+
+    That kept no figures, so they start from nothing and are marked so.
+    """
     players = [player | {"figures": Figures()._asdict()} for player in game["players"]]
     return game | {"players": players, "figures_whole": False, "explained": []}
 
 
 def decode(content: bytes) -> Saved:
-    """The game in a save's bytes. Raises ValueError, with the cause."""
+    """Return the game in a save's bytes. Raises ValueError, with the cause."""
     try:
         document = json.loads(content)
         if document["format"] not in (1, FORMAT):
@@ -163,7 +166,7 @@ class SaveFile:
             return False
 
     def _paths(self) -> list[Path]:
-        """The saves that are there: this game's own first, and then the newest."""
+        """Return the saves that are there: this game's own first, and then the newest."""
         if self._first is None:
             return []
         ages = {}
@@ -177,7 +180,7 @@ class SaveFile:
         return bool(self._paths())
 
     def load(self) -> Saved | None:
-        """The latest game that can be read, or None. A damaged one is renamed, never deleted."""
+        """Return the latest game that can be read, or None. A damaged one is renamed, never deleted."""
         self.problems = []
         for path in self._paths():
             try:

@@ -88,7 +88,7 @@ class Settings:
         self._report(f"{self._path}: {fault}; it is not used")
 
     def _stored(self) -> dict[str, object] | None:
-        """The file's entries as they are now. None if there is a file that must not be replaced."""
+        """Return the file's entries as they are now. None if there is a file that must not be replaced."""
         if self._path is None:
             return None
         try:

@@ -26,7 +26,10 @@ class Tally(NamedTuple):
 
 
 def _ranked(content: bytes) -> list[str] | None:
-    """The names in a result, the winner first; None if a later release wrote it. Raises ValueError, with the cause."""
+    """Return the names in a result, the winner first; None if a later release wrote it.
+
+    Raises ValueError, with the cause.
+    """
     try:
         document = json.loads(content)
         if document["format"] > FORMAT:

@@ -36,14 +36,14 @@ class Audio:
 
 
 def closed(segments: Iterable[Segment]) -> list[Segment]:
-    """The segments, with an edge and a moment of silence after the last pulse if the tape gives it none."""
+    """Return the segments, with an edge and a moment of silence after the last pulse if the tape gives it none."""
     listed = list(segments)
     last = next((segment for segment in reversed(listed) if segment.duration), None)
     return listed if isinstance(last, Pause) else [*listed, Tone(MILLISECOND, 1), Pause(_CLOSING_SILENCE)]
 
 
 def pcm(wave: NDArray[np.float64], audio: Audio) -> bytes:
-    """A wave from -1 to 1 as the bytes of a WAV file."""
+    """Return a wave from -1 to 1 as the bytes of a WAV file."""
     scaled = np.rint(wave * (-_PEAK if audio.invert else _PEAK) * (1 << audio.bits - 1))
     if audio.bits == 8:
         return bytes((scaled.clip(-127, 127) + 128).astype(np.uint8).data)

@@ -68,7 +68,7 @@ class _Table:
 
 
 def _as_bytes(segment: Segment) -> tuple[Bits, Segment] | None:
-    """The part of a segment that is whole bytes which each leave the level as they found it, and the rest."""
+    """Return the part of a segment that is whole bytes which each leave the level as they found it, and the rest."""
     if isinstance(segment, Tone) and segment.pulses >= _LEAST_TONE:
         code = Code((segment.length,) * 2, (segment.length,) * 2)
         return Bits(bytes(segment.pulses // 16), code), Tone(segment.length, segment.pulses % 16)

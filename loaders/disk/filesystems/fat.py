@@ -67,7 +67,7 @@ def keeps_undelete_fat(content: bytes) -> bool:
 
 
 def _told(content: bytes) -> FatLayout | None:
-    """The boot sector's layout, if it is a possible one."""
+    """Return the boot sector's layout, if it is a possible one."""
     boot = Boot.parse(content)
     layout = FatLayout(*(boot[name] for name in FatLayout._fields))
     possible = (
@@ -84,7 +84,7 @@ def _told(content: bytes) -> FatLayout | None:
 
 
 def _slots(directory: bytes, starts: Sequence[int], size: int) -> Iterator[Fields]:
-    """Each with its `offset` in the image, where the directory lies in parts of this size."""
+    """Yield each with its `offset` in the image, where the directory lies in parts of this size."""
     for at in range(0, len(directory) - 31, 32):
         if not directory[at]:
             break
@@ -278,7 +278,10 @@ def mount(volume: Volume) -> bool:
 
 
 def make(files: Sequence[tuple[str, bytes]], layout: FatLayout | None) -> bytes:
-    """A new disk with these files, which have 8.3 names. With no layout: 360 KB, which every drive reads, or 720."""
+    """Return a new disk with these files, which have 8.3 names.
+
+    With no layout: 360 KB, which every drive reads, or 720.
+    """
     needed = sum(-(-len(data) // (layout or MSX_360).cluster) for _, data in files)
     layout = layout or (MSX_360 if needed <= len(MSX_360.clusters) else MSX_720)
     if needed > len(layout.clusters):

@@ -110,7 +110,10 @@ class FatEditor(Editor):
         return next((at for at in named if not self.content[at + 11] & LABEL), None)
 
     def _folder_for(self, name: str, folder: int) -> int:
-        """The folder that the name asks for, or else this one. Raises `ExistsError` if the name is taken there."""
+        """Return the folder that the name asks for, or else this one.
+
+        Raises `ExistsError` if the name is taken there.
+        """
         *path, last = name.split("/")
         folder = _ROOT if path else folder
         for part in path:

@@ -115,7 +115,7 @@ def read(content: bytes) -> Volume:
 
 
 def write(tracks: Sequence[Sequence[tuple[int, bytes]]], sides: int = 1) -> bytes:
-    """An extended image. Each track is its 512-byte sectors with their IDs, in the order that they pass."""
+    """Return an extended image. Each track is its 512-byte sectors with their IDs, in the order that they pass."""
     parts = []
     for index, sectors in enumerate(tracks):
         place = {"track": index // sides, "side": index % sides, "size_code": 2}

@@ -14,5 +14,5 @@ def match(content: bytes) -> Match:
 
 
 def read(content: bytes) -> Volume:
-    """A volume with no tracks as yet."""
+    """Return a volume with no tracks as yet."""
     return Volume("msx-dsk", Machine.MSX, content)

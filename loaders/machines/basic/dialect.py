@@ -72,18 +72,18 @@ def escaped(raw: bytes) -> str:
 
 
 def character_table(characters: str) -> dict[str, int]:
-    """The code of each character that can be shown. Where two codes look alike, it is the first."""
+    """Return the code of each character that can be shown. Where two codes look alike, it is the first."""
     return {letter: code for code, letter in reversed(list(enumerate(characters))) if letter.isprintable()}
 
 
 def character_pieces(table: Mapping[str, int]) -> list[Piece]:
-    """The piece for each code, where it stands for itself."""
+    """Return the piece for each code, where it stands for itself."""
     shown = {code: letter for letter, code in table.items()}
     return [Piece(bytes([code]), shown.get(code) or escaped(bytes([code]))) for code in range(256)]
 
 
 def any_of(words: Iterable[str]) -> str:
-    """A pattern for the longest of these words that fits."""
+    """Return a pattern for the longest of these words that fits."""
     return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
 
 

@@ -33,7 +33,7 @@ def source_text(raw: bytes, dialect: Dialect) -> str:
 
 
 def _codes(text: str, dialect: Dialect) -> tuple[str, Sequence[int]]:
-    """A line's codes, and the place in the text of each, and of the end."""
+    """Return a line's codes, and the place in the text of each, and of the end."""
     if _PLAIN.fullmatch(text):
         return text, range(len(text) + 1)
     codes, places, at, is_quoted = [], [], 0, False
@@ -58,7 +58,10 @@ def _codes(text: str, dialect: Dialect) -> tuple[str, Sequence[int]]:
 
 
 def line_tokens(text: str, dialect: Dialect, remark: Remark, most: int | None = None) -> bytes:
-    """The tokens for what follows a line's number, which may have `most` characters. Places are those of the text."""
+    """Return the tokens for what follows a line's number, which may have `most` characters.
+
+    Places are those of the text.
+    """
     codes, places = _codes(text, dialect)
     # PRINT can be typed as ?, so a line may list longer than it could be typed.
     if most is not None and len(codes) > most:

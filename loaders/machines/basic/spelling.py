@@ -15,7 +15,7 @@ _NAMED_LINES = 5
 
 
 def _guarded(pieces: Sequence[Piece], dialect: Dialect) -> list[str]:
-    """The pieces' texts, with no brace or backslash left that would start an escape."""
+    """Return the pieces' texts, with no brace or backslash left that would start an escape."""
     texts = [piece.text for piece in pieces]
     for at in reversed(range(len(texts))):
         if texts[at] in ("{", "\\") and dialect.escape.match("".join(texts[at : at + _LONGEST_ESCAPE])):
@@ -24,7 +24,7 @@ def _guarded(pieces: Sequence[Piece], dialect: Dialect) -> list[str]:
 
 
 def _first_wrong(pieces: Sequence[Piece], texts: Sequence[str], dialect: Dialect) -> int | None:
-    """The piece at which these texts stop giving the line's bytes, if they do."""
+    """Return the piece at which these texts stop giving the line's bytes, if they do."""
     raw = b"".join(piece.raw for piece in pieces)
     try:
         made = line_tokens("".join(texts), dialect, lambda at, cause: None)
@@ -37,7 +37,7 @@ def _first_wrong(pieces: Sequence[Piece], texts: Sequence[str], dialect: Dialect
 
 
 def _mended(pieces: Sequence[Piece], dialect: Dialect, exact: bool) -> tuple[str, bool]:
-    """The line's text, and whether it gives the line's bytes."""
+    """Return the line's text, and whether it gives the line's bytes."""
     texts, safe = _guarded(pieces, dialect), [escaped(piece.raw) for piece in pieces]
     for _ in range(_MOST_WORK // (len(pieces) + 1) + 1):
         if (wrong := _first_wrong(pieces, texts, dialect)) is None:

@@ -102,7 +102,7 @@ def _is_line(program: bytes, at: int) -> bool:
 
 
 def _end(program: bytes, at: int) -> int:
-    """Where a line ends. Its length may be false, and a zero may be part of a token or of machine code."""
+    """Return where a line ends. Its length may be false, and a zero may be part of a token or of machine code."""
     stated, found = _stated_end(program, at), _TO_THE_END.match(program, at + 4)
     first = found.end() if found else len(program)
     if first == stated:

@@ -30,7 +30,7 @@ _KEY = bytes(_KEYS[0][at % 13] ^ _KEYS[1][at % 11] for at in range(128))
 
 
 def scramble(data: bytes) -> bytes:
-    """What AMSDOS does to a protected program on its way to a disk, and back. A tape holds it plain."""
+    """Return what AMSDOS does to a protected program on its way to a disk, and back. A tape holds it plain."""
     return bytes(byte ^ key for byte, key in zip(data, cycle(_KEY)))
 
 

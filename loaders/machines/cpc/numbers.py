@@ -46,7 +46,7 @@ def _scaled(number: Fraction, tens: int) -> Fraction:
 
 @lru_cache(maxsize=1024)
 def typed(digits: str) -> bytes:
-    """What the firmware stores for a number such as `1.5e3`. Raises `OverflowError` where it says `Overflow`."""
+    """Return what the firmware stores for a number such as `1.5e3`. Raises `OverflowError` where it says `Overflow`."""
     figures, _, exponent = digits.upper().partition("E")
     whole, _, fraction = figures.partition(".")
     figures = (whole + fraction).lstrip("0")

@@ -48,7 +48,7 @@ def _is_backwards(lines: NDArray[np.uint8]) -> bool:
 
 
 def hidden_screen(file: File) -> File | None:
-    """The screen that is most of a file, or that a larger one loads over, as a plain screen file; or None."""
+    """Return the screen that is most of a file, or that a larger one loads over, as a plain screen file; or None."""
     content = file.data
     if file.load is not None and file.load < CpcScreen.ADDRESS < file.load + len(content):
         content = content[CpcScreen.ADDRESS - file.load :]

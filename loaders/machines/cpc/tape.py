@@ -73,7 +73,7 @@ class _Reader(TwoPulseReader):
 
 
 def segments(record: Record) -> list[bytes]:
-    """The segments after the sync byte, with their CRCs. The last may be cut; the trailer is left out."""
+    """Return the segments after the sync byte, with their CRCs. The last may be cut; the trailer is left out."""
     stored = [record.data[at : at + _STORED] for at in range(1, len(record.data), _STORED)]
     if stored and len(stored[-1]) < _STORED and (len(stored[-1]) <= _MOST_TRAILER or stored[-1].startswith(_TRAILER)):
         stored.pop()
@@ -110,7 +110,7 @@ def repair(voted: Record, copies: Sequence[Record]) -> Record:
 
 
 def header_of(record: Record) -> Fields | None:
-    """The header in a record, sound or not."""
+    """Return the header in a record, sound or not."""
     stored = segments(record)
     if (
         record.data[:1] == bytes([HEADER_SYNC])
@@ -159,14 +159,14 @@ def _segments_in(fields: Fields) -> int:
 
 
 def _surplus(fields: Fields, record: Record) -> int:
-    """How many more segments than its header says a record has, if they are sound and a trailer follows."""
+    """Return how many more segments than its header says a record has, if they are sound and a trailer follows."""
     count = len(segments(record))
     is_whole = count != _segments_in(fields) and record.data[1 + count * _STORED :][:3] == _TRAILER[:3]
     return count - _segments_in(fields) if is_whole and check(record) else 0
 
 
 def block_content(fields: Fields, record: Record | None, may_be_short: bool = False) -> tuple[bytes, str]:
-    """The data of one block, and what is wrong with it."""
+    """Return the data of one block, and what is wrong with it."""
     stored, count = segments(record) if record else [], _segments_in(fields)
     if record and (surplus := _surplus(fields, record)) and (surplus > 0 or may_be_short):
         return _content(stored), ""  # Whole, but of a length that only a custom loader expects.

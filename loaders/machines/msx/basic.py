@@ -36,7 +36,7 @@ _TOKEN = re.compile(
 
 
 def _bounds(program: bytes) -> Iterator[tuple[int, int]]:
-    """Where each line starts and ends. Links are not followed: BASIC itself rebuilds them after loading."""
+    """Yield where each line starts and ends. Links are not followed: BASIC itself rebuilds them after loading."""
     at = 0
     while any(program[at : at + 2]):
         end = at + 4
@@ -49,7 +49,7 @@ def _bounds(program: bytes) -> Iterator[tuple[int, int]]:
 
 
 def stray_link(program: bytes) -> int | None:
-    """The number of a line whose link is not as far on as the line is long, in a program where most are."""
+    """Return the number of a line whose link is not as far on as the line is long, in a program where most are."""
     lines = list(_bounds(program))
     bases = [int.from_bytes(program[start : start + 2], "little") - end for start, end in lines]
     steps = [start for (start, _), base, last in zip(lines, bases, [START, *bases], strict=False) if base != last]
@@ -59,13 +59,13 @@ def stray_link(program: bytes) -> int | None:
 
 
 def length(program: bytes) -> int | None:
-    """The length of the program with its closing link, or None if it has no proper end."""
+    """Return the length of the program with its closing link, or None if it has no proper end."""
     end = max((end for _, end in _bounds(program)), default=0)
     return end + 2 if program[end : end + 2] == b"\0\0" else None
 
 
 def _real(token: bytes) -> str:
-    """A sign and power of ten, then decimal digits, two to a byte."""
+    """Return a sign and power of ten, then decimal digits, two to a byte."""
     from decimal import Decimal  # Only a listing pays for importing it.
 
     double, digits, power = token[0] == 0x1F, token[2:].hex().rstrip("0"), token[1] % 128 - 64

@@ -13,7 +13,10 @@ _PROGRAM_START, _LONGEST_LINE = 0x8001, 320
 
 
 def from_disk(name: str, stored: bytes) -> File:
-    """The file in these bytes. Its first byte tells its type if the rest agrees; a binary may be a byte short."""
+    """Return the file in these bytes.
+
+    Its first byte tells its type if the rest agrees; a binary may be a byte short.
+    """
     if stored.startswith(_BINARY) and len(stored) > 1 + header.Addresses.sizeof():
         file = header.to_file(name, stored[1:], stored=stored)
         fields = header.Addresses.parse(stored[1:])

@@ -73,7 +73,10 @@ def _by_content(data: bytes) -> Iterator[bytes]:
 
 
 def _likeliest(memories: list[bytes]) -> bytes | None:
-    """The picture among these, or None. One shifted by a cell looks as good, but takes in code, which packs badly."""
+    """Return the picture among these, or None.
+
+    One shifted by a cell looks as good, but takes in code, which packs badly.
+    """
     likeness = list(map(_likeness, memories))
     enough = max(max(likeness, default=0) * _AS_GOOD, _LEAST_LIKENESS)
     good = (memory for memory, score in zip(memories, likeness, strict=True) if score >= enough)
@@ -81,7 +84,7 @@ def _likeliest(memories: list[bytes]) -> bytes | None:
 
 
 def hidden_screen(file: File) -> File | None:
-    """The screen that a file carries, as a plain dump of video memory; or None.
+    """Return the screen that a file carries, as a plain dump of video memory; or None.
 
     Of compressed ones, only our own are found.
     """

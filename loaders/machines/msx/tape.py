@@ -29,7 +29,7 @@ _BASIC_TAIL = bytes(7)
 
 
 def header_of(data: bytes) -> tuple[int, str] | None:
-    """The type and name, or None if these bytes are no header."""
+    """Return the type and name, or None if these bytes are no header."""
     kind = cas.header_type(data)
     return (kind, charset.decode(data[10:16]).rstrip(" \0")) if kind and cas.is_header(data) else None
 
@@ -111,7 +111,7 @@ def _content(kind: int, name: str, records: Sequence[Record]) -> tuple[File, str
 
 
 def _is_content(kind: int, taken: Sequence[Record], record: Record) -> bool:
-    """Whether a record belongs to the file that is open."""
+    """Return whether a record belongs to the file that is open."""
     if kind == cas.ASCII:
         ended = taken and _END_OF_TEXT in taken[-1].data[: cas.ASCII_BYTES]
         return not ended and not header_of(record.data) and len(record.data) < 2 * cas.ASCII_BYTES

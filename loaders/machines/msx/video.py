@@ -81,7 +81,7 @@ class MsxScreen(Screen):
 
     @staticmethod
     def shows_itself(file: File) -> bool:
-        """Whether it is a tape's screen as `to_file` makes one."""
+        """Return whether it is a tape's screen as `to_file` makes one."""
         return file.data.startswith(_COPIER) and file.load == _TAPE_ADDRESS
 
     def picture(self) -> Picture:

@@ -42,14 +42,17 @@ _PIECES = [
 
 
 def spaces(code: int) -> tuple[bool, bool]:
-    """Whether the ROM lists a space before this keyword, and after it."""
+    """Return whether the ROM lists a space before this keyword, and after it."""
     word = KEYWORDS[code]
     before = (code >= _OR or code < RND) and word[0].isalpha()
     return before, not RND <= code < _FN and (word[-1].isalpha() or word[-1] == "$")
 
 
 def _hidden(before: bytes, raw: bytes) -> Piece:
-    """A number's five bytes. They are shown if they are not what its digits say, as in many protected loaders."""
+    """Return a number's five bytes.
+
+    They are shown if they are not what its digits say, as in many protected loaders.
+    """
     value, said = numbers.value(raw[1:]), math.nan
     before = re.sub(rb"[\x10-\x15].| ", b"", before, flags=re.DOTALL)
     if binary := re.search(rb"\xc4([01]*)\Z", before):
@@ -107,7 +110,7 @@ def _is_line(program: bytes, at: int) -> bool:
 
 
 def _end(program: bytes, at: int) -> int:
-    """Where a line ends. Its length may be false, and an ENTER may be part of a number or of machine code."""
+    """Return where a line ends. Its length may be false, and an ENTER may be part of a number or of machine code."""
     stated, start = _stated_end(program, at), at + 4
     found = re.compile(rb'(?:"[^"\r]*"|\x0e.{5}|[\x10-\x15].|[^\r])*+\r', re.DOTALL).match(program, start)
     first = found.end() if found else len(program)

@@ -23,7 +23,7 @@ def to_file(name: str, header: Fields, data: bytes, **more: Any) -> File:
 
 
 def from_file(file: File) -> dict[str, int]:
-    """The type, the length and the two parameters. Whatever the Spectrum has no type for is saved as code."""
+    """Return the type, the length and the two parameters. Whatever the Spectrum has no type for is saved as code."""
     size = len(file.data)
     if size > 0xFFFF:
         raise LossError(f"{file.name} has {size:,} bytes, and a Spectrum file holds 65,535")

@@ -58,7 +58,7 @@ def _multiply(a: _Number, b: _Number) -> _Number:
 
 
 def _divide(a: _Number, b: _Number) -> _Number:
-    """The ROM works out one bit too few, so half of all quotients are cut short where they should be rounded."""
+    """Return the ROM works out one bit too few, so half of all quotients are cut short where they should be rounded."""
     x, y = _real(a), _real(b)
     return _tidy(_rounded((x.mantissa << _BITS) // y.mantissa, x.power - y.power - _BITS))
 
@@ -71,7 +71,10 @@ def _packed(number: _Number) -> bytes:
 
 @lru_cache(maxsize=1024)
 def typed(digits: str) -> bytes:
-    """What the ROM stores for a number such as `1.5e3`. Raises `OverflowError` where it says `Number too big`."""
+    """Return what the ROM stores for a number such as `1.5e3`.
+
+    Raises `OverflowError` where it says `Number too big`.
+    """
     figures, _, exponent = digits.upper().partition("E")
     whole, _, fraction = figures.partition(".")
     number: _Number = 0
@@ -91,7 +94,7 @@ def typed(digits: str) -> bytes:
 
 
 def nearest(number: float) -> bytes:
-    """The five bytes that come closest. Raises `OverflowError` if none do."""
+    """Return the five bytes that come closest. Raises `OverflowError` if none do."""
     if number.is_integer() and abs(number) <= 0xFFFF:
         return bytes([0, 0xFF * (number < 0)]) + (int(number) % 0x10000).to_bytes(3, "little")
     top, bottom = Fraction(abs(number)).as_integer_ratio()

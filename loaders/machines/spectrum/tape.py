@@ -20,7 +20,7 @@ from loaders.tape.timing import ROM_DATA, has_rom_timing, rom_timing
 
 HEADER_FLAG, DATA_FLAG = 0x00, 0xFF
 HeaderFields = Struct("type" / Byte, "name" / Bytes(10), "length" / Int16ul, "first" / Int16ul, "second" / Int16ul)
-_HEADER_BLOCK = HeaderFields.sizeof() + 2
+_HEADER_BLOCK: int = HeaderFields.sizeof() + 2
 _SURE_PILOT = 1500
 """Pulses. The ROM's shortest pilot has twice as many, and a run of equal bytes seldom has."""
 _LIKE_PILOT = 0.12
@@ -47,12 +47,12 @@ class _Reader(TwoPulseReader):
 
 
 def parity(data: bytes | bytearray) -> int:
-    """The XOR of the bytes, which is 0 if they end with their checksum."""
+    """Return the XOR of the bytes, which is 0 if they end with their checksum."""
     return int(np.bitwise_xor.reduce(np.frombuffer(data, np.uint8)))
 
 
 def header_of(record: Record) -> Fields | None:
-    """The header in a record, sound or not. The ROM reads 19 bytes and never sees a stray one after them."""
+    """Return the header in a record, sound or not. The ROM reads 19 bytes and never sees a stray one after them."""
     data = record.data
     if _HEADER_BLOCK <= len(data) <= _HEADER_BLOCK + 2 and data[0] == HEADER_FLAG and data[1] < len(header.TYPES):
         return HeaderFields.parse(data[1:])
@@ -128,7 +128,7 @@ def _with_header(first: Record, fields: Fields, second: Record | None) -> TapeFi
 
 
 def _follows(fields: Fields, record: Record) -> bool:
-    """Whether a record is the data of this header, and not the next header or a sound block of its own."""
+    """Return whether a record is the data of this header, and not the next header or a sound block of its own."""
     if record.data[:1] == bytes([DATA_FLAG]) or len(record.data) == fields.length + 2 != _HEADER_BLOCK:
         return True
     return not header_of(record) and check(record) is not True
@@ -183,7 +183,7 @@ def blocks(file: File, baud: int | None = None) -> list[Block]:
 
 
 def could_have_saved(record: Record) -> bool:
-    """Whether it has the ROM's pulses, and about as long a pilot."""
+    """Return whether it has the ROM's pulses, and about as long a pilot."""
     usual, speed = rom_timing(record.data), record.pilot.pulse / ROM_DATA.pilot
     return (
         has_rom_timing(record)

@@ -35,7 +35,10 @@ class _Line:
         self.last_keyword = 0
 
     def keyword_at(self, at: int) -> tuple[int, int] | None:
-        """The code of a keyword that starts here, and its end. Where no command can be, `stop` or `new` is a name."""
+        """Return the code of a keyword that starts here, and its end.
+
+        Where no command can be, `stop` or `new` is a name.
+        """
         if not (match := _KEYWORD.match(self.codes, at)):
             return None
         code = _CODES[match[0].upper().replace(" ", "")]
@@ -43,7 +46,7 @@ class _Line:
         return None if is_name and not self.starts_statement else (code, match.end())
 
     def is_listed_space(self, at: int) -> bool:
-        """Whether this is a space that LIST puts before a keyword, and so is not stored."""
+        """Return whether this is a space that LIST puts before a keyword, and so is not stored."""
         keyword = self.codes.startswith(" ", at) and self.keyword_at(at + 1)
         return bool(keyword and basic.spaces(keyword[0])[0])
 

@@ -16,27 +16,28 @@ from loaders.tape.signal import Bits, Code, Lengths
 _LEAST_RATIO, _MOST_RATIO = 1.2, 6
 """A 1's cycle over a 0's."""
 _WIDEST = 0.33
-"""Of the step from a 0 to a 1: the most that a cycle may be off, however noisy the recording. Halfway is a guess."""
+"""However noisy the recording, a cycle may be off by only this share of the step from a 0 to a 1. Halfway is a
+guess."""
 _WIDEST_OF_CYCLE = 0.3
-"""And of the cycle itself, for bits that are far apart."""
+"""Where bits are far apart, it may be off by only this share of itself."""
 _WIDEST_BALANCE = 0.18
-"""Of a cycle, and a sample more: how far its balance may be off. A short and a long pulse differ by a third."""
+"""A cycle's balance may be off by this share of it, and a sample. A short and a long pulse differ by a third."""
 _SAMPLES, _DRIFT = 2, 0.03
 """The least that it may be off: so many samples, for its two edges, and this share, for the deck's speed."""
 _SPREAD, _SPREAD_PERCENTILE = 3.2, 95
-"""Otherwise so many times the measured jitter, which chance does not reach once in a tape."""
+"""A cycle may be off by so many times the measured jitter, which chance does not reach once in a tape."""
 _SIGMAS = 6
-"""But no more than so many times the jitter from one cycle to the next, with the pull of its neighbours and wow."""
+"""That is kept within so many times the jitter from one cycle to the next, with its neighbours' pull and wow."""
 _ENOUGH_CYCLES, _MEASURED_CYCLES = 64, 768
-"""To measure jitter by."""
+"""Jitter is measured over at least the first number of cycles, and at most the second."""
 _LOPSIDED = 0.12
 """Pulses that differ on average by more than this share of their cycle were written so."""
 _LEAST_BALANCE, _MOST_BALANCE = 1.2, 2.5
 """Edges that jitter move a cycle's balance 1.7 times as much as its length. Outside these, one of them is data."""
 _TWO_KINDS = 1.3
-"""Samples. Cycles of one kind scatter less than this, unless noise moves their edges."""
+"""Cycles of one kind scatter by fewer samples than this, unless noise moves their edges."""
 _FIRST_STEP = 256
-"""Cycles that are tried at once. Each further step is four times as long."""
+"""So many cycles are tried at once. Each further step is four times as long."""
 
 
 class _Kinds(NamedTuple):
@@ -49,14 +50,14 @@ class _Kinds(NamedTuple):
     balance_slack: Lengths
 
     def read(self, pairs: Lengths) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
-        """Each pair's bit, and whether the pair is near enough to it."""
+        """Return each pair's bit, and whether the pair is near enough to it."""
         cycles, balances = pairs[:, 0] + pairs[:, 1], pairs[:, 0] - pairs[:, 1]
         bits = (cycles > self.cycle.mean()).astype(np.intp)
         near = abs(cycles - self.cycle[bits]) <= self.cycle_slack[bits]
         return bits, near & (abs(balances - self.balance[bits]) <= self.balance_slack[bits])
 
     def reach(self, pairs: Lengths) -> int:
-        """How many of these pairs, from the first, are bits."""
+        """Return how many of these pairs, from the first, are bits."""
         done, step = 0, _FIRST_STEP
         while done < len(pairs):
             fits = self.read(pairs[done : done + step])[1]
@@ -78,7 +79,7 @@ def _loose_kinds(pairs: Lengths, bits: NDArray[np.intp], sample: float) -> _Kind
 
 
 def _measured_kinds(pairs: Lengths, row: int, sample: float) -> _Kinds | None:
-    """The two kinds of bit that these pairs start with, with as much slack as their jitter needs; or None."""
+    """Return the two kinds of bit that these pairs start with, with as much slack as their jitter needs; or None."""
     cycles = pairs[:row].sum(axis=1)
     kinds = _loose_kinds(pairs[:row], (2 * cycles > cycles.min() + cycles.max()).astype(np.intp), sample)
     pairs = pairs[: kinds.reach(pairs)]
@@ -106,7 +107,7 @@ def _measured_kinds(pairs: Lengths, row: int, sample: float) -> _Kinds | None:
 
 
 def _seeds(pulses: Lengths, row: int) -> list[int]:
-    """Where rows of so many cycles start that are of just two lengths, and change between them several times."""
+    """Return where rows of so many cycles start that are of just two lengths, and change between them several times."""
     found = []
     for parity in (0, 1):
         count = (len(pulses) - parity) // (2 * row) * 2 * row
@@ -140,7 +141,7 @@ def _segment(pairs: Lengths, kinds: _Kinds, sample: float) -> Bits:
 
 
 def find_bits(pulses: Lengths, sample: float, row: int) -> Iterator[Part]:
-    """Each run of bits that has a row of so many with both kinds in it, as far either way as it goes."""
+    """Yield each run of bits that has a row of so many with both kinds in it, as far either way as it goes."""
     done, kinds = 0, None
     for seed in _seeds(pulses, row):
         if seed < done:

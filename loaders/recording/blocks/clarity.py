@@ -22,7 +22,7 @@ _RAREST, _APART, _APART_SAMPLES = 8, 1.15, 1.5
 """A computer's cycles are of distinct kinds, each at least 8 in 100. Between two kinds lies this ratio and so many
 samples, where no more than 1 in 100 falls. The cycles of noise and speech have every length."""
 _PATTERN, _LEAST_PATTERNS = 24, 150
-"""In a row of data, so many runs of 24 long and short cycles differ. A note or a chord's beat repeats, and has fewer."""
+"""In a row of data, so many runs of 24 long and short cycles differ. A chord's beat repeats, and has fewer."""
 
 
 def _variety(segment: Segment) -> int:

@@ -14,11 +14,11 @@ from loaders.tape.signal import MILLISECOND, Bits, Pause, Pulses, Segment, Tone,
 from loaders.tape.timing import Timing
 
 _MOST_PILOT_PULSES = 0xFFFF
-"""What one block holds."""
+"""One block holds no longer a pilot."""
 _DYING, _DYING_LEAST = 1.3, 0.8 * MILLISECOND
 """After the last bit, a pulse this much longer than a 1's, and at least this long, is the signal dying away."""
 _HALF_BIT = 0.25
-"""How far the first pulse of a last bit may be off, as a fraction, for it to stand for both."""
+"""The first pulse of a last bit stands for both if it is within this fraction of a bit's."""
 _SAME_PULSE = 0.06
 """A pilot within this fraction of the 1s is made of them, and then a 0 is its sync."""
 _BITS_A_PULSE, _LEAST_SAMPLED = 16, 1024
@@ -27,7 +27,7 @@ UNKNOWN = "unknown signal"
 
 
 def _is_plain(segment: Segment) -> bool:
-    """Whether it is bits of two equal pulses each."""
+    """Return whether it is bits of two equal pulses each."""
     return isinstance(segment, Bits) and all(len(bit) == 2 and bit[0] == bit[1] for bit in segment.code[:2])
 
 
@@ -84,7 +84,7 @@ def _turbo(signal: RawSignal, parts: Sequence[Part]) -> tuple[Block, int] | None
 
 
 def blocks_of(stretch: Stretch, from_low: bool) -> Iterator[tuple[float, Block]]:
-    """Its blocks, each with the time at which it was heard.
+    """Yield its blocks, each with the time at which it was heard.
 
     `from_low` is for a stretch after a pause. There a first pulse is low, and lost in the silence, so it gains
     one if its own first is high; and a tone gains two if not.

@@ -14,19 +14,19 @@ from loaders.tape.record import SILENCE
 from loaders.tape.signal import Bits, Lengths, Pulses, Segment
 
 _LONG_ROW, _SHORT_ROW = 32, 8
-"""Cycles that show data. A short row comes by chance too, so it is only sought in what the others leave."""
+"""So many cycles show data. A short row comes by chance too, so it is only sought in what the others leave."""
 PILOT, _SHORTEST_TONE = 48, 6
-"""Pulses. The first is a tone that means something, and the second the least that takes less room as one."""
+"""A tone of the first number of pulses means something. The second is the least that takes less room as a tone."""
 _SHAPELESS = 400
 """So many pulses that nothing long describes are music or noise, unless they are all short tones."""
 _NEARLY_ALL, _NO_CHANCE = 0.9, 0.5
-"""Shares of a span. With the first in short parts, it needs no symbols; with under the second, they came by chance."""
+"""A span with the first share in short parts needs no symbols. With under the second, they came by chance."""
 _PILOT_OF_BITS = 128
-"""Equal bits at the start of data, with no other pilot before them, that are its pilot."""
+"""So many equal bits at the start of data, with no other pilot before them, are its pilot."""
 _WORTH_REGROUPING = 256
-"""Bytes of data."""
+"""Data of more bytes than this is tried as longer symbols."""
 RAGGED = 3
-"""Pulses that a filter's ringing may add at each end of a stretch."""
+"""A filter's ringing may add so many pulses at each end of a stretch."""
 _TONE_AFTER_PAUSE = 16
 
 
@@ -113,9 +113,11 @@ def _between_pauses(signal: RawSignal) -> Iterator[RawSignal]:
         if at == len(runs) - 1 or (
             len(after) == _TONE_AFTER_PAUSE and any(find_tones(after, signal.sample, len(after)))
         ):
-            yield from [signal.between(first, at, time)] * (at > first)
+            if at > first:
+                yield signal.between(first, at, time)
             first, time = at + 1, time + float(runs[first : at + 1].sum())
-    yield from [signal.between(first, len(runs), time) if first else signal] * (len(runs) > first)
+    if len(runs) > first:
+        yield signal.between(first, len(runs), time) if first else signal
 
 
 class Describer:

@@ -13,15 +13,15 @@ from loaders.tape.signal import MILLISECOND
 _REACH = 60 * MILLISECOND
 """Signal that runs on into a record, or out of it, for this long is part of one whole with it."""
 _SHORTEST_TONE, _LONGEST_MARK = 16, 16
-"""In pulses: a tone between two breaks of a pilot, and a break that may have been written on purpose."""
+"""A tone between two breaks of a pilot has at least 16 pulses, and a break that was written on purpose at most 16."""
 _TONE_SHARE = 0.85
-"""Of a pilot's pulses. If fewer are in tones, it is noise that breaks them."""
+"""If a smaller share of a pilot's pulses are in tones, it is noise that breaks them."""
 _MARKED = 0.3
 """A mark has a pulse that differs from the pilot's by this share."""
 _OFF_BEAT = 0.15
-"""Of a pulse. A click leaves the pilot on its beat, and pulses that were written into it seldom do."""
+"""A click leaves the pilot within this share of a pulse of its beat. Pulses that were written into it seldom do."""
 _SHORTEST_WRITTEN = 3
-"""Samples. A shorter pulse is a click."""
+"""A pulse of fewer samples is a click."""
 _ALIKE_MARKS, _ALIKE_SAMPLES = 3, 2
 """So many breaks whose pulses agree within so many samples were written, wherever they fall."""
 _SAMPLES, _DRIFT, _SPREAD = 1.5, 0.05, 3.2
@@ -30,14 +30,14 @@ _JITTER_PERCENTILE, _JITTER_STRIDE = 95, 37
 _BURST, _BURST_CYCLES = 6, 32
 """So many cycles that are off, among so many, are another timing. Fewer are clicks."""
 _LAST_CYCLES = 8
-"""At a record's end, where the signal dies away."""
+"""The signal dies away over so many cycles at a record's end."""
 _SAME_DURATION = 0.02
 _LOPSIDED, _BALANCE_CYCLES = 0.1, 1 << 14
 """A share of a cycle, and how many are looked at for it."""
 
 
 def has_marked_pilot(record: Record, heard: Heard) -> bool:
-    """Whether its pilot is broken by pulses that were written there, which its loader may listen for."""
+    """Return whether its pilot is broken by pulses that were written there, which its loader may listen for."""
     lead = heard.unbroken(record.start, record.data_start)
     if lead is None:
         return False
@@ -66,7 +66,7 @@ def _runs_on(heard: Heard, start: float, end: float) -> bool:
 
 
 def _is_lopsided(runs: NDArray[np.uint16], sample: float) -> bool:
-    """Whether cycles are shared out unevenly in more than one way, which no off-centre threshold makes them."""
+    """Return whether cycles are shared out unevenly in more than one way, which no off-centre threshold makes them."""
     pairs = runs[: len(runs) // 2 * 2].reshape(-1, 2).astype(np.float64)
     return bool(len(pairs) and np.std(pairs[:, 0] - pairs[:, 1]) > 2 * _LOPSIDED * pairs.mean() + sample)
 
@@ -96,7 +96,7 @@ def _data_matches(record: Record, heard: Heard) -> bool:
 
 
 def plays_back(record: Record, heard: Heard, neighbours: tuple[float, float]) -> bool:
-    """Whether a record that was heard clearly is all that was heard there.
+    """Return whether a record that was heard clearly is all that was heard there.
 
     `neighbours` is when the record before it ends, and when the one after it starts.
     """

@@ -13,7 +13,7 @@ from loaders.tape.signal import Code, Lengths, Segment
 from loaders.tape.symbols import Symbols
 
 _WINDOW = 1 << 16
-"""Pulses that share an alphabet, so that it follows the deck's speed."""
+"""So many pulses share an alphabet, so that it follows the deck's speed."""
 LEAST_PULSES = 192
 """Fewer take less room as they are, and may be alike by chance."""
 _MOST_LENGTHS, _RARE = 16, 0.0005
@@ -23,15 +23,15 @@ _VALLEY = 0.15
 _SAMPLES, _DRIFT = 3.5, 0.06
 """A pulse may be off its length by so many samples, which its neighbours' pull can reach, and this share."""
 _WIDEST, _LEAST_SAMPLES = 0.35, 1.2
-"""But by no more than this share of the way to the next length, unless that is under so many samples."""
+"""It may be off by no more than this share of the way to the next length, unless that is under so many samples."""
 _LEAST_FITTING, _SHORTEST_RUN = 0.96, 48
 """The share of the pulses that must fit, and how many in a row then take less room than they do as they are."""
 _PULLS, _WEIGHED, _WORTH_EQUALISING = (0.25, 0.5, 0.75, 1, 1.3, 1.6), 4096, 1.1
-"""Samples by which an edge comes early, for each factor of e in its pulse. They are tried on so many pulses."""
+"""An edge may come so many samples early for each factor of e in its pulse. Each is tried on so many pulses."""
 _LONGEST_GROUP, _MOST_PULSES = 4, 255
-"""Pulses that are tried as one symbol; and the most that a symbol can have, repeats included."""
+"""Up to 4 pulses are tried as one symbol, and with its repeats a symbol can have 255."""
 _WORTH_GROUPING = 400
-"""Units of a run for each more in a symbol. In a shorter run the larger alphabet would take the room that it saves."""
+"""A run needs so many units for each one more in a symbol, or the larger alphabet takes the room that it saves."""
 Alphabet = list[tuple[float, ...]]
 
 
@@ -53,7 +53,7 @@ def _equalised(pulses: Lengths, before: float, sample: float) -> Lengths:
 
 
 def _lengths(pulses: Lengths, sample: float) -> Lengths:
-    """The lengths round which the pulses cluster: the means between the valleys of their histogram."""
+    """Return the lengths round which the pulses cluster: the means between the valleys of their histogram."""
     bins = np.rint(pulses / sample).astype(np.intp)
     counts = np.bincount(bins)
     counts = np.append(np.where(counts > _RARE * len(pulses), counts, 0), 0)
@@ -110,7 +110,7 @@ def shortest(first: int, kinds: NDArray[np.intp], units: Alphabet, longest_group
 
 
 def find_symbols(pulses: Lengths, sample: float) -> Iterator[Part]:
-    """Each long run of pulses that have a few lengths."""
+    """Yield each long run of pulses that have a few lengths."""
     for start in range(0, len(pulses), _WINDOW):
         if len(heard := pulses[start : start + _WINDOW]) < LEAST_PULSES:
             continue

@@ -21,7 +21,10 @@ _SCATTER_SAMPLES, _SCATTER = 0.75, 0.015
 
 
 def _split(pulses: Lengths, first: int, last: int, sample: float, least: int) -> Iterator[Part]:
-    """The tones in a run whose neighbours are alike. It is cut where its pitch changes most, until each part holds."""
+    """Yield the tones in a run whose neighbours are alike.
+
+    It is cut where its pitch changes most, until each part holds.
+    """
     waiting = [(first, last)]
     while waiting:
         first, last = waiting.pop()
@@ -49,11 +52,11 @@ def _runs(pulses: Lengths, sample: float, least: int) -> list[list[int]]:
 
 
 def tone_share(pulses: Lengths, sample: float, least: int) -> float:
-    """The most of these pulses that such tones could describe, from 0 to 1."""
+    """Return the most of these pulses that such tones could describe, from 0 to 1."""
     return sum(last + 1 - first for first, last in _runs(pulses, sample, least)) / len(pulses)
 
 
 def find_tones(pulses: Lengths, sample: float, least: int) -> Iterator[Part]:
-    """Each tone of at least so many pulses."""
+    """Yield each tone of at least so many pulses."""
     for first, last in _runs(pulses, sample, least):
         yield from _split(pulses, first, last + 1, sample, least)

@@ -11,9 +11,9 @@ from loaders.recording.readings.reading import Reading
 from loaders.tape.record import Check, Record
 
 _COMPARED_BYTES = 64
-"""At each end of two records. After a drop-out their bytes are out of step."""
+"""So many bytes are compared at each end of two records. After a drop-out their bytes are out of step."""
 _LEAST_LIKENESS = 0.9
-"""Of a possible 2, for equal bytes and equal lengths. Under it, two records are not paired."""
+"""Equal bytes and equal lengths each count for up to 1. With less than this in all, two records are not paired."""
 _LEAST_SAME, _EQUAL = 0.5, 1.0
 """The share of compared bytes that two clean records must have in common; and what being equal adds."""
 _BAND = 16
@@ -49,7 +49,7 @@ def member_of(copy: int, reading: Reading, is_clean: bool) -> Member:
 
 
 def _name_two_files(first: Record, second: Record) -> bool:
-    """Whether both are headers, with names that no misreading is likely to have made of each other."""
+    """Return whether both are headers, with names that no misreading is likely to have made of each other."""
     if not (first.header and second.header):
         return False
     changes = sum(a != b for a, b in zip_longest(first.header.name, second.header.name))
@@ -74,7 +74,7 @@ def _likeness(ours: Member, theirs: Member) -> float:
 
 
 def _anchors(groups: Sequence[Group], members: Sequence[Member]) -> list[tuple[int, int]]:
-    """The most pairs, in order, of records that are equal and that each side has only once."""
+    """Return the most pairs, in order, of records that are equal and that each side has only once."""
     ours = [(content, row) for row, group in enumerate(groups) for content in {item.content for item in group}]
     rows, counts = dict(ours), Counter(content for content, _ in ours)
     theirs = Counter(item.content for item in members)
@@ -94,7 +94,7 @@ def _anchors(groups: Sequence[Group], members: Sequence[Member]) -> list[tuple[i
 def _likeliest(
     groups: Sequence[Group], members: Sequence[Member], rows: range, columns: range
 ) -> list[tuple[int, int]]:
-    """The pairs among these rows and columns, in order, with the most likeness."""
+    """Return the pairs among these rows and columns, in order, with the most likeness."""
     Path = tuple[float, tuple[int, int] | None]
     best: dict[int, Path] = {}
     """For each column in the band, the best way of pairing up to it, and its last pair."""
@@ -135,7 +135,7 @@ def _bad_files(groups: Sequence[Group]) -> int:
 
 
 def aligned(groups: Sequence[Group], members: Sequence[Member]) -> list[Group]:
-    """The groups with one more copy's records among them. Either side may lack some."""
+    """Return the groups with one more copy's records among them. Either side may lack some."""
     ours_first, theirs_first = list[Group](), list[Group]()
     row = column = 0
     for pair in _pairs(groups, members):

@@ -21,11 +21,11 @@ _TIE_BREAK = 1e-3
 """Each later mix loses this share, so that a plain channel wins a tie."""
 _LONGEST_PULSE = 0.002 * CLOCK
 _LEVEL_PERCENTILES = 1, 90
-"""Of the moments' levels: those taken for the hiss, and for the signal."""
+"""These percentiles of the moments' levels are taken for the hiss and for the signal."""
 PAUSE_LEVEL = 0.45
 """If the quietest moments are under this share of the loudest, they are pauses, and show the level of the hiss."""
 _QUIET = 0.1
-"""Of the signal's level: hiss 20 dB down."""
+"""Hiss is quiet under this share of the signal's level, which is 20 dB down."""
 _MORE_EDGES = 1.03
 """Steps find a few edges that the threshold misses. If they find more than this many times as many, those are false."""
 _SPIKY, _TONE_PERCENTILE = 2.3, 90
@@ -36,7 +36,7 @@ _LONGEST_PILOT_SECONDS = 0.0008
 _HYSTERESES, _AS_STEADY = (0.25, 0.4, 0.55), 0.95
 """Such a deck rings after each spike. Of these shares of its peaks, the least is taken that leaves its tones steady."""
 MOMENT = 8
-"""Blocks whose levels are averaged, which is about 20 ms."""
+"""The levels of so many blocks, about 20 ms, are averaged."""
 
 
 class Calibration(NamedTuple):

@@ -14,7 +14,7 @@ BLOCK = 128
 _MEAN_SECONDS = 0.003
 """The local mean follows DC and mains hum, and is subtracted. That never flips a clean square wave."""
 _HYSTERESIS = 0.3
-"""Of the local level. It rides out hiss, and still lets the shortest pulses of a dull tape through."""
+"""The threshold is this share of the local level. It rides out hiss, and lets a dull tape's shortest pulses through."""
 _SLOW_SECONDS, _SLOW_HYSTERESIS = 0.0008, 0.2
 """Pulses longer than this sag past the middle on any deck, and need this share of the nearby peak."""
 _SAGGING_SECONDS, _STEP_SECONDS, _STEP_WEIGHT = 0.00035, 70e-6, 0.8
@@ -23,17 +23,17 @@ the mean of so long after each moment, less that before it."""
 _FAINTEST, _DYNAMIC_RANGE = 2e-5, 1e-3
 """The least threshold: under a 16-bit step, and 60 dB below the loudest nearby, so that rounding makes no edges."""
 _STEP_REACH = 130e-6
-"""Seconds either way in which an edge's step is sought. The next step the same way is further off on any tape."""
+"""An edge's step is sought so many seconds either way. The next step the same way is further off on any tape."""
 _SAGGED_REACHES, _EARLIEST_REACHES, _STEEPER = 3, 4, 3
 """A pulse of over 3 such reaches may sag past the threshold up to 4 before its end, which is 3 times as steep."""
 _CROWDED = 0.7
-"""Of that reach. Steps that are nearer than this cannot be told apart."""
+"""Steps that are nearer than this share of that reach cannot be told apart."""
 _SEAM_EDGES, _SEAM_SHARE = 64, 0.25
 """The lag at a call's end is the median over so many edges. It is eased into over this share of the call's samples."""
 _HISS_SAMPLES, _MEAN_STRIDE = 3.5, 61
 """Pulses that average fewer samples are hiss, which has no steps to seek. One sample in so many gives the mean."""
 USUAL_SMOOTHING = 70e-6
-"""Seconds. It is under half of the shortest pulse that any ROM writes."""
+"""So many seconds are under half of the shortest pulse that any ROM writes."""
 _REGULAR = 0.06
 """Two cycles within this fraction are the same bit, as sampling and wow leave them."""
 
@@ -47,7 +47,7 @@ class Filtered(NamedTuple):
 
 
 def _widest(values: Wave) -> Wave:
-    """The greatest of each value and its neighbours."""
+    """Return the greatest of each value and its neighbours."""
     widest = values.copy()
     np.maximum(widest[1:], values[:-1], out=widest[1:])
     np.maximum(widest[:-1], values[1:], out=widest[:-1])
@@ -55,7 +55,7 @@ def _widest(values: Wave) -> Wave:
 
 
 def _at_steps(wave: Wave, signs: Wave, flips: NDArray[np.intp], reach: int) -> NDArray[np.intp]:
-    """The flips, with any that a long pulse's sagging brought early moved on to the step that follows."""
+    """Return the flips, with any that a long pulse's sagging brought early moved on to the step that follows."""
     gaps = np.diff(flips, prepend=flips[0], append=len(wave))
     late = np.flatnonzero(gaps[:-1] > _SAGGED_REACHES * reach)
     offsets = np.arange(-1, _EARLIEST_REACHES * reach)[:, np.newaxis]
@@ -99,12 +99,15 @@ class EdgeDetector:
         """Whether to put each edge where the wave is steepest. That is slower, and for a wave with little hiss."""
 
     def feed(self, samples: Wave) -> Lengths:
-        """The pulses that end in these samples, in T-states. The last few milliseconds wait for the next call."""
+        """Return the pulses that end in these samples, in T-states.
+
+        The last few milliseconds wait for the next call.
+        """
         samples = np.asarray(samples, np.float32)
         return self.pulses_in(self.filtered(samples)) if len(samples) else np.empty(0)
 
     def filtered(self, samples: Wave) -> Filtered:
-        """The first half of `feed`. It may run ahead of the second, on another thread."""
+        """Return the first half of `feed`. It may run ahead of the second, on another thread."""
         reach, width = self._reach, self.smoothing
         held = np.concatenate([np.full(reach + 1, samples[0]) if self._held is None else self._held, samples])
         count = max(len(held) - 2 * reach - 1, 0) // BLOCK * BLOCK
@@ -121,7 +124,7 @@ class EdgeDetector:
         return Filtered(wave, sums, np.einsum("ij->i", abs(wave).reshape(-1, BLOCK)) / BLOCK)
 
     def pulses_in(self, filtered: Filtered) -> Lengths:
-        """The second half of `feed`."""
+        """Return the second half of `feed`."""
         wave, sums, self.levels = filtered
         rows, count, reach = wave.reshape(-1, BLOCK), len(wave), self._reach
         if not count:
@@ -159,7 +162,7 @@ class EdgeDetector:
         return pulses
 
     def _by_steps(self, wave: Wave, signs: Wave, flips: NDArray[np.intp], places: Lengths) -> Lengths:
-        """The places of the edges, spaced as their steps are. On the whole they stay where they were.
+        """Return the places of the edges, spaced as their steps are. On the whole they stay where they were.
 
         A threshold lags a step by less in a leader than in data. That must not show as a break between two calls.
         """

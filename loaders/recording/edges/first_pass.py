@@ -35,18 +35,18 @@ class FirstPass(NamedTuple):
 
 
 def _needs_only_cycles(record: Record) -> bool:
-    """Whether it is a firmware's record and going well, so that its single pulses will not be looked at."""
+    """Return whether it is a firmware's record and going well, so that its single pulses will not be looked at."""
     is_borrowed = record.scheme and record.scheme.strength is Check.XOR
     return not record.weak_bits and (not is_borrowed or has_rom_timing(record))
 
 
 def _is_hiss(record: Record) -> bool:
-    """Whether it is a few bytes that were made of the hiss in a gap, just after a pilot."""
+    """Return whether it is a few bytes that were made of the hiss in a gap, just after a pilot."""
     return len(record.data) < _HISS_BYTES and min(record.zero, record.one) < _HISS_BIT * record.pilot.pulse
 
 
 def read_through(source: Source, calibration: Calibration, schemes: Sequence[Scheme], progress: Progress) -> FirstPass:
-    """The records that its pulses give, all the pulses that are signal, and its steady tones."""
+    """Return the records that its pulses give, all the pulses that are signal, and its steady tones."""
     detector, finder = calibration.detector(source.rate), ToneFinder(source.rate)
     decoder, gate, records = RecordDecoder(schemes), NoiseGate(source, calibration), list[Record]()
 
@@ -72,7 +72,7 @@ def read_through(source: Source, calibration: Calibration, schemes: Sequence[Sch
             gate.add_levels(detector.levels[: max(-(-source.frames // BLOCK) - gate.filled, 0)])
             if last and gate.unit < (open_pulse := source.frames * gate.unit - time - pulses.sum()) < SILENCE:
                 pulses = np.append(pulses, open_pulse)  # The recording's end closes it.
-            found = decoder.feed(np.append(pulses, [CLOCK] * last), last)
+            found = decoder.feed(np.append(pulses, CLOCK) if last else pulses, last)
             records.extend(item for item in found if isinstance(item, Record) and not _is_hiss(item))
             is_data = reader is not None and reader is decoder.reader
             if is_data and is_plain:

@@ -12,13 +12,14 @@ from loaders.tape.record import Record
 from loaders.tape.signal import CLOCK, Lengths, Pulses
 
 LONGEST_PULSE = 0xFFFF
-"""In T-states. Anything longer is a pause, as no TZX block has room for it."""
+"""Anything longer than so many T-states is a pause, as no TZX block has room for it."""
 LEAST_PULSES = 4
 """Fewer in a row are not kept."""
 _MOST_PULSES = 1_200_000
-"""Of one `RawSignal`, to bound the memory that transcribing takes. It is 73 KB of data; the next goes straight on."""
+"""A `RawSignal` has no more pulses than this, to bound the memory that describing it takes.
+The next goes on from it."""
 _NEAR = 0.15 * CLOCK
-"""How far a record's ragged ends may reach."""
+"""A record's ragged ends may reach this far."""
 _LIKE_PILOT = 0.2
 """A fraction of a pilot's pulse."""
 _LEAST_LONG = 0.04
@@ -26,13 +27,13 @@ _LEAST_LONG = 0.04
 _LONGEST_HISS, _HISS_SAMPLES = 128, 3
 """Fewer pulses than this, a quarter of them under so many samples, are hiss."""
 _LONGEST_SCRAP = 32
-"""Pulses. Fewer, beside a record, are the ragged end of it."""
+"""Fewer pulses than this, beside a record, are the ragged end of it."""
 
 
 def raw_signals(
     start: float, lengths: Lengths, kept: NDArray[np.bool_], high: bool, sample: float
 ) -> Iterator[RawSignal]:
-    """The runs of pulses that are kept. `start` and `high` are the first pulse's."""
+    """Yield the runs of pulses that are kept. `start` and `high` are the first pulse's."""
     edges = np.cumsum(np.concatenate([[start], lengths])).round()
     runs, kept = np.diff(edges), kept & (lengths < LONGEST_PULSE - 1)
     for first, last in [[0, len(kept)]] if kept.all() else runs_of(kept):
@@ -50,19 +51,21 @@ def _joined(signals: Sequence[RawSignal]) -> RawSignal:
 
 
 def _chains(signals: Iterable[RawSignal]) -> Iterator[RawSignal]:
-    """Those that touch, as one."""
+    """Yield those that touch, as one."""
     chain, count = list[RawSignal](), 0
     for signal in signals:
         if chain and (not touches(chain[-1], signal) or count + signal.pulses.count > _MOST_PULSES):
-            yield from [_joined(chain)] * (count >= LEAST_PULSES)
+            if count >= LEAST_PULSES:
+                yield _joined(chain)
             chain, count = [], 0
         chain.append(signal)
         count += signal.pulses.count
-    yield from [_joined(chain)] if count >= LEAST_PULSES else []
+    if count >= LEAST_PULSES:
+        yield _joined(chain)
 
 
 def _is_hiss(signal: RawSignal) -> bool:
-    """A short burst of tiny pulses, which the gate let through beside signal."""
+    """Return a short burst of tiny pulses, which the gate let through beside signal."""
     runs = signal.pulses.runs
     return len(runs) < _LONGEST_HISS and int(np.count_nonzero(runs < _HISS_SAMPLES * signal.sample)) > len(runs) // 4
 
@@ -86,7 +89,7 @@ class Heard:
         self._starts_of = lru_cache(maxsize=2)(lambda index: self.signals[index].starts())
 
     def between(self, start: float, end: float) -> list[RawSignal]:
-        """The pulses whose middles lie between these times, in as many runs as gaps make of them."""
+        """Return the pulses whose middles lie between these times, in as many runs as gaps make of them."""
         found = []
         for index in range(bisect_right(self._ends, start), len(self.signals)):
             if (signal := self.signals[index]).start >= end:
@@ -97,16 +100,17 @@ class Heard:
             starts = self._starts_of(index)
             near = np.searchsorted(starts, [start, end]).clip(1, len(starts) - 1)
             first, last = (near - (starts[near] + starts[near - 1] > [2 * start, 2 * end])).tolist()
-            found += [signal.between(first, last, float(starts[first]))] * (last > first)
+            if last > first:
+                found.append(signal.between(first, last, float(starts[first])))
         return found
 
     def unbroken(self, start: float, end: float) -> RawSignal | None:
-        """The same as one run, or None if there is no such pulse or a gap among them."""
+        """Return the same as one run, or None if there is no such pulse or a gap among them."""
         found = self.between(start, end)
         return _joined(found) if found and all(map(touches, found, found[1:])) else None
 
     def outside(self, records: Sequence[Record]) -> list[RawSignal]:
-        """What is left once these records, which are in order, have taken what lies within them."""
+        """Return what is left once these records, which are in order, have taken what lies within them."""
         left = []
         for before, after in zip([None, *records], [*records, None], strict=True):
             found = self.between(before.end if before else -np.inf, after.start if after else np.inf)

@@ -10,9 +10,9 @@ from loaders.tape.record import SILENCE
 from loaders.tape.signal import CLOCK, Lengths
 
 CHUNK = 1 << 17
-"""Samples that are read at a time."""
+"""So many samples are read at a time."""
 WINDOW = 64
-"""Pulses that are judged together."""
+"""So many pulses are judged together."""
 _HISS_PULSE, _HISS_SHARE = 1.5, 0.25
 """A window is hiss if a quarter of its pulses are hardly longer than the smoothing, by this factor."""
 _FLOOR_PERCENTILE = 10
@@ -23,7 +23,7 @@ _HISS_PEAKS = 6
 _FAINT = 0.15
 """Pulses at the level of the hiss, and under this share of the signal beside them, are the hiss in a gap."""
 _REGULAR_SHARE = 0.36
-"""Of a window's pulses. About a half are regular in data, and few in noise."""
+"""A window is signal if this share of its pulses are regular. About a half are in data, and few in noise."""
 _LOUDEST_RATIO = 100
 """It keeps a level within half precision."""
 

@@ -8,17 +8,18 @@ from loaders.audio.source import Wave
 from loaders.tape.signal import CLOCK
 
 NEAR = 0.15 * CLOCK
-"""How far a tone's ends may be from where its pulses put them: about three steps of the search."""
+"""A tone's ends may be this far from where its pulses put them, which is about three steps of the search."""
 _SAME_TONE = 0.1
 """A fraction of a pilot's pulse, for a tone found by its spectrum."""
 _LOWEST, _HIGHEST = 450, 6000
-"""In hertz: from a slow Spectrum's pilot to a fast MSX's."""
+"""Pilots lie between these pitches in hertz, from a slow Spectrum's to a fast MSX's."""
 _SHORTEST_SECONDS = 0.25
 """A shorter tone may be a run of equal bytes."""
 _FRAME, _HOP_FRAMES = 512, 4
-"""Samples in a frame at 44,100 Hz. One frame in four is looked at, which is enough for a tone."""
+"""A frame has so many samples at 44,100 Hz. One frame in four is looked at, which is enough for a tone."""
 _PEAK_SHARE, _FAINTEST = 0.4, 1e-9
-"""Of the band's power, in the peak's three bins. Data has two tones and their sidebands, so less."""
+"""A tone has this share of the band's power in its three bins.
+Data has two tones and their sidebands, so it has less."""
 _STEADY, _SAME_PITCH = 0.07, 0.09
 """The most that the pitch may change from frame to frame, and across a flaw."""
 _LONGEST_FLAW = 0.3 * CLOCK

@@ -13,7 +13,7 @@ from loaders.tape.signal import CLOCK
 _DROWNED, _MOST_THUMPS = 2.4, 8
 """A pulse so many times the longest has lost edges in a row. More such pulses, or rises, are wear."""
 _LAST_PULSES = 6
-"""At a record's end, where the signal dies away."""
+"""The signal dies away over so many pulses at a record's end."""
 _RISE, _AROUND, _FAINTEST = 1.25, (-4, -3, 3, 4), 1e-6
 """A block is worth a look if it swings so many times as far as these blocks round it."""
 _LOUD, _LOUD_REACH, _USUAL_REACH = 1.35, 0.004, 0.03

@@ -17,11 +17,11 @@ from loaders.recording.readings.matched_filter import MatchedFilter, Shape
 from loaders.tape.signal import CLOCK, Lengths
 
 _SPEED_RANGE = 0.2
-"""How far the speed may stray from the pilot's, as a fraction."""
+"""The speed may stray from the pilot's by this fraction."""
 _PILOT_PHASE_GAIN, _PILOT_SPEED_GAIN = 0.08, 0.004
 """The loop's gains on a pilot. They are low, as a tone needs no agility."""
 _PHASE_TRIALS, _TRIAL_CYCLES = 8, 6
-"""Starting phases that are tried on a pilot, and the cycles that each is judged by."""
+"""So many starting phases are tried on a pilot, each for so many cycles."""
 _CLEAR_OPENING, _CLEAR_PILOT, _LOCK_CYCLES = 1.5, 1, 12
 """The response of two edges, of about 3.4 when clean, that counts as a sync; as pilot; and the pilot needed first."""
 _RECENT_CYCLES, _FADED_PILOT = 8, 0.35
@@ -31,7 +31,7 @@ _PHASE_DAMPING, _SPEED_DAMPING = 8, 80
 _SPEED_RETURN = 0.0005
 """The pull, each cycle, back to the pilot's speed. It stops the clock from wandering in a drop-out."""
 _FIRST_STOP, _HALF_BITS = 18, 22
-"""Of a Kansas City byte, in short cycles."""
+"""In a Kansas City byte, the stop bits start and end after so many short cycles."""
 _CLEAR_ZERO, _KNOWN = 0.8, 1.2
 """A stop bit is taken as heard, with the second response, unless it is a 0 with the first. MP3 can drop one."""
 
@@ -86,7 +86,10 @@ def pilot_breaks(matched: MatchedFilter, wave: Any, shape: Shape, start: float) 
 def recover_cycles(
     matched: MatchedFilter, wave: Any, shape: Shape, clock: Clock, gain: float, most: int = 1 << 30
 ) -> tuple[Cycles, Clock]:
-    """The cycles to the end of this stretch, and the clock after them. `gain` is how readily the clock gives way."""
+    """Return the cycles to the end of this stretch, and the clock after them.
+
+    `gain` is how readily the clock gives way.
+    """
     short, long = shape.short / matched.step, shape.long / matched.step
     at, stretch = (clock.time - matched.origin) / matched.step + 0.5, clock.stretch
     decision, offset, stop = short + long / 2, short / 2, matched.end - 4 * long
@@ -120,7 +123,7 @@ def recover_cycles(
 
 
 def track(source: Source, mix: Wave, shape: Shape, clock: Clock, degrees: float, gain: float) -> Iterator[Cycles]:
-    """The cycles of each second, to the end of the recording."""
+    """Yield the cycles of each second, to the end of the recording."""
     power = 0.0
     while clock.time < source.frames * CLOCK / source.rate:
         matched = MatchedFilter(source, mix, shape, clock.time, 1, power)

@@ -12,7 +12,7 @@ WEAK_BIT, _WEAK_CHANCE = 0.2, 0.05
 _WEAK_COUNTED_BIT = 0.33
 """Bits are counted only where cycles could not be followed, and there wrong ones have been seen as strong as 0.26."""
 _LEVEL_MEAN, _SCATTER_MEAN = 65, 513
-"""Widths in cycles: to measure the signal, and the noise."""
+"""The signal and the noise are each measured over so many cycles."""
 _LEAST_SCATTER, _MOST_ODDS = 0.01, 50
 """They keep the odds of a wrong bit finite on a clean signal."""
 

@@ -13,13 +13,13 @@ from loaders.tape.signal import CLOCK, Lengths
 _TAPS, _NEIGHBOURS = 8, (-2, -1, 1, 2)
 """The wave is summed over eighths of a bit, in the bit and one each side. These other bits are taken as known."""
 _LEAST_BITS, _MOST_BITS = 512, 1 << 15
-"""That one filter is fitted to. Fewer do not show every pattern, and more would only take memory."""
+"""One filter is fitted to this range of bits. Fewer do not show every pattern, and more would only take memory."""
 _WEAK_SHARE, _NO_MARGIN = 0.4, 0.01
-"""Of the usual response. Only a bit that was heard more weakly than the first may be turned over."""
+"""Only a bit that was heard with under the first share of the usual response may be turned over."""
 
 
 def whole_bits(cycles: Cycles) -> Cycles:
-    """The cycles, with the two short ones of each 1 as the one decision that they are."""
+    """Return the cycles, with the two short ones of each 1 as the one decision that they are."""
     starts, soft_bits, strengths = cycles
     places = np.arange(len(starts))
     since_long = places - np.maximum.accumulate(np.where(soft_bits > 0, places, -1))
@@ -53,7 +53,7 @@ def _decided(source: Source, mix: Wave, bits: Cycles) -> Lengths:
 
 
 def equalised(source: Source, mix: Wave, cycles: Cycles) -> Cycles:
-    """The same cycles, with their weakest bits decided again. A short record's are left as they are."""
+    """Return the same cycles, with their weakest bits decided again. A short record's are left as they are."""
     bits = whole_bits(cycles)
     soft_bits, numbers = _decided(source, mix, bits), np.arange(len(bits.starts))
     owners = numbers.repeat(np.where(soft_bits > 0, 1, 2))
@@ -62,7 +62,7 @@ def equalised(source: Source, mix: Wave, cycles: Cycles) -> Cycles:
 
 
 def is_overturned(source: Source, mix: Wave, cycles: Cycles) -> bool:
-    """Whether the fitted filter decides any weak bit the other way."""
+    """Return whether the fitted filter decides any weak bit the other way."""
     bits = whole_bits(cycles)
     sizes = abs(bits.soft_bits)
     is_any_weak = len(sizes) and sizes.min() < _WEAK_SHARE * np.median(sizes)

@@ -36,7 +36,7 @@ _CONTEXTS, _LEAST_TWINS = ((9, 4), (8, 2)), 2
 """The cycles before and after one that a filter's ringing reaches, and fewer for a rare pattern. An error is of the
 filter's making if the same cycles bring it in so many other places."""
 _LAST_CYCLES = 3
-"""At a record's end, where the signal dies away."""
+"""The signal dies away over so many cycles at a record's end."""
 
 
 def _usual_there(errors: Lengths, long: NDArray[np.bool_], at: int) -> float:
@@ -81,7 +81,7 @@ def _expected(values: Lengths, patterns: NDArray[np.intp]) -> Lengths:
 
 
 def _lateness(lengths: Lengths, patterns: NDArray[np.intp]) -> Lengths:
-    """How much longer each cycle is than its pattern's are, at the deck's speed there."""
+    """Return how much longer each cycle is than its pattern's are, at the deck's speed there."""
     expected = _expected(lengths, patterns)
     return lengths - expected * (moving_mean(lengths, _SPEED_CYCLES) / moving_mean(expected, _SPEED_CYCLES))
 

@@ -10,13 +10,13 @@ from loaders.tape.signal import CLOCK
 _POINTS = 10
 """The filter's output has about this many points to a short pulse, whatever the recording's rate."""
 _SIZES = sorted(base << shift for base in (4, 5, 6, 7) for shift in range(6, 19))
-"""Lengths that an FFT is quick at."""
+"""An FFT is quick at these lengths."""
 _LEVEL_PULSES = 24
 """The output is levelled over about so many short pulses, which follows a fade and not the bits."""
 _FAINTEST = 1e-4
-"""Of the record's greatest power. What is 40 dB down is not lifted any further."""
+"""What has less than this share of the record's greatest power, 40 dB down, is not lifted any further."""
 _MARGIN_SECONDS = 0.03
-"""At each end of a stretch, where the FFT wraps round."""
+"""So much is left out at each end of a stretch, where the FFT wraps round."""
 _HUM_HERTZ = 140
 """The corner of the high-pass: over mains hum's second harmonic, and well under any tape's tones."""
 _LIFT_CORNER = 0.65
@@ -63,5 +63,5 @@ class MatchedFilter:
         self._wave /= levels.repeat(span // 4)[:points]
 
     def at_phase(self, degrees: float) -> Any:
-        """The output, as floats. 180° is the other polarity, and between lies what tapes do to the phase."""
+        """Return the output, as floats. 180° is the other polarity, and between lies what tapes do to the phase."""
         return np.ascontiguousarray((self._wave * np.complex64(np.exp(1j * np.radians(degrees)))).real).data

@@ -13,16 +13,16 @@ from loaders.recording.readings.reading import Kind, Reading
 from loaders.recording.readings.voting import reading_of
 
 _NEAR = 32
-"""Bits each side of a flaw that may be of its making."""
+"""So many bits each side of a flaw may be of its making."""
 _ANCHOR = 64
-"""Bits that must turn up in a copy, and only once, for it to be in step again."""
+"""So many bits must turn up in a copy, and only once, for it to be in step again."""
 _REACH = 1 << 14
-"""Bits, about ten seconds: the most that is looked for as lost or heard twice."""
+"""No more bits than this, about ten seconds, are looked for as lost or heard twice."""
 _EXPLAINS, _FARTHER = 4096, 4
 """In a run of equal bytes a splice shows only where the run ends. So a flaw up to 4,096 bits away still counts against
 a copy, if the other's are four times as far."""
 _STEP = 4096
-"""Bits compared at a time."""
+"""So many bits are compared at a time."""
 
 
 class _Copy:
@@ -30,7 +30,8 @@ class _Copy:
         record, code, pieces = reading.record, reading.code, reading.pieces
         self.bits, self.flaws = b"", list[int]()
         for start, end, bits in pieces:
-            self.flaws += [len(self.bits)] * bool(self.bits)
+            if self.bits:
+                self.flaws.append(len(self.bits))
             if times := [time for time in reading.times_of(Kind.BREAK, Kind.CLICK) if start <= time <= end]:
                 ends = np.cumsum(np.where(bits, sum(code.one), sum(code.zero)))
                 places = np.searchsorted(ends, (np.array(times) - start) / (end - start) * ends[-1])
@@ -43,7 +44,7 @@ class _Copy:
         """How many bits have been taken since it fell out of step, if it has."""
 
     def clearance(self, ahead: int = 0) -> float:
-        """The bits from there to its nearest flaw."""
+        """Return the bits from there to its nearest flaw."""
         index = bisect_left(self.flaws, self.at + ahead)
         return min((abs(flaw - self.at - ahead) for flaw in self.flaws[max(index - 1, 0) : index + 1]), default=np.inf)
 

@@ -31,21 +31,21 @@ _TRIAL_CYCLES, _FIRST_CYCLES, _FALSE_STARTS = 160, 16, 8
 _AUDIBLE = 0.85
 """A mean strength under this is noise."""
 _LONG_MEAN, _NEAR_MEAN, _SHORT_MEAN = 65, 33, 5
-"""Widths in cycles: to find signal, to reach its ends, and to place them."""
+"""Means over so many cycles find the signal, reach its ends, and place them."""
 _END_LEVEL, _LAST_LEVEL, _LAST_CYCLES = 0.7 * _AUDIBLE, 0.5 * _AUDIBLE, 3
-"""What is enough at the ends of a stretch, and for its very last cycles, whose mean the silence drags down."""
+"""These levels are enough at the ends of a stretch, and for its very last cycles, whose mean the silence drags down."""
 _HOPELESS = 0.6
 """No record can be read from a start that scores less."""
 _CLEAR_START = 1.5
 """A start that scores more is neither noisy nor dull, so no other way of hearing it would mend its record."""
 _BONUS = 0.1
-"""What a clear sync, or a pilot of the usual length, adds to a start's score. It only settles near ties."""
+"""A clear sync, or a pilot of the usual length, adds this to a start's score. It only settles near ties."""
 _OWN_TIMING = 0.05
 """If the first pass measured bits this far from the scheme's, that timing is tried too."""
 _SILENCE_CYCLES = 1500
 """So many that are not heard, about a second, end a record."""
 _PATTERN_REACH = 3000
-"""Cycles. No pattern for the next pilot is longer."""
+"""No pattern for the next pilot is longer than so many cycles."""
 _SHORTEST_FRAGMENT, _FLAW_MARGIN = 24, 4
 """A fragment has at least so many cycles, and leaves out those next to a flaw that may be of its making."""
 _RUN_UP, _START_SECONDS = 0.2 * CLOCK, 0.68
@@ -53,7 +53,7 @@ _RUN_UP, _START_SECONDS = 0.2 * CLOCK, 0.68
 _OPENING_CYCLES = 256
 """More than any reader looks at, to say whether a record is its own."""
 _CLEAN_PILOT = 2000
-"""Pulses put before clean bits, which is enough for any scheme."""
+"""So many pulses of pilot go before clean bits, which is enough for any scheme."""
 
 
 class _Try(NamedTuple):
@@ -97,7 +97,7 @@ class _Start(NamedTuple):
 
 
 def _heard(strengths: Lengths) -> NDArray[np.bool_]:
-    """Which cycles are signal. The long mean finds the stretches, and the short one their ends."""
+    """Return which cycles are signal. The long mean finds the stretches, and the short one their ends."""
     long = moving_mean(strengths, _LONG_MEAN) > _AUDIBLE
     near = moving_mean(long.astype(np.float64), _NEAR_MEAN) > 0
     heard = near & (moving_mean(strengths.clip(max=_CLEAN), _SHORT_MEAN) > _END_LEVEL)
@@ -107,7 +107,7 @@ def _heard(strengths: Lengths) -> NDArray[np.bool_]:
 
 
 def _shapes(pulse: float, schemes: Sequence[Scheme], first: Record | None) -> Iterator[tuple[Scheme, Shape]]:
-    """Each machine's own timing, if the pilot could be its; and the timing that the first pass measured."""
+    """Yield each machine's own timing, if the pilot could be its; and the timing that the first pass measured."""
     for scheme in schemes:
         short, long = sorted(pulse * ratio for ratio in scheme.ratios)
         usual = Shape(pulse, tuple(pulse * ratio for ratio in scheme.opening), short, long)
@@ -126,14 +126,15 @@ def _shapes(pulse: float, schemes: Sequence[Scheme], first: Record | None) -> It
 
 
 def _starts(source: Source, mix: Wave, tone: PilotTone, scheme: Scheme, shape: Shape) -> Iterator[_Start]:
+    sync = sum(shape.opening) if scheme.reader.has_sync else 0
     usual_end = tone.start + (scheme.pilot_pulses or np.inf) * tone.pulse
-    for end in (tone.end, *[usual_end] * bool(usual_end < tone.end - _RUN_UP / 2)):
+    for end in (tone.end, usual_end) if usual_end < tone.end - _RUN_UP / 2 else (tone.end,):
         begin = max(end - _RUN_UP, tone.start)
         matched = MatchedFilter(source, mix, shape, begin, _START_SECONDS)
         for degrees in _PHASES:
             wave = matched.at_phase(degrees)
             for clock, clearness in islice(pilot_breaks(matched, wave, shape, begin), _FALSE_STARTS):
-                clock = clock._replace(time=clock.time + sum(shape.opening) * clock.stretch * (scheme.reader.has_sync))
+                clock = clock._replace(time=clock.time + sync * clock.stretch)
                 cycles = recover_cycles(matched, wave, shape, clock, _TRIES[0].gain, _TRIAL_CYCLES)[0]
                 kinds = np.bincount(cycles.soft_bits[:_FIRST_CYCLES] > 0, minlength=2)
                 goes_on = bool(scheme.next_pilot) and kinds.min() < 2
@@ -150,14 +151,17 @@ def _starts(source: Source, mix: Wave, tone: PilotTone, scheme: Scheme, shape: S
 
 
 def _opens_a_record(start: _Start, cycles: Cycles) -> bool:
-    """Whether the scheme's reader takes the first of these cycles. If not, minutes more of them would be wasted."""
+    """Return whether the scheme's reader takes the first of these cycles.
+
+    If not, minutes more of them would be wasted.
+    """
     long = cycles.soft_bits[:_OPENING_CYCLES] > 0
     pulses = np.where(long, start.shape.long, start.shape.short).repeat(2)
     return record_from(start.scheme, start.shape, pulses) is not None
 
 
 def _whole_run(source: Source, start: _Start, gain: float, limit: float) -> tuple[Cycles, NDArray[np.bool_]]:
-    """The cycles up to a long silence or the next pilot, through any drop-outs, and which of them were heard."""
+    """Return the cycles up to a long silence or the next pilot, through any drop-outs, and which of them were heard."""
     parts: list[Cycles] = []
     letters, scheme = b"", start.scheme
     ending = re.compile(rb"-{%d}" % _SILENCE_CYCLES + (b"|" + scheme.next_pilot if scheme.next_pilot else b""))
@@ -193,7 +197,10 @@ def _fragments(scheme: Scheme, cycles: Cycles, sure: NDArray[np.bool_]) -> Itera
 
 
 def record_from(scheme: Scheme, shape: Shape, pulses: Lengths) -> Record | None:
-    """The record that these clean data pulses open with, or None. One after a later leader among them is another."""
+    """Return the record that these clean data pulses open with, or None.
+
+    One after a later leader among them is another.
+    """
     opening = shape.opening if scheme.reader.has_sync else ()
     whole = np.concatenate([np.full(_CLEAN_PILOT, shape.pilot), opening, pulses, [CLOCK] * 2])
     record = next((item for item in decode([whole], [scheme]) if isinstance(item, Record)), None)

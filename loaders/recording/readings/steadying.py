@@ -21,7 +21,7 @@ from loaders.tape.signal import CLOCK, Lengths, Pulses
 _SPEED_PULSES = 65
 """The speed is the mean over so many, which is 10 to 30 ms."""
 _LEAST_PILOT, _MOST_PILOT, _RAGGED = 2000, 1 << 17, 16
-"""Pulses: less than any firmware's pilot, more than any, and those at its start that wear may have bent."""
+"""Every firmware's pilot has a number of pulses between the first two. Wear may have bent the first 16 of them."""
 _ABRUPT = 1.3
 """A cycle so many times longer or shorter than the one before ends a pilot."""
 _WOW, _GROUP = 1.17, 16
@@ -29,7 +29,7 @@ _WOW, _GROUP = 1.17, 16
 
 
 def _pieces(signal: RawSignal) -> Iterator[RawSignal]:
-    """Those between its pauses that are long enough to hold a record."""
+    """Yield those between its pauses that are long enough to hold a record."""
     runs, time, done = signal.pulses.runs, signal.start, 0
     for before, last in pairwise([-1, *np.flatnonzero(runs >= SILENCE).tolist(), len(runs)]):
         if last - before > _LEAST_PILOT:
@@ -38,7 +38,7 @@ def _pieces(signal: RawSignal) -> Iterator[RawSignal]:
 
 
 def _pilot_pulses(signal: RawSignal) -> int:
-    """How many of its first pulses change only gradually."""
+    """Return how many of its first pulses change only gradually."""
     pulses = signal.pulses.runs[:_MOST_PILOT].astype(np.float32)
     both = np.maximum(pulses[:-1] + pulses[1:], 1)
     steps = both[_RAGGED:] / both[_RAGGED - 2 : -2]
@@ -60,7 +60,8 @@ def _evened(pulses: Lengths, pilot: int, scheme: Scheme) -> Lengths:
 
 
 def _record(signal: RawSignal, pilot: int, scheme: Scheme) -> Reading | None:
-    """Return the one record that all the signal makes at an even speed, if none of its bits is weak; in the signal's times."""
+    """Return the one record that all the signal makes at an even speed, if none of its bits is weak; in the signal's
+    times."""
     pulses = _evened(signal.pulses.runs.astype(np.float64), pilot, scheme).clip(max=LONGEST_PULSE).round()
     found = [item for item in decode([np.append(pulses, CLOCK)], [scheme], signal.start) if isinstance(item, Record)]
     even = signal._replace(pulses=Pulses(pulses.astype(np.uint16)))

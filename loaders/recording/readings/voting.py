@@ -15,7 +15,7 @@ from loaders.recording.readings.reading import Kind, Reading
 from loaders.recording.readings.second_pass import record_from
 
 _LEAST_OVERLAP, _MOST_OVERLAP = 20, 1 << 15
-"""Bits. Fewer agree by chance, and more only cost time."""
+"""Fragments are compared over this range of bits. Fewer agree by chance, and more only cost time."""
 _MISFIT = 0.04
 """The share of bits that may differ where a fragment fits."""
 _LEAST_SLACK, _SLACK_SHARE = 16, 3
@@ -36,7 +36,7 @@ class _Votes:
         self.length = max(self.length, at + len(part))
 
     def fit(self, bits: NDArray[np.uint8], likely: int, slack: int) -> int | None:
-        """Where these bits agree best with what is known; of equal places, the nearest to the likely one."""
+        """Return where these bits agree best with what is known; of equal places, the nearest to the likely one."""
         first, signs = max(likely - slack, 0), 2.0 * bits[:_MOST_OVERLAP] - 1
         known = np.sign(self.sums[first : likely + slack + len(signs)])
         if len(known) < len(signs):
@@ -47,7 +47,7 @@ class _Votes:
         return first + best if misfit[best] <= _MISFIT else None
 
     def bits_in(self, ticks: float, start: int, zero: float, one: float) -> int:
-        """How many bits from `start` take this long."""
+        """Return how many bits from `start` take this long."""
         ahead = np.sign(self.sums[start : start + int(ticks / min(zero, one)) + 2])
         return int(np.searchsorted(np.cumsum((zero + one) / 2 + ahead * (one - zero) / 2), ticks))
 
@@ -86,7 +86,8 @@ def vote(readings: Sequence[Reading]) -> Reading | None:
 
 
 def reading_of(bits: NDArray[np.uint8], doubts: NDArray[np.intp], copies: Sequence[Reading]) -> Reading | None:
-    """Return the reading that these bits make, timed as the copies are, or None. `doubts` are bits that were guessed."""
+    """Return the reading that these bits make, timed as the copies are, or None.
+    `doubts` are bits that were guessed."""
     fullest = max(copies, key=lambda copy: len(copy.record.data))
     model, scheme, code = fullest.record, fullest.scheme, fullest.code
     opening = model.sync or tuple(model.pilot.pulse * ratio for ratio in scheme.opening)

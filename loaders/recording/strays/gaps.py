@@ -98,7 +98,8 @@ def gaps(stretches: Sequence[Stretch]) -> Iterator[Stray]:
             if isinstance(segment, Bits | Tone) and (is_bits or (isinstance(segment, Tone) and segment.count >= PILOT)):
                 if last and last.goes_on_as(segment, start):
                     if is_bits or segment.count >= _LONGEST_RUN:
-                        yield from [Stray(last.end, start, Sort.GAP)] if is_rough else []
+                        if is_rough:
+                            yield Stray(last.end, start, Sort.GAP)
                         last, is_rough = last._replace(end=end), False
                 elif isinstance(segment, Bits):
                     last, pilot, is_rough = _Data(segment.code, end, segment.data[:_LEAST_BYTES], pilot), 0, False

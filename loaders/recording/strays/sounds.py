@@ -19,7 +19,8 @@ _LOUD = 0.7
 _DESCRIBED = 0.5
 """A step is tape signal if data and tones describe more than this share of it."""
 _PROBES = 8
-"""A sound's spectrum is taken up to so many times, each for a step, which is long enough to part the notes of a chord."""
+"""A sound's spectrum is taken up to so many times, each for a step, which is long enough to part the notes of a
+chord."""
 _BAND_BINS, _PEAK, _TONAL = 32, 10, 0.5
 """A peak has ten times the median power of its band, as one bin of noise in 1,000 has. Music is over half peaks."""
 _SAME_PITCH = 0.05

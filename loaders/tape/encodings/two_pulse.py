@@ -66,7 +66,7 @@ class TwoPulseReader(Reader):
 
     @staticmethod
     def _bit_lengths(scheme: Scheme, pilot: Pilot, both: Lengths) -> tuple[float, float, float]:
-        """The cycles of a 0 and a 1, and how badly these cycles fit them."""
+        """Return the cycles of a 0 and a 1, and how badly these cycles fit them."""
         cycle = 2 * pilot.pulse
         zero, one = (cycle * ratio for ratio in scheme.ratios)
         misfit = np.minimum(abs(both / zero - 1), abs(both / one - 1))
@@ -104,7 +104,7 @@ class TwoPulseReader(Reader):
         return reader if has_a_byte and misfit < _WORST_FIT and _BIT_RATIO[0] < one / zero < _BIT_RATIO[1] else None
 
     def _end(self, both: Lengths) -> int | None:
-        """The index of the first of these cycles that is no bit, or None."""
+        """Return the index of the first of these cycles that is no bit, or None."""
         wrong = np.flatnonzero((both > _BIT_LIMITS[1] * self.one) | (both < _BIT_LIMITS[0] * self.zero))
         end = int(wrong[0]) if len(wrong) else None
         long = both[:end] > _OVER_ONE * self.one
@@ -112,7 +112,7 @@ class TwoPulseReader(Reader):
         return end if at < 0 else at
 
     def certain_bits(self, bits: NDArray[np.bool_], ended: bool) -> tuple[int, bool]:
-        """How many of these bits belong to the record for certain, and whether it ends there."""
+        """Return how many of these bits belong to the record for certain, and whether it ends there."""
         return (len(bits), True) if ended else (max(len(bits) - _RUN, 0) // 8 * 8, False)
 
     def _reconsider(self, both: Lengths) -> None:

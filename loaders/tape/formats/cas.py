@@ -26,7 +26,7 @@ _LONGEST_JUNK = 4096
 
 
 def header_type(data: bytes) -> int | None:
-    """The type of file, if these bytes start like a header: ten times its code, and then a name."""
+    """Return the type of file, if these bytes start like a header: ten times its code, and then a name."""
     return (
         data[0]
         if len(data) >= HEADER_BYTES and data[:10] == data[:1] * 10 and data[0] in (BINARY, BASIC, ASCII)
@@ -35,7 +35,7 @@ def header_type(data: bytes) -> int | None:
 
 
 def is_header(data: bytes) -> bool:
-    """A long block that only starts like a header belongs to a custom loader."""
+    """Return a long block that only starts like a header belongs to a custom loader."""
     return header_type(data) is not None and len(data) < 2 * HEADER_BYTES
 
 
@@ -55,12 +55,15 @@ def blocks(contents: Sequence[bytes], baud: int | None = None) -> list[Block]:
 
 
 def binary_length(data: bytes) -> int:
-    """The length of a binary's block, which starts with its first, last and entry addresses."""
+    """Return the length of a binary's block, which starts with its first, last and entry addresses."""
     return 6 + (int.from_bytes(data[2:4], "little") - int.from_bytes(data[:2], "little")) % 0x10000 + 1
 
 
 def _end(content: bytes, start: int, expected: int, aligned: bool) -> int:
-    """Where the block that starts here ends. A marker's bytes can also be data, so its expected length comes first."""
+    """Return where the block that starts here ends.
+
+    A marker's bytes can also be data, so its expected length comes first.
+    """
     if expected:
         end = start + expected
         if (marker := content.find(MARKER, max(end - 1, start), end + 7 + len(MARKER))) >= 0:
@@ -74,7 +77,7 @@ def _end(content: bytes, start: int, expected: int, aligned: bool) -> int:
 
 
 def split(content: bytes) -> Iterator[tuple[int, bytes]]:
-    """Each block's offset and bytes, without the padding where that can be told from data."""
+    """Yield each block's offset and bytes, without the padding where that can be told from data."""
     limits.check(content.count(MARKER), limits.BLOCKS, "blocks")
     offset, aligned, opened, count = content.find(MARKER), True, None, 0
     while offset < len(content):

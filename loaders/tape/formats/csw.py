@@ -52,7 +52,7 @@ class Budget:
 
 
 def runs(fields: Fields, budget: Budget) -> tuple[NDArray[np.uint32], bool]:
-    """The pulses, and whether they were whole. Each is a byte, or a zero byte and then 32 bits."""
+    """Return the pulses, and whether they were whole. Each is a byte, or a zero byte and then 32 bits."""
     if not fields.rate or fields.compression not in (PLAIN, ZLIB):
         raise FormatError(f"a CSW rate of {fields.rate} with compression {fields.compression} means nothing")
     data, whole = limits.inflate(fields.data, budget.bytes) if fields.compression == ZLIB else (fields.data, True)

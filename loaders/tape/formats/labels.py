@@ -20,7 +20,7 @@ _MOST_ENTRIES, _LOADER, _COMMENT = 250, 7, 0xFF
 
 
 def _label_tzx(content: bytes, labels: Labels) -> bytes:
-    """The first archive block gains them. A new one goes before all the others, where it shifts no jump."""
+    """Return the first archive block gains them. A new one goes before all the others, where it shifts no jump."""
     numbers, new = {name: number for number, name in kinds.TOPICS.items()}, {}
     for topic, text in labels.items():
         if len(text) > _LONGEST or max(map(ord, text)) > 0xFF:
@@ -54,7 +54,7 @@ def _label_pzx(content: bytes, labels: Labels) -> bytes:
 
 
 def archived(block_list: BlockList) -> BlockList:
-    """The tape with any PZX header as an archive block, which is where a TZX has those texts."""
+    """Return the tape with any PZX header as an archive block, which is where a TZX has those texts."""
     numbers = {name: number for number, name in kinds.TOPICS.items()} | {"Protection": _LOADER, "Comment": _COMMENT}
 
     def converted(block: Block) -> Block:

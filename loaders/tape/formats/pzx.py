@@ -38,7 +38,7 @@ _KINDS = {b"PZXT": "header", b"PULS": "pulses", b"DATA": "data", b"PAUS": "pause
 
 
 def _entries(body: bytes) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The lengths and repeat counts of a PULS block. Only marked words need a look one by one."""
+    """Return the lengths and repeat counts of a PULS block. Only marked words need a look one by one."""
     raw = np.frombuffer(body, "<u2", len(body) // 2)
     lengths, repeats, keep = raw.astype(np.int64), np.ones(len(raw), np.int64), np.ones(len(raw), np.bool_)
     end = 0
@@ -164,7 +164,7 @@ def _fits(code: Code) -> bool:
 
 
 def header(labels: list[tuple[str, str]]) -> bytes:
-    """The body of a PZXT block: the version, the first title, and the other texts, each after its key."""
+    """Return the body of a PZXT block: the version, the first title, and the other texts, each after its key."""
     title = next((label for label in labels if label[0] == "Title"), ("", ""))
     words = [title[1], *(word for label in labels if label is not title for word in label)]
     return b"\1\0" + b"".join(word.encode("utf-8", "replace") + b"\0" for word in words) * any(words)

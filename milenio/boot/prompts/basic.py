@@ -112,7 +112,7 @@ class Basic(ABC):
 
     @abstractmethod
     def usual_command(self, first: File | None) -> str:
-        """What a person would type, given the first file on the tape or disk."""
+        """Return what a person would type, given the first file on the tape or disk."""
 
     @abstractmethod
     def interpret(self, line: str) -> Script[Request | None]:
@@ -252,7 +252,7 @@ class Basic(ABC):
         return self._last
 
     def _has_enough_pilot(self, record: Record) -> bool:
-        """Whether enough of its leader was heard. Someone else's loader may need less than the firmware does."""
+        """Return whether enough of its leader was heard. Someone else's loader may need less than the firmware does."""
         return record.pilot_pulses >= self.least_pilot or not self.strict
 
     def stop_motor(self) -> None:

@@ -37,7 +37,7 @@ def _value(node: ast.expr) -> float | str:
 
 
 def evaluate(text: str, variable: Callable[[str], float | str]) -> float | str:
-    """The value of an expression. Raises SyntaxError, ValueError, ZeroDivisionError and OverflowError."""
+    """Return the value of an expression. Raises SyntaxError, ValueError, ZeroDivisionError and OverflowError."""
 
     def as_python(token: re.Match[str]) -> str:
         string, number, name, sign = token.groups()

@@ -31,7 +31,7 @@ class _Run(NamedTuple):
 
 
 def _runs(tape: Tape, first: int, is_48k: bool) -> list[_Run]:
-    """The tape from the block of that number on, split wherever it asks to be stopped."""
+    """Return the tape from the block of that number on, split wherever it asks to be stopped."""
     order = tape.order
     if first not in order:
         raise OptionError(f"{tape.name}: there is no block {first} to play; the tape has {len(tape.blocks)}")

@@ -82,7 +82,7 @@ class FileSystem:
         return bool(self.files) or (not self.problem and any(slot[0] == EMPTY for slot in self.slots))
 
     def places(self, block: int, size: int) -> Iterator[tuple[int, int, int]]:
-        """The cylinder, side and ID of each sector that so many bytes take, from the start of a block."""
+        """Yield the cylinder, side and ID of each sector that so many bytes take, from the start of a block."""
         layout = self.layout
         for index in range(-(-size // SECTOR)):
             track, number = divmod(block * layout.block // SECTOR + index, layout.sectors)
@@ -107,7 +107,7 @@ class FileSystem:
         return offsets
 
     def read(self, block: int, size: int) -> tuple[bytes, str]:
-        """The first bytes of a block, with zeros for what cannot be read, and the first reason why."""
+        """Return the first bytes of a block, with zeros for what cannot be read, and the first reason why."""
         data, problem = b"", ""
         for track, side, id in self.places(block, size):
             sector = next(iter(self.surface.readings(track, side, id)), None) or Sector(
@@ -121,7 +121,7 @@ class FileSystem:
         return data[:size], problem
 
     def numbers(self, blocks: bytes) -> list[int]:
-        """Those in the last 16 bytes of a directory entry."""
+        """Return those in the last 16 bytes of a directory entry."""
         width = self.layout.number_bytes
         return [int.from_bytes(blocks[at : at + width], "little") for at in range(0, 16, width)]
 
@@ -142,12 +142,12 @@ class FileSystem:
         return bool(is_named and extent.records and self._is_sane(extent, key) and self._fits(extent))
 
     def _fits(self, extent: Fields) -> bool:
-        """Whether it has just the blocks that its length takes."""
+        """Return whether it has just the blocks that its length takes."""
         size = _number(extent) * EXTENT % self.layout.entry_bytes + extent.records * RECORD
         return bool(sum(map(bool, self.numbers(extent.blocks))) == -(-size // self.layout.block))
 
     def content(self, extents: Sequence[Fields]) -> tuple[bytes, str]:
-        """A file's bytes, and the first reason why any are missing."""
+        """Return a file's bytes, and the first reason why any are missing."""
         layout, placed, size = self.layout, dict[int, int](), 0
         for extent in sorted(extents, key=_number):
             start = _number(extent) * EXTENT

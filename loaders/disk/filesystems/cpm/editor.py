@@ -72,7 +72,7 @@ class CpmEditor(Editor):
         self._write(0, slot, index * SLOT)
 
     def _slots_of(self, key: Key) -> list[int]:
-        """A file's entries, and that of its password."""
+        """Return a file's entries, and that of its password."""
         has_namesake = key._replace(user=key.user + USERS) in self.system.files
         users = (key.user,) if key.user >= USERS or has_namesake else (key.user, key.user + USERS)
         return [n for n, slot in enumerate(self.system.slots) if slot[0] in users and key_of(slot).name == key.name]

@@ -13,7 +13,7 @@ _READ_ONLY = 0x80
 
 
 def _specified(surface: Surface, side: int) -> CpmLayout | None:
-    """The layout that a +3 disk's first sector describes."""
+    """Return the layout that a +3 disk's first sector describes."""
     first = surface.readings(0, side, 1)
     if not first or len(first[0].data) < SECTOR:
         return None
@@ -41,7 +41,7 @@ def _extended(layout: CpmLayout) -> list[CpmLayout]:
 
 
 def _candidates(surface: Surface, side: int) -> list[CpmLayout]:
-    """The layouts that could have these sectors, with the likeliest first."""
+    """Return the layouts that could have these sectors, with the likeliest first."""
 
     def in_shape(*larger: CpmLayout) -> list[CpmLayout]:
         return [layout for layout in larger if surface.has_shape(layout, side)]
@@ -91,13 +91,13 @@ def _doubt(best: FileSystem, others: list[FileSystem]) -> str:
 
 
 def _is_copy(surface: Surface) -> bool:
-    """A drive with one head, asked for both sides, gives the first twice."""
+    """Return a drive with one head, asked for both sides, gives the first twice."""
     data = {place: [sector.data for sector in track.sectors] for place, track in surface.tracks.items()}
     return all(sorted(found) == sorted(data.get((n, 1), [])) for (n, side), found in data.items() if side == 0)
 
 
 def file_systems(volume: Volume) -> tuple[list[FileSystem], str]:
-    """One for the disk, or one for each side, whether or not they exist; and any doubt about the layout."""
+    """Return one for the disk, or one for each side, whether or not they exist; and any doubt about the layout."""
     surface = Surface(volume)
     front, back = _ranked(surface, 0), _ranked(surface, 1)
     if back and back[0].files and back[0].sense[0] > 0:  # A directory of its own, unless the first sector denies it.

@@ -34,7 +34,7 @@ class Surface:
                     self._sectors[echo.cylinder, echo.side, sector.id].append(sector)
 
     def readings(self, cylinder: int, side: int, id: int) -> list[Sector]:
-        """The sector and its echoes, with the sound ones first."""
+        """Return the sector and its echoes, with the sound ones first."""
         return sorted(self._sectors.get((cylinder, side, id), ()), key=lambda sector: not is_sound(sector))
 
     def ids(self, cylinder: int, side: int) -> set[int]:
@@ -42,7 +42,7 @@ class Surface:
         return {sector.id for sector in track.sectors} if track else set()
 
     def has_shape(self, layout: CpmLayout, side: int) -> bool:
-        """Whether most of the tracks that only a larger disk has are there, with the layout's IDs."""
+        """Return whether most of the tracks that only a larger disk has are there, with the layout's IDs."""
         cylinders = range(_MOST_SINGLE_STEPS if layout.tracks > _MOST_SINGLE_STEPS else 0, layout.tracks)
         found = sum(self.ids(cylinder, side + layout.sides - 1) >= set(layout.ids) for cylinder in cylinders)
         return 2 * found > len(cylinders)

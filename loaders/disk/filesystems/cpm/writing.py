@@ -18,7 +18,7 @@ def padded(data: bytes) -> bytes:
 
 
 def entries(key: Key, size: int, blocks: Sequence[int], layout: CpmLayout) -> Iterator[bytes]:
-    """Those of a file of this size that lies in these blocks."""
+    """Yield those of a file of this size that lies in these blocks."""
     for at in range(0, size or 1, layout.entry_bytes):
         end = min(size, at + layout.entry_bytes)
         number = max(end - 1, 0) // EXTENT
@@ -50,7 +50,7 @@ def _specification(layout: CpmLayout) -> bytes:
 
 
 def make(files: Sequence[tuple[str, bytes]], layout: CpmLayout) -> list[list[tuple[int, bytes]]]:
-    """The tracks of a new disk with these files, which have 8.3 names. Each is its sectors, with their IDs."""
+    """Return the tracks of a new disk with these files, which have 8.3 names. Each is its sectors, with their IDs."""
     needed, room = sum(-(-len(data) // layout.block) for _, data in files), layout.blocks - layout.directory_blocks
     if needed > room:
         unit = layout.block // 1024

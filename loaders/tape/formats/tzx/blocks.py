@@ -53,7 +53,7 @@ class Kind(NamedTuple):
     meaning: Callable[[Fields], Meaning]
 
     def build(self, **fields: Any) -> bytes:
-        """A block of this kind, with its ID."""
+        """Return a block of this kind, with its ID."""
         return bytes([self.id]) + bytes(self.layout.build(fields))
 
 
@@ -239,7 +239,7 @@ _Selections = PrefixedArray(Byte, Struct("jump" / Int16sl, "text" / _Text))
 
 
 def _listed(layout: Any, block: Fields) -> list[Fields]:
-    """The entries of a block that only informs. If they are garbled, that costs the notes and not the tape."""
+    """Return the entries of a block that only informs. If they are garbled, that costs the notes and not the tape."""
     with suppress(ConstructError):
         return list(layout.parse(block.data)) if block.get("wanted", True) else []
     return []

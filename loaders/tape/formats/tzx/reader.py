@@ -50,7 +50,7 @@ class _Reader:
         self.lists = self.complex = 0
 
     def meaning(self, kind: Kind, fields: Fields, offset: int) -> Meaning:
-        """What a block means. One that contradicts itself is a fault, and the rest of the tape is still read."""
+        """Return what a block means. One that contradicts itself is a fault, and the rest of the tape is still read."""
         self.lists += kind is kinds.ARCHIVE or kind is kinds.SELECT
         fields["wanted"] = self.lists <= _LISTS_READ
         self.complex += kind in _COMPLEX

@@ -53,7 +53,7 @@ def write(block_list: BlockList) -> bytes:
 
 
 def _as_one(block_list: BlockList, block: Block) -> bytes | None:
-    """The one TZX block that says all of this block, or None if it takes several."""
+    """Return the one TZX block that says all of this block, or None if it takes several."""
     if isinstance(block.stored, StoredBlock):  # A cut block's length would swallow whatever followed it.
         return block.stored.raw if not block.cut or block is block_list.blocks[-1] else None
     timing, data, pause = block.timing, block.data or b"", round(block.pause * 1000)
