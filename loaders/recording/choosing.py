@@ -100,7 +100,9 @@ def of_pulses(records: Sequence[Record], heard: Heard) -> list[Reading]:
             )
         elif whole.flaws or not whole.record.ok:  # Otherwise no flaw could change its verdict.
             reading = with_flaws_at_its_ends(with_flaws_of_pulses(whole, heard), heard, record.end)
-        readings.append(reading)
+        # A custom loader's block is known only by its leader. After a gap there, its pulses may be anyone's.
+        if record.ok or is_firmware_format(record) or Flaw(record.data_start, Kind.GAP) not in reading.flaws:
+            readings.append(reading)
     return readings
 
 

@@ -28,7 +28,7 @@ from loaders.recording.image import Written
 from loaders.recording.readings.reading import Reading
 from loaders.recording.strays.gaps import gaps
 from loaders.recording.strays.sounds import faint_leaders, sounds
-from loaders.recording.strays.stray import Sort
+from loaders.recording.strays.stray import Sort, Stray
 from loaders.recording.transcript import Transcript, could_have_saved, strays_of, transcript_of
 from loaders.recording.verdict import Judgement, Verdict, has_own_loader, is_firmware_format, judge_all, losses
 from loaders.tape import signal
@@ -162,8 +162,14 @@ class Recording(Tape):
     def _unexplained_losses(self) -> Iterator[tuple[float, str]]:
         """Yield the time and the reason of each loss that no damaged file, and no loss just before it, accounts for."""
         damaged = [(item.records[0].start, item.records[-1].end) for item in self.tape_files if item.file.ok is False]
-        reached = -np.inf
-        for stray, reason in sorted(self.losses, key=lambda loss: loss[0].start):
+        reached, listed = -np.inf, [(record.start, record.end) for record in self.records if record.pilot.pulses]
+        unlisted = [
+            (Stray(item.record.data_start, item.end, Sort.DATA), "a block is too damaged to be read")
+            for item, judgement in zip(self._readings, judge_all(self._readings), strict=True)
+            if judgement.verdict is Verdict.DAMAGED and self._is_judged(item.record)
+            if not _overlaps(listed, item.record.data_start, item.record.data_start + 1)
+        ]
+        for stray, reason in sorted(self.losses + unlisted, key=lambda loss: loss[0].start):
             if stray.start > reached + _ONE_LOSS and not _overlaps(damaged, stray.start - _ONE_LOSS, stray.start):
                 yield stray.end if stray.sort is Sort.LEADER else stray.start, reason
             reached = max(reached, stray.end)

@@ -99,7 +99,7 @@ def _stands(reading: Reading, heard: Heard, neighbours: tuple[float, float], dec
     if reading.is_rescued:
         return True
     if record.broken or (reading.scheme.strength is not Check.NONE and not record.ok):
-        return False
+        return record.ok is False and could_have_saved(record) and plays_back(record, heard, neighbours)
     if not could_have_saved(record):  # An XOR is the check that loaders of any timing borrow.
         return reading.scheme.strength is Check.XOR and is_varied(record.data) and plays_back(record, heard, neighbours)
     if (

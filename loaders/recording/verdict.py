@@ -191,14 +191,15 @@ def losses(readings: Sequence[Reading], strays: Sequence[Stray]) -> Iterator[tup
     is_plain = not has_own_loader(readings, strays)
     records = [item.record for item in readings if is_firmware_format(item.record)]
     nameless = np.array([b.start for a, b in pairwise([None, *records]) if b and not (b.header or (a and a.header))])
+    open_ends = np.array([record.end for record in records if not record.ok and record.start in nameless])
     for stray, following in pairwise([*heard, None]):
         assert stray
         to_data = following.start - stray.end if following and following.sort is Sort.DATA else np.inf
         is_long = stray.duration > SHORTEST_BLOCK
         is_for_a_header = ((stray.end - _BESIDE < nameless) & (nameless < stray.end + _LONGEST_HEADER)).any()
         if stray.sort is Sort.NOISE:
-            if is_long or to_data < _BESIDE:
-                yield stray, "loud noise may hide a block, or the start of one"
+            if is_long or to_data < _BESIDE or (abs(open_ends - stray.start) < _BESIDE).any():
+                yield stray, "loud noise may hide a block, or a part of one"
         elif stray.sort in (Sort.LEADER, Sort.MUSIC) and is_long and is_for_a_header:
             yield stray, "this sound may hide the header of the next block, which has none"
         elif is_plain and stray.sort in (Sort.LEADER, Sort.DATA):

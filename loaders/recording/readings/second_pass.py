@@ -116,7 +116,7 @@ def _shapes(pulse: float, schemes: Sequence[Scheme], first: Record | None) -> It
             if ratios := scheme.real_ratios(pulse):
                 short, long = sorted(pulse * ratio for ratio in ratios)
                 yield scheme, Shape(pulse, (long, long), short, long)
-        if first and first.machine is scheme.machine and first.sync:
+        if first and first.machine is scheme.machine and 0 < sum(first.sync) < 4 * first.pilot.pulse:
             scale = pulse / first.pilot.pulse
             if (
                 abs(scale * (first.zero + first.one) / (usual.short + usual.long) - 1) > _OWN_TIMING

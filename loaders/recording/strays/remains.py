@@ -11,23 +11,23 @@ from loaders.tape.record import SILENCE
 from loaders.tape.signal import CLOCK, Lengths
 from loaders.tape.timing import Timing
 
-_ROW, _SAME_CYCLE = 65, 0.13
-"""Cycles are judged 65 at a time, and are a timing's if they are within this share of it."""
+_ROW, _SAME_CYCLE, _SAMPLES = 65, 0.13, 2
+"""Cycles are judged 65 at a time, and are a timing's if they are within this share of it, or so many samples."""
 _TONE_SHARE, _DATA_SHARE, _ORDERLY_SHARE = 0.9, 0.8, 0.35
 """These shares of a row are the leader's cycles, or are bits, or are like the cycle before, which in noise few are."""
 _ALIKE, _CLICK = 0.06, 0.5
 """Cycles within this share are alike, and a pulse under this share of the shortest is a click."""
 _SYNC = 0.05 * CLOCK
 """A leader and its data may seem this far apart, by the rows that they are judged in."""
-_SHORTEST = {Sort.LEADER: 0.1 * CLOCK, Sort.DATA: 0.02 * CLOCK, Sort.OTHER: 0.02 * CLOCK}
+_SHORTEST = {Sort.LEADER: 0.05 * CLOCK, Sort.DATA: 0.02 * CLOCK, Sort.OTHER: 0.02 * CLOCK}
 """Anything shorter may be the ragged end of a block."""
 _MOST_PULSES = 1 << 17
 """No more of one run are looked at. It is well over any leader."""
 
 
-def _sorted(both: Lengths, timing: Timing) -> dict[Sort, NDArray[np.bool_]]:
+def _sorted(both: Lengths, timing: Timing, sample: float) -> dict[Sort, NDArray[np.bool_]]:
     def near(cycle: float) -> NDArray[np.bool_]:
-        return abs(both - cycle) < _SAME_CYCLE * cycle
+        return abs(both - cycle) < max(_SAME_CYCLE * cycle, _SAMPLES * sample)
 
     def share(mask: NDArray[np.bool_]) -> Lengths:
         return moving_mean(mask.astype(np.float64), _ROW)
@@ -47,7 +47,7 @@ def remains(signals: Iterable[RawSignal], timing: Timing) -> Iterator[Stray]:
         if len(pulses) < _ROW // 2:
             continue
         starts, both, found = signal.start + np.cumsum(pulses), pulses[:-1] + pulses[1:], []
-        for sort, mask in _sorted(both, timing).items():
+        for sort, mask in _sorted(both, timing, signal.sample).items():
             # Where a leader is made of 1s, a flaw in it passes for data for as long as it is in the row.
             least = _ROW + 2 if sort is Sort.DATA and timing.pilot == timing.one else _ROW // 2
             runs = runs_of(mask & (both < SILENCE), least)
