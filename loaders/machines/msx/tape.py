@@ -46,7 +46,7 @@ def _header(record: Record) -> Header | None:
 def _surplus(record: Record, before: Record | None) -> int | None:
     """A program announces its own length line by line, so one with a line of the wrong length counts as short."""
     data, opened = record.data, header_of(before.data) if before else None
-    if not opened and len(data) < 2 * cas.HEADER_BYTES and data[:1] * 2 == data[:2] and data[0] in _TYPES:
+    if not opened and 0 < len(data) < 2 * cas.HEADER_BYTES and data[:1] * 2 == data[:2] and data[0] in _TYPES:
         size = cas.HEADER_BYTES
     elif opened and opened[0] == cas.BASIC:
         return 0 if basic.length(data) and basic.stray_link(data) is None else -1
