@@ -13,11 +13,14 @@ from milenio.assets.sources import font, packaged
 from milenio.errors import MilenioError
 from milenio.keys import Key
 from milenio.machines.table import new_computer
+from milenio.match import Match
 from milenio.release import RELEASES
-from milenio.scenes.flow import Game, Session
+from milenio.scenes.additions import WindowGame
+from milenio.scenes.flow import Session
 from milenio.scenes.ui import Ui
 from milenio.script import Script
 from milenio.stage import Menu, Stage
+from milenio.storage.saves import Kept
 
 if TYPE_CHECKING:
     from loaders import Image
@@ -34,7 +37,7 @@ class _Prompt:
         pass
 
 
-def _menu(stage: Stage, session: Session, game: Game | None) -> Menu:
+def _menu(stage: Stage, session: Session, game: WindowGame | None) -> Menu:
     """Return the menu, on a spare machine of the kind that is on, and then what was asked of it."""
     from milenio.scenes import menu
 
@@ -45,6 +48,7 @@ def _menu(stage: Stage, session: Session, game: Game | None) -> Menu:
     # The host's keys may be named with signs that only the prompt's font has.
     assets = assets._replace(font={**font("prompt"), **assets.font})
     ui = Ui(computer := new_computer(machine), assets, stage.sounds, stage.settings)
+    ui.controls = lambda: stage.controls
 
     def translate(language: str) -> None:
         stage.settings.change(language=language)
@@ -64,6 +68,9 @@ def _menu(stage: Stage, session: Session, game: Game | None) -> Menu:
         case menu.Wish.NEW_GAME:
             game = game or _switched_on(stage, machine, session)
             return game.run(game.new_match)
+        case Kept():
+            game = game or _switched_on(stage, machine, session)
+            return game.run(partial(game.go_on, Match(session.save_file.take(wish), session.save_file)))
         case Machine():
             stage.settings.change(machine=wish)
             assert match
@@ -72,18 +79,19 @@ def _menu(stage: Stage, session: Session, game: Game | None) -> Menu:
     return None
 
 
-def game_on(stage: Stage, assets: Assets, session: Session) -> Game:
+def game_on(stage: Stage, assets: Assets, session: Session) -> WindowGame:
     """Return the game, ready to run on the machine that is switched on."""
     assert stage.computer
     stage.hint.show("game")
     ui = Ui(stage.computer, assets, stage.sounds, stage.settings, stage.play_music)
-    game = Game(ui, session, stage.complaints.append)
+    ui.controls = lambda: stage.controls
+    game = WindowGame(ui, session, stage.complaints.append)
     stage.point_with(ui.mouse)
     stage.menu = partial(_menu, stage, session, game)
     return game
 
 
-def _switched_on(stage: Stage, machine: Machine, session: Session) -> Game:
+def _switched_on(stage: Stage, machine: Machine, session: Session) -> WindowGame:
     stage.switch_on(new_computer(machine))
     return game_on(stage, stage.assets, session)
 

@@ -3,16 +3,23 @@
 from bisect import bisect
 
 from milenio.assets.model import Assets
-from milenio.rules.state import Counter, Player
+from milenio.rules.state import Player
 from milenio.rules.values import FIRST_YEAR
 
+HEADLINES = 6
+"""That each year has, all about its picture."""
 PROMOTIONS = (3, 6, 9)
 """The Stars at which a career takes its next step."""
 
 
-def headline(assets: Assets, year: int, seat: int) -> str:
-    """Return a year's news of Health, Money or Love. Players who follow one another into a year read different news."""
-    return assets.text("journey.headlines", (year - FIRST_YEAR) * len(Counter) + (year + seat) % len(Counter))
+def headline(assets: Assets, year: int, seat: int, edition: int) -> str:
+    """Return one of a year's headlines. Players who follow one another into a year read different ones."""
+    return assets.text("journey.headlines", (year - FIRST_YEAR) * HEADLINES + (year + seat + edition) % HEADLINES)
+
+
+def next_edition(edition: int) -> int:
+    """Return the edition for a rematch, in which up to three players read nothing that they read before."""
+    return (edition + HEADLINES // 2) % HEADLINES
 
 
 def rank(player: Player) -> int:

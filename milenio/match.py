@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 from loaders import StorageError
 from milenio.assets.model import Assets
+from milenio.journey import HEADLINES, next_edition
 from milenio.players import KINDS, decide
 from milenio.rules.choices import Choice
 from milenio.rules.engine import new_game, step
 from milenio.rules.events import Event
+from milenio.rules.house import MANUAL, HouseRules, applied
 from milenio.rules.state import Phase
 from milenio.rules.values import NAME_LETTERS, PROFESSIONS
-from milenio.standings import Figures, Standing, counted, ranking
+from milenio.standings import Figures, Standing, counted, distances, ranking
 from milenio.storage.saves import Saved, SaveFile
 
 STRENGTHS = {str(digit): kind for digit, kind in enumerate(KINDS, 1)}
@@ -46,25 +48,38 @@ def computer_seat(kind: str, seats: Sequence[Seat], assets: Assets) -> Seat:
     return Seat(name, min(set(range(PROFESSIONS)) - {seat.profession for seat in seats}), kind)
 
 
+def _dealt(seats: Iterable[Seat], seed: int, house: HouseRules) -> Saved:
+    names, professions, kinds = zip(*seats, strict=True)
+    state = applied(house, new_game(list(zip(names, professions, strict=True)), seed))
+    figures = (Figures(),) * len(kinds)
+    return Saved(state, kinds, figures, house=house, edition=seed % HEADLINES, rounds=(distances(state),))
+
+
 class Match:
     def __init__(self, saved: Saved, save_file: SaveFile) -> None:
-        self.state, self.kinds, self.figures, self.figures_whole, self.explained = saved
+        self.state, self.kinds, self.figures = saved.state, saved.kinds, saved.figures
+        self.figures_whole, self.explained = saved.figures_whole, saved.explained
+        self.house, self.edition, self.rounds = saved.house, saved.edition, saved.rounds
         self.save_file = save_file
         self.save_failure: str | None = None
         """Why the game could not be saved, if it could not. It goes on all the same."""
         self._save()
 
     @classmethod
-    def begin(
-        cls, seats: Iterable[Seat], seed: int, save_file: SaveFile, explained: frozenset[str] = frozenset()
-    ) -> "Match":
-        names, professions, kinds = zip(*seats, strict=True)
-        state = new_game(list(zip(names, professions, strict=True)), seed)
-        return cls(Saved(state, kinds, (Figures(),) * len(kinds), explained=explained), save_file)
+    def begin(cls, seats: Iterable[Seat], seed: int, save_file: SaveFile, house: HouseRules = MANUAL) -> "Match":
+        """Return a new game. It is saved beside the unfinished ones, and replaces none."""
+        save_file.put_away()
+        return cls(_dealt(seats, seed, house), save_file)
+
+    def rematch(self, seed: int) -> "Match":
+        """Return a new game for the same players and house rules, with nothing explained twice and other headlines."""
+        saved = _dealt(self.seats, seed, self.house)
+        self.save_file.put_away()
+        return Match(saved._replace(explained=self.explained, edition=next_edition(self.edition)), self.save_file)
 
     @property
     def seats(self) -> list[Seat]:
-        """Who is playing, for a rematch."""
+        """Who is playing."""
         players = zip(self.state.players, self.kinds, strict=True)
         return [Seat(player.name, player.profession, kind) for player, kind in players]
 
@@ -73,8 +88,9 @@ class Match:
         return ranking(self.state, self.figures)
 
     def _save(self) -> None:
+        played = self.state, self.kinds, self.figures, self.figures_whole, self.explained
         try:
-            self.save_file.store(Saved(self.state, self.kinds, self.figures, self.figures_whole, self.explained))
+            self.save_file.store(Saved(*played, self.house, self.edition, self.rounds))
             self.save_failure = None
         except StorageError as error:
             self.save_failure = str(error)
@@ -104,6 +120,8 @@ class Match:
         before = self.state
         self.state, events = step(before, choice)
         self.figures = counted(self.figures, before, events)
+        if self.state.turn < before.turn or self.state.phase is Phase.OVER:
+            self.rounds += (distances(self.state),)
         self._save()
         if self.state.phase is Phase.OVER:
             try:

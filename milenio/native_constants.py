@@ -50,7 +50,7 @@ def _of_the_pack() -> Constants:
         **_numbered("l", sources.layouts()),
         **_numbered("s", assets.tunes),
         "MUSIC": [list(assets.tunes).index(name) for name in tunes.pieces(assets.tunes)],
-        **_prefixed("t", texts | {"nothing": texts["run"] + assets.texts["run"].index("")}),
+        **_prefixed("t", texts | {"nothing": texts["months"] + assets.texts["months"].index("")}),
     }
 
 
@@ -63,9 +63,8 @@ def _of_the_game() -> Constants:
         **_numbered("exit", (way.name for way in Exit)),
         **_numbered("mode", MODES),
         **_numbered("palette", model.PALETTES),
-        **_numbers(ui, "BLINK MOMENT GLANCE READING"),
+        **_numbers(ui, "BLINK MOMENT GLANCE REVEAL READING DRUM_BEATS"),
         **_numbers(board, "BALL_HOPS HANDOVER"),
-        **_numbers(chests, "SHUFFLES"),
         **_numbers(toll, "AT_BARRIER PAST_BARRIER"),
         **_numbers(tunnel, "WAY_COLUMNS COLUMN_TICKS RINGS RING_COLOURS"),
         **_numbers(sound, "LOUDEST SUSTAIN NOISE_PERIOD MUSIC_LOUDEST MUSIC_FADE MUSIC_FADE_TICKS"),

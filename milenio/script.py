@@ -21,6 +21,8 @@ class Wait(NamedTuple):
     """Nothing will happen without one. Otherwise this is an animation, which a script of keys lets run."""
     for_reader: bool = False
     """Time to read in, which a script of keys does not wait out."""
+    closable: bool = False
+    """A page is up over the game. The menu's key closes that, and does not open the menu."""
 
 
 T = TypeVar("T")

@@ -171,7 +171,7 @@ class Runner:
 
     def press(self, key: str, typed: bool = False) -> None:
         """`typed` is for a key of the typeahead."""
-        if key == Key.MENU and self.stage.menu and not self._menu:
+        if key == Key.MENU and self.stage.menu and not self._menu and not self.wait.closable:
             self._under_menu, self._holding = (self.wait, self.waited, self.stage.assets), not typed
             self._menu = self.stage.menu()
             self._resume(None)

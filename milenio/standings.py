@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from milenio.rules import events
 from milenio.rules.state import Mode, Phase, Player, State
-from milenio.rules.values import BALLS, LAST_YEAR
+from milenio.rules.values import BALLS, FIRST_YEAR, LAST_YEAR, MONTHS
 
 
 class Figures(NamedTuple):
@@ -66,6 +66,20 @@ class Standing(NamedTuple):
 
 def year_reached(state: State, seat: int) -> int:
     return LAST_YEAR + 1 if state.phase is Phase.OVER and seat == state.turn else state.players[seat].year
+
+
+FINISH = (LAST_YEAR + 1 - FIRST_YEAR) * MONTHS
+"""The length of the race, in months."""
+
+
+def distance(state: State, seat: int) -> int:
+    """Return how many months a player has come since the start of 1987. Only the winner reaches `FINISH`."""
+    year = year_reached(state, seat)
+    return FINISH if year > LAST_YEAR else (year - FIRST_YEAR) * MONTHS + max(state.players[seat].month - 1, 0)
+
+
+def distances(state: State) -> tuple[int, ...]:
+    return tuple(distance(state, seat) for seat in range(len(state.players)))
 
 
 def ranking(state: State, figures: Sequence[Figures]) -> list[Standing]:

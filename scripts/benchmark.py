@@ -28,7 +28,6 @@ from loaders import CLOCK, Block, File, Tape, Timing
 from milenio import app
 from milenio.assets.sources import packaged
 from milenio.machines.table import new_computer
-from milenio.rules.state import Phase
 from milenio.scenes.flow import Game, Session
 from milenio.script import TICKS_A_SECOND
 from milenio.stage import Runner, Stage
@@ -284,46 +283,26 @@ def _game(seed: int, keys: str) -> tuple[Game, Runner]:
     game = app.game_on(stage, stage.assets, Session(SaveFile(), seed))
     runner = Runner(stage, game.run())
     for key in keys:
-        runner.press("enter" if key == "\n" else key)
+        runner.press(key)
     return game, runner
 
 
 def computer_turns(seed: int) -> list[float]:
     """The seconds from each hand-over to the next, by the game's own clock, as a normal and an expert computer play."""
     (game, runner), starts, now = _game(seed, " 223"), [0], 0
-    begin_turn = game.ui.begin_turn
-
-    def noted(is_computer: bool) -> None:
-        starts.append(now)
-        begin_turn(is_computer)
-
-    game.ui.begin_turn = noted  # type: ignore[method-assign]
+    scene = None
     for ticks in _ticks(runner):
+        if game.ui.canvas.palette == "race" and game.ui.scene != scene:
+            scene = game.ui.scene
+            starts.append(now)
         now += ticks
     return [(end - start) / TICKS_A_SECOND for start, end in pairwise(starts)]
-
-
-def waits_for_the_computer(seed: int) -> list[float]:
-    """The seconds from a person's pass to their next move, against one computer that did not call them to talks."""
-    game, runner = _game(seed, " 2ANA\n12")
-    runner.settle()
-    waits = []
-    while game.match and game.match.state.phase is not Phase.OVER:
-        passes = game.match.state.phase is Phase.DRAW
-        runner.press("2" if passes else "enter")
-        seconds = sum(_ticks(runner)) / TICKS_A_SECOND
-        if passes and game.match.state.phase is Phase.MOVE:
-            waits.append(seconds)
-    return waits
 
 
 def turns() -> Rows:
     seconds = [turn for seed in range(10) for turn in computer_turns(seed)]
     job = f"A computer's turn, mean of {len(seconds)} in 10 games (by the game's clock)"
-    yield job, f"{mean(seconds):.2f} s", f"the longest {max(seconds):.2f} s", "3 s"
-    seconds = [wait for seed in range(10) for wait in waits_for_the_computer(seed)]
-    job = f"From passing to moving again against one computer, mean of {len(seconds)} (the same)"
-    yield job, f"{mean(seconds):.2f} s", f"the longest {max(seconds):.2f} s", "3 s"
+    yield job, f"{mean(seconds):.2f} s", f"the longest {max(seconds):.2f} s", ""
 
 
 def main(*names: str) -> None:

@@ -19,7 +19,7 @@ from milenio.storage.saves import SaveFile
 from milenio.storage.settings import Settings
 
 CELL = 360, 248
-SETUP = " 3ANA\n1IÑIGO\n52"
+SETUP = " 3ANA\n1IÑIGO\n52\n"
 _BY_SOUND = {"white", "black", "star", "loss", "coins", "missile"}
 
 
@@ -27,10 +27,10 @@ def screens(machine: Machine, language: str, assets: Assets | None = None) -> It
     """Play a game, and name each picture by its scene and what last sounded in it."""
     stage = Stage(packaged(language), Settings())
     stage.switch_on(computer := new_computer(machine))
-    game = app.game_on(stage, assets or stage.assets, Session(SaveFile(), seed=3))
+    game = app.game_on(stage, assets or stage.assets, Session(SaveFile(), seed=3, attended=True))
     runner, rng = Runner(stage, game.run()), Random(1)
     keys: list[str] = [Key.HELP, " ", " ", *(Key.ENTER if key == "\n" else key for key in SETUP)]
-    last_keys: list[str] = [Key.RIGHT] * 3
+    last_keys: list[str] = [Key.RIGHT, Key.RIGHT, Key.TABLE, " "]
     names = {tune: name for name, tune in game.ui.assets.tunes.items() if name in _BY_SOUND}
     while True:
         scene = game.ui.scene[0] if isinstance(game.ui.scene, tuple) else game.ui.scene or f"title{len(keys)}"
@@ -39,7 +39,7 @@ def screens(machine: Machine, language: str, assets: Assets | None = None) -> It
         stage.sounds.clear()
         if runner.wait.for_reader:
             yield f"{scene} to read", computer.picture().to_pillow()
-        elif runner.wait.for_key or sound or scene == "handover":
+        elif runner.wait.for_key or sound or scene == "race":
             yield f"{scene} {sound or phase} {len(last_keys)}", computer.picture().to_pillow()
         if phase == "over":
             if not last_keys:

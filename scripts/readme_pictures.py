@@ -36,7 +36,7 @@ def side_by_side() -> None:
         sheet.paste(computer.picture().to_pillow(), (left, 0))
         assert game.match
         players = tuple(player._replace(year=when, star=when % 10) for player in game.match.state.players)
-        next(year.front_page(game.ui, game.match.state._replace(players=players), 1))
+        next(year.front_page(game.ui, game.match.state._replace(players=players), 1, edition=0))
         sheet.paste(computer.picture().to_pillow(), (left, 248))
         left += computer.width + 8
     sheet.save(DOCS / "machines.png", optimize=True)

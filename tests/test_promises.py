@@ -68,6 +68,15 @@ def test_a_saved_game_of_format_2_keeps_its_figures_and_plays_on():
     assert "gana la partida" in player.screen
 
 
+def test_a_saved_game_of_format_3_keeps_its_house_rules_and_its_race():
+    Path("save.json").write_bytes(content := (FIXTURES / "format-3" / "save.json").read_bytes())
+    saved = saves.decode(content)
+    assert (saved.house, saved.edition, saved.rounds[0], len(saved.rounds)) == ((True, {1}), 5, (120, 132, 120), 3)
+    player = Player("msx", save=Path("save.json"), resume=True).type()
+    player.play_out(player.type)
+    assert "gana la partida" in player.screen
+
+
 def test_the_record_of_wins_and_the_menus_settings():
     assert Wins(FIXTURES / "format-2" / "wins").tallies() == [("ANA", 1, 1), ("IÑIGO", 0, 1), ("TUERCA", 0, 1)]
     settings = Settings(FIXTURES / "format-2" / "settings.json")

@@ -35,7 +35,10 @@ _SAME_GAP, _RAGGED, _MOST_RAGGED = 0.03, CLOCK / 1000, 0.1
 second share."""
 _SAME_LOADER, _LEAST_BYTES = 1.04, 64
 """Blocks are one loader's if their bits are within this ratio. With fewer bytes, a record may be no block at all."""
-_SAME_PITCH = 0.05
+_SAME_PITCH, _WHOLE_LEADER = 0.05, 0.75
+"""Two leaders are alike within the first share of their pitch, if one has the second share of the other's pulses."""
+_SHORTEST_HEADER, _LONGEST_HEADER_BYTES = 16, 270
+"""The MSX's, and the CPC's with its sync byte, CRC and trailer."""
 _OWN_LOADER = 0.2 * CLOCK
 """A tape with so much orderly signal in no firmware's timing has a loader of its own."""
 SHORTEST_BLOCK = 1.2 * CLOCK
@@ -103,23 +106,30 @@ def judge(reading: Reading, before: Record | None) -> Judgement:
     return Judgement(Verdict.UNVERIFIED if check is Check.NONE else Verdict.VERIFIED)
 
 
-def _doubt_of_header(reading: Reading, after: Reading | None) -> str:
-    """Return what the next block says against a block that is a header, or is where that block's header should be."""
-    record = reading.record
-    if after is None or after.record.header or not is_firmware_format(after.record):
-        return ""
-    if record.header:  # Bytes that have all moved by a bit keep their XOR, and then announce the wrong length.
-        surplus = after.scheme.surplus(after.record, record) or 0
-        announced = _announced_part(after.record, surplus)
-        return _described(reading.flaws[0]) if reading.flaws and surplus and not announced.ok else ""
+def _is_header_belied(reading: Reading, after: Reading | None) -> bool:
+    """Return whether a header has a flaw, and the next block is not as long as it says.
+
+    Bytes that have all moved by a bit keep their XOR, and then announce the wrong length.
+    """
+    if not (reading.record.header and reading.flaws and after and is_firmware_format(after.record)):
+        return False
+    surplus = 0 if after.record.header else after.scheme.surplus(after.record, reading.record)
+    return bool(surplus) and not _announced_part(after.record, surplus).ok
+
+
+def _may_be_its_header(reading: Reading, after: Reading) -> bool:
+    """Return whether a block that cannot be read lies where the next one's header should be, with a header's leader."""
+    record, headless = reading.record, after.record
+    if record.header or headless.header or not is_firmware_format(headless):
+        return False
     is_led_alike = (
-        record.pilot.pulses > after.record.pilot.pulses
-        and abs(record.pilot.pulse / after.record.pilot.pulse - 1) < _SAME_PITCH
+        record.pilot.pulses > _WHOLE_LEADER * headless.pilot.pulses
+        and abs(record.pilot.pulse / headless.pilot.pulse - 1) < _SAME_PITCH
     )
-    is_unread = not record.ok and (reading.scheme.strength is not Check.NONE) and len(record.data) < _LEAST_BYTES
-    if is_led_alike and is_unread and after.record.start - record.end < _LONGEST_HEADER:
-        return "it cannot be read, and may have been the header of the next block"
-    return ""
+    is_scrap = len(record.data) < _SHORTEST_HEADER
+    is_doubtful = bool(reading.flaws) or reading.risk >= _TOLERATED_ERRORS[Check.XOR]
+    is_unread = is_doubtful and (is_scrap or not record.ok) and len(record.data) <= _LONGEST_HEADER_BYTES
+    return is_led_alike and is_unread and headless.start - record.end < _LONGEST_HEADER
 
 
 def _loader_of(record: Record) -> int:
@@ -138,8 +148,8 @@ def judge_all(readings: Sequence[Reading]) -> Iterator[Judgement]:
     breaks = Counter(_loader_of(item.record) for item in custom for _ in item.times_of(Kind.BREAK))
     for reading, before, after in zip(readings, [None, *readings], [*readings[1:], None], strict=False):
         record = reading.record
-        if reason := _doubt_of_header(reading, after):
-            yield Judgement(Verdict.DAMAGED, reason)
+        if _is_header_belied(reading, after):
+            yield Judgement(Verdict.DAMAGED, _described(reading.flaws[0]))
             continue
         if is_firmware_format(record) or reading.scheme.surplus(record, before.record if before else None) is not None:
             yield judge(reading, before.record if before else None)
@@ -181,6 +191,10 @@ def losses(readings: Sequence[Reading], strays: Sequence[Stray]) -> Iterator[tup
     """Yield each stray that may be, or may hide, a lost block or a lost part of one, and the reason."""
     for gap in _rare_gaps(strays):
         yield gap, "data breaks off and goes on, and no checksum says whether any is lost"
+    for reading, after in pairwise(readings):
+        if _may_be_its_header(reading, after):
+            place = Stray(reading.record.data_start, reading.end, Sort.DATA)
+            yield place, "a block cannot be read, and may have been the header of the next"
     tunes = np.array([(stray.start, stray.end) for stray in strays if stray.sort is Sort.MUSIC]).reshape(-1, 2)
 
     def is_a_chord(stray: Stray) -> bool:

@@ -14,8 +14,11 @@ SEAT_ROLES = "hmgyrw"
 """What `s` stands for at each seat."""
 COLLARS = b"\xff\xff\xcc\xcc\x00\xff\xf0\x0f\x3c\x3c\xff\x33"
 """For each seat, the last two lines of its pawn, so that two of one profession differ in shape as well as colour."""
-PALETTES = ("title", "board", "toll", "chests", "talks", "tunnel", "page")
-"""The scenes that a machine may give a border or a mode of their own. A page is a screenful of text."""
+PALETTES = ("title", "board", "toll", "chests", "talks", "tunnel", "page", "news", "race", "chart")
+"""The scenes that a machine may give a border or a mode of their own. A page is mostly text.
+
+The Z80 game has only those up to `page`, and keeps their number in three bits.
+"""
 
 HOLD, SILENCE, NOISE, LOWEST_NOTE = 0, 1, 2, 24
 """The steps of a tune that are no note. Notes are MIDI numbers."""
@@ -25,8 +28,8 @@ REGISTERS = {
     "rival": ("rival",),
     "word": ("word",),
     "text": ("text",),
-    "number": ("digit", "last", "left", "months", "percent", "points", "seat", "stars", "white", "year"),
-    "second": ("gift", "in_chest", "tenths"),
+    "number": ("digit", "last", "left", "months", "points", "seat", "stars", "white", "year"),
+    "second": ("gift", "in_chest"),
     "frame": ("chest",),
 }
 """The Z80 game's seven variables for filling in a text, each with the {values} that it holds.

@@ -96,7 +96,7 @@ def _widened(layout: Layout, columns: int) -> Layout:
 
     def widened(item: Item) -> Item:
         left, right = (start := layout.at[0] + item.x) == 0, start + item.width == COLUMNS
-        if layout.step[0] or "double" in item.flags or not (item.kind == "fill" or (left and right)):
+        if layout.step[0] or item.flags & {"wide", "double"} or not (item.kind == "fill" or (left and right)):
             return item
         return item._replace(x=item.x - margin * left, width=item.width + margin * (left + right))
 
@@ -122,13 +122,6 @@ def desktop_layouts(machine: str = "any", columns: int = COLUMNS) -> dict[str, L
     """Return those that only the window has."""
     files = (_layouts_for(path, machine, columns) for path in _desktop("layouts.txt"))
     return {name: layout for file in files for name, layout in file.items()}
-
-
-@cache
-def narrow_font() -> Font:
-    """For each character of the game's font, what stands for it where a cell has four pixels to a line."""
-    narrow = font("narrow")
-    return {letter: narrow.get(letter.upper(), pixels) for letter, pixels in font("game").items()}
 
 
 def _toml(path: Path) -> dict[str, Any]:

@@ -32,7 +32,7 @@ def system_language() -> str:
 
 
 def _set_up(options: Options) -> tuple[Stage, Session]:
-    """Return a run for a screenshot neither reads nor writes the user's files."""
+    """Return the stage and how the game is to start. A run for a screenshot leaves the user's files alone."""
     if options.screenshot:
         refuse_existing(options.screenshot, options.force)
     settings = Settings(None if options.screenshot else settings_folder() / "settings.json")
@@ -40,7 +40,7 @@ def _set_up(options: Options) -> tuple[Stage, Session]:
     if options.resume and not save_file.exists():
         complain("there is no saved game to resume")
     return Stage(packaged(options.lang or settings.language or system_language()), settings), Session(
-        save_file, options.seed, options.resume, attended=not getattr(options, "keys", None)
+        save_file, options.seed, options.resume, attended=not getattr(options, "keys", None), short=options.short
     )
 
 
@@ -90,7 +90,7 @@ def play(options: Options) -> int:
 
         for problem in stage.settings.problems:
             complain(problem)
-        Terminal(stage.assets, session.save_file, complain).play(options.seed, options.resume)
+        Terminal(stage.assets, session.save_file, complain).play(options.seed, options.resume, options.short)
         return 0
     machine = options.machine or stage.settings.machine
     _type(stage, options, machine)

@@ -122,7 +122,12 @@ def _language(command: ArgumentParser, default: str) -> None:
     command.add_argument("--lang", type=str.lower, choices=languages(), help=f"the language ({default})")
 
 
+def _short(command: ArgumentParser) -> None:
+    command.add_argument("--short", action="store_true", help="the short game, a house rule: it starts in 1997")
+
+
 def _session(command: ArgumentParser) -> None:
+    _short(command)
     _language(command, "the system's")
     command.add_argument("--seed", type=int, metavar="N", help="the same seed and choices give the same game")
     command.add_argument("--keys", metavar="TEXT", help="type this; named keys go in braces, as {ENTER}")
@@ -143,7 +148,7 @@ def _add(commands: Any, name: str, run: str, help: str) -> ArgumentParser:
 
 def _play(command: ArgumentParser) -> None:
     command.add_argument("machine", nargs="?", type=_machine, metavar="MACHINE", help="msx, spectrum or cpc")
-    command.add_argument("--resume", action="store_true", help="go on with the saved game")
+    command.add_argument("--resume", action="store_true", help="continue the latest saved game")
     command.add_argument("--text", action="store_true", help="play in the terminal, in plain lines")
     _session(command)
 
@@ -328,6 +333,7 @@ def _build(command: ArgumentParser) -> None:
 
 
 def _simulate(command: ArgumentParser) -> None:
+    _short(command)
     command.add_argument("--players", required=True, metavar="KIND,KIND", help="2 to 6 of random, sensible and expert")
     command.add_argument("--games", type=_count, default=1, metavar="N", help="how many games (1)")
     command.add_argument("--seed", type=int, default=0, metavar="S", help="the same seed gives the same games (0)")
@@ -365,7 +371,7 @@ def make_parser(wanted: str = "") -> ArgumentParser:
         "With no command, a window opens to choose a machine.",
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
-    parser.set_defaults(run="game.choose", lang=None, seed=None, resume=False, screenshot=None)
+    parser.set_defaults(run="game.choose", lang=None, seed=None, resume=False, short=False, screenshot=None)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name in [wanted] if wanted in _COMMANDS else _COMMANDS:
         declare, run, help = _COMMANDS[name]

@@ -11,6 +11,7 @@ from milenio.cli.parser import Options
 from milenio.players import KINDS
 from milenio.players.simulation import log_entry, play_out
 from milenio.rules.events import TurnBegan, Won
+from milenio.rules.house import HouseRules
 from milenio.rules.values import MAX_PLAYERS, MIN_PLAYERS
 
 
@@ -26,7 +27,7 @@ def simulate(options: Options) -> int:
         progress_bar("Playing") as progress,
     ):
         for game in range(options.games):
-            for event in play_out(kinds, options.seed, game):
+            for event in play_out(kinds, options.seed, game, HouseRules(options.short)):
                 turns[game] += isinstance(event, TurnBegan)
                 wins[event.seat] += isinstance(event, Won)
                 if log and (entry := log_entry(game, event)):

@@ -18,6 +18,8 @@ from milenio.storage.wins import Tally
 class Commentary:
     def __init__(self, assets: Assets) -> None:
         self.assets, self.text = assets, assets.text
+        self.edition = 0
+        """Of the game that is being told."""
 
     def standing(self, state: State, seat: int) -> str:
         """Return where a player is, and what they hold.
@@ -52,7 +54,8 @@ class Commentary:
             yield f"{self.text('terminal.ways', index)} ({outcome})"
 
     def news(self, player: Player, seat: int) -> str:
-        return self.text("terminal.news", year=player.year, text=journey.headline(self.assets, player.year, seat))
+        headline = journey.headline(self.assets, player.year, seat, self.edition)
+        return self.text("terminal.news", year=player.year, text=headline)
 
     def choice(self, state: State, choice: Choice) -> Iterator[str]:
         """Yield a choice that no event tells."""

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from milenio.frontends.tape_sound import TapeSound
 
 _TAPE_LOUDNESS = 0.03
-"""For each step of the deck's volume. A square wave at full scale would be painful."""
+"""For each step of the deck's volume."""
 
 
 @lru_cache(maxsize=64)

@@ -19,8 +19,8 @@ _SOUND_SAMPLES = _RESTART_SAMPLES + RATE
 """A second longer, so that a late frame leaves no gap."""
 _STALL_SECONDS = 0.1
 """A frame this late may mean that the whole process was stopped, the mixer too."""
-_LEVELS = np.array([-24_576, 24_576], np.int16)
-"""As in the tape's WAV."""
+_LEVELS = np.array([-4096, 4096], np.int16)
+"""A sixth of the tape's WAV. At the deck's usual volume, that is as loud as the game's music."""
 
 
 class _Start(NamedTuple):

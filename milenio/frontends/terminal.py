@@ -1,6 +1,7 @@
 """The same game in plain lines, for a terminal or a screen reader: no cursor movement, no pictures, no colour."""
 
 import re
+import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -18,8 +19,9 @@ from milenio.narration import MODES
 from milenio.players.plain import sensible_gift
 from milenio.rules import events, values
 from milenio.rules.choices import Choice, Decline, Draw, Exit, Give, Lift, Move, Stop, Talk, WalkAway, largest_gift
+from milenio.rules.house import HouseRules
 from milenio.rules.state import Phase, Player, State, triple
-from milenio.storage.saves import SaveFile
+from milenio.storage.saves import Kept, SaveFile, played_at
 
 T = TypeVar("T")
 TUNNEL_SECONDS, TUNNEL_SLACK = 2, 0.15
@@ -101,20 +103,54 @@ class Terminal:
                 )
         return computer_seat(STRENGTHS[typed], seats, self.assets)
 
-    def _begin(self, seed: int, resume: bool) -> Match:
-        saved = self.save_file.load()
+    def _unfinished(self) -> list[Kept]:
+        games = list(self.save_file.unfinished())
         for problem in self.save_file.problems:
             self.complain(problem)
-        if saved and (resume or self.line(self.text("terminal.resume")) == "C"):
+        return games
+
+    def _saved(self, resume: bool) -> Kept | None:
+        """Return the saved game that the player wants to continue, or None for a new game."""
+        while games := self._unfinished():
+            if resume:
+                return games[0]
+            for number, kept in enumerate(games, 1):
+                players = ", ".join(f"{player.name} {player.year}" for player in kept.saved.state.players)
+                self.say("terminal.kept", number=number, time=played_at(kept), text=players)
+            asked = re.fullmatch(r"([CD]) *([0-9]{0,9})", self.line(self.text("terminal.resume")))
+            if not asked:
+                break
+            number = int(asked[2] or (asked[1] == "C"))
+            if not 0 < number <= len(games):
+                self.say("terminal.again", options=f"1-{len(games)}")
+            elif asked[1] == "C":
+                return games[number - 1]
+            else:
+                self.save_file.delete(games[number - 1])
+        return None
+
+    def _house_rules(self, seats: list[Seat], short: bool) -> HouseRules:
+        """Return the house rules that a person asks for. A script is not asked, as it would not expect to be."""
+        if not sys.stdin.isatty():
+            return HouseRules(short)
+        short = short or self._menu(self.text("terminal.length"), [False, True], "house.lengths")
+        names = [seat.name for seat in seats]
+        while unknown := (ahead := set(re.findall(r"\w+", self.line(self.text("terminal.head_start"))))) - set(names):
+            self.say("terminal.nobody", name=min(unknown))
+        return HouseRules(short, frozenset(map(names.index, ahead)))
+
+    def _begin(self, seed: int, resume: bool, short: bool) -> Match:
+        if kept := self._saved(resume):
             self.say("desktop.resumed")
-            return Match(saved, self.save_file)
+            return Match(self.save_file.take(kept), self.save_file)
         seats: list[Seat] = []
         for _ in range(
             self.pick(self.text("terminal.how_many"), {n: n for n in range(values.MIN_PLAYERS, values.MAX_PLAYERS + 1)})
         ):
             seats.append(self._seat(seats))
+        house = self._house_rules(seats, short)
         self.say("begin")
-        return Match.begin(seats, seed, self.save_file)
+        return Match.begin(seats, seed, self.save_file, house)
 
     def _move(self, player: Player) -> Choice:
         ahead = sorted((month, symbol) for month, symbol in player.revealed.items() if month > player.month)
@@ -184,6 +220,7 @@ class Terminal:
 
     def _play(self, match: Match) -> None:
         state, warned, commentary = match.state, False, self.commentary
+        commentary.edition = match.edition
         self._print(["", self.text("terminal.turn", name=state.player.name), commentary.standing(state, state.turn)])
         self._print([commentary.news(state.player, state.turn)])
         if state.phase is Phase.DRAW:
@@ -204,14 +241,14 @@ class Terminal:
         for problem in filter(None, (match.save_failure, *self.save_file.wins.problems)):
             self.complain(problem)
 
-    def play(self, seed: int | None, resume: bool) -> None:
+    def play(self, seed: int | None, resume: bool, short: bool = False) -> None:
         self.say("terminal.title")
         seeds = iter(partial(Random().getrandbits, 32), None) if seed is None else count(seed)
         try:
-            self.match = match = self._begin(next(seeds), resume)
+            self.match = match = self._begin(next(seeds), resume, short)
             self._play(match)
             while self.line(self.text("terminal.rematch")) == "R":
-                self.match = match = Match.begin(match.seats, next(seeds), self.save_file)
+                self.match = match = match.rematch(next(seeds))
                 self._play(match)
         except EOFError:
             if self.match and self.save_file.path:

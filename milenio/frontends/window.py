@@ -12,14 +12,12 @@ import pygame
 from loaders import LoaderError
 from loaders.host import muted_stderr
 from milenio.errors import MilenioError
-from milenio.frontends.advice import ADVICE_HEIGHT
 from milenio.frontends.bindings import Bindings
 from milenio.frontends.controls import HostControls
-from milenio.frontends.display import PANEL_WIDTH, Display
+from milenio.frontends.display import PANEL_WIDTH, Display, shown
 from milenio.frontends.keyboard import Keyboard, is_key
 from milenio.frontends.speaker import Speaker
 from milenio.keys import Key
-from milenio.machines.computer import HEIGHT
 from milenio.script import CHORD, TICKS_A_SECOND, Script
 from milenio.stage import Runner, Stage
 from milenio.storage.settings import PACES
@@ -80,15 +78,11 @@ class Window:
         """Where it is in the window, unless a key has been pressed since it moved."""
         self._hand = self._full_screen = False
         # With no machine on yet, leave room for the widest of them and its deck.
-        width = (
-            stage.computer.width + PANEL_WIDTH * bool(stage.device) if stage.computer else _WIDEST_PICTURE + PANEL_WIDTH
-        )
+        view, bar = shown(stage)
+        size = pygame.Vector2(bar.width if stage.computer else _WIDEST_PICTURE + PANEL_WIDTH, view.height + bar.height)
         desk_width, desk_height = pygame.display.get_desktop_sizes()[0]
-        scale = min(
-            max(min(desk_width // width, int(desk_height * _USABLE_HEIGHT) // (HEIGHT + ADVICE_HEIGHT)), 1),
-            _LARGEST_SCALE,
-        )
-        self._windowed = width * scale, (HEIGHT + ADVICE_HEIGHT) * scale
+        scale = min(max(min(desk_width // size.x, desk_height * _USABLE_HEIGHT // size.y), 1), _LARGEST_SCALE)
+        self._windowed = int(size.x * scale), int(size.y * scale)
         pygame.display.set_caption("Milenio")
         self._set_mode()
         self._due = time.monotonic()
@@ -135,29 +129,30 @@ class Window:
         from milenio.boot.deck import Deck
         from milenio.frontends.deck_panel import key_at
 
-        key = key_at(x - self.display.picture_width, y)
+        key = key_at(x - self.display.view.right, y)
         return key if key is Key.FINISH or isinstance(self.stage.device, Deck) else None
 
     def key_at(self, position: tuple[int, int]) -> str | None:
         """Return the key that a click on a point of the window stands for."""
         x, y = self.display.place_of(position)
-        if y >= HEIGHT:
-            return self.display.advice.key_at(x, y - HEIGHT)
-        if self.stage.device and x >= self.display.picture_width:
+        view = self.display.view
+        if y >= view.bottom:
+            return self.display.advice.key_at(x - view.left, y - view.bottom)
+        if self.stage.device and x >= view.right:
             return self._deck_key_at(x, y)
-        inside = y >= 0 and 0 <= x < self.display.picture_width
-        return self.stage.pointer.key_at(x, y) if self.stage.pointer and inside else None
+        return self.stage.pointer.key_at(x, y) if self.stage.pointer and view.collidepoint(x, y) else None
 
     def _hover(self, position: tuple[int, int] | None) -> None:
         self._mouse, place = position, position and self.display.place_of(position)
         self.display.lit_on_deck = self._deck_key_at(*place) if place else None
-        self.display.advice.hover(place and (place[0], place[1] - HEIGHT))
+        self.display.advice.hover(place and (place[0] - self.display.bar.left, place[1] - self.display.bar.top))
         if self.stage.pointer:
             self.stage.pointer.hover(place)
 
     def _show_hand(self) -> None:
         """The mouse is a hand wherever a click would choose something."""
-        on_picture = self._mouse and self.display.place_of(self._mouse)[1] < HEIGHT and not self.stage.device
+        above_bar = self._mouse and self.display.place_of(self._mouse)[1] < self.display.bar.top
+        on_picture = above_bar and not self.stage.device
         hand = bool(self._mouse and self.key_at(self._mouse) and (self.runner.wait.for_key or not on_picture))
         if hand != self._hand:
             self._hand = hand

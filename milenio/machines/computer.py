@@ -31,8 +31,8 @@ class Tile(NamedTuple):
     row: int = 0
     rows: int = 1
     """It is this row of something so many rows high, down the whole of which the ink's shades are spread."""
-    narrow: bytes | None = None
-    """A letter's pixels for a screen mode that has half as many."""
+    letter: str | None = None
+    """The letter that it shows. Of a large letter, the first cell has it, and the others have an empty string."""
     painted: str = ""
     """Each pixel's role, for a machine that can show more than two colours in a cell."""
 

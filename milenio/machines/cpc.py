@@ -1,33 +1,39 @@
-"""Forty columns in two modes at once: the scene in mode 0's sixteen colours, over a panel of text in mode 1."""
+"""Forty columns, whose mode and inks change down the screen.
+
+Pictures have mode 0's sixteen colours, with any text at twice the width. Text and fine drawings have mode 1's four.
+"""
 
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from types import MappingProxyType
+from typing import NamedTuple
 
 import numpy as np
 
 from loaders import CpcScreen, Machine, Picture
-from milenio.assets.model import PALETTES, ROWS, SEAT_ROLES
+from milenio.assets.model import ROWS, SEAT_ROLES
 from milenio.machines.computer import Computer, Tile
 from milenio.machines.sound import ay
 
 INKS = bytes([0, 26, 24, 1, 6, 3, 18, 9, 20, 10, 15, 13, 17, 4, 11, 2])
 """Black, white, yellow and navy, which are mode 1's too. Then from pen 4: red, maroon, green, dark green, cyan, teal,
 orange, grey, pink, purple, sky blue and blue."""
-_PAGE_INKS = bytes([0, 26, 24, 11])
+NAVY, RED, SKY_BLUE = 1, 6, 11
+HARDWARE_COLOURS = {NAVY: 0x44, RED: 0x4C, SKY_BLUE: 0x57}
+"""What the gate array is sent for each colour that pen 3 can have in the Z80 game."""
 _PENS = {
     "k": "00000000 0 0 00",
     "w": "11111111 B 1 11",
     "e": "111BBBBB E B 11",
     "g": "66666667 7 6 11",
-    "y": "1222222A A 2 22",
-    "r": "A4444444 5 4 23",
-    "c": "8888EEEF F 8 11",
+    "y": "2222222A A 2 22",
+    "r": "44444444 5 4 33",
+    "c": "8888EEEF F 8 33",
     "b": "FFFF3333 3 3 33",
-    "m": "CCCCCCCC D C 23",
-    "o": "2AAAA445 5 A 22",
-    "t": "1222AAA4 A 2 22",
-    "h": "1888888E 9 8 11",
+    "m": "CCCCCCCC D C 33",
+    "o": "AAAAA445 5 A 33",
+    "t": "222AAAA4 A 2 22",
+    "h": "8888888E 9 8 11",
     "a": "EEFFFFDD 3 F 33",
     "p": "11111111 B 1 11",
 }
@@ -39,10 +45,34 @@ TOP = 4
 """The line at which the grid starts."""
 SPLIT_ROW = 18
 """The mode changes somewhere in this row, which must be black: that is the same in both modes."""
+_SCENES = {
+    "title": (range(ROWS), NAVY),
+    **dict.fromkeys(("board", "toll", "talks"), (range(SPLIT_ROW + 1), NAVY)),
+    **dict.fromkeys(("chests", "tunnel"), (range(0), RED)),
+    **dict.fromkeys(("page", "race"), (range(0), SKY_BLUE)),
+    "news": (range(14), NAVY),
+    "chart": (range(2, SPLIT_ROW + 1), NAVY),
+}
+"""For each palette: the rows in mode 0, and pen 3's colour above the panel. A black row lies between two modes."""
+_LANE_INKS = {"h": 20, "m": 17, "g": 18, "r": 6}
+"""In the race each player has rows of their own, in which pen 3 takes their colour."""
 _LINES = CpcScreen.OFFSETS[TOP : TOP + 8 * ROWS].reshape(ROWS, 8, 80)
 _ADDRESSES = _LINES.transpose(0, 2, 1).reshape(-1, 16)
 """For each cell of the grid, row by row: where its left eight bytes go, and then its right eight."""
 _LINE_OF_PAIR = [at // 4 for at in range(32)]
+
+
+class Row(NamedTuple):
+    """How a row of the game's grid is shown."""
+
+    mode: int
+    ink: int
+    """Pen 3's colour."""
+
+
+def rows_of(coarse: range, ink: int, has_panel: bool = True) -> tuple[Row, ...]:
+    """Return each row's mode and ink, given the rows in mode 0 and the ink above the panel."""
+    return tuple(Row(int(y not in coarse), NAVY if has_panel and y > SPLIT_ROW else ink) for y in range(ROWS))
 
 
 def _solid(pen: str, mode: int) -> int:
@@ -67,7 +97,7 @@ def _coarse(tile: Tile) -> tuple[bytes, ...]:
     ink, paper = _bytes_of(tile.ink), _bytes_of(tile.paper)
     half = (paper if tile.ink == "k" else ink)[_HALF]
     pens = [(paper[_PAPER], half, half, shade) for shade in tile.shades(ink)]
-    lines = list(zip(tile.narrow or tile.pixels, pens, strict=True))
+    lines = list(zip(tile.pixels, pens, strict=True))
     return tuple(
         bytes(pen[line >> shift + 2 & 3] & 0xAA | pen[line >> shift & 3] & 0x55 for line, pen in lines)
         for shift in (4, 0)
@@ -93,8 +123,9 @@ def _in_mode_0(tile: Tile) -> bytes:
 
 
 @lru_cache(maxsize=4096)
-def _in_mode_1(tile: Tile) -> bytes:
-    return b"".join(_fine(tile.pixels, _bytes_of(tile.ink)[_FINE_INK], _bytes_of(tile.paper)[_FINE_PAPER]))
+def _in_mode_1(tile: Tile, in_lane: bool) -> bytes:
+    ink = "b" if in_lane and tile.ink in _LANE_INKS else tile.ink
+    return b"".join(_fine(tile.pixels, _bytes_of(ink)[_FINE_INK], _bytes_of(tile.paper)[_FINE_PAPER]))
 
 
 class Cpc(Computer):
@@ -122,25 +153,29 @@ kkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkk
     video: CpcScreen
     chip = ay(1_000_000)
     colours = MappingProxyType({role: _bytes_of(role) for role in _PENS})
-    palettes = MappingProxyType(dict.fromkeys(PALETTES, b"\0"))
+    palettes = MappingProxyType(
+        {name: bytes([0, len(coarse), ink, HARDWARE_COLOURS[ink]]) for name, (coarse, ink) in _SCENES.items()}
+    )
     seat_borders = bytes(_SEAT_BORDERS[role] for role in SEAT_ROLES)
     columns, width = 40, 352
 
     def __init__(self) -> None:
         super().__init__(CpcScreen())
         self.mode, self.inks = self.video.mode, self.video.inks
-        self.coarse_rows: int | None = None
-        """How many rows of the game's grid are in mode 0, above the rest in mode 1. None leaves it all to `mode`."""
+        self.rows: tuple[Row, ...] = ()
+        """Empty until the game takes over. Until then the whole screen is in `mode`."""
+        self._lanes: dict[int, int] = {}
 
     def arrange(self, palette: str, cells: Mapping[tuple[int, int], Tile]) -> bool:
-        """A page is all in mode 1, and a screen with no panel all in mode 0."""
-        gap = (cells.get((x, SPLIT_ROW)) for x in range(self.columns))
-        panel = (first := cells.get((0, SPLIT_ROW + 1))) and first.paper == "b"
-        split = panel and all(tile and tile.paper == "k" and not any(tile.pixels) for tile in gap)
-        rows = 0 if palette == "page" else SPLIT_ROW + 1 if split else ROWS
-        if rows == self.coarse_rows:
+        """The panel is always navy, and in mode 1."""
+        first = cells.get((0, SPLIT_ROW + 1))
+        rows, lanes = rows_of(*_SCENES[palette or "board"], has_panel=bool(first and first.paper == "b")), {}
+        if palette == "race":
+            lanes = {y: _LANE_INKS[tile.ink] for (_, y), tile in cells.items() if tile.ink in _LANE_INKS}
+        rows = tuple(Row(mode, lanes.get(y, ink)) for y, (mode, ink) in enumerate(rows))
+        if rows == self.rows:
             return False
-        self.coarse_rows, self.inks, self.changed = rows, INKS if rows else _PAGE_INKS, True
+        self.rows, self._lanes, self.inks, self.changed = rows, lanes, INKS, True
         self.memory[:] = bytes(CpcScreen.SIZE)
         return True
 
@@ -161,8 +196,10 @@ kkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkk
 
     def put_all(self, cells: Mapping[tuple[int, int], Tile]) -> None:
         """In one go: cell by cell, a whole screen takes longer than a frame may."""
-        rows = self.coarse_rows or 0
-        stored = b"".join([(_in_mode_0 if y < rows else _in_mode_1)(tile) for (_, y), tile in cells.items()])
+        coarse, lanes = {y for y, row in enumerate(self.rows) if not row.mode}, self._lanes
+        stored = b"".join(
+            [_in_mode_0(tile) if y in coarse else _in_mode_1(tile, y in lanes) for (_, y), tile in cells.items()]
+        )
         addresses = _ADDRESSES.take([y * self.columns + x for x, y in cells], axis=0)
         np.frombuffer(self.memory, np.uint8)[addresses.ravel()] = np.frombuffer(stored, np.uint8)
         self.changed = True
@@ -176,8 +213,12 @@ kkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkk
         return Picture(pixels, palette)
 
     def decode(self) -> Picture:
-        if self.coarse_rows is None:
+        if not self.rows:
             return self._in_mode(self.mode)
-        picture, line = self._in_mode(0), TOP + 8 * self.coarse_rows
-        picture.pixels[line:] = self._in_mode(1).pixels[line:]
-        return picture
+        pictures = {mode: self._in_mode(mode) for mode in {row.mode for row in self.rows}}
+        whole = pictures[self.rows[0].mode]
+        for y, (mode, ink) in enumerate(self.rows):
+            lines = slice(TOP + 8 * y, TOP + 8 * y + 8)
+            pixels = pictures[mode].pixels[lines]
+            whole.pixels[lines] = np.where(pixels == NAVY, ink, pixels)
+        return whole

@@ -15,22 +15,25 @@ _MOST_SPRITES, _NO_MORE_SPRITES = 32, b"\xd0"
 _LINES = {
     "k": "11111111 11111111",
     "w": "FFFFFFEE FFFFFFFF",
-    "e": "FEEEEEEE EEEEEEEE",
+    "e": "EEEEEEEE EEEEEEEE",
     "g": "333322CC 33333333",
-    "y": "FBBBBBBA BBBBBBBB",
+    "y": "BBBBBBBA BBBBBBBB",
     "r": "99998866 88888888",
     "c": "77777554 77777777",
     "b": "55444444 44444444",
-    "m": "9DDDDDDD DDDDDDDD",
-    "o": "BA998866 99999999",
-    "t": "FBBAA998 BBBBBBBB",
-    "h": "F7777775 F7777777",
-    "a": "755544DD 54444444",
+    "m": "DDDDDDDD DDDDDDDD",
+    "o": "AAA99886 99999999",
+    "t": "BBBAA998 BBBBBBBB",
+    "h": "77777775 77777777",
+    "a": "755544DD 44444444",
     "p": "FFFFFFFF FFFFFFFF",
 }
-"""As ink, its shades from the top of a picture to its foot. As paper, each line of a cell; a sprite has the last."""
+"""As ink, its shades from the top of a picture to its foot. As paper, each line of a cell; a sprite has the last.
+
+The first three shades of an ink for text are alike, so that an accent has the colour of its letter.
+"""
 _COLOURS = {role: bytes(int(line, 16) for line in lines.replace(" ", "")) for role, lines in _LINES.items()}
-_SEAT_BORDERS = {"h": 7, "y": 10, "g": 12, "m": 13, "r": 6, "w": 14}
+_SEAT_BORDERS = {"h": 5, "y": 10, "g": 12, "m": 13, "r": 6, "w": 14}
 _BLACK, _BLUE = b"\x01", b"\x04"
 
 

@@ -1,5 +1,5 @@
 /* The CPC's interrupts, as events of the firmware's. The frame flyback drives the sound, and other interrupts go on
- * while it runs. It also sets mode 0, and the fifth interrupt from there sets mode 1 for the panel. */
+ * while it runs. It also sets the scene's mode and ink, and the fifth interrupt from there sets the panel's. */
 #include "sound.h"
 
 #define SPLIT_INTERRUPT 5 /* It comes at line 138 of the picture, and the black row is lines 148 to 155. */
@@ -9,12 +9,31 @@
 static u8 block[9], fast_block[9], key_block[13];
 static u8 interrupts;
 
+/* The colour is in the gate array's terms. */
+static void set_pen_3(u8 colour) __naked
+{
+    (void)colour;
+    __asm
+        ld      bc, #0x7F03
+        out     (c), c
+        out     (c), a
+        ret
+    __endasm;
+}
+
 static void each_frame(void) __naked
 {
     __asm
         xor     a, a
         ld      (_interrupts), a
+        ld      a, (_coarse_rows)
+        cp      a, #1
+        ld      a, #0
+        rla                     ; Mode 1 if no row is coarse
         call    0xBD1C          ; MC SET MODE
+        ld      a, (_scene_ink)
+        or      a, #0x40        ; Still a colour, before the first palette is set
+        call    _set_pen_3
         jp      _sound_tick
     __endasm;
 }
@@ -28,10 +47,12 @@ static void each_interrupt(void) __naked
         cp      a, #SPLIT_INTERRUPT
         ret     nz
         ld      a, (_coarse_rows)
-        cp      a, #SPLIT_ROW + 1
-        ret     nz
+        cp      a, #SPLIT_ROW + 2
+        ret     nc              ; The title has no panel.
         ld      b, #SPLIT_DELAY
 1$:     djnz    1$
+        ld      a, #PANEL_INK
+        call    _set_pen_3
         ld      a, #1
         jp      0xBD1C          ; MC SET MODE
     __endasm;

@@ -4,10 +4,11 @@
 
 #define SCREEN ((u8 *)0xC000)
 enum { HALF = 8, PAPER, FINE_INK, FINE_PAPER, ROLE_BYTES }; /* What follows a role's eight shades. */
+enum { BORDER, COARSE_ROWS, FIRMWARE_INK, HARDWARE_INK, PALETTE_BYTES };
 #define CLOCK_TICKS 6 /* The firmware's clock runs at 300 Hz. */
 
 const u8 ay_ports = 0x00;
-static const u8 colours[] = COLOURS, borders[] = PALETTES, seat_borders[] = SEAT_BORDERS, inks[] = INKS;
+static const u8 colours[] = COLOURS, palettes[] = PALETTES, seat_borders[] = SEAT_BORDERS, inks[] = INKS;
 static u8 clock;
 
 static void set_mode_0(void) __naked
@@ -73,11 +74,16 @@ void machine_start(void)
         ;
 }
 
-/* Only the title has no panel. cpc-ticks.c changes the mode. */
+/* cpc-ticks.c changes the mode and pen 3 down the screen. The firmware is told the scene's ink too, as it sets all the
+ * inks again several times a second. */
 void machine_palette(u8 palette)
 {
-    coarse_rows = palette == PALETTE_TITLE ? 24 : SPLIT_ROW + 1;
-    set_ink(16, border_seat ? seat_borders[border_seat - 1] : borders[palette]);
+    static const u8 *chosen;
+    chosen = palettes + (u8)(palette * PALETTE_BYTES);
+    coarse_rows = chosen[COARSE_ROWS];
+    scene_ink = chosen[HARDWARE_INK];
+    set_ink(3, chosen[FIRMWARE_INK]);
+    set_ink(16, border_seat ? seat_borders[border_seat - 1] : chosen[BORDER]);
 }
 
 /* A byte of the paper's pen, and the bits in which a half covered pixel differs from that. */

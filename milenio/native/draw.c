@@ -18,9 +18,6 @@ static u8 *out, *out_end;
 static const u8 doubled[] = {0, 3, 12, 15, 48, 51, 60, 63, 192, 195, 204, 207, 240, 243, 252, 255};
 
 static const u8 seat_roles[] = SEAT_ROLES, collars[] = COLLARS;
-#ifdef ON_CPC
-static const u8 narrow_font[] = NARROW_FONT;
-#endif
 
 static const u8 *table(u8 which)
 {
@@ -91,11 +88,11 @@ static u8 tile_row, tile_rows;
 /* Draws cell_pixels as the item's cell at x, y, enlarged if the item says so. */
 static void put(void)
 {
-    static u8 enlarged[8], part, line, row;
+    static u8 enlarged[8], part, line, row, tall, wide;
     static const u8 *source;
     cell_row = tile_row;
     cell_rows = tile_rows;
-    if (!(item.how & FLAG_TALL)) {
+    if (!(item.how & FLAG_DOUBLE)) {
         cell_x = left + x;
         cell_y = top + y;
         put_cell();
@@ -103,19 +100,25 @@ static void put(void)
     }
     source = cell_pixels;
     cell_pixels = enlarged;
-    cell_rows += cell_rows;
-    for (part = 0; part != (item.how >= FLAG_DOUBLE ? 4 : 2); part++) {
+    tall = item.how & FLAG_TALL;
+    wide = item.how & FLAG_WIDE;
+    if (tall)
+        cell_rows += cell_rows;
+    for (part = 0; part != (wide ? 4 : 2); part += tall ? 1 : 2) { /* Bit 0 is the lower half, and bit 1 the right. */
         cell_x = left + x;
-        cell_y = top + y + y + (part & 1);
-        cell_row = tile_row + tile_row + (part & 1);
+        cell_y = top + y;
+        if (tall) {
+            cell_y += y + (part & 1);
+            cell_row = tile_row + tile_row + (part & 1);
+        }
+        if (wide)
+            cell_x += x + (part >> 1);
         for (line = 0; line < 8; line++) {
-            row = source[(u8)((u8)(line + (part & 1 ? 8 : 0)) >> 1)];
-            if (item.how >= FLAG_DOUBLE)
+            row = source[tall ? (u8)((u8)(line + (part & 1 ? 8 : 0)) >> 1) : line];
+            if (wide)
                 row = doubled[part & 2 ? row & 15 : row >> 4];
             enlarged[line] = row;
         }
-        if (item.how >= FLAG_DOUBLE)
-            cell_x += x + (part >> 1);
         put_cell();
     }
 }
@@ -209,7 +212,7 @@ static void put_picture_cell(u8 column, u8 row)
 static void fill(u8 width, u8 height)
 {
     static u8 column, row;
-    if ((picture_width | picture_height) == 1 && !(item.how & FLAG_TALL)) {
+    if ((picture_width | picture_height) == 1 && !(item.how & FLAG_DOUBLE)) {
         /* Clearing is most of all drawing, so one cell is looked up once and then only put. */
         x = y = 0;
         put_picture_cell(0, 0);
@@ -273,10 +276,6 @@ static void write(void)
     fill_in(scratch, text(item.what + frame));
     rest = scratch;
     font = table(TABLE_FONT) - 8 * FIRST_LETTER;
-#ifdef ON_CPC
-    if (top < coarse_rows && item.how < FLAG_DOUBLE)
-        font = narrow_font - 8 * FIRST_LETTER;
-#endif
     colour(0);
     tile_row = 0;
     tile_rows = 1;

@@ -1,7 +1,7 @@
 /* The variables of machine.h, which draw.c sets and each machine's file reads. */
 #include "machine.h"
 
-u8 cell_x, cell_y, cell_ink, cell_paper, cell_row, cell_rows, border_seat, coarse_rows;
+u8 cell_x, cell_y, cell_ink, cell_paper, cell_row, cell_rows, border_seat, coarse_rows, scene_ink;
 const u8 *cell_pixels;
 
 #ifndef ON_SPECTRUM

@@ -16,8 +16,8 @@ extern const u8 *cell_pixels;
 extern u8 cell_row, cell_rows;
 /* Whose colour the border has, from 1; or 0 for the palette's own. */
 extern u8 border_seat;
-/* On the CPC, how many rows are in mode 0. */
-extern u8 coarse_rows;
+/* On the CPC, how many rows are in mode 0, and pen 3's colour above the panel, as the gate array takes it. */
+extern u8 coarse_rows, scene_ink;
 
 /* Fills `shades` with the one of an ink's eight that each line of the cell takes. */
 extern u8 shades[8];

@@ -7,13 +7,15 @@ from milenio.players import decide
 from milenio.rules import events
 from milenio.rules.engine import new_game, step
 from milenio.rules.events import Event
+from milenio.rules.house import MANUAL, HouseRules, applied
 from milenio.rules.state import Phase, Player
 
 
-def play_out(kinds: Sequence[str], seed: int, game: int = 0) -> Iterator[Event]:
+def play_out(kinds: Sequence[str], seed: int, game: int = 0, house: HouseRules = MANUAL) -> Iterator[Event]:
     """Yield the events of one game of a series, from the first turn to the win."""
     rng = Random(f"{seed}/{game}")
     state = new_game([(chr(ord("A") + seat), seat) for seat in range(len(kinds))], rng.getrandbits(32))
+    state = applied(house, state)
     yield events.TurnBegan(state.turn, state.players)
     while state.phase is not Phase.OVER:
         state, happened = step(state, decide(kinds[state.chooser], state, rng))

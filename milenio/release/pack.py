@@ -26,7 +26,7 @@ CODES = {register: code for code, register in enumerate(REGISTERS, 1)}
 """In a text, codes 1 to 7 stand for the registers, and the font's characters follow."""
 FIRST_LETTER = 1 + len(CODES)
 KINDS = ("picture", "fill", "box", "tally", "text", "sprite")
-FLAGS = {"centre": 0x08, "own": 0x08, "right": 0x10, "nested": 0x20, "tall": 0x40, "double": 0xC0}
+FLAGS = {"centre": 0x08, "own": 0x08, "right": 0x10, "nested": 0x20, "tall": 0x40, "wide": 0x80, "double": 0xC0}
 BY = {"": 0, "place": 0x40, "frame": 0x80}
 """Added to an item's row."""
 MIRRORED, FLIPPED, TILE_BITS = 0x80, 0x400, 10

@@ -7,7 +7,7 @@ from milenio.rules import events
 from milenio.rules.choices import Choice, Decline, Draw, Move
 from milenio.rules.state import Counter, Player, State
 from milenio.rules.values import BALLS, FIRST_YEAR, LAST_YEAR, LONGEST_MOVE, MAX_PLAYERS, MONTHS
-from milenio.scenes import robot, scenery
+from milenio.scenes import robot
 from milenio.scenes.robot import Arm, Ball, Face
 from milenio.scenes.ui import BLINK, GLANCE, MOMENT, READING, Ui, digits
 from milenio.script import Script
@@ -23,13 +23,13 @@ MOST_SHOWN = 99
 
 
 def draw_bar(ui: Ui, players: Sequence[Player], seat: int) -> None:
-    """Whose turn it is, in their colour, and everyone's initial on the way to 2000."""
+    """Whose turn it is, in their colour, and a marker for everyone on the way to 2000."""
     ui.canvas.seat, place = seat, MAX_PLAYERS - len(players)
     ui.draw("bar", name=players[seat].name)
     for year in range(FIRST_YEAR, LAST_YEAR + 1):
         for owner, player in enumerate(players):
             if player.year == year:
-                ui.draw("runner", place, name=player.name, owner=owner)
+                ui.draw("runner", place, owner=owner)
                 place += 1
         ui.draw("race_step", place)
         place += 1
@@ -37,8 +37,6 @@ def draw_bar(ui: Ui, players: Sequence[Player], seat: int) -> None:
 
 def _draw_company(ui: Ui, players: Sequence[Player], seat: int) -> None:
     draw_bar(ui, players, seat)
-    for owner, player in enumerate(players):
-        ui.draw("roster", owner, frame=player.profession, year=player.year % 100, owner=owner)
     robot.draw(ui)
 
 
@@ -63,22 +61,15 @@ def show(ui: Ui, players: Sequence[Player], seat: int) -> None:
     player = players[seat]
     if ui.open(("board", seat, player.year), "board"):
         _draw_company(ui, players, seat)
-        skyline = ui.draw("skyline")
-        if ui.extras:
-            scenery.band(ui, player, skyline)
+        ui.paint_skyline(player, ui.draw("skyline"))
         ui.draw("year", year=player.year)
         for month in range(MONTHS + 1):
             _place(ui, player, month, month == player.month)
         draw_counters(ui, player)
 
 
-def _draw_run(ui: Ui, last_white: bool | None) -> None:
-    ui.draw("run", frame=0 if last_white is None else 1 + last_white)
-
-
 def ask_move(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
     show(ui, state.players, state.turn)
-    _draw_run(ui, state.last_white)
     month = state.player.month
     ui.prompt(
         ui.text("ask_move", name=state.player.name),
@@ -114,7 +105,6 @@ def moved(ui: Ui, event: events.Moved) -> Script[None]:
 def ask_draw(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
     player, odds = state.player, events.OddsShown.of(state)
     show(ui, state.players, state.turn)
-    _draw_run(ui, state.last_white)
     ui.draw("balls", white=state.white)
     ui.draw("odds", frame=odds.counter, white=odds.white)
     ui.tell(story(odds, ui.assets))
@@ -148,12 +138,18 @@ def ball_drawn(ui: Ui, event: events.BallDrawn, white_balls: int) -> Script[None
 
 
 def run_ended(ui: Ui, event: events.RunEnded) -> Script[None]:
+    if event.stars:
+        ui.draw("star_card")
+        ui.draw("face", frame=Face.LOOKING)
+        yield from ui.build_up(lambda beat: ui.draw("big_star", frame=robot.NOTHING if beat % 2 else robot.STAR))
+        ui.draw("star_won" if event.white else "star_lost")
+        ui.draw("face", frame=Face.HAPPY if event.white else Face.SAD)
     ui.tell(story(event, ui.assets))
     ui.draw("no_odds", frame=robot.STAR)
     ui.draw("other_arm", frame=Arm(event.white))
     draw_counters(ui, event.player)
     ui.sound("star" if event.white else "loss")
-    yield from ui.pause(READING // 2)
+    yield from ui.pause(READING)
 
 
 def turn_began(ui: Ui, event: events.TurnBegan) -> Script[None]:

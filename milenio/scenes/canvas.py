@@ -34,20 +34,22 @@ def wrap(text: str, width: int) -> list[str]:
 
 
 @lru_cache(maxsize=1024)
-def _enlarged(pixels: bytes, wide: bool) -> list[tuple[int, int, bytes]]:
-    """A tile at twice the height, and perhaps twice the width, as the tiles that it becomes and where each goes."""
-    rows = [int(f"{row:08b}".replace("0", "00").replace("1", "11"), 2) if wide else row for row in pixels]
+def _enlarged(pixels: bytes, across: int, down: int) -> list[tuple[int, int, bytes]]:
+    """Return the tiles that one becomes when it is so many times as wide and as high, and where each goes."""
+    rows = [
+        int(f"{row:08b}".replace("0", "0" * across).replace("1", "1" * across), 2).to_bytes(across) for row in pixels
+    ]
     return [
-        (x, y, bytes(rows[4 * y + line // 2] >> 8 * (wide - x) & 255 for line in range(8)))
-        for x, y in product(range(1 + wide), range(2))
+        (x, y, bytes(rows[(8 * y + line) // down][x] for line in range(8)))
+        for x, y in product(range(across), range(down))
     ]
 
 
-def _parts(tile: Tile, wide: bool) -> _Placed:
-    """Return an enlarged tile's parts. At twice the width, a letter needs no narrow form."""
-    for x, y, pixels in _enlarged(tile.pixels, wide):
-        narrow = _enlarged(tile.narrow, wide)[y][2] if tile.narrow and not wide else None
-        yield x, y, Tile(pixels, tile.ink, tile.paper, 2 * tile.row + y, 2 * tile.rows, narrow)
+def _parts(tile: Tile, across: int, down: int) -> _Placed:
+    """Yield an enlarged tile's parts."""
+    for x, y, pixels in _enlarged(tile.pixels, across, down):
+        letter = tile.letter and "" if x or y else tile.letter
+        yield x, y, Tile(pixels, tile.ink, tile.paper, down * tile.row + y, down * tile.rows, letter)
 
 
 @lru_cache(maxsize=4096)
@@ -70,7 +72,8 @@ class Canvas:
         """Each lasts until one of the cells under it is drawn again."""
         self.palette = ""
         self.seat: int | None = None
-        """Whose turn it is. The border has that player's colour."""
+        """Whose turn it is. The border has that player's colour, unless `plain_border` is on."""
+        self.plain_border = False
         self.overflowed: list[str] = []
         """Texts that did not fit their box."""
         self._shown = Snapshot({}, "", (), None)
@@ -85,7 +88,7 @@ class Canvas:
         computer, shown, self._shown = self.computer, self._shown, self.snapshot()
         if self._shown == shown:
             return
-        computer.set_palette(self.palette or "board", self.seat)
+        computer.set_palette(self.palette or "board", None if self.plain_border else self.seat)
         kept = {} if computer.arrange(self.palette, self.cells) else shown.cells
         was = kept.get
         computer.put_all(
@@ -154,14 +157,11 @@ class Canvas:
             placed = self._text(item, content)
         else:
             placed = self._area(item, content, inset) if isinstance(content, int) else self._tally(item, *content)
-        wide, own = "double" in item.flags, "own" in item.flags
-        is_enlarged, cells, roles = wide or "tall" in item.flags, {}, (item.ink, item.paper, own, owner)
+        across, down = (2 if item.flags & {flag, "double"} else 1 for flag in ("wide", "tall"))
+        cells, roles = {}, (item.ink, item.paper, "own" in item.flags, owner)
         for x, y, plain in placed:
-            if is_enlarged:
-                for dx, dy, part in _parts(_coloured(plain, *roles), wide):
-                    cells[left + (x << wide) + dx, top + 2 * y + dy] = part
-            else:
-                cells[left + x, top + y] = _coloured(plain, *roles)
+            for dx, dy, part in _parts(_coloured(plain, *roles), across, down):
+                cells[left + across * x + dx, top + down * y + dy] = part
         columns = self.columns
         return {place: cell for place, cell in cells.items() if 0 <= place[0] < columns and 0 <= place[1] < ROWS}
 
@@ -182,13 +182,10 @@ class Canvas:
                 yield column * width + x, row * height + y, cell
 
     def _text(self, item: Item, text: str) -> _Placed:
-        lines, font, narrow = wrap(text, item.width), self.assets.font, sources.narrow_font()
-        if len(lines) > item.height and item.width > 1:  # A box of one cell asks for an initial.
+        lines, font = wrap(text, item.width), self.assets.font
+        if len(lines) > item.height:
             self.overflowed.append(text)
-        tiles = {
-            letter: Tile(font.get(letter) or font["?"], ".", ".", narrow=narrow.get(letter, narrow["?"]))
-            for letter in {" ", *text}
-        }
+        tiles = {letter: Tile(font.get(letter) or font["?"], ".", ".", letter=letter) for letter in {" ", *text}}
         for y, line in enumerate((lines + [""] * item.height)[: item.height]):
             spare = item.width - len(line)
             indent = spare // 2 if "centre" in item.flags else spare * ("right" in item.flags)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from math import prod
+from functools import partial
 
 from milenio.keys import Key
 from milenio.narration import story
@@ -10,14 +10,11 @@ from milenio.players.plain import sensible_gift
 from milenio.rules import events
 from milenio.rules.choices import Choice, Give, largest_gift
 from milenio.rules.state import Counter, Player, State, triple
-from milenio.rules.values import BALLS
 from milenio.scenes import board, robot
-from milenio.scenes.robot import Ball
-from milenio.scenes.ui import BLINK, GLANCE, MOMENT, READING, Ui, digits
+from milenio.scenes.mouse import Target, box_round
+from milenio.scenes.robot import Ball, Face
+from milenio.scenes.ui import BLINK, GLANCE, MOMENT, READING, REVEAL, Ui, digits
 from milenio.script import Script
-
-SHUFFLES = 8
-"""How often a ball flickers, ever slower, before its colour shows."""
 
 
 class Lid(IntEnum):
@@ -42,12 +39,13 @@ def _swing(ui: Ui, chests: range, lids: tuple[Lid, ...]) -> Script[None]:
             ui.draw("lid", chest, frame=lid)
 
 
-def _draw_chances(ui: Ui, player: Player, gift: Sequence[int]) -> None:
-    """The chance of three white balls once the gift is made, and of the Star's too. No chance is rounded to none."""
-    in_thousand = prod(held + given for held, given in zip(player.chests, gift, strict=True))
-    with_star = in_thousand * player.star
-    for place, chance in enumerate((in_thousand, with_star // BALLS or min(with_star, 1))):
-        ui.draw("chance", place, percent=chance // 10, tenths=chance % 10)
+def _draw_gift(ui: Ui, player: Player, gift: Sequence[int]) -> None:
+    """Show what the gift does: each chest's white balls before and after it, and the points that are left."""
+    for chest, (white, held, given) in enumerate(zip(player.chests, player.counters, gift, strict=True)):
+        ui.draw("chest_symbol", chest)
+        ui.draw("chest_balls", chest, white=white, gift=given)
+        ui.draw("gift", chest, white=white, in_chest=white + given)
+        ui.draw("gift_left", chest, left=held - given)
 
 
 def ask_gift(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
@@ -58,16 +56,24 @@ def ask_gift(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
     yield from _swing(ui, range(3), (Lid.OPENING, Lid.OPEN))
     ui.prompt(ui.text("ask_gift"), ui.text("desktop.skip" if planned else "gift_keys"))
     gift, at = list(planned.points if isinstance(planned, Give) else sensible_gift(player)), 0
+
+    def point(chest: int, lit: bool = True) -> None:
+        nonlocal at
+        at = chest if lit else at
+        for each in Counter:
+            ui.draw("gift_key_on" if each == at else "gift_key", each, digit=each + 1)
+
+    def target(chest: int) -> Target:
+        parts = ("lid", "chest", "gift_key_on" if chest == at else "gift_key")
+        spots = box_round(spot for part in parts for spot in ui.drawn[part, chest])
+        return Target(str(chest + 1), spots, partial(point, chest))
+
     while True:
-        for chest in Counter:
-            ui.draw("chest_symbol", chest)
-            ui.draw("chest_balls", chest, white=player.chests[chest], gift=gift[chest])
-            ui.draw("gift", chest, chest=chest + 1, gift=gift[chest], left=player.counters[chest] - gift[chest])
-        _draw_chances(ui, player, gift)
-        ui.draw("gift_on", at, chest=at + 1)
+        _draw_gift(ui, player, gift)
+        point(at)
         if planned:
             yield from ui.pause(2 * GLANCE)
-        key = Key.ENTER if planned else (yield from ui.key())
+        key = Key.ENTER if planned else (yield from ui.key(targets=list(map(target, Counter))))
         if key == Key.ENTER:
             return Give(triple(gift))
         if key in (Key.LEFT, Key.RIGHT):
@@ -91,20 +97,19 @@ def donated(ui: Ui, event: events.Donated) -> Script[None]:
 
 
 def _suspense(ui: Ui, layout: str, place: int, white: bool) -> Script[None]:
-    for shuffle in range(SHUFFLES):
-        ui.draw(layout, place, frame=Ball.POINTED_AT if shuffle % 2 else Ball.TAKEN)
-        ui.sound("click")
-        yield from ui.pause(BLINK + shuffle // 2)
+    ui.draw("draws_face", frame=Face.LOOKING)
+    yield from ui.build_up(lambda beat: ui.draw(layout, place, frame=Ball.POINTED_AT if beat % 2 else Ball.TAKEN))
     ui.draw(layout, place, frame=Ball(white))
+    ui.draw("draws_face", frame=Face.HAPPY if white else Face.SAD)
     ui.sound("white" if white else "black")
-    yield from ui.pause(GLANCE)
+    yield from ui.pause(REVEAL)
 
 
 def final_draws(ui: Ui, event: events.FinalDraws) -> Script[None]:
     _row(ui, "draws", event.player)
     ui.draw("star_draw", frame=robot.STAR, white=event.player.star)
     ui.tell(ui.text("final", name=event.player.name))
-    yield from ui.pause(GLANCE)
+    yield from ui.pause(READING)
     for chest, white in enumerate(event.chests):
         yield from _swing(ui, range(chest, chest + 1), (Lid.OPENING, Lid.OPEN))
         yield from _suspense(ui, "drawn_ball", chest, white)

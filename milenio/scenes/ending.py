@@ -1,4 +1,4 @@
-"""After the fireworks: the ranking, each player's story, and the record of wins."""
+"""After the fireworks: the chart of the race, the ranking, each player's story, and the record of wins."""
 
 from collections.abc import Sequence
 
@@ -6,12 +6,14 @@ from milenio.keys import Key
 from milenio.match import Match
 from milenio.narration import story
 from milenio.rules import events
+from milenio.scenes import race
 from milenio.scenes.mouse import Target, box_round
 from milenio.scenes.ui import Ui
 from milenio.script import Script
 from milenio.standings import Standing
 from milenio.storage.wins import Tally
 
+_CHART, _RANKING, _STORIES = range(3)
 _RECORD_ROWS = 6
 _REMATCH = ("R", Key.FINISH)
 """The second is a gamepad's X."""
@@ -28,20 +30,20 @@ def draw_record(ui: Ui, tallies: Sequence[Tally], playing: Sequence[str] = ()) -
 
 def record_alone(ui: Ui, tallies: Sequence[Tally]) -> Script[None]:
     """The record of wins, outside a game."""
-    ui.canvas.set_palette("board")
+    ui.canvas.set_palette("page")
     ui.draw("clear")
-    ui.draw("help", text=ui.text("ending.tabs", 2))
+    ui.draw("help", text=ui.text("ending.tabs", 3))
     draw_record(ui, tallies)
     ui.draw("keys", text=ui.text("desktop.any_key"))
     yield from ui.any_key()
 
 
 class Ending:
-    """Its pages are the ranking, a story for each player in that order, and the record."""
+    """Its pages are the chart, the ranking, a story for each player in that order, and the record."""
 
     def __init__(self, ui: Ui, match: Match, tallies: Sequence[Tally]) -> None:
         self.ui, self.match, self.tallies, self.ranking = ui, match, tallies, match.ranking
-        self.page, self.pages = 0, len(self.ranking) + 2
+        self.page, self.pages = 0, len(self.ranking) + _STORIES + 1
 
     def _ranking(self) -> list[Target]:
         ui, targets, state = self.ui, [], self.match.state
@@ -60,7 +62,7 @@ class Ending:
                 gift=standing.given,
                 luck=f"{standing.figures.luck:+}" if standing.figures.luck else 0,
             )
-            name = ui.link(f"{layout}_name", row, f"page {row + 1}", name=player.name, owner=standing.seat)
+            name = ui.link(f"{layout}_name", row, f"page {row + _STORIES}", name=player.name, owner=standing.seat)
             targets.append(name._replace(spots=box_round(spots)))
         return targets
 
@@ -91,19 +93,23 @@ class Ending:
     def _draw(self) -> list[Target]:
         ui, last = self.ui, self.pages - 1
         ui.scene = None
-        ui.open("winner", "board")
+        ui.open("winner", "chart" if self.page == _CHART else "page")
         targets = []
-        if self.page == 0:
+        if self.page == _CHART:
+            race.chart(ui, self.match.state, self.match.rounds)
+            ui.tell(ui.text("ending.chart"))
+        elif self.page == _RANKING:
             targets = self._ranking()
         elif self.page < last:
-            self._story(self.ranking[self.page - 1])
+            self._story(self.ranking[self.page - _STORIES])
         else:
             draw_record(ui, self.tallies, [seat.name for seat in self.match.seats])
             ui.tell(ui.text("desktop.save_failed" if self.match.save_failure else "ending.record"))
         ui.prompt(ui.text("won", name=self.match.state.player.name))
         ui.draw("help", text="")
-        for tab, page in enumerate((0, self.page % (last - 1) + 1 if self.page < last else 1, last)):
-            here = tab == (self.page > 0) + (self.page == last)
+        next_story = self.page + 1 if _STORIES <= self.page < last - 1 else _STORIES
+        for tab, page in enumerate((_CHART, _RANKING, next_story, last)):
+            here = tab == min(self.page, _STORIES) + (self.page == last)
             targets.append(ui.link("open_tab" if here else "tab", tab, f"page {page}"))
         return [*targets, *ui.links("ending.links", ("R", Key.RIGHT, Key.ENTER))]
 

@@ -7,40 +7,42 @@ from milenio.scenes.ui import Ui
 from milenio.script import CHORD, TICKS_A_SECOND, Controls, Script
 
 _A_PAGE = 9
-_LISTENING_TICKS = 6 * TICKS_A_SECOND
+_LISTENING_TICKS = 10 * TICKS_A_SECOND
 """A gamepad has no button to spare for giving up, so the wait ends by itself."""
 
 
-def _listen(ui: Ui, controls: Controls, action: Key, label: str, pad: bool) -> Script[str]:
-    """Take a new key for an action. Returns what to say if it was refused."""
+def _listen(ui: Ui, controls: Controls, action: Key, label: str, pad: bool) -> Script[None]:
+    """Take a new key for an action. After one that cannot be used, it says why and goes on listening."""
     ui.draw("story", text=ui.text("menu.press", pad, word=label))
     ui.prompt("")
-    controls.listening = True
-    try:
-        key = yield from ui.key(_LISTENING_TICKS)
-    finally:
-        controls.listening = False
-    if not key or not key.startswith(CHORD) or (key == f"{CHORD}ESCAPE" and (pad or action is not Key.MENU)):
-        return ""
-    changed = controls.change(action, key.removeprefix(CHORD), pad)
-    ui.sound("click" if changed else "refused")
-    return "" if changed else ui.text("menu.refused", pad)
+    while True:
+        controls.listening = True
+        try:
+            key = yield from ui.key(_LISTENING_TICKS)
+        finally:
+            controls.listening = False
+        if not key or not key.startswith(CHORD) or (key == f"{CHORD}ESCAPE" and (pad or action is not Key.MENU)):
+            return
+        if controls.change(action, key.removeprefix(CHORD), pad):
+            ui.sound("click")
+            return
+        ui.sound("refused")
+        ui.draw("story", text=ui.text("menu.refused", pad))
 
 
 def show(ui: Ui, controls: Controls, pad: bool) -> Script[None]:
-    actions, page, picked, refusal = list(Key), 0, Pick(""), ""
+    actions, page, picked = list(Key), 0, Pick("")
     pages, labels = -(-len(actions) // _A_PAGE), {action: ui.text(f"actions.{action}") for action in Key}
     while True:
         rows = [
             Row(action, labels[action], controls.label(action, pad), ui.text("menu.change", pad))
             for action in actions[page * _A_PAGE :][:_A_PAGE]
         ]
-        rows = [row._replace(about=refusal) if refusal and row.name == picked.name else row for row in rows]
         for name in ("more", "reset", "back"):
             label, about = ui.assets.texts[f"menu.{name}"]
             rows.append(Row(name, label, about=about, gap=name == "more"))
         title = f"{ui.text('menu.pad' if pad else 'menu.keys').upper()} {page + 1}/{pages}"
-        picked, refusal = (yield from lists.pick(ui, title, rows, picked.name)), ""
+        picked = yield from lists.pick(ui, title, rows, picked.name)
         if picked.back or picked == Pick("back"):
             return
         if picked.step or picked.name == "more":
@@ -49,4 +51,4 @@ def show(ui: Ui, controls: Controls, pad: bool) -> Script[None]:
             controls.reset(pad)
             ui.sound("click")
         else:
-            refusal = yield from _listen(ui, controls, Key(picked.name), labels[Key(picked.name)], pad)
+            yield from _listen(ui, controls, Key(picked.name), labels[Key(picked.name)], pad)

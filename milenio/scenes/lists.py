@@ -36,7 +36,7 @@ class Pick(NamedTuple):
     """The page was left, from that row."""
 
 
-def pick(ui: Ui, title: str, rows: Sequence[Row], start: str = "", footer: str = "") -> Script[Pick]:
+def pick(ui: Ui, title: str, rows: Sequence[Row], start: str = "") -> Script[Pick]:
     """What was done to which row. The cursor starts on the row named `start`."""
     at = next((index for index, row in enumerate(rows) if row.name == start), 0)
     lines = [index + sum(row.gap for row in rows[: index + 1]) for index in range(len(rows))]
@@ -61,7 +61,7 @@ def pick(ui: Ui, title: str, rows: Sequence[Row], start: str = "", footer: str =
     ui.draw("clear")
     ui.draw("panel")
     ui.draw("list", text=title)
-    ui.prompt(footer, ui.text("menu.list_keys"))
+    ui.prompt("", ui.text("menu.list_keys"))
     targets, clicks = [], {}
     for index, row in enumerate(rows):
         mark(index)

@@ -5,15 +5,14 @@ from enum import Enum, auto
 
 from loaders import Machine
 from milenio.assets import languages
-from milenio.keys import Key
 from milenio.machines.table import new_computer
 from milenio.match import Match
 from milenio.rules.state import Phase
-from milenio.scenes import ending, key_menu, lists, overlays
+from milenio.scenes import ending, key_menu, lists, overlays, race, saved_games
 from milenio.scenes.lists import Pick, Row
 from milenio.scenes.ui import Translated, Ui
 from milenio.script import Controls, Script
-from milenio.storage.saves import SaveFile
+from milenio.storage.saves import Kept, SaveFile
 from milenio.storage.settings import LOUDEST, PACES
 
 _VOLUMES = ("sound_volume", "music_volume")
@@ -21,7 +20,7 @@ _SWITCHES = ("full_screen", "scan_lines", "calm")
 
 
 class Wish(Enum):
-    """How the menu is left. It may also be for a `Machine`, to carry the game to."""
+    """How the menu is left. It may also be for a `Machine`, to carry the game to, or for a saved game."""
 
     GO_ON = auto()
     NEW_GAME = auto()
@@ -53,10 +52,8 @@ class Menu:
     ) -> None:
         """`translate` is called with the language that is chosen."""
         self.ui, self.match, self.controls, self.translate = ui, match, controls, translate
-        self.wins = save_file.wins
+        self.save_file = save_file
         self.over = bool(match and match.state.phase is Phase.OVER)
-        self.at_stake = save_file.exists() or bool(match and not self.over)
-        """Whether a new game would take the place of one."""
 
     def _row(self, name: str, value: str = "", *, gap: bool = False) -> Row:
         label, about = self.ui.assets.texts[f"menu.{name}"]
@@ -73,8 +70,9 @@ class Menu:
             row("pace", ui.text("menu.paces", settings.speed)),
             row("display"),
             *((row("keys"), row("pad")) if self.controls else ()),
-            row("machine", gap=True),
+            row("machine"),
             row("new_game"),
+            row("saved"),
             row("quit"),
         ]
 
@@ -107,9 +105,9 @@ class Menu:
 
     def _scores(self) -> Script[None]:
         if self.match:
-            yield from overlays.scores(self.ui, self.match.state)
+            yield from race.scores(self.ui, self.match.state)
         else:
-            yield from ending.record_alone(self.ui, self.wins.tallies())
+            yield from ending.record_alone(self.ui, self.save_file.wins.tallies())
 
     def _set(self, picked: Pick) -> None:
         """Change a setting, if that is what was picked."""
@@ -125,7 +123,7 @@ class Menu:
         elif picked.name == "pace":
             settings.change(speed=(settings.speed + step) % len(PACES))
 
-    def _enter(self, name: str) -> Script[Wish | Machine | None]:
+    def _enter(self, name: str) -> Script[Wish | Machine | Kept | None]:
         """Do what a row says. Returns None to stay in the menu."""
         ui = self.ui
         match name:
@@ -141,19 +139,20 @@ class Menu:
                 yield from key_menu.show(ui, self.controls, pad=name == "pad")
             case "machine":
                 return (yield from self._machine())
-            case "new_game" if not self.at_stake or (yield from lists.confirm(ui, "menu.throw_away")):
+            case "new_game" if (yield from self._may_leave()):
                 return Wish.NEW_GAME
+            case "saved":
+                kept = yield from saved_games.pick(ui, self.save_file, but_for_own=bool(self.match))
+                return kept if kept and (yield from self._may_leave()) else None
             case "quit" if (yield from self._may_leave()):
                 return Wish.QUIT
         return None
 
-    def run(self) -> Script[Wish | Machine]:
+    def run(self) -> Script[Wish | Machine | Kept]:
         ui, picked = self.ui, Pick("")
         while True:
-            host_key = self.controls.label(Key.RESTART) if self.controls else ""
-            restart = ui.text("menu.restart", word=ui.canvas.computer.restart_key, text=host_key) if host_key else ""
             try:
-                picked = yield from lists.pick(ui, ui.text("menu.title"), self._rows(), picked.name, restart)
+                picked = yield from lists.pick(ui, ui.text("menu.title"), self._rows(), picked.name)
             except Translated:
                 continue
             if picked.back:

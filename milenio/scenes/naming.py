@@ -33,7 +33,7 @@ def ask(ui: Ui, seats: Sequence[Seat], known: Sequence[str], attended: bool) -> 
     taken = {seat.name for seat in seats}
     every = dict.fromkeys((*known, *ui.assets.texts["desktop.names"]))
     ideas = [name for name in every if name not in taken and name not in ui.assets.texts["robots"]]
-    ui.open(("name", len(seats)), "board")
+    ui.open(("name", len(seats)), "page")
     ui.canvas.seat = None
     ui.draw("naming", seat=len(seats) + 1)
     robot.draw(ui, white=robot.IDLE_WHITE, symbol=robot.STAR)

@@ -1,13 +1,14 @@
-"""The screens that a key brings up at any time: the help and the scores. Also the first-time explanations."""
+"""The pages that cover the game for a while: the help, and the first-time explanations."""
+
+from collections.abc import Iterator
 
 from milenio.keys import Key
-from milenio.rules.state import State
-from milenio.scenes import robot, talks
+from milenio.scenes import robot
 from milenio.scenes.ui import Ui
 from milenio.script import TICKS_A_SECOND, Script
-from milenio.standings import year_reached
 
 _ENTRIES_A_PAGE = 4
+_LISTED_KEYS = (Key.MENU, Key.TABLE, Key.MUTE, Key.SPEED, Key.FULL_SCREEN, Key.QUIT)
 _SYMBOLS = (0, 1, robot.STAR, 1, 2, 2, robot.STAR, robot.STAR)
 _BLANK_PAGE = 3
 """The frame of the picture `page` that follows the three counters."""
@@ -22,31 +23,33 @@ _EXPLANATION_TICKS = 20 * TICKS_A_SECOND
 """Time for a child to read forty words."""
 
 
+def _keys(ui: Ui) -> Iterator[tuple[str, str]]:
+    """Yield the host's keys and what each does. Two of them stand for keys of the machine's own."""
+    controls, computer = ui.controls(), ui.canvas.computer
+    if controls:
+        yield from ((controls.label(key), ui.text(f"actions.{key}")) for key in _LISTED_KEYS)
+        for key, own in ((Key.RESTART, computer.restart_key), (Key.RUBOUT, computer.rubout_key)):
+            yield controls.label(key), f"{ui.text(f'actions.{key}')} ({own})"
+
+
 def help_pages(ui: Ui) -> Script[None]:
+    """Show the rules, and then the keys."""
     entries = list(
         zip(_SYMBOLS, ui.assets.texts["desktop.help_titles"], ui.assets.texts["desktop.help_texts"], strict=True)
     )
-    pages = range(0, len(entries), _ENTRIES_A_PAGE)
+    keys, firsts = list(_keys(ui)), range(0, len(entries), _ENTRIES_A_PAGE)
+    pages = len(firsts) + bool(keys)
     ui.canvas.set_palette("page")
-    for number, first in enumerate(pages, 1):
+    for page in range(pages):
         ui.draw("clear")
-        ui.draw("help", text=ui.text("desktop.help", page=number, pages=len(pages)))
-        for place, (symbol, title, text) in enumerate(entries[first : first + _ENTRIES_A_PAGE]):
+        ui.draw("help", text=ui.text("desktop.help", page=page + 1, pages=pages))
+        for place, (symbol, title, text) in enumerate(entries[page * _ENTRIES_A_PAGE :][:_ENTRIES_A_PAGE]):
             ui.draw("help_entry", place, frame=symbol, word=title, text=text)
-        ui.draw("keys", text=ui.text("desktop.help_keys" if number < len(pages) else "desktop.any_key"))
+        for place, (label, action) in enumerate(keys if page == len(firsts) else ()):
+            ui.draw("help_key", place, word=label, text=action)
+        ui.draw("keys", text=ui.text("desktop.help_keys" if page + 1 < pages else "desktop.any_key"))
         if (yield from ui.any_key()) not in (" ", Key.ENTER, Key.RIGHT, Key.DOWN):
             return
-
-
-def scores(ui: Ui, state: State) -> Script[None]:
-    ui.canvas.set_palette("talks")
-    ui.draw("clear")
-    ui.draw("panel")
-    ui.draw("story", text=ui.text("desktop.scores_legend"))
-    players = [player._replace(year=year_reached(state, seat)) for seat, player in enumerate(state.players)]
-    talks.draw_table(ui, players, ui.text("desktop.standings"))
-    ui.prompt("", ui.text("desktop.any_key"))
-    yield from ui.any_key()
 
 
 def explanation(ui: Ui, topic: str) -> Script[None]:

@@ -1,7 +1,6 @@
-"""What the computer players did, in the few lines of the story panel. Their turns go by too fast to follow."""
+"""What a computer player did in its turn, for the story panel, and what it has to say about it."""
 
-from collections.abc import Iterator, Sequence
-from itertools import product
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from milenio.assets.model import Assets
@@ -12,7 +11,9 @@ from milenio.scenes.canvas import wrap
 
 _WIDTH, _LINES = 30, 3
 """Of the story panel on the narrowest machine."""
-_SIGNS = "✚¤♥★"
+_PLEASED, _VEXED, _UNMOVED = _MOODS = range(3)
+_REMARKS = 2
+"""That each computer player has for each mood."""
 
 
 class Turn(NamedTuple):
@@ -21,58 +22,67 @@ class Turn(NamedTuple):
 
     @property
     def after(self) -> Player:
-        return self.happened[-1].players[self.happened[0].seat]
+        return self.happened[-1].player
 
 
-def _changes(turn: Turn, labels: Sequence[str], form: str) -> list[str]:
-    """Return each of Health, Money, Love and the Star that changed, in a form that takes its label and the change."""
+def _gains(turn: Turn, assets: Assets) -> str:
+    """Return each of Health, Money, Love and the Star that changed, with the change."""
     old, new = ((*player.counters, player.star) for player in (turn.before, turn.after))
-    return [form.format(label, now - was) for was, now, label in zip(old, new, labels, strict=True) if now != was]
+    changes = zip(old, new, (*assets.texts["counter"], "★"), strict=True)
+    return ", ".join(f"{now - was:+} {label}" for was, now, label in changes if now != was)
 
 
-def _deeds(turn: Turn, assets: Assets) -> list[str]:
-    """Return what it did, in order, and each thing once."""
-    deeds = {}
-    balls = "".join(assets.text("run", 1 + e.white) for e in turn.happened if isinstance(e, events.BallDrawn))
-    given = sum(turn.after.chests) - sum(turn.before.chests)
+def _balls(balls: list[events.BallDrawn], assets: Assets) -> str:
+    white = sum(ball.white for ball in balls)
+    counts = ("recap.white", white), ("recap.black", len(balls) - white)
+    first, *second = (assets.text(key, count > 1, points=count) for key, count in counts if count)
+    return assets.text("recap.draws", len(second), word=first, text="".join(second))
+
+
+def _deeds(turn: Turn, assets: Assets) -> Iterator[str]:
+    """Yield all that it did, in order. The balls are counted together, where the first was drawn."""
+    balls = [event for event in turn.happened if isinstance(event, events.BallDrawn)]
     for event in turn.happened:
         match event:
-            case events.BallDrawn():
-                deeds["draws"] = assets.text("recap.draws", text=balls)
+            case events.BallDrawn() if event is balls[0]:
+                yield _balls(balls, assets)
             case events.Declined():
-                deeds["passes"] = assets.text("recap.passes")
-            case events.Donated() if given:
-                deeds["gives"] = assets.text("recap.gives", gift=given)
-            case events.TollAsked(paid=False):
-                deeds["stopped"] = assets.text("recap.stopped")
+                yield assets.text("recap.passes")
+            case events.Donated() if any(event.given):
+                yield assets.text("recap.gives", gift=sum(event.given))
+            case events.TollAsked():
+                yield assets.text("recap.toll", event.paid)
+            case events.WalkedAway():
+                yield assets.text("recap.walks_away")
             case events.TalksEnded():
-                war, rival = event.mode is Mode.WAR, event.players[event.finder].name
-                found = assets.text("recap.finds", war) if event.finder == event.seat else None
-                deeds[f"talks {war}"] = found or assets.text("recap.rival_finds", war, rival=rival)
+                key = "recap.finds" if event.finder == event.seat else "recap.rival_finds"
+                yield assets.text(key, event.mode is Mode.WAR, rival=event.players[event.finder].name)
             case events.TunnelStopped():
-                deeds["tunnel"] = assets.text("recap.tunnel")
+                yield assets.text("recap.tunnel")
             case events.FinalDraws():
-                deeds["final"] = assets.text("recap.final")
-    return list(deeds.values())
+                yield assets.text("recap.final")
 
 
-def _tellings(turn: Turn, assets: Assets) -> Iterator[str]:
-    """Yield a turn in ever fewer words. The deeds that are left out first are the earliest."""
-    name, year, deeds = turn.after.name, turn.after.year, _deeds(turn, assets)
-    place = assets.text("recap.place", year != turn.before.year, year=year)
-    words = ", ".join(_changes(turn, (*assets.texts["counter"], _SIGNS[-1]), "{1:+} {0}"))
-    signs = _changes(turn, _SIGNS, "{0}{1:+}")  # The sign goes first, since after a digit the coin looks like a 0.
-    for first, gains in product(range(len(deeds)), (words, " ".join(signs))):
-        told = assets.text("recap.turn", name=name, text=", ".join(deeds[first:]), word=place)
-        yield f"{told}: {gains}." if gains else f"{told}."
-    yield " ".join([name, str(year), *signs]) + "."
-    yield " ".join([name, str(year), *(change for change in signs if change.startswith(_SIGNS[-1]))]) + "."
-    yield f"{name} {year}."
+def pages(turn: Turn, assets: Assets) -> list[str]:
+    """Return the whole of a turn in one sentence, cut into as many panels as it takes."""
+    place = assets.text("recap.place", turn.after.year != turn.before.year, year=turn.after.year)
+    told = assets.text("recap.turn", name=turn.after.name, text=", ".join(_deeds(turn, assets)), word=place)
+    lines = wrap(f"{told}: {gains}." if (gains := _gains(turn, assets)) else f"{told}.", _WIDTH)
+    return [" ".join(lines[first : first + _LINES]) for first in range(0, len(lines), _LINES)]
 
 
-def summary(turns: Sequence[Turn], assets: Assets) -> str:
-    """These turns, all in the most detail that fits. At their shortest, six do."""
-    tellings = [list(_tellings(turn, assets)) for turn in turns]
-    depths = range(max(map(len, tellings)), 0, -1)
-    texts = [" ".join(own[-depth:][0] for own in tellings) for depth in depths]
-    return next((text for text in texts if len(wrap(text, _WIDTH)) <= _LINES), texts[-1])
+def _is_setback(event: Event) -> bool:
+    match event:
+        case events.TollAsked(paid=False) | events.RunEnded(white=False) | events.FinalDraws():
+            return True
+        case events.TalksEnded(mode=Mode.WAR):
+            return event.finder == event.seat
+    return isinstance(event, events.TunnelStopped) and event.years < 0
+
+
+def remark(turn: Turn, robot: int, round_: int, assets: Assets) -> str:
+    """Return what the computer player of that number, from 0, says of its turn."""
+    has_gained = turn.after.year > turn.before.year or turn.after.star > turn.before.star
+    mood = _VEXED if any(map(_is_setback, turn.happened)) else _PLEASED if has_gained else _UNMOVED
+    said = assets.text("recap.remarks", (robot * len(_MOODS) + mood) * _REMARKS + round_ % _REMARKS)
+    return f"{turn.after.name}: {said}"

@@ -17,7 +17,7 @@ Roles = np.ndarray[Any, np.dtype[np.uint8]]
 Area = Collection[tuple[int, int]]
 _VIEW, _BAND = (320, 96), (160, 24)
 """The sizes of the two drawings that each year has."""
-_BLACK, _UNEARNED = ROLES.index("k"), ROLES.index("b")
+_BLACK, _UNEARNED = ROLES.index("k"), ROLES.index("e")
 _LETTERS = "".join(ROLES).encode().ljust(256)
 
 
@@ -37,13 +37,13 @@ def _cells(roles: bytes, left: int, top: int, columns: int) -> Cells:
     return cells
 
 
-def _size(area: Area) -> tuple[int, int]:
-    """In pixels."""
+def size_of(area: Area) -> tuple[int, int]:
+    """Return its width and height in pixels."""
     (left, top), (right, bottom) = min(area), max(area)
     return 8 * (right - left + 1), 8 * (bottom - top + 1)
 
 
-def _paint(ui: Ui, area: Area, roles: Roles) -> None:
+def paint(ui: Ui, area: Area, roles: Roles) -> None:
     ui.canvas.put(_cells(roles.tobytes(), *min(area), roles.shape[1] // 8))
 
 
@@ -66,22 +66,23 @@ def _emblem(sprite: Sprite, player: Player, size: int) -> Roles:
     steps = (2 * np.arange(size) + 1) * len(roles) // (2 * size)
     roles, unearned = roles[np.ix_(steps, steps)], size - size * player.star // MAX_STAR
     roles[:unearned] = np.where(roles[:unearned] == _BLACK, _BLACK, _UNEARNED)
+    roles[1:unearned:2] = _BLACK  # In grey stripes, which no machine takes for white or loses against black.
     emblem: Roles = roles.astype(np.uint8)
     return emblem
 
 
 def emblem(ui: Ui, player: Player, area: Area) -> None:
     """Draw it over a square of cells."""
-    _paint(ui, area, _emblem(ui.assets.pictures["ending"], player, _size(area)[1]))
+    paint(ui, area, _emblem(ui.assets.pictures["ending"], player, size_of(area)[1]))
 
 
 def view(ui: Ui, year: int, area: Area) -> None:
-    _paint(ui, area, _drawing(str(year), _VIEW, _size(area)[0]))
+    paint(ui, area, _drawing(str(year), _VIEW, size_of(area)[0]))
 
 
 def band(ui: Ui, player: Player, area: Area) -> None:
     """Draw the board's strip of a player's year, with their emblem at its end."""
-    width, height = _size(area)
+    width, height = size_of(area)
     strip = _drawing(f"{player.year}_band", _BAND, _BAND[0]).take(range(width - height - 8), axis=1, mode="wrap")
     gap = np.full((height, 8), _BLACK, np.uint8)
-    _paint(ui, area, np.hstack([strip, gap, _emblem(ui.assets.pictures["ending"], player, height)]))
+    paint(ui, area, np.hstack([strip, gap, _emblem(ui.assets.pictures["ending"], player, height)]))

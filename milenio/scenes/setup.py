@@ -13,7 +13,7 @@ from milenio.script import Script
 
 
 def _desk(ui: Ui, step: object, face: Face) -> None:
-    ui.open(step, "board")
+    ui.open(step, "page")
     ui.canvas.seat = None
     ui.draw("setup")
     robot.draw(ui, face, white=robot.IDLE_WHITE, symbol=robot.STAR)
@@ -70,7 +70,7 @@ def _name(ui: Ui, seats: Sequence[Seat]) -> Script[str]:
 
 
 def _profession(ui: Ui, name: str, seat: int) -> Script[int]:
-    ui.open("profession", "board")
+    ui.open("profession", "page")
     for profession in range(PROFESSIONS):
         ui.draw("profession", profession)
     ui.tell(ui.text("ask_profession", name=name))

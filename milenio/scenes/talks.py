@@ -8,18 +8,19 @@ from milenio.rules.choices import Choice, Lift, Talk, WalkAway
 from milenio.rules.state import Counter, Mode, Player, State
 from milenio.rules.values import HATS, MAX_PLAYERS, MONTHS
 from milenio.scenes import board
-from milenio.scenes.ui import BLINK, MOMENT, READING, Ui
+from milenio.scenes.robot import Face
+from milenio.scenes.ui import GLANCE, MOMENT, READING, Ui
 from milenio.script import Script
 
 _EMPTY = 2
 """The frame of the picture `prize` that follows the dove and the missile."""
 
 
-def draw_table(ui: Ui, players: Sequence[Player], heading: str) -> None:
-    ui.draw("heading", text=heading)
+def _draw_table(ui: Ui, players: Sequence[Player]) -> None:
+    ui.draw("heading", text=ui.text("talks"))
     ui.draw("table")
     for seat, player in enumerate(players):
-        month = ui.text("month", (player.month - 1) % (MONTHS + 1))
+        month = ui.text("months", (player.month - 1) % (MONTHS + 1))
         ui.draw("table_row", seat, frame=player.profession, name=player.name, year=player.year, word=month, owner=seat)
         for counter in Counter:
             points = min(player.counters[counter], board.MOST_SHOWN)
@@ -31,9 +32,9 @@ def draw_table(ui: Ui, players: Sequence[Player], heading: str) -> None:
 
 def ask_talks(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
     yield from ui.pause(MOMENT)
-    ui.open("table", "talks")
+    ui.open("table", "page")
     board.draw_bar(ui, state.players, state.turn)
-    draw_table(ui, state.players, ui.text("talks"))
+    _draw_table(ui, state.players)
     ui.tell(ui.text("talks_found"))
     ui.sound("turn")
     rivals, option = [seat for seat in range(len(state.players)) if seat != state.turn], 0
@@ -62,6 +63,7 @@ def ask_hat(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
         ui.tell(ui.text("hats", MODES.index(talks.mode)))
         for hat in range(HATS):
             ui.draw("hat_lifted" if hat in talks.lifted else "hat", hat, frame=_EMPTY)
+    ui.draw("talks_face", frame=Face.CALM)
     for side, seat in enumerate((state.turn, talks.rival)):
         ui.draw("talker", side, frame=state.players[seat].profession, name=state.players[seat].name, owner=seat)
     name = state.players[state.chooser].name
@@ -78,13 +80,16 @@ def ask_hat(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
 
 def lifted(ui: Ui, event: events.HatWasEmpty | events.TalksEnded) -> Script[None]:
     ui.prompt("")
-    ui.draw("hat_rising", event.hat)
-    yield from ui.pause(2 * BLINK)
+    ui.draw("talks_face", frame=Face.LOOKING)
+    yield from ui.build_up(lambda beat: ui.draw("hat_rising" if beat % 2 else "hat", event.hat))
     ui.tell(story(event, ui.assets))
     if isinstance(event, events.HatWasEmpty):
         ui.draw("hat_lifted", event.hat, frame=_EMPTY)
+        ui.draw("talks_face", frame=Face.BLINKING)
         ui.sound("step")
+        yield from ui.pause(GLANCE)
     else:
         ui.draw("hat_lifted", event.hat, frame=MODES.index(event.mode))
+        ui.draw("talks_face", frame=Face.SAD if event.mode is Mode.WAR else Face.HAPPY)
         ui.sound("missile" if event.mode is Mode.WAR else "star")
         yield from ui.pause(READING)

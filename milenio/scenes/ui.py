@@ -3,22 +3,23 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from math import expm1
 from typing import Any
 
 from milenio.assets.model import Assets, Tune
 from milenio.keys import Key
 from milenio.machines.computer import Computer
+from milenio.rules.state import Player
 from milenio.scenes.canvas import Canvas
 from milenio.scenes.mouse import Mouse, Spot, Target, box_round
-from milenio.script import Script, Sounds, T, Wait
+from milenio.script import Controls, Script, Sounds, T, Wait
 from milenio.storage.settings import PACES, Settings
 
-BLINK, MOMENT, GLANCE, READING = 3, 8, 30, 110
-"""Pauses, in ticks: one step of an animation, a beat between two, time to see a picture, and to read a story."""
-_COMPUTER_SHARE, _COMPUTER_TICKS = 0.4, 115
-"""A computer's turn starts with pauses of this share of their length. They shrink as it goes on, so that however much
-happens they add up to no more than these ticks. With its summary or the hand-over, that is about 3 s."""
+BLINK, MOMENT, GLANCE, REVEAL, READING = 3, 8, 30, 60, 110
+"""Pauses, in ticks: one step of an animation, a beat, and time to see a picture, take in a result and read a story."""
+DRUM_BEATS = 6
+"""Of a build-up. They last as long as the tune `drum`."""
+_HURRIED_SHARE = 0.4
+"""Of their length, that the pauses have in a computer's routine moves: enough to see each ball and each month."""
 _PART_OF = {
     "step": "month",
     "count_pointer": "count_choice",
@@ -55,10 +56,11 @@ class Ui:
         """Whatever the scene on the screen passed to `open`."""
         self.told = ""
         self.skipping = False
-        self.is_computer = False
-        """Whether a computer player is choosing, in its own turn."""
-        self.extras = True
-        """Whether to add what the Z80 game lacks. With this off, the two games match pixel for pixel."""
+        self.hurried = False
+        """Whether a computer player is making routine moves."""
+        self.paint_skyline: Callable[[Player, Sequence[Spot]], None] = lambda player, area: None
+        """Draws over the board's skyline."""
+        self.controls: Callable[[], Controls | None] = lambda: None
         self.overlays: dict[str, Callable[[], Script[None]]] = {}
         """Screens that a key brings up at any time."""
         self.drawn: dict[tuple[str, int], Sequence[Spot]] = {}
@@ -66,7 +68,7 @@ class Ui:
         self._last_drawn = "", 0
         self._offer: Offer = tuple
         self._translation: Assets | None = None
-        self._hurried = self._owed = 0.0
+        self._is_covered = False
 
     def draw(self, layout: str, place: int = 0, **values: Any) -> Sequence[Spot]:
         """As `Canvas.draw`."""
@@ -105,7 +107,7 @@ class Ui:
 
     def music(self, name: str | None) -> None:
         """Play a tune over and over, under the sounds. None stops it, and so does a name that the assets lack."""
-        self._play_music(self.assets.tunes.get(name) if name and self.extras else None)
+        self._play_music(self.assets.tunes.get(name) if name else None)
 
     # The language.
 
@@ -147,7 +149,7 @@ class Ui:
     @contextmanager
     def offering(self, offer: Offer) -> Iterator[None]:
         """Give the mouse to a scene that knows only keys: `offer` is called whenever it waits for one."""
-        before, self._offer = self._offer, offer if self.extras else tuple
+        before, self._offer = self._offer, offer
         try:
             yield
         finally:
@@ -157,20 +159,20 @@ class Ui:
 
     def overlay(self, screen: Callable[[], Script[None]]) -> Script[None]:
         """Show another screen, and then put this one back."""
-        overlays, self.overlays = self.overlays, {}
+        overlays, self.overlays, self._is_covered = self.overlays, {}, True
         snapshot, drawn = self.canvas.snapshot(), dict(self.drawn)
         try:
             with self.offering(tuple):
                 yield from screen()
         finally:
-            self.overlays = overlays
+            self.overlays, self._is_covered = overlays, False
         self.canvas.restore(snapshot)
         self.drawn = drawn
 
     def _wait(self, wait: Wait, targets: Sequence[Target] = ()) -> Script[str | None]:
         self.mouse.offer(targets)
         self.canvas.flush()
-        key = yield wait
+        key = yield wait._replace(closable=self._is_covered)
         self.mouse.offer(())
         if key == Key.RESTART:
             raise Restart
@@ -179,23 +181,19 @@ class Ui:
         yield from self.overlay(self.overlays[key] if wait.for_key else partial(self.redrawn, self.overlays[key]))
         return None
 
-    def begin_turn(self, is_computer: bool) -> None:
-        self.is_computer, self._hurried, self._owed = is_computer, 0.0, 0.0
-
-    def _paced(self, ticks: int) -> int:
-        """Return how long a pause lasts. In a computer's turn it may be nothing, and is then owed to the next."""
-        pace = PACES[self.settings.speed]
-        if not (self.is_computer and self.extras):
-            return max(round(ticks * pace), 1)
-        hurried = (self._hurried - _COMPUTER_TICKS) * expm1(-ticks * _COMPUTER_SHARE / _COMPUTER_TICKS)
-        self._hurried += hurried
-        whole, self._owed = divmod(self._owed + hurried * pace, 1)
-        return int(whole)
-
     def pause(self, ticks: int) -> Script[None]:
         """A key skips this pause and all that follow, up to the next choice. That key chooses nothing."""
-        if not self.skipping and (paced := self._paced(ticks)):
-            self.skipping = (yield from self._wait(Wait(paced, for_key=False))) is not None
+        if not self.skipping:
+            paced = ticks * PACES[self.settings.speed] * (_HURRIED_SHARE if self.hurried else 1)
+            self.skipping = (yield from self._wait(Wait(max(round(paced), 1), for_key=False))) is not None
+
+    def build_up(self, draw: Callable[[int], object]) -> Script[None]:
+        """Roll the drum before a result is shown. `draw` is called with the number of each beat."""
+        if not self.skipping:
+            self.sound("drum")
+        for beat in range(DRUM_BEATS):
+            draw(beat)
+            yield from self.pause(MOMENT)
 
     def let_read(self, ticks: int) -> Script[None]:
         """A pause that only a key of its own cuts short, whatever the pace. A script of keys passes it at once."""
@@ -206,7 +204,7 @@ class Ui:
         """The next key, with letters in upper case; or None, if that many ticks pass first or an overlay was shown."""
         self.skipping = False
         self._take_translation()
-        key = yield from self._wait(Wait(ticks, for_key=True), targets or self._offer())
+        key = yield from self._wait(Wait(ticks, for_key=True), [*targets, *self._offer()])
         self._take_translation()
         return key
 
@@ -239,7 +237,7 @@ class Ui:
         if planned is not None:
             for option in range(len(keys)):
                 mark(option, option == at)
-            self.skipping = False
+            self.skipping &= self.hurried  # One key skips all of a computer's routine moves.
             yield from self.pause(GLANCE)
             return planned
         targets = []
@@ -251,7 +249,7 @@ class Ui:
         mark(at, True)
         direct = {**(more or {}), **{key: option for option, key in enumerate(keys)}}
         moves: dict[str | None, int] = {Key.LEFT: -1, Key.RIGHT: 1, Key.UP: -across, Key.DOWN: across}
-        while (pressed := (yield from self.key(targets=[*targets, *self._offer()]))) != Key.ENTER:
+        while (pressed := (yield from self.key(targets=targets))) != Key.ENTER:
             if pressed in direct:
                 at = direct[pressed]
                 break

@@ -18,18 +18,18 @@ def _hold(ui: Ui, text: str, ticks: int) -> Script[None]:
         ui.told = told
 
 
-def front_page(ui: Ui, state: State, seat: int) -> Script[None]:
+def front_page(ui: Ui, state: State, seat: int, edition: int) -> Script[None]:
     player = state.players[seat]
-    ui.open(("year", seat, player.year), "board")
+    ui.open(("year", seat, player.year), "news")
     board.draw_bar(ui, state.players, seat)
     scenery.view(ui, player.year, ui.draw("year_view"))
-    ui.draw("front_page", year=player.year, text=journey.headline(ui.assets, player.year, seat))
+    ui.draw("front_page", year=player.year, text=journey.headline(ui.assets, player.year, seat, edition))
     yield from _hold(ui, f"{journey.career(ui.assets, player)}.", 2 * READING)
 
 
 def promotion(ui: Ui, state: State, seat: int) -> Script[None]:
     player = state.players[seat]
-    ui.open(("promotion", seat), "board")
+    ui.open(("promotion", seat), "news")
     board.draw_bar(ui, state.players, seat)
     ui.draw("heading", text=ui.text("journey.promoted"))
     ui.draw("promotion", frame=player.profession)

@@ -2,23 +2,27 @@
 
 import json
 import os
+import time
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from loaders import StorageError
 from loaders.host import make_folder, write_bytes
 from milenio.players import KINDS
 from milenio.rules import values
 from milenio.rules.choices import legal_choices
 from milenio.rules.engine import new_game
+from milenio.rules.house import MANUAL, HouseRules
 from milenio.rules.state import Calendar, Counter, Mode, Phase, Player, State, Talks, triple
-from milenio.standings import Figures
+from milenio.standings import FINISH, Figures, distances
 from milenio.storage import set_aside
 from milenio.storage.wins import Wins
 
-FORMAT = 2
+FORMAT = 3
 _LARGEST = 1 << 20
 """Bytes that are read of a save. A real one is under 20 KB."""
 _JSON_NAMES = {"random_state": "luck"}
@@ -34,6 +38,11 @@ class Saved(NamedTuple):
     """False if they count only from a resume, because the game was begun in format 1, which kept none."""
     explained: frozenset[str] = frozenset()
     """The parts of the game that these players have had explained."""
+    house: HouseRules = MANUAL
+    edition: int = 0
+    """Picks the headlines, so that they differ from game to game."""
+    rounds: tuple[tuple[int, ...], ...] = ()
+    """How far everyone had come as each round began, for the chart of the race."""
 
 
 def _checksum(game: object) -> int:
@@ -52,6 +61,8 @@ def encode(saved: Saved) -> bytes:
     game = {_JSON_NAMES.get(name, name): value for name, value in saved.state._asdict().items()}
     game |= {"players": players, "talks": saved.state.talks and saved.state.talks._asdict()}
     game |= {"figures_whole": saved.figures_whole, "explained": sorted(saved.explained)}
+    game |= {"short": saved.house.short, "head_starts": sorted(saved.house.head_starts)}
+    game |= {"edition": saved.edition, "rounds": saved.rounds}
     return json.dumps({"format": FORMAT, "checksum": _checksum(game), "game": game}).encode() + b"\n"
 
 
@@ -120,20 +131,44 @@ def _from_format_1(game: Any) -> Any:
     return game | {"players": players, "figures_whole": False, "explained": []}
 
 
+def _from_format_2(game: Any) -> Any:
+    """Return a game of format 2 as format 3 has it. Its chart of the race starts from where the players are."""
+    return game | {"short": False, "head_starts": [], "edition": 0, "rounds": [distances(_state(game))]}
+
+
+_MIGRATIONS = (_from_format_1, _from_format_2)
+
+
+def _saved(game: Any) -> Saved:
+    state, kinds = _state(game), tuple(player["computer"] for player in game["players"])
+    if not {None, *KINDS} >= set(kinds):
+        raise ValueError("it has an unknown kind of computer player")
+    if any(len(places) != len(kinds) for places in game["rounds"]):
+        raise ValueError("a round of the race does not have every player")
+    return Saved(
+        state,
+        kinds,
+        tuple(_figures(player["figures"]) for player in game["players"]),
+        bool(game["figures_whole"]),
+        frozenset(map(str, game["explained"])),
+        HouseRules(bool(game["short"]), frozenset(_number(seat, 0, len(kinds) - 1) for seat in game["head_starts"])),
+        _number(game["edition"], 0, 1 << 32),
+        tuple(tuple(_number(months, 0, FINISH) for months in places) for places in game["rounds"]),
+    )
+
+
 def decode(content: bytes) -> Saved:
     """Return the game in a save's bytes. Raises ValueError, with the cause."""
     try:
         document = json.loads(content)
-        if document["format"] not in (1, FORMAT):
+        if document["format"] not in range(1, FORMAT + 1):
             raise ValueError(f"its format is {document['format']!r:.20}, which this release does not know")
         if document["checksum"] != _checksum(document["game"]):
             raise ValueError("its checksum fails")
-        game = _from_format_1(document["game"]) if document["format"] == 1 else document["game"]
-        kinds = tuple(player["computer"] for player in game["players"])
-        if not {None, *KINDS} >= set(kinds):
-            raise ValueError("it has an unknown kind of computer player")
-        figures = tuple(_figures(player["figures"]) for player in game["players"])
-        return Saved(_state(game), kinds, figures, bool(game["figures_whole"]), frozenset(map(str, game["explained"])))
+        game = document["game"]
+        for migration in _MIGRATIONS[document["format"] - 1 :]:
+            game = migration(game)
+        return _saved(game)
     except (KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError("a part of it is missing") from error
 
@@ -143,8 +178,23 @@ def _content(path: Path) -> bytes:
         return stream.read(_LARGEST)
 
 
+class Kept(NamedTuple):
+    """An unfinished game, and the file that holds it."""
+
+    saved: Saved
+    path: Path
+    content: bytes
+    time: float
+    """When it was last played, in seconds since 1970."""
+
+
+def played_at(kept: Kept) -> str:
+    """Return the local date and time at which a game was last played."""
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(kept.time))
+
+
 class SaveFile:
-    """Where one game is kept. With no path, nothing is read or kept.
+    """Where the game in hand is kept, beside the other unfinished ones. With no path, nothing is read or kept.
 
     A file is replaced or removed only while it holds the very bytes that this object last read or wrote. Otherwise
     another game that is open has written it, or it cannot be read, and this game moves to save-2.json or the next.
@@ -155,7 +205,7 @@ class SaveFile:
         self.wins = Wins(path and path.parent / "wins")
         """The record of wins, which is kept beside the saves."""
         self.problems: list[str] = []
-        """What the last `load` could not read, and what became of it."""
+        """What the last `load` or `unfinished` could not read, and what became of it."""
         self._known: bytes | None = None
         self._unfinished: Saved | None = None
 
@@ -179,12 +229,12 @@ class SaveFile:
     def exists(self) -> bool:
         return bool(self._paths())
 
-    def load(self) -> Saved | None:
-        """Return the latest game that can be read, or None. A damaged one is renamed, never deleted."""
+    def unfinished(self) -> Iterator[Kept]:
+        """Yield the games that can be read, the latest first. A damaged one is renamed, never deleted."""
         self.problems = []
         for path in self._paths():
             try:
-                saved = decode(content := _content(path))
+                kept = Kept(decode(content := _content(path)), path, content, path.stat().st_mtime)
             except OSError as error:
                 if os.path.lexists(path):
                     self.problems.append(f"{path}: cannot read the saved game: {error.strerror}; it is left as it is")
@@ -192,9 +242,39 @@ class SaveFile:
                 outcome = f"it is set aside as {name}" if (name := set_aside(path)) else "it is left as it is"
                 self.problems.append(f"{path}: the saved game is damaged ({error}); {outcome}")
             else:
-                self.path, self._known = path, content
-                return saved
-        return None
+                yield kept
+
+    def take(self, kept: Kept) -> Saved:
+        """Return that game, which is now the one in hand."""
+        self.put_away()
+        self.path, self._known = kept.path, kept.content
+        return kept.saved
+
+    def load(self) -> Saved | None:
+        """Return the latest game, which is now the one in hand, or None if there is none."""
+        return next(map(self.take, self.unfinished()), None)
+
+    def put_away(self) -> None:
+        """Leave the game in hand in its file, so that the next one to be stored gets another."""
+        with suppress(StorageError):  # The player was told when it could not be saved.
+            self.confirm()
+        self._known = self._unfinished = None
+
+    def holds(self, kept: Kept) -> bool:
+        """Return whether that is the game in hand."""
+        return (kept.path, kept.content) == (self.path, self._known)
+
+    def delete(self, kept: Kept) -> None:
+        """Remove a game for good, unless it has been played since it was listed. Raises `StorageError`."""
+        try:
+            if _content(kept.path) == kept.content:
+                kept.path.unlink()
+        except FileNotFoundError:
+            pass
+        except OSError as error:
+            raise StorageError(f"{kept.path}: cannot delete the saved game: {error.strerror}") from error
+        if self.holds(kept):
+            self._known = self._unfinished = None
 
     def store(self, saved: Saved) -> None:
         """A finished game leaves no save. Raises `StorageError`."""

@@ -12,6 +12,7 @@ from milenio.players.plain import sensible
 from milenio.players.view import view_of
 from milenio.rules.choices import Decline, Draw, Lift, Move, Talk
 from milenio.scenes import flow
+from milenio.scenes.ui import Ui
 from milenio.stage import Runner, Stage
 from milenio.storage.saves import SaveFile
 from milenio.storage.settings import Settings
@@ -20,19 +21,21 @@ SETUP = " 2ANA{ENTER}1LUIS{ENTER}2"
 
 
 def text_on(canvas):
-    """A screen read back as text, but for its large letters."""
-    letters = {pixels: letter for letter, pixels in canvas.assets.font.items()}
-    rows = [sorted(spot for spot in canvas.cells if spot[1] == y) for y in range(24)]
-    return " ".join(" ".join("".join(letters.get(canvas.cells[spot][0], " ") for spot in row) for row in rows).split())
+    """A screen read back as text."""
+    rows = [[tile.letter for (_, y), tile in sorted(canvas.cells.items()) if y == row] for row in range(24)]
+    return " ".join(" ".join("".join(" " if letter is None else letter for letter in row) for row in rows).split())
 
 
 class Player:
     """The stage, with the game that is on it once there is one."""
 
-    def __init__(self, source, *, language="es", seed=1, save=None, resume=False, auto=False):
-        """`source` is a machine to start directly, or an image to load."""
+    def __init__(
+        self, source, *, language="es", seed=1, save=None, resume=False, auto=False, manual=False, short=False
+    ):
+        """`source` is a machine to start directly, or an image to load. `manual` leaves out the window's additions."""
+        self.manual = manual
         self.stage, self.game = Stage(packaged(language), Settings()), None
-        session = flow.Session(SaveFile(save), seed, resume)
+        session = flow.Session(SaveFile(save), seed, resume, short=short)
         if isinstance(source, str):
             self.stage.switch_on(app.new_computer(source))
             script = self._start(self.stage.assets, session)
@@ -44,6 +47,10 @@ class Player:
 
     def _start(self, assets, session):
         self.game = app.game_on(self.stage, assets, session)
+        if self.manual:
+            self.game = flow.Game(
+                Ui(self.stage.computer, assets, self.stage.sounds, self.stage.settings), session, print
+            )
         yield from self.game.run()
 
     def _load(self, session, auto):

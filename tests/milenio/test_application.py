@@ -1,9 +1,11 @@
 """What the window adds to the game: the menu, the mouse, explanations, quick computer turns and the ending."""
 
 import json
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from random import Random
+from statistics import median
 
 import pygame
 import pytest
@@ -26,10 +28,13 @@ from milenio.stage import Stage
 from milenio.storage.saves import SaveFile
 from milenio.storage.settings import Settings
 from scripts.benchmark import computer_turns
-from tests.milenio.driver import SETUP, Player, sensible_keys, text_on
+from tests.milenio import driver
+from tests.milenio.driver import Player, sensible_keys, text_on
 from tests.milenio.test_releases import media
 
-ROWS = "go_on help scores language sound music pace display keys pad machine new_game quit".split()  # noqa: SIM905
+SETUP = driver.SETUP + "{ENTER}"
+"""With a person at the window, the house rules come last."""
+ROWS = "go_on help scores language sound music pace display keys pad machine new_game saved quit".split()  # noqa: SIM905
 
 
 def menu(row):
@@ -40,8 +45,8 @@ class Desktop:
     """The window as `milenio` opens it, with files in the current folder, and worked by pygame's events."""
 
     def __init__(self, monkeypatch, language="en"):
-        self.games, made = [], app.Game
-        monkeypatch.setattr(app, "Game", lambda *parts: self.games.append(made(*parts)) or self.games[-1])
+        self.games, made = [], app.WindowGame
+        monkeypatch.setattr(app, "WindowGame", lambda *parts: self.games.append(made(*parts)) or self.games[-1])
         self.stage, self.said = Stage(packaged(language), Settings(Path("settings.json"))), []
         session = flow.Session(SaveFile(Path("save.json")), seed=3, attended=True)
         self.window = Window(self.stage, app.chooser(self.stage, session), complain=self.said.append)
@@ -99,6 +104,8 @@ def test_the_mouse_alone_plays_from_the_chooser_to_a_rematch(desktop, machine, w
     if desk.stage.device:
         desk.click(Key.FINISH)
     desk.click(Key.ENTER, "3", "another name", "accept name", "4", "Ñ", "U", "X", Key.RUBOUT, "accept name", "9", "3")
+    desk.click("row 1 None", "row 3 None", "row 0 None")
+    assert [player.year for player in desk.match.state.players] == [1997, 1998, 1997]
     assert [seat[:2] for seat in desk.match.seats[:2]] == [("LEO", 3), ("ÑU", 8)]
     asked = set()
     while (state := desk.match.state).phase is not Phase.OVER:
@@ -109,18 +116,20 @@ def test_the_mouse_alone_plays_from_the_chooser_to_a_rematch(desktop, machine, w
         desk.click(*keys)
         assert desk.match.state != state
     assert asked == set(Phase) - {Phase.OVER}
-    assert "RANKING" in desk.screen and "Doves found" in desk.click("page 1").screen
+    assert "RANKING" in desk.screen and "Doves found" in desk.click("page 2").screen
     seats = desk.match.seats
-    assert desk.click("R").match.seats == seats and desk.match.state.player.year == 1987 and desk.said == []
+    assert desk.click("R").match.seats == seats and desk.match.state.player.year == 1997 and desk.said == []
 
 
 def test_whatever_can_be_clicked_lights_up(desktop):
     desk = desktop()
-    for keys in ("", "1", "3 ", "2", "ANA{ENTER}", "11", "{MENU}"):
+    for keys in ("", "1", "3 ", "2", "ANA{ENTER}", "11", "{ENTER}", "{MENU}"):
         desk.type(keys)
         options = [key for key in desk.places() if key not in (None, Key.MENU, Key.RUBOUT) and "row" not in key]
-        options = [key for key in options if desk.window.display.place_of(desk.places()[key])[1] < 240][:6]
-        options = options or [f"row {row} None" for row in range(5)]
+        options = [
+            key for key in options if desk.window.display.place_of(desk.places()[key])[1] < desk.window.display.bar.top
+        ][:6]
+        options = options or [f"row {row} None" for row in range(4)]
         assert len({desk.point(key).pixels() for key in options}) == len(options) > 1, keys
 
 
@@ -128,10 +137,10 @@ def test_whatever_can_be_clicked_lights_up(desktop):
 def test_the_menu_opens_anywhere_and_leaves_all_as_it_was(desktop, keys):
     desk = desktop().type(keys)
     before = desk.pixels(), desk.window.advice
-    assert "Another machine" in desk.press(pygame.K_ESCAPE).screen
+    assert "Switch machine" in desk.press(pygame.K_ESCAPE).screen
     assert (desk.press(pygame.K_ESCAPE).pixels(), desk.window.advice) == before
-    assert "Go on" in desk.click(Key.MENU).screen and desk.click("row 0 None").pixels() == before[0]
-    assert "Go on" in desk.send(pygame.CONTROLLERBUTTONDOWN, button=pygame.CONTROLLER_BUTTON_BACK).screen
+    assert "Resume" in desk.click(Key.MENU).screen and desk.click("row 0 None").pixels() == before[0]
+    assert "Resume" in desk.send(pygame.CONTROLLERBUTTONDOWN, button=pygame.CONTROLLER_BUTTON_BACK).screen
 
 
 @pytest.mark.parametrize("command", [("play", "msx"), ("load", "cpc-tape")])
@@ -180,18 +189,18 @@ def test_a_key_is_changed_on_screen_and_kept(desktop):
     to_help = menu("keys") + "{ENTER}" + "{DOWN}" * list(Key).index(Key.HELP) + "{ENTER}"
     desk = desktop().type("13" + to_help)
     assert "needed for typing" in desk.press(pygame.K_h).screen
-    desk.type("{ENTER}").press(pygame.K_LCTRL, pygame.KMOD_CTRL).press(pygame.K_j, pygame.KMOD_CTRL)
+    desk.press(pygame.K_LCTRL, pygame.KMOD_CTRL).press(pygame.K_j, pygame.KMOD_CTRL)
     assert "Help CTRL+J" in desk.screen
     desk = desktop().type("13")
-    assert "CTRL+J help" in desk.window.advice and "HELP 1/2" not in desk.press(pygame.K_F1).screen
-    assert "HELP 1/2" in desk.press(pygame.K_j, pygame.KMOD_CTRL).screen
+    assert "CTRL+J help" in desk.window.advice and "HELP 1/3" not in desk.press(pygame.K_F1).screen
+    assert "HELP 1/3" in desk.press(pygame.K_j, pygame.KMOD_CTRL).screen
 
 
 def test_buttons_swap_and_can_be_reset(desktop):
     desk = desktop().type(menu("pad") + "{ENTER}{ENTER}")
-    assert "Choose B" in desk.send(pygame.CONTROLLERBUTTONDOWN, button=pygame.CONTROLLER_BUTTON_B).screen
-    assert "Rub out A" in desk.screen
-    assert "Choose A" in desk.type("{UP}{UP}{ENTER}").screen
+    assert "Select B" in desk.send(pygame.CONTROLLERBUTTONDOWN, button=pygame.CONTROLLER_BUTTON_B).screen
+    assert "Delete A" in desk.screen
+    assert "Select A" in desk.type("{UP}{UP}{ENTER}").screen
 
 
 def test_bad_keys_in_the_settings_are_reported_and_not_used(desktop):
@@ -204,11 +213,18 @@ def test_bad_keys_in_the_settings_are_reported_and_not_used(desktop):
 @pytest.mark.parametrize(("number", "name"), [("1", "CTRL+STOP"), ("2", "BREAK"), ("3", "CTRL+TAB")])
 def test_the_restart_key_is_named(desktop, number, name):
     desk = desktop().type(number + "{LEFT}{ENTER}")
-    assert f"CTRL+R is {name}" in desk.window.advice and f"{name} here is CTRL+R" in desk.type("{MENU}").screen
+    assert "CTRL+R" not in desk.window.advice and f"CTRL+R Restart ({name})" in desk.type("{HELP}  ").screen
+
+
+def test_escape_closes_the_help_and_the_scores(desktop):
+    desk = desktop().type("13" + SETUP)
+    board = desk.pixels()
+    for page in (pygame.K_F1, pygame.K_TAB):
+        assert desk.press(page).pixels() != board == desk.press(pygame.K_ESCAPE).pixels()
 
 
 def test_enter_takes_a_suggested_name_but_not_from_a_script(desktop):
-    assert [seat.name for seat in desktop().type("13 2{ENTER}1{ENTER}2").match.seats] == ["ADA", "LEO"]
+    assert [seat.name for seat in desktop().type("13 2{ENTER}1{ENTER}2{ENTER}").match.seats] == ["ADA", "LEO"]
     assert "JUGADOR 1" in Player("msx").type(" 2{ENTER}{ENTER}").screen
 
 
@@ -219,14 +235,25 @@ def test_a_game_moves_to_another_machine(desktop):
     assert (desk.stage.computer.machine, desk.match.state) == ("cpc", state)
 
 
-def test_it_asks_before_a_game_is_thrown_away(desktop):
+def test_a_new_game_keeps_the_old_one_to_be_continued_or_deleted(desktop):
     desk = desktop().type("13" + SETUP + "3")
-    state = desk.match.state
-    assert "will be lost" in desk.type(menu("new_game") + "{ENTER}").screen
-    assert desk.type("{ENTER}{MENU}").match.state == state
-    assert "will be lost" in desk.type("{RESTART} ").screen
-    assert desk.type("{ENTER}{ENTER}").match.state == state
-    assert "from 2 to 6" in desk.type(menu("new_game") + "{ENTER}{DOWN}{ENTER}").screen
+    first = desk.match.state
+    second = desk.type(menu("new_game") + "{ENTER}2EVA{ENTER}12{ENTER}5").match.state
+    listed = desk.type(menu("saved") + "{ENTER}").screen
+    assert "ANA LUIS" in listed and "EVA" not in listed
+    assert desk.click("row 0 None", "row 0 None").match.state == first
+    assert [kept.saved.state for kept in desk.match.save_file.unfinished()] == [first, second]
+    assert "can't be undone" in desk.type("{RESTART}").click("L", "row 1 None", "row 1 None").screen
+    assert "EVA" in desk.click("row 0 None").screen
+    assert "EVA" not in desk.click("row 1 None", "row 1 None", "row 1 None").screen
+    assert [kept.saved.state for kept in SaveFile(Path("save.json")).unfinished()] == [first]
+
+
+def test_a_script_of_keys_replaces_no_saved_game():
+    states = [Player("msx", save=Path("save.json"), seed=seed).type(driver.SETUP + "3").state for seed in range(12)]
+    assert {kept.saved.state for kept in SaveFile(Path("save.json")).unfinished()} == set(states)
+    player = Player("cpc", save=Path("save.json")).type("l{UP}{UP}{ENTER}{DOWN}{ENTER}{ENTER}")
+    assert player.state in states and player.game.ui.canvas.overflowed == []
 
 
 def test_a_saved_game_is_offered_first(desktop):
@@ -238,10 +265,8 @@ def test_a_saved_game_is_offered_first(desktop):
 
 
 def test_each_part_is_explained_once_and_takes_no_key():
-    player, explained = Player("msx", save=Path("save.json")).type(SETUP), []
-    plain = Player("msx").type()
-    plain.game.ui.extras = False
-    plain.type(SETUP)
+    player, explained = Player("msx", save=Path("save.json")).type(driver.SETUP), []
+    plain = Player("msx", manual=True).type(driver.SETUP)
     while player.state.phase is not Phase.OVER:
         keys = sensible_keys(player.state)
         player.stage.typeahead.extend(parse_keys(keys, Machine.MSX))
@@ -253,42 +278,71 @@ def test_each_part_is_explained_once_and_takes_no_key():
     assert len(set(explained)) == len(explained) == 4
 
 
+def test_the_toll_is_explained_before_a_move_can_reach_it():
+    player, months = Player("msx", language="en").type(driver.SETUP), []
+    while not months:
+        player.stage.typeahead.extend(parse_keys("4" if player.state.phase is Phase.MOVE else "{ENTER}", Machine.MSX))
+        while player.runner.step():
+            if "HOW IT WORKS THE TOLL" in player.screen:
+                months.append((player.state.phase, player.state.player.month))
+    assert months == [(Phase.MOVE, 8)]
+
+
 @pytest.mark.parametrize("language", languages())
-@pytest.mark.parametrize("computers", ["2", "12323"])
-def test_computers_leave_a_summary(computers, language):
-    player = Player("spectrum", language=language).type(f" {len(computers) + 1}ANA{{ENTER}}1{computers}")
-    rounds = 0
-    while (before := player.state).phase is not Phase.OVER:
-        player.type(sensible_keys(before))
-        if player.state.players[-1] != before.players[-1] and player.state.phase is Phase.MOVE:
-            rounds += 1
-            told = player.game.ui.told
-            assert all(other.name in told and str(other.year) in told for other in player.state.players[1:])
-            assert " ".join(told.split()) in player.screen
-    assert rounds > 5 and player.game.ui.canvas.overflowed == []
+def test_each_computer_leaves_a_summary_and_remarks_of_its_own_and_the_border_stays_black(language):
+    player, remarks = Player("spectrum", language=language, short=True).type(" 612323"), {}
+    player.runner.press("1")
+    while player.state.phase is not Phase.OVER:
+        player.runner.step()
+        assert player.stage.computer.border == 0
+        if player.game.ui.scene == ("race", player.state.turn):
+            last = player.state.players[player.state.turn - 1]
+            assert last.name in player.screen and f"{last.name} {last.year}" in player.screen
+            remarks.setdefault(last.name, set()).add(player.screen.rpartition(f"{last.name}: ")[2])
+    every = [remark for own in remarks.values() for remark in own]
+    assert len(remarks) == 6 and len(set(every)) == len(every) > 12
+    assert set(every) <= set(packaged(language).texts["recap.remarks"]) and player.game.ui.canvas.overflowed == []
 
 
-def test_a_computers_turn_takes_three_seconds_of_the_games_clock():
+def test_a_computers_talks_and_tunnels_take_longer_than_its_plain_turns():
     seconds = computer_turns(seed=1)
-    assert len(seconds) > 20 and 2 < sum(seconds) / len(seconds) <= 3 and max(seconds) < 3.5
+    assert len(seconds) > 20 and min(seconds) > 3 and 5 < median(seconds) < 15 < max(seconds)
 
 
-def test_a_summary_tells_the_balls_the_year_and_the_gains():
+def test_a_summary_leaves_nothing_out():
     before = Seat("RIVET", 0, 1990, counters=(1, 1, 1))
-    after = (before._replace(counters=(1, 3, 1)),)
-    happened = [events.BallDrawn(0, after, Counter.MONEY, True, False), events.Declined(0, after)]
-    told = recap.summary([recap.Turn(before, happened)], packaged("en"))
-    assert told == "RIVET draws ●, passes and stays in 1990: +2 Money."
+    after = before._replace(year=1992, counters=(1, 5, 1)), Seat("ADA", 0)
+    ball, dove = events.BallDrawn(0, after, Counter.MONEY, True, False), events.TalksEnded(0, after, 1, "peace", 0, 0)
+    happened = [ball, dove, events.TollAsked(0, after, (2, 0, 0), True, False), replace(dove, finder=1)]
+    happened += [events.TunnelStopped(0, after, "forward1", 1, 0), replace(ball, white=False), replace(ball)]
+    pages = recap.pages(recap.Turn(before, [*happened, events.Declined(0, after)]), packaged("en"))
+    assert len(pages) == 2 and " ".join(pages) == (
+        "RIVET draws 2 whites and a black, finds the dove, pays the toll, sees ADA find the dove, takes the tunnel, "
+        "passes and is now in 1992: +4 Money."
+    )
+
+
+def test_every_great_moment_has_a_drum_roll_that_a_key_skips():
+    player, rolls = Player("msx", short=True).type(driver.SETUP), set()
+    while player.state.phase is not Phase.OVER:
+        player.stage.typeahead.extend(parse_keys(sensible_keys(player.state), Machine.MSX))
+        while player.runner.step():
+            if player.stage.sounds and player.stage.sounds.pop() == player.stage.assets.tunes["drum"]:
+                rolls.add(player.game.ui.canvas.palette)
+                player.runner.press("x")
+                assert player.stage.sounds[-1] != player.stage.assets.tunes["drum"]
+    assert rolls == {"board", "toll", "talks", "chests"}
 
 
 def test_the_ending_ranks_everyone_and_keeps_a_record():
-    player = Player("cpc", language="en", save=Path("save.json")).type(SETUP)
+    player = Player("cpc", language="en", save=Path("save.json")).type(driver.SETUP)
     for games in (1, 2):
         player.play_out(player.type)
+        assert player.game.match.rounds[0] == (0, 0) and max(player.game.match.rounds[-1]) == 13 * 12
         first, second = player.game.match.ranking
         assert f"{first.player.name} wins the game" in player.screen
         assert f"{first.player.name} 2000" in player.type("{TABLE}").screen
-        story = player.type("x{RIGHT}{RIGHT}").screen
+        story = player.type("x{RIGHT}{RIGHT}{RIGHT}").screen
         assert f"Balls drawn {second.figures.draws} " in story and f"Points given {second.given} " in story
         assert [tally.games for tally in SaveFile(Path("save.json")).wins.tallies()] == [games] * 2
         assert "WON PLAYED" in player.type("{RIGHT}").screen
@@ -300,7 +354,7 @@ def test_the_ending_ranks_everyone_and_keeps_a_record():
 def test_no_wandering_through_the_menu_overflows_or_fails(machine, language, monkeypatch):
     canvases, made = [], canvas.Canvas.__init__
     monkeypatch.setattr(canvas.Canvas, "__init__", lambda self, *parts: (made(self, *parts), canvases.append(self))[0])
-    player, rng = Player(machine, language=language).type(SETUP), Random(2)
+    player, rng = Player(machine, language=language).type(driver.SETUP), Random(2)
     player.stage.controls = HostControls(player.stage, Bindings())
     for _ in range(600):
         player.type(rng.choice(["{DOWN}", "{DOWN}", "{UP}", "{ENTER}", "{ENTER}", "{MENU}", "{RIGHT}", "{HELP}", "2"]))

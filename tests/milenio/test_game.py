@@ -71,7 +71,7 @@ def test_a_key_skips_an_animation_and_chooses_nothing():
     assert player.runner.wait.for_key and player.state == before
 
 
-@pytest.mark.parametrize(("overlay", "heading"), [("{HELP} x", "AYUDA 1/2"), ("{TABLE}x", "NOMBRE AÑO")])
+@pytest.mark.parametrize(("overlay", "heading"), [("{HELP} x", "AYUDA 1/2"), ("{TABLE}x", "CÓMO VAMOS")])
 def test_help_and_scores_leave_everything_as_it_was(overlay, heading):
     player = started("cpc")
     before = bytes(player.stage.computer.memory), player.state
@@ -244,5 +244,10 @@ def test_a_tunes_voices_are_of_one_length():
 def test_the_title_plays_its_tune_and_a_key_clicks():
     player = Player("msx").type()
     assert player.stage.sounds[-1] == player.stage.assets.tunes["title"]
+    tune, starts = player.stage.sounds.pop(), []
+    for tick in range(1, 2000):
+        player.runner.tick()
+        starts += [tick] * (bool(player.stage.sounds) and player.stage.sounds.pop() == tune)
+    assert len(starts) == 3 and 0 < starts[0] - tune.ticks * len(tune.voices[0]) < 100, "again, after a breath"
     player.runner.press(Key.ENTER)
     assert player.stage.sounds[-1] == player.stage.assets.tunes["click"]

@@ -1,5 +1,6 @@
 """Each year's scenery and headlines, and the careers."""
 
+from functools import partial
 from itertools import product
 
 import pytest
@@ -11,7 +12,8 @@ from milenio.assets.sources import packaged
 from milenio.machines.table import new_computer
 from milenio.rules.engine import new_game
 from milenio.rules.values import FIRST_YEAR, LAST_YEAR, MAX_STAR, PROFESSIONS
-from milenio.scenes import board, year
+from milenio.scenes import board, scenery, year
+from milenio.scenes.canvas import wrap
 from milenio.scenes.ui import Ui
 from milenio.storage.settings import Settings
 
@@ -23,6 +25,7 @@ def shown(machine, scene, language="es", seat=0, **player):
     state = new_game([("AMPARO", 0), ("BEA", 1), ("CRUZ", 2)], 1)
     state = state._replace(players=tuple(each._replace(**player) for each in state.players))
     ui = Ui(computer := new_computer(machine), packaged(language), [], Settings())
+    ui.paint_skyline = partial(scenery.band, ui)
     if scene is board.show:
         board.show(ui, state.players, seat)
     else:
@@ -34,7 +37,7 @@ def shown(machine, scene, language="es", seat=0, **player):
 
 @pytest.mark.parametrize("machine", Machine)
 def test_every_year_has_its_own_scenery(machine):
-    for scene, lines in ((year.front_page, slice(32, 128)), (board.show, slice(32, 56))):
+    for scene, lines in ((partial(year.front_page, edition=0), slice(32, 128)), (board.show, slice(32, 56))):
         assert len({shown(machine, scene, year=when).pixels[lines].tobytes() for when in YEARS}) == len(YEARS)
 
 
@@ -48,11 +51,14 @@ def test_the_board_shows_the_profession_growing_with_the_star(machine):
 @pytest.mark.parametrize("language", languages())
 def test_every_headline_and_every_rank_is_its_own_and_fits(language):
     assets = packaged(language)
-    assert len({journey.headline(assets, when, seat) for when in YEARS for seat in range(3)}) == 3 * len(YEARS)
+    games = 4, journey.next_edition(4)
+    read = {journey.headline(assets, *which) for which in product(YEARS, range(3), games)}
+    assert len(read) == 3 * 2 * len(YEARS), "three players read nothing twice in a game and its rematch"
     assert len(set(assets.texts["journey.ranks"])) == 4 * PROFESSIONS
     texts = (text for name, listed in assets.texts.items() if name.startswith("journey.") for text in listed)
     assert set("".join(texts)) - set("{}") <= set(assets.font)
-    for when, seat in product(YEARS, range(3)):
-        shown("spectrum", year.front_page, language, seat, year=when)
+    for when, edition in product(YEARS, range(journey.HEADLINES)):
+        shown("spectrum", partial(year.front_page, edition=edition), language, year=when)
+        assert len(wrap(journey.headline(assets, when, 0, edition), 38)) <= 2, "on the CPC"
     for job in range(PROFESSIONS):
         shown("spectrum", year.promotion, language, profession=job, star=MAX_STAR)

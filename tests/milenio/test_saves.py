@@ -33,7 +33,8 @@ def test_a_save_of_format_1_loses_nothing_and_is_marked_as_lacking_figures():
     saved = saves.decode(content)
     assert not saved.figures_whole and set(saved.figures) == {Figures()}
     game = json.loads(saves.encode(saved))["game"]
-    del game["figures_whole"], game["explained"]
+    for added in ("figures_whole", "explained", "short", "head_starts", "edition", "rounds"):
+        del game[added]
     for player in game["players"]:
         del player["figures"]
     assert game == json.loads(content)["game"]
@@ -60,14 +61,14 @@ def test_a_choice_is_saved_before_its_animation():
     assert SaveFile(SAVE).load().state.player.month == 4
 
 
-def test_restart_keeps_the_save_until_a_new_game_has_begun():
+def test_a_new_game_is_saved_beside_the_old_one():
     player = Player("msx", save=SAVE).type(SETUP + "3")
     before = SAVE.read_bytes()
     assert "CONTINUAR" in player.type("{RESTART}").screen
     player.type(" 2EVA{ENTER}1PIO{ENTER}")
     assert SAVE.read_bytes() == before
     player.type("2")
-    assert SaveFile(SAVE).load().state.player.name == "EVA"
+    assert SaveFile(SAVE).load().state.player.name == "EVA" and SAVE.read_bytes() == before
 
 
 @pytest.mark.parametrize(
@@ -77,7 +78,7 @@ def test_restart_keeps_the_save_until_a_new_game_has_begun():
         lambda s: b"",
         lambda s: b"[1]",
         lambda s: s.replace(b"1987", b"1999"),
-        lambda s: s.replace(b'"format": 2', b'"format": 9'),
+        lambda s: s.replace(b'"format": 3', b'"format": 9'),
     ],
 )
 def test_a_damaged_save_is_set_aside_with_a_message(spoil):

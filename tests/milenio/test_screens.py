@@ -19,7 +19,7 @@ from milenio.rules import events
 from milenio.rules.choices import Exit, Stop
 from milenio.rules.engine import new_game, step
 from milenio.rules.state import Counter, Phase
-from milenio.scenes import board, chests, tunnel
+from milenio.scenes import board, chests, tunnel, ui
 from milenio.scenes.canvas import Canvas
 from tests.milenio.driver import SETUP, Player
 from tests.tools import ROOT
@@ -45,13 +45,16 @@ def faults_of(canvas):
     luma, border = np.array(picture.palette) @ [0.3, 0.59, 0.11], picture.pixels[0, 0]
     left, top = (canvas.computer.width - 8 * canvas.columns) // 2, (HEIGHT - 8 * ROWS) // 2
     for (x, y), tile in canvas.cells.items():
-        if not getattr(tile, "narrow", None) or not any(tile.pixels):
+        if tile.letter is None or not any(tile.pixels):
             continue
         cell = picture.pixels[top + 8 * y :, left + 8 * x :][:8, :8]
         if {tile.ink, tile.paper} in _CLASHING:
             yield f"red and yellow at {x},{y}"
         if np.ptp(luma[cell]) < _LEAST_CONTRAST and sum(map(bool, tile.pixels)) > 2:
             yield f"{tile.ink} on {tile.paper} is too faint at {x},{y}"
+        is_coarse = canvas.computer.machine is Machine.CPC and not canvas.computer.rows[y].mode
+        if is_coarse and any((line ^ line >> 1) & 0x55 for line in tile.pixels):
+            yield f"mode 0 squashes the letter at {x},{y}"
         sides = (
             (y == 0, cell[0]),
             (y == ROWS - 1, cell[-1]),
@@ -84,7 +87,7 @@ def play_through(player):
     rng = Random(1)
     player.type("{HELP}  {TABLE} ")
     player.play_out(lambda keys: player.type(keys if rng.random() < 0.8 else rng.choice("123456")))
-    player.type(" {RIGHT}{RIGHT}{LEFT}")
+    player.type(" {RIGHT}{RIGHT}{LEFT}{LEFT}{LEFT}")
 
 
 @pytest.mark.parametrize(("machine", "language"), [("msx", "es"), ("spectrum", "en"), ("cpc", "es")])
@@ -98,7 +101,7 @@ def test_the_faults_are_seen_when_they_are_there():
     canvas = Canvas(new_computer(Machine.MSX), sources.packaged("es"))
     letter = canvas.assets.font["A"]
     canvas.set_palette("title")
-    canvas.put({(5, y): Tile(letter, *pair, narrow=letter) for y, pair in ((3, "ry"), (4, "pp"), (23, "wb"))})
+    canvas.put({(5, y): Tile(letter, *pair, letter="A") for y, pair in ((3, "ry"), (4, "pp"), (23, "wb"))})
     canvas.flush()
     assert list(faults_of(canvas)) == [
         "red and yellow at 5,3",
@@ -115,24 +118,27 @@ def test_no_layout_has_red_and_yellow_text_or_leaves_the_grid(machine):
             assert item.kind != "text" or {item.ink, item.paper} not in _CLASHING, name
             assert item.kind != "sprite" or machine is Machine.MSX, name
             if name in sources.layouts() and item.kind in ("text", "fill", "box"):
-                right = at[0] + (across - 1) * step_[0] + item.x + item.width * (1 + ("double" in item.flags))
+                right = (
+                    at[0] + (across - 1) * step_[0] + item.x + item.width * (1 + bool(item.flags & {"wide", "double"}))
+                )
                 assert at[0] + item.x >= 0 and right <= canvas.columns, name
 
 
-@pytest.mark.parametrize("font", [sources.font("game"), sources.narrow_font()], ids=["game", "narrow"])
-def test_accented_capitals_are_whole_capitals_and_lines_stand_apart(font):
+def test_accented_capitals_are_whole_capitals_and_lines_stand_apart():
+    font = sources.font("game")
     for accented, plain in zip("ÁÉÍÓÚÜÑ", "AEIOUUN", strict=True):
-        assert font[accented][1:] == font[plain][1:] and font[accented][0] and not font[accented][1]
-    assert {letter for letter, pixels in font.items() if pixels[0]} <= set("ÁÉÍÓÚÜÑáéíóúüñ")
+        assert font[accented][2:] == font[plain][2:] and font[accented][0]
+    assert all(font[letter][0] > 0 < font[letter][1] > font[letter][0] for letter in "ÁÉÍÓÚ"), "they slant"
+    assert {letter for letter, pixels in font.items() if pixels[0]} == set("ÁÉÍÓÚÜÑ")
 
 
 @pytest.mark.parametrize("machine", Machine)
 def test_six_of_one_profession_each_have_a_pawn_a_border_and_a_place_in_the_race(machine):
     player = Player(machine).type(SIX)
     canvas, pawns, borders = player.game.ui.canvas, set(), set()
-    assert "ABCDEÑ·············2000" in player.screen
-    bar = [tile for (_, y), tile in sorted(canvas.cells.items()) if y == 0]
-    assert [{tile.ink, tile.paper} for tile in bar[-23:-17]] == [{role, "k"} for role in SEAT_ROLES]
+    bar = [tile for (_, y), tile in sorted(canvas.cells.items()) if y == 0 and tile.letter is None]
+    assert [tile.ink for tile in bar if sum(map(bool, tile.pixels)) > 1] == list(SEAT_ROLES)
+    assert all(f"{letter * 6} 1987" in player.type("{TABLE}").screen + player.type(" ").screen for letter in "ABCDEÑ")
     for _ in range(6):
         spots = sorted(canvas.draw("start_pawn"))
         pawns.add(tuple(canvas.cells[spot].pixels for spot in spots))
@@ -149,7 +155,7 @@ def test_a_key_that_hurries_a_turn_does_not_hide_the_next_player():
         player.type("1" if player.state.phase is Phase.MOVE else "{ENTER}")
     player.runner.press("2")
     player.runner.press("x")
-    assert (player.game.ui.scene, player.runner.wait.ticks) == (("handover", 1), board.HANDOVER)
+    assert (player.game.ui.scene, player.runner.wait.ticks) == (("race", 1), ui.REVEAL)
 
 
 @pytest.mark.parametrize("machine", Machine)
@@ -180,22 +186,13 @@ def test_the_tunnels_signs_say_what_the_rules_then_do(year, star):
         assert said == (f"{stopped.years:+}" if stopped.years else "★" * stopped.stars)
 
 
-@pytest.mark.parametrize(
-    ("held", "star", "shown"),
-    [
-        ((5, 5, 5), 4, "12,5% 5,0%"),
-        ((1, 1, 1), 1, "0,1% 0,1%"),
-        ((10, 10, 10), 10, "100,0% 100,0%"),
-        ((9, 0, 9), 9, "0,0% 0,0%"),
-    ],
-)
-def test_the_chests_show_the_chance_that_they_give(held, star, shown):
+def test_the_chests_show_what_the_gift_does():
     player = Player("cpc").type(SETUP)
-    seated = player.state.player._replace(chests=held, star=star, counters=(0, 0, 0))
+    seated = player.state.player._replace(chests=(0, 9, 4), counters=(5, 7, 1))
     asking = chests.ask_gift(player.game.ui, player.state._replace(players=(seated, seated)), None)
     while not next(asking).for_key:
         pass
-    assert " ".join(word for word in player.screen.split() if "%" in word) == shown
+    assert "0 → 3 9 → 10 4 → 4 guardas 2 guardas 6 guardas 1" in player.screen
 
 
 def test_the_cpc_has_forty_columns_and_two_modes():
@@ -241,11 +238,12 @@ def test_sprites_are_drawn_as_the_video_chip_does():
 
 
 @pytest.mark.parametrize("name", RELEASES)
-def test_a_version_1_release_plays_to_the_end_with_every_screen_readable(name, faults, monkeypatch):
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_older_release_plays_to_the_end_with_every_screen_readable(version, name, faults, monkeypatch):
     start_with(monkeypatch, year=1998, counters=(4, 4, 4), chests=(6, 6, 6), star=6)
-    image = loaders.read(ROOT / "tests" / "fixtures" / "format-1" / "releases.zip" / RELEASES[name].file_name)
+    image = loaders.read(ROOT / "tests" / "fixtures" / f"format-{version}" / "releases.zip" / RELEASES[name].file_name)
     player = Player(image, auto=True).type().type(" 2WWWWWW{ENTER}6ÑÑÑÑÑÑ{ENTER}6")
-    assert player.game.ui.assets.text("talks_found").startswith("Quien halle"), "the tape's own words"
+    assert player.game.ui.assets.text("ask_stop").endswith("¡para la flecha!"), "the tape's own words"
     play_through(player)
     assert faults == set()
 

@@ -66,7 +66,7 @@ def test_it_says_when_saving_fails_in_the_middle_of_a_game(cli, monkeypatch):
 
     monkeypatch.setattr("builtins.input", answer)
     outcome = cli("play", "--text", "--seed", 1, "--lang", "en", status=1)
-    assert outcome.out.count("The game cannot be saved") == 2 and "The game is saved" not in outcome.out
+    assert outcome.out.count("Can't save the game") == 2 and "The game is saved" not in outcome.out
     assert "home: cannot make the folder" in outcome.err
 
 
@@ -91,3 +91,17 @@ def test_at_the_chests_the_year_has_ended_and_their_use_is_told(cli, monkeypatch
     monkeypatch.setattr("builtins.input", answer)
     cli("play", "--text", "--seed", 2, "--lang", "en")
     assert "ANA: the end of 19" in told[-1] and "white ball from all three chests" in told[-1]
+
+
+def test_saved_games_are_listed_to_be_continued_or_deleted_and_a_person_is_offered_the_house_rules(cli, monkeypatch):
+    def play(*typed):
+        answers = iter(typed)
+        monkeypatch.setattr("builtins.input", lambda: next(answers, "end"))
+        return cli("play", "--text", "--seed", 1, "--lang", "en").out
+
+    play("2", "ana", "1", "luis", "2")
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    assert "Nobody is called BOB" in play("", "2", "eva", "1", "pio", "2", "short", "bob", "eva")
+    assert "EVA 1998, PIO 1997" in (told := play("c 2")) and "It is ANA's turn" in told
+    assert "Saved game 2" not in play("d 2", "c").rpartition("Saved game 1")[2]
+    assert len(list(Path("home").glob("save*.json"))) == 1

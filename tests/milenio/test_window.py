@@ -104,18 +104,23 @@ def test_pad_digits_gamepads_and_held_keys():
     assert [seat.name for seat in player.state.players] == ["C", "TUERCA"]
 
 
-@pytest.mark.parametrize(("size", "scale"), [((1000, 800), 3), ((700, 2000), 2), ((200, 100), 1)])
-def test_scaling_is_by_whole_pixels(size, scale):
+@pytest.mark.parametrize(
+    ("size", "scale"), [((816, 900), 3), ((1270, 700), 3.125), ((700, 2000), 2.5), ((200, 100), 0.375)]
+)
+def test_the_game_fills_any_window_with_each_pixel_in_its_exact_place(size, scale):
     player = Player("spectrum").in_window()
-    surface = pygame.display.set_mode(size)
+    surface, display = pygame.display.set_mode(size), player.window.display
     player.post("{SPEED}")
-    assert player.window.display.scale == scale and player.window.advice == "Ritmo rápido"
+    assert display.scale == scale and player.window.advice == "Ritmo rápido"
+    shown = 34 * int(8 * scale), 26 * int(8 * scale)
+    area = surface.subsurface(display.corner + pygame.Vector2(24, 16) * scale, shown)
+    picture = player.stage.computer.picture().to_pillow().crop((24, 16, 296, 224))
+    expected = np.asarray(picture.resize((8 * shown[0], 8 * shown[1]), 0).reduce(8), int)
+    drawn = pygame.surfarray.array3d(area).swapaxes(0, 1)
+    assert abs(drawn - expected).max() <= (0 if scale == 3 else 40) and abs(drawn - expected).mean() < 1
     if scale > 1:
-        area = surface.subsurface((*player.window.display.corner, 320 * scale, 240 * scale))
-        expected = np.asarray(player.stage.computer.picture().to_pillow()).repeat(scale, 0).repeat(scale, 1)
-        assert pygame.image.tobytes(area, "RGB") == expected.tobytes()
         player.post("{SCAN_LINES}")
-        assert 0 < sum(pygame.image.tobytes(area, "RGB")) < expected.sum()
+        assert 0 < pygame.surfarray.array3d(area).sum() < drawn.sum()
 
 
 def test_ticks_follow_the_clock_and_not_the_frames(monkeypatch):
@@ -226,7 +231,7 @@ def test_a_whole_game_in_the_real_window_on_a_spanish_keyboard(desktop):
 
     tool("setxkbmap", "es")
     save = SaveFile(Path("home/save.json"))
-    with subprocess.Popen([*MILENIO, "play", "cpc", "--seed", "3"], stderr=subprocess.PIPE) as game:
+    with subprocess.Popen([*MILENIO, "play", "cpc", "--seed", "3", "--short"], stderr=subprocess.PIPE) as game:
         try:
             until(lambda: len(ImageGrab.grab(xdisplay=os.environ["DISPLAY"]).getcolors()) > 3)
             tool(
@@ -249,6 +254,7 @@ def test_a_whole_game_in_the_real_window_on_a_spanish_keyboard(desktop):
                 "Return",
                 "1",
                 "2",
+                "Return",
             )
             state = until(save.load).state
             assert state.player.name == "ÑÚ"

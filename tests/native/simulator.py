@@ -1,12 +1,14 @@
 """The real binaries on a Z80 simulator, with each machine's documented entry points modelled in Python."""
 
 import json
+from copy import copy
 
 import pytest
 
 from loaders import CpcScreen, MsxScreen
 from milenio import native
 from milenio.assets.sources import packaged
+from milenio.machines import cpc
 from milenio.machines.table import new_computer
 from milenio.release import RELEASES
 from milenio.release.build import release_files
@@ -207,7 +209,14 @@ class Cpc(Simulator):
 
     def picture(self):
         self.computer.memory[:] = self.memory[0xC000:0x10000]
-        self.computer.coarse_rows = self.peek("coarse_rows") or None
+        inks = {hardware: ink for ink, hardware in cpc.HARDWARE_COLOURS.items()}
+        if ink := inks.get(self.peek("scene_ink")):
+            assert self.computer.inks[3] == ink, "the firmware would set another ink now and then"
+            coarse = range(self.peek("coarse_rows"))
+            self.computer.rows = cpc.rows_of(coarse, ink)
+            shown = copy(self.computer)
+            shown.inks = [*shown.inks[:3], cpc.NAVY, *shown.inks[4:]]
+            return shown.picture()
         return self.computer.picture()
 
 

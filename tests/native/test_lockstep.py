@@ -59,8 +59,10 @@ class Pair:
             return state._replace(players=tuple(player._replace(**start) for player in state.players))
 
         monkeypatch.setattr(match, "new_game", begin)
-        self.python, self.z80 = Player(machine, language=language, seed=seed).type(), SIMULATORS[machine](language)
-        self.python.game.ui.extras = False
+        self.python, self.z80 = (
+            Player(machine, language=language, seed=seed, manual=True).type(),
+            SIMULATORS[machine](language),
+        )
         z80 = self.z80.start(self.z80.files[2])
         z80.run_to("machine_key")
         self.same_picture()

@@ -8,13 +8,12 @@
 
 static u8 shown_year;
 
-/* Whose turn it is, in their colour, and everyone's initial on the way to 2000. */
-static void draw_bar(void)
+void draw_bar(void)
 {
     static u8 year;
     about_me();
     border_seat = turn + 1;
-    machine_palette(PALETTE_BOARD);
+    machine_palette(scene & 7);
     draw(L_BAR);
     place = MAX_PLAYERS - player_count;
     for (year = 0; year != YEARS; year++, place++) {
@@ -26,13 +25,6 @@ static void draw_bar(void)
             }
         draw_here(L_RACE_STEP);
     }
-#ifdef ON_CPC
-    for (place = 0, other = players; place != player_count; place++, other++) {
-        about(other);
-        set_number(other->year + FIRST_YEAR % 100);
-        draw_here(L_ROSTER);
-    }
-#endif
     about_me();
 }
 
@@ -79,7 +71,7 @@ static void draw_month(u8 month, u8 here)
 static void board(void)
 {
     if (scene == PALETTE_BOARD && shown_year == me->year)
-        goto run;
+        goto done;
     if (scene == PALETTE_BOARD && shown_year == HANDED_OVER) {
         draw(L_CALENDAR);
         draw_frame(L_FACE, FACE_CALM);
@@ -94,8 +86,7 @@ static void board(void)
     for (seat = 0; seat <= MONTHS; seat++)
         draw_month(seat, seat == me->month);
     draw_counters();
-run:
-    draw_frame(L_RUN, last_ball);
+done:
     about_me();
 }
 
@@ -199,12 +190,25 @@ void on_ball(u8 ball)
 
 void on_run(u8 ball, u8 counted)
 {
-    seat = ball - BLACK_BALL;
+    static u8 is_white;
+    is_white = ball - BLACK_BALL;
+    if (counted) {
+        draw(L_STAR_CARD);
+        draw_frame(L_FACE, FACE_LOOKING);
+        sound(S_DRUM);
+        for (seat = 0; seat != DRUM_BEATS; seat++) {
+            draw_frame(L_BIG_STAR, seat & 1 ? SYMBOL_NOTHING : SYMBOL_STAR);
+            pause(MOMENT);
+        }
+        draw(is_white ? L_STAR_WON : L_STAR_LOST);
+        draw_frame(L_FACE, is_white ? FACE_HAPPY : FACE_SAD);
+    }
+    seat = is_white;
     v_word = text(T_FEAT + me->profession);
     tell(seat ? (counted ? T_STAR_WON : T_STAR_FULL) : counted ? T_STAR_LOST : T_STAR_NONE);
     draw_frame(L_NO_ODDS, SYMBOL_STAR);
     draw_frame(L_OTHER_ARM, seat);
     draw_counters();
     sound(seat ? S_STAR : S_LOSS);
-    pause(READING / 2);
+    pause(READING);
 }

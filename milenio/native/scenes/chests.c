@@ -19,32 +19,13 @@ static void lids(u8 lid)
 static void chests(u8 words)
 {
     open(PALETTE_CHESTS);
+    draw_bar();
     draw_heading(words);
     for (place = 0; place != 3; place++) {
         draw_here(L_CHEST);
         draw_frame_here(L_LID, LID_SHUT);
         chest_balls(0);
     }
-}
-
-static void chance(u16 in_thousand)
-{
-    v_number = in_thousand / 10;
-    v_second = in_thousand % 10;
-    draw_here(L_CHANCE);
-}
-
-/* The chance of three white balls once the gift is made, and of the Star's too. No chance is rounded to none. */
-static void chances(void)
-{
-    static u16 ways;
-    for (ways = 1, place = 0; place != 3; place++)
-        ways *= (u8)(me->chests[place] + three[place]);
-    place = 0;
-    chance(ways);
-    ways *= me->star;
-    place = 1;
-    chance(ways < BALLS ? ways != 0 : ways / BALLS);
 }
 
 void ask_gift(void)
@@ -65,12 +46,13 @@ void ask_gift(void)
     for (seat = 0;;) {
         for (place = 0; place != 3; place++) {
             chest_balls(three[place]);
-            v_number = me->counters[place] - v_second;
-            draw_frame_here(L_GIFT, place + 1);
-            if (place == seat)
-                draw_here(L_GIFT_ON);
+            v_second += v_number;
+            draw_here(L_GIFT);
+            v_number = me->counters[place] - three[place];
+            draw_here(L_GIFT_LEFT);
+            set_number(place + 1);
+            draw_here(place == seat ? L_GIFT_KEY_ON : L_GIFT_KEY);
         }
-        chances();
         if ((pressed = key()) == KEY_ENTER)
             return;
         pressed -= '1';
@@ -101,14 +83,16 @@ void on_donated(void)
 
 static void suspense(u8 layout, u8 ball)
 {
-    for (seat = 0; seat != SHUFFLES; seat++) {
+    draw_frame(L_DRAWS_FACE, FACE_LOOKING);
+    sound(S_DRUM);
+    for (seat = 0; seat != DRUM_BEATS; seat++) {
         draw_frame_here(layout, seat & 1 ? BALL_POINTED_AT : BALL_TAKEN);
-        sound(S_CLICK);
-        pause(BLINK + (seat >> 1));
+        pause(MOMENT);
     }
     draw_frame_here(layout, ball - BLACK_BALL);
+    draw_frame(L_DRAWS_FACE, ball == WHITE_BALL ? FACE_HAPPY : FACE_SAD);
     sound(ball == WHITE_BALL ? S_WHITE : S_BLACK);
-    pause(GLANCE);
+    pause(REVEAL);
 }
 
 void on_final(u8 star_ball)
@@ -117,7 +101,7 @@ void on_final(u8 star_ball)
     set_number(me->star);
     draw_frame(L_STAR_DRAW, SYMBOL_STAR);
     tell(T_FINAL);
-    pause(GLANCE);
+    pause(READING);
     for (place = 0; place != 3; place++) {
         draw_frame_here(L_LID, LID_OPEN);
         suspense(L_DRAWN_BALL, three[place]);

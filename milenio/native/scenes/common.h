@@ -35,6 +35,8 @@ void robot_at_rest(void);
 
 /* ---- board.c */
 
+/* Whose turn it is, in their colour, and a marker for everyone on the way to 2000. */
+void draw_bar(void);
 void draw_counters(void);
 
 #endif

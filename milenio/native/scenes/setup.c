@@ -4,7 +4,7 @@
 
 static void desk(u8 face)
 {
-    open(PALETTE_BOARD + ANOTHER);
+    open(PALETTE_PAGE);
     draw(L_SETUP);
     place = 0;
     draw_robot(face, 5);
@@ -91,7 +91,7 @@ void set_up(void)
     for (seat = 0, other = players; seat != player_count; seat++, other++) {
         if ((kinds[seat] = ask_name()))
             continue;
-        open(PALETTE_BOARD + ANOTHER);
+        open(PALETTE_PAGE);
         for (place = 0; place != PROFESSIONS; place++) {
             set_number(place + 1);
             draw_here(L_PROFESSION);

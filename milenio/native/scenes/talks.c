@@ -8,7 +8,7 @@ static void table_row(void)
 {
     about(other);
     v_number = FIRST_YEAR + other->year;
-    v_word = text(T_MONTH + (other->month ? other->month - 1 : MONTHS));
+    v_word = text(T_MONTHS + (other->month ? other->month - 1 : MONTHS));
     draw_here(L_TABLE_ROW);
     for (seat = 0; seat != 3; seat++) {
         show_points(other->counters[seat]);
@@ -25,7 +25,8 @@ static void table_row(void)
 u8 ask_talks(void)
 {
     pause(MOMENT);
-    open(PALETTE_TALKS + ANOTHER);
+    open(PALETTE_PAGE);
+    draw_bar();
     draw_heading(T_TALKS);
     draw(L_TABLE);
     for (place = 0, other = players; place != MAX_PLAYERS; place++, other++)
@@ -63,11 +64,13 @@ u8 ask_hat(Player *lifter)
     static u8 first;
     if (scene != PALETTE_TALKS) {
         open(PALETTE_TALKS);
+        draw_bar();
         draw_frame(L_TALKS, mode);
         tell(T_HATS + mode);
         for (place = 0; place != HATS; place++)
             draw_here(L_HAT);
     }
+    draw_frame(L_TALKS_FACE, FACE_CALM);
     about_me();
     draw(L_TALKER);
     about(rival);
@@ -92,11 +95,15 @@ void on_hat(u8 hat, u8 found)
 {
     place = hat;
     no_prompt();
-    draw_here(L_HAT_RISING);
-    pause(2 * BLINK);
+    draw_frame(L_TALKS_FACE, FACE_LOOKING);
+    sound(S_DRUM);
+    for (seat = 0; seat != DRUM_BEATS; seat++) {
+        draw_here(seat & 1 ? L_HAT_RISING : L_HAT);
+        pause(MOMENT);
+    }
+    draw_frame(L_TALKS_FACE, !found ? FACE_BLINKING : mode == MODE_WAR ? FACE_SAD : FACE_HAPPY);
     draw_frame_here(L_HAT_LIFTED, found ? mode : EMPTY_HAT);
     tell(found ? T_HAT_FOUND + mode : T_HAT_EMPTY);
     sound(!found ? S_STEP : mode == MODE_WAR ? S_MISSILE : S_STAR);
-    if (found)
-        pause(READING);
+    pause(found ? READING : GLANCE);
 }

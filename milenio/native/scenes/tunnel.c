@@ -30,6 +30,7 @@ u8 ask_stop(void)
 {
     static u8 tick;
     open(PALETTE_TUNNEL);
+    draw_bar();
     for (ring = ring_round = 0; !ring_round;)
         next_ring();
     about_me();

@@ -5,8 +5,7 @@ from numpy.typing import NDArray
 
 from loaders import CpcScreen, File
 from milenio import native
-from milenio.assets import sources
-from milenio.machines.cpc import INKS, SPLIT_ROW, TOP
+from milenio.machines.cpc import HARDWARE_COLOURS, INKS, NAVY, SPLIT_ROW, TOP
 from milenio.release.layout import SIGNATURE, Payload, Recipe
 
 GAME, BUFFER, VARIABLES, LOADER, STACK = 0x2000, 0x9800, 0x9C00, 0xA000, 0xA600
@@ -46,7 +45,7 @@ RECIPE = Recipe(
         "TITLE_ROW": TITLE_ROW,
         "INKS": INKS,
         "SPLIT_ROW": SPLIT_ROW,
-        "NARROW_FONT": b"".join(sources.narrow_font().values()),
+        "PANEL_INK": HARDWARE_COLOURS[NAVY],
         "GRID_TOP": TOP,
     },
     baud=2000,

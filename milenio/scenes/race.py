@@ -1,0 +1,98 @@
+"""The race from 1987 to 2000: the road between turns and over the scores, and the chart of a whole game."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from milenio.assets.model import COLUMNS, ROLES, SEAT_ROLES
+from milenio.rules.state import State
+from milenio.rules.values import FIRST_YEAR, MONTHS
+from milenio.scenes import board, scenery
+from milenio.scenes.ui import BLINK, GLANCE, READING, REVEAL, Ui
+from milenio.script import Script
+from milenio.standings import FINISH, distances, year_reached
+
+_START, _LENGTH, _LABEL = 1, 26, 11
+"""In cells: where the road starts, its length, and the room for a name and a year."""
+_LANE_ROWS = 13
+"""That the lanes share."""
+_TOP, _TOP_OVER_SCORES = 4, 2
+"""The row of the years, with the lanes below it."""
+_SUMMARY_TICKS = READING + GLANCE
+"""Time to read three lines."""
+
+
+def _column(months: int) -> int:
+    """Return where a pawn stands. The winner's is past the finishing line."""
+    return _START + months * _LENGTH // FINISH + 2 * (months == FINISH)
+
+
+def _lane(ui: Ui, state: State, seat: int, top: int, column: int) -> None:
+    player, row = state.players[seat], top + 1 + seat * min(_LANE_ROWS // len(state.players), 4)
+    ui.draw("lane", row)
+    for behind in range(_START, column):
+        ui.draw("lane_behind", row * COLUMNS + behind, frame=1, owner=seat)
+    layout, left = ("lane_label", column + 3) if column <= _LABEL + 1 else ("lane_label_right", column - _LABEL - 1)
+    ui.draw(layout, row * COLUMNS + left, text=f"{player.name} {year_reached(state, seat)}", owner=seat)
+    ui.draw("lane_pawn", row * COLUMNS + column, frame=player.profession, owner=seat)
+
+
+def _road(ui: Ui, state: State, top: int, places: Sequence[int]) -> None:
+    ui.draw("road_marks", top)
+    for seat, months in enumerate(places):
+        _lane(ui, state, seat, top, _column(months))
+
+
+def between_turns(ui: Ui, state: State, places: Sequence[int], pages: Sequence[str], remark: str) -> Script[None]:
+    """Walk the pawns from `places` to where they are, and say who plays next. `pages` sum up a computer's turn."""
+    yield from ui.pause(GLANCE // 2)
+    ui.sound("turn")
+    ui.open(("race", state.turn), "race")
+    ui.canvas.seat = state.turn
+    ui.draw("help", text=ui.text("desktop.race"))
+    ui.draw("next_up", name=state.player.name)
+    ui.prompt(remark)
+    ui.tell(pages[0] if pages else None)
+    _road(ui, state, _TOP, places)
+    ui.skipping = False  # A key that hurried the last turn must not hide whose this is.
+    for seat, (old, new) in enumerate(zip(map(_column, places), map(_column, distances(state)), strict=True)):
+        for column in range(old + 1, new + 1) if new > old else range(old - 1, new - 1, -1):
+            yield from ui.pause(2 * BLINK)
+            _lane(ui, state, seat, _TOP, column)
+    for page in pages:
+        ui.tell(page)
+        yield from ui.pause(_SUMMARY_TICKS)
+    if not pages:
+        yield from ui.pause(REVEAL)
+
+
+def scores(ui: Ui, state: State) -> Script[None]:
+    """Show the road, and under it everyone's points, Stars and chests."""
+    ui.canvas.set_palette("race")
+    ui.draw("clear")
+    ui.draw("help", text=ui.text("desktop.standings"))
+    _road(ui, state, _TOP_OVER_SCORES, distances(state))
+    ui.draw("scores_heading")
+    for seat, player in enumerate(state.players):
+        points = "".join(f"{min(points, board.MOST_SHOWN):3} " for points in (*player.counters, player.star))
+        chests = "·".join(map(str, player.chests))
+        ui.draw("scores_row", seat, name=player.name, text=f"{points}{chests:>8}", owner=seat)
+    ui.draw("keys", text=ui.text("desktop.any_key"))
+    yield from ui.any_key()
+
+
+def chart(ui: Ui, state: State, rounds: Sequence[Sequence[int]]) -> None:
+    """Draw a line for each player: the rounds go from left to right, and the years upwards."""
+    lowest = min(map(min, rounds)) // MONTHS * MONTHS
+    ui.draw("chart", year=FIRST_YEAR + lowest // MONTHS)
+    area = ui.draw("chart_area")
+    width, height = scenery.size_of(area)
+    picture = Image.new("L", (width, height), ROLES.index("k"))
+    pen, margin = ImageDraw.Draw(picture), 4
+    across = np.linspace(margin, width - margin, len(rounds))
+    for seat in sorted(range(len(state.players)), key=rounds[-1].__getitem__):  # The winner's line lies on top.
+        down = np.interp([places[seat] for places in rounds], (lowest, FINISH), (height - margin, margin))
+        pen.line(list(zip(across, down, strict=True)), ROLES.index(SEAT_ROLES[seat]), width=3, joint="curve")
+        ui.draw("chart_name", seat, name=state.players[seat].name, owner=seat)
+    scenery.paint(ui, area, np.asarray(picture))
