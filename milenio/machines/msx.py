@@ -25,7 +25,7 @@ _LINES = {
     "o": "AAA99886 99999999",
     "t": "BBBAA998 BBBBBBBB",
     "h": "77777775 77777777",
-    "a": "755544DD 44444444",
+    "a": "755544DD 54444444",
     "p": "FFFFFFFF FFFFFFFF",
 }
 """As ink, its shades from the top of a picture to its foot. As paper, each line of a cell; a sprite has the last.
@@ -33,7 +33,7 @@ _LINES = {
 The first three shades of an ink for text are alike, so that an accent has the colour of its letter.
 """
 _COLOURS = {role: bytes(int(line, 16) for line in lines.replace(" ", "")) for role, lines in _LINES.items()}
-_SEAT_BORDERS = {"h": 5, "y": 10, "g": 12, "m": 13, "r": 6, "w": 14}
+_SEAT_BORDERS = {"h": 7, "y": 10, "g": 12, "m": 13, "r": 6, "w": 14}
 _BLACK, _BLUE = b"\x01", b"\x04"
 
 

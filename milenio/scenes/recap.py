@@ -64,11 +64,18 @@ def _deeds(turn: Turn, assets: Assets) -> Iterator[str]:
 
 
 def pages(turn: Turn, assets: Assets) -> list[str]:
-    """Return the whole of a turn in one sentence, cut into as many panels as it takes."""
-    place = assets.text("recap.place", turn.after.year != turn.before.year, year=turn.after.year)
-    told = assets.text("recap.turn", name=turn.after.name, text=", ".join(_deeds(turn, assets)), word=place)
-    lines = wrap(f"{told}: {gains}." if (gains := _gains(turn, assets)) else f"{told}.", _WIDTH)
-    return [" ".join(lines[first : first + _LINES]) for first in range(0, len(lines), _LINES)]
+    """Return the whole of a turn, in as many panels as it takes. The last one makes sense alone, as it stays up."""
+    name, year, deeds = turn.after.name, turn.after.year, ", ".join(_deeds(turn, assets))
+    place = assets.text("recap.place", year != turn.before.year, year=year)
+    end = f": {gains}." if (gains := _gains(turn, assets)) else "."
+    whole = assets.text("recap.turn", name=name, text=deeds, word=place) + end
+    if len(wrap(whole, _WIDTH)) <= _LINES:
+        return [whole]
+    lines = wrap(f"{name} {deeds}.", _WIDTH)
+    return [
+        *(" ".join(lines[first : first + _LINES]) for first in range(0, len(lines), _LINES)),
+        f"{name} {place}{end}",
+    ]
 
 
 def _is_setback(event: Event) -> bool:

@@ -316,9 +316,9 @@ def test_a_summary_leaves_nothing_out():
     happened = [ball, dove, events.TollAsked(0, after, (2, 0, 0), True, False), replace(dove, finder=1)]
     happened += [events.TunnelStopped(0, after, "forward1", 1, 0), replace(ball, white=False), replace(ball)]
     pages = recap.pages(recap.Turn(before, [*happened, events.Declined(0, after)]), packaged("en"))
-    assert len(pages) == 2 and " ".join(pages) == (
+    assert len(pages) == 3 and " ".join(pages) == (
         "RIVET draws 2 whites and a black, finds the dove, pays the toll, sees ADA find the dove, takes the tunnel, "
-        "passes and is now in 1992: +4 Money."
+        "passes. RIVET is now in 1992: +4 Money."
     )
 
 
