@@ -289,7 +289,7 @@ def _game(seed: int, keys: str) -> tuple[Game, Runner]:
 
 def computer_turns(seed: int) -> list[float]:
     """The seconds from each hand-over to the next, by the game's own clock, as a normal and an expert computer play."""
-    (game, runner), starts, now = _game(seed, " 223"), [0], 0
+    (game, runner), starts, now = _game(seed, " 223"), list[int](), 0
     scene = None
     for ticks in _ticks(runner):
         if game.ui.canvas.palette == "race" and game.ui.scene != scene:

@@ -44,14 +44,16 @@ def test_any_signal_survives_pzx_exactly_and_csw_to_half_a_sample():
         == edges(through(image, "pzx", "tzx", "pzx")).tolist()
         == edges(image).tolist()
     )
-    assert abs(edges(through(image, "csw")) - edges(image)).max() < 55  # Half of 79.4, and the direct block's own.
+    sampled = loaders.read(loaders.to_bytes(image, "csw"), keep_pulses=True)
+    assert abs(edges(sampled) - edges(image)).max() < 55  # Half of 79.4, and the direct block's own.
 
 
 def test_a_csw_keeps_its_samples_through_tzx():
-    image = loaders.read(b.csw1(bytes(range(3, 200)) + b"\0\xff\xff\0\0\5", high=1))
+    image = loaders.read(b.csw1(bytes(range(3, 200)) + b"\0\xff\xff\0\0\5", high=1), keep_pulses=True)
     kept = loaders.read(loaders.to_bytes(image, "tzx", keep_pulses=True))
-    assert edges(through(kept, "csw")) == pytest.approx(edges(image))
-    assert "45454" in through(loaders.read(b.csw2(b"\5\6", 45454)), "csw").blocks[0].kind
+    assert edges(loaders.read(loaders.to_bytes(kept, "csw"), keep_pulses=True)) == pytest.approx(edges(image))
+    copied = loaders.to_bytes(loaders.read(b.csw2(b"\5\6", 45454)), "csw")
+    assert "45454" in loaders.read(copied, keep_pulses=True).blocks[0].kind
 
 
 def test_a_cas_comes_back_from_tsx_byte_for_byte():

@@ -311,10 +311,9 @@ def test_a_loader_with_long_pulses_among_short_ones_comes_back_through_a_real_de
     pulses = ([2168] * 200 + [714, 714]) * 8 + [3150, 3150] + ([714] * 16 + [9000, 1428, 1428, 5000]) * 60
     tape = loaders.join([packed("spectrum")[0], loaders.Tape.from_pulses(pulses)])
     image = loaders.read(wear.as_file(wear.deck(wear.samples_of(tape), deck)))
-    played = image.pulses()[-len(pulses) - 20 :]
-    assert not image.faults and any(
-        np.allclose(played[at : at + len(pulses) - 205], pulses[200:-5], rtol=0.1, atol=160) for at in range(200, 225)
-    )
+    played = image.pulses()[-len(pulses) - 5 : -5]  # The tape closes with five pulses of its own.
+    moved = ~np.isclose(played, pulses, rtol=0.1, atol=160)
+    assert not image.faults and moved.mean() < 0.01, "a long pulse may sag and end early, but none is lost or gained"
 
 
 @pytest.mark.parametrize("rate", [11_025, 44_100])
