@@ -120,16 +120,17 @@ def _is_header_belied(reading: Reading, after: Reading | None) -> bool:
 def _may_be_its_header(reading: Reading, after: Reading) -> bool:
     """Return whether a block that cannot be read lies where the next one's header should be, with a header's leader."""
     record, headless = reading.record, after.record
-    if record.header or headless.header or not is_firmware_format(headless):
+    if record.header or headless.header or not headless.pilot.pulses or not is_firmware_format(headless):
         return False
-    is_led_alike = (
-        record.pilot.pulses > _WHOLE_LEADER * headless.pilot.pulses
-        and abs(record.pilot.pulse / headless.pilot.pulse - 1) < _SAME_PITCH
-    )
-    is_scrap = len(record.data) < _SHORTEST_HEADER
-    is_doubtful = bool(reading.flaws) or reading.risk >= _TOLERATED_ERRORS[Check.XOR]
-    is_unread = is_doubtful and (is_scrap or not record.ok) and len(record.data) <= _LONGEST_HEADER_BYTES
-    return is_led_alike and is_unread and headless.start - record.end < _LONGEST_HEADER
+    if (
+        abs(record.pilot.pulse / headless.pilot.pulse - 1) > _SAME_PITCH
+        or headless.start - record.end > _LONGEST_HEADER
+    ):
+        return False
+    leader, size = record.pilot.pulses / headless.pilot.pulses, len(record.data)
+    if reading.flaws or reading.risk >= _TOLERATED_ERRORS[Check.XOR]:
+        return leader > _WHOLE_LEADER and size <= _LONGEST_HEADER_BYTES and (size < _SHORTEST_HEADER or not record.ok)
+    return leader > 1 and size < _LEAST_BYTES and not record.ok and reading.scheme.strength is not Check.NONE
 
 
 def _loader_of(record: Record) -> int:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from milenio.rules.state import Player, State, triple
 
 SHORT_YEAR, SHORT_CHESTS, SHORT_STAR = 1997, 5, 5
-"""Where a short game starts. It takes a third of the moves, and skill wins it as often (docs/measurements.md)."""
+"""Where a short game starts. It takes a third of the moves, and skill still wins it (docs/measurements.md)."""
 HEAD_YEARS, HEAD_CHESTS, HEAD_STAR, HEAD_POINTS = 1, 2, 2, 2
 """What a head start adds. The points pay the first toll, whatever it asks."""
 
