@@ -19,8 +19,6 @@ _LANE_ROWS = 13
 """That the lanes share."""
 _TOP, _TOP_OVER_SCORES = 4, 2
 """The row of the years, with the lanes below it."""
-_SUMMARY_TICKS = READING + GLANCE
-"""Time to read three lines."""
 
 
 def _column(months: int) -> int:
@@ -62,7 +60,7 @@ def between_turns(ui: Ui, state: State, places: Sequence[int], pages: Sequence[s
             _lane(ui, state, seat, _TOP, column)
     for page in pages:
         ui.tell(page)
-        yield from ui.pause(_SUMMARY_TICKS)
+        yield from ui.pause(READING)
     if not pages:
         yield from ui.pause(REVEAL)
 

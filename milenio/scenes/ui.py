@@ -18,7 +18,7 @@ BLINK, MOMENT, GLANCE, REVEAL, READING = 3, 8, 30, 60, 110
 """Pauses, in ticks: one step of an animation, a beat, and time to see a picture, take in a result and read a story."""
 DRUM_BEATS = 6
 """Of a build-up. They last as long as the tune `drum`."""
-_HURRIED_SHARE = 0.4
+_HURRIED_SHARE = 0.3
 """Of their length, that the pauses have in a computer's routine moves: enough to see each ball and each month."""
 _PART_OF = {
     "step": "month",
