@@ -70,7 +70,7 @@ def _menu(stage: Stage, session: Session, game: WindowGame | None) -> Menu:
             return game.run(game.new_match)
         case Kept():
             game = game or _switched_on(stage, machine, session)
-            return game.run(partial(game.go_on, Match(session.save_file.take(wish), session.save_file)))
+            return game.run(partial(game.go_on, Match.resume(wish, session.save_file)))
         case Machine():
             stage.settings.change(machine=wish)
             assert match

@@ -15,7 +15,7 @@ from milenio.rules.house import MANUAL, HouseRules, applied
 from milenio.rules.state import Phase
 from milenio.rules.values import NAME_LETTERS, PROFESSIONS
 from milenio.standings import Figures, Standing, counted, distances, ranking
-from milenio.storage.saves import Saved, SaveFile
+from milenio.storage.saves import Kept, Saved, SaveFile
 
 STRENGTHS = {str(digit): kind for digit, kind in enumerate(KINDS, 1)}
 """What is typed instead of a name to seat a computer player."""
@@ -70,6 +70,11 @@ class Match:
         """Return a new game. It is saved beside the unfinished ones, and replaces none."""
         save_file.put_away()
         return cls(_dealt(seats, seed, house), save_file)
+
+    @classmethod
+    def resume(cls, kept: Kept, save_file: SaveFile) -> "Match":
+        """Return an unfinished game, which goes on being saved in its own file."""
+        return cls(save_file.take(kept), save_file)
 
     def rematch(self, seed: int) -> "Match":
         """Return a new game for the same players and house rules, with nothing explained twice and other headlines."""

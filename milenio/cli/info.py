@@ -58,7 +58,7 @@ def _as_json(source: str, image: Image | None, error: str | None = None) -> str:
 
 
 def _table(header: str, rows: Sequence[Sequence[object]], whole: bool) -> Iterator[str]:
-    """Yield a column whose name starts with > is aligned to the right."""
+    """Yield a table's lines. A column whose name starts with > is aligned to the right."""
     names = header.split()
     shown = rows if whole or len(rows) <= _MOST_ROWS else rows[: _MOST_ROWS - 10]
     cells = [

@@ -21,7 +21,7 @@ from milenio.rules import events, values
 from milenio.rules.choices import Choice, Decline, Draw, Exit, Give, Lift, Move, Stop, Talk, WalkAway, largest_gift
 from milenio.rules.house import HouseRules
 from milenio.rules.state import Phase, Player, State, triple
-from milenio.storage.saves import Kept, SaveFile, played_at
+from milenio.storage.saves import Kept, SaveFile
 
 T = TypeVar("T")
 TUNNEL_SECONDS, TUNNEL_SLACK = 2, 0.15
@@ -115,8 +115,8 @@ class Terminal:
             if resume:
                 return games[0]
             for number, kept in enumerate(games, 1):
-                players = ", ".join(f"{player.name} {player.year}" for player in kept.saved.state.players)
-                self.say("terminal.kept", number=number, time=played_at(kept), text=players)
+                played = time.strftime("%Y-%m-%d %H:%M", time.localtime(kept.time))
+                self.say("terminal.kept", number=number, time=played, text=kept.who)
             asked = re.fullmatch(r"([CD]) *([0-9]{0,9})", self.line(self.text("terminal.resume")))
             if not asked:
                 break
@@ -142,7 +142,7 @@ class Terminal:
     def _begin(self, seed: int, resume: bool, short: bool) -> Match:
         if kept := self._saved(resume):
             self.say("desktop.resumed")
-            return Match(self.save_file.take(kept), self.save_file)
+            return Match.resume(kept, self.save_file)
         seats: list[Seat] = []
         for _ in range(
             self.pick(self.text("terminal.how_many"), {n: n for n in range(values.MIN_PLAYERS, values.MAX_PLAYERS + 1)})

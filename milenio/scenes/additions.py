@@ -50,7 +50,8 @@ def _topic(state: State) -> str | None:
 
 class WindowGame(Game):
     def __init__(self, ui: Ui, session: Session, complain: Callable[[str], None]) -> None:
-        super().__init__(ui, session, complain)
+        super().__init__(ui, session)
+        self._complain = complain
         ui.paint_skyline = partial(scenery.band, ui)
         self._warned = False
         self._turn_start: State | None = None
@@ -81,7 +82,7 @@ class WindowGame(Game):
     def _from_title(self) -> Script[Match]:
         session = self.session._replace(resume=self.session.resume and not self._number)
         if kept := (yield from self.ui.redrawn(partial(saved_games.at_title, self.ui, session, self._complain))):
-            return (yield from self.go_on(Match(session.save_file.take(kept), session.save_file)))
+            return (yield from self.go_on(Match.resume(kept, session.save_file)))
         return (yield from self.new_match())
 
     # Playing it.

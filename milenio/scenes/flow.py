@@ -46,8 +46,8 @@ class Session(NamedTuple):
 class Game:
     """The game on the machine that is switched on."""
 
-    def __init__(self, ui: Ui, session: Session, complain: Callable[[str], None]) -> None:
-        self.ui, self.session, self._complain = ui, session, complain
+    def __init__(self, ui: Ui, session: Session) -> None:
+        self.ui, self.session = ui, session
         self.match: Match | None = None
         self._number = 0
         """Of the game in hand, from 0. It is added to the seed."""

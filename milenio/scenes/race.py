@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image, ImageDraw
 
 from milenio.assets.model import COLUMNS, ROLES, SEAT_ROLES
 from milenio.rules.state import State
@@ -82,6 +81,8 @@ def scores(ui: Ui, state: State) -> Script[None]:
 
 def chart(ui: Ui, state: State, rounds: Sequence[Sequence[int]]) -> None:
     """Draw a line for each player: the rounds go from left to right, and the years upwards."""
+    from PIL import Image, ImageDraw  # The title need not wait for Pillow.
+
     lowest = min(map(min, rounds)) // MONTHS * MONTHS
     ui.draw("chart", year=FIRST_YEAR + lowest // MONTHS)
     area = ui.draw("chart_area")

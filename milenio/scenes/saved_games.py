@@ -18,20 +18,20 @@ _A_PAGE, _LABEL_LENGTH = 10, 29
 _CONTINUE, _LIST = "C", "L"
 
 
-def _row(ui: Ui, name: str, kept: Kept) -> Row:
+def _label(ui: Ui, kept: Kept) -> str:
+    """Return when a game was last played, and as many of its players as fit in a row."""
     played, players = time.localtime(kept.time), kept.saved.state.players
     label = f"{played.tm_mday} {ui.text('months', played.tm_mon - 1)} {played.tm_hour:02}:{played.tm_min:02}"
     for player in players:
         label += f" {player.name}" if len(label) + 1 + len(player.name) <= _LABEL_LENGTH else ""
-    return Row(name, label, about=", ".join(f"{player.name} {player.year}" for player in players))
+    return label
 
 
 def _fate(ui: Ui, kept: Kept) -> Script[str | None]:
     """Return "continue" or "delete" for a game, or None to leave it."""
-    _, heading, _, about, *_ = _row(ui, "", kept)
     names = "continue", "delete", "keep"
-    rows = [Row(name, ui.text(f"saved.{name}"), about=about, gap=name != names[0]) for name in names]
-    fate = yield from lists.choose(ui, heading, rows)
+    rows = [Row(name, ui.text(f"saved.{name}"), about=kept.who, gap=name != names[0]) for name in names]
+    fate = yield from lists.choose(ui, _label(ui, kept), rows)
     return fate if fate != "delete" or (yield from lists.confirm(ui, "saved.sure")) else None
 
 
@@ -41,7 +41,8 @@ def pick(ui: Ui, save_file: SaveFile, but_for_own: bool = False) -> Script[Kept 
     while True:
         games = [kept for kept in save_file.unfinished() if not (but_for_own and save_file.holds(kept))]
         first = first if first < len(games) else 0
-        rows = [_row(ui, str(number), kept) for number, kept in list(enumerate(games))[first : first + _A_PAGE]]
+        page = enumerate(games[first : first + _A_PAGE], first)
+        rows = [Row(str(number), _label(ui, kept), about=kept.who) for number, kept in page]
         more = [Row("more", ui.text("menu.more"), gap=True)] if len(games) > _A_PAGE else []
         back = Row("back", ui.text("menu.back"), about=ui.text("saved.about_back", bool(games)), gap=not more)
         name = yield from lists.choose(ui, failure or ui.text("saved.title"), [*rows, *more, back])

@@ -2,7 +2,6 @@
 
 import json
 import os
-import time
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -187,10 +186,10 @@ class Kept(NamedTuple):
     time: float
     """When it was last played, in seconds since 1970."""
 
-
-def played_at(kept: Kept) -> str:
-    """Return the local date and time at which a game was last played."""
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(kept.time))
+    @property
+    def who(self) -> str:
+        """Its players and the years that they have reached, to know it by."""
+        return ", ".join(f"{player.name} {player.year}" for player in self.saved.state.players)
 
 
 class SaveFile:

@@ -48,9 +48,7 @@ class Player:
     def _start(self, assets, session):
         self.game = app.game_on(self.stage, assets, session)
         if self.manual:
-            self.game = flow.Game(
-                Ui(self.stage.computer, assets, self.stage.sounds, self.stage.settings), session, print
-            )
+            self.game = flow.Game(Ui(self.stage.computer, assets, self.stage.sounds, self.stage.settings), session)
         yield from self.game.run()
 
     def _load(self, session, auto):
