@@ -24,6 +24,7 @@ from .common.picture import Picture as Picture
 from .common.report import clock_time as clock_time
 from .contents import file_bytes as file_bytes
 from .contents import find_screen as find_screen
+from .contents import picture as picture
 from .contents import read_file as read_file
 from .contents import screen as screen
 from .disk.layouts import DISK_LAYOUTS as DISK_LAYOUTS
@@ -32,6 +33,7 @@ from .editing.converting import as_disk as as_disk
 from .editing.converting import as_tape as as_tape
 from .editing.joining import join as join
 from .editing.joining import pick as pick
+from .editing.packing import BAUDS as BAUDS
 from .editing.packing import pack_disk as pack_disk
 from .editing.packing import pack_tape as pack_tape
 from .errors import DeviceError as DeviceError

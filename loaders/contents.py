@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from loaders import limits
 from loaders.common.file import File, FileType, Machine, is_saved_text, is_text, machine_named, unpadded
+from loaders.common.picture import Picture
 from loaders.common.report import naming
 from loaders.errors import OptionError
 from loaders.host.names import printable
@@ -72,7 +73,7 @@ def file_bytes(file: File, header: bool | None = None) -> bytes:
     return made if file.stored is None else file.stored[: len(made)]
 
 
-def screen(file: File, *, mode: int | None = None, inks: Sequence[int] | None = None) -> "PIL.Image.Image | None":
+def picture(file: File, *, mode: int | None = None, inks: Sequence[int] | None = None) -> Picture | None:
     """Return the screen that a file holds, one pixel a pixel and with no border, or None if it holds none.
 
     `mode` (0 to 2) and `inks` (0 to 26) are for the CPC, whose screens seldom say. For an MSX2 picture,
@@ -80,7 +81,13 @@ def screen(file: File, *, mode: int | None = None, inks: Sequence[int] | None = 
     """
     found = screen_in(find_screen([file]) or file)
     (found or _firmware(file).screen()).adjust(mode, inks)
-    return found.picture().to_pillow() if found else None
+    return found.picture() if found else None
+
+
+def screen(file: File, *, mode: int | None = None, inks: Sequence[int] | None = None) -> "PIL.Image.Image | None":
+    """Return what `picture` does, as an image of Pillow's."""
+    found = picture(file, mode=mode, inks=inks)
+    return found.to_pillow() if found else None
 
 
 def screen_in(file: File) -> Screen | None:

@@ -36,6 +36,9 @@ class _Prompt:
     def hover(self, place: tuple[int, int] | None) -> None:
         pass
 
+    def buttons(self) -> list[tuple[str, str]]:
+        return []
+
 
 def _menu(stage: Stage, session: Session, game: WindowGame | None) -> Menu:
     """Return the menu, on a spare machine of the kind that is on, and then what was asked of it."""

@@ -31,6 +31,10 @@ class Pointer(Protocol):
     def hover(self, place: tuple[int, int] | None) -> None:
         """Light up what is there. With None, the mouse has left or a key has taken over."""
 
+    def buttons(self) -> list[tuple[str, str]]:
+        """Return the key and the words of each thing that can be clicked, for a front end to offer at a finger's
+        size."""
+
 
 class Screen(Protocol):
     changed: bool

@@ -1,7 +1,8 @@
 """New tapes and disks from files."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from types import MappingProxyType
 
 from loaders.common.file import File, FileType, Machine, machine_named, unpadded
 from loaders.common.loss import Ledger, Tell, accounted
@@ -16,6 +17,8 @@ from loaders.machines.firmware import Firmware
 from loaders.machines.table import FIRMWARE
 from loaders.tape.model import Block
 
+BAUDS: Mapping[Machine, tuple[int, ...]] = MappingProxyType({machine: own.bauds for machine, own in FIRMWARE.items()})
+"""The speeds at which each machine's tapes can be written, with the usual one first. The Spectrum has no choice."""
 _HEADERLESS = FileType.ASCII, FileType.DATA
 
 

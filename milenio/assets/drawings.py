@@ -1,10 +1,9 @@
 """Scenery, from the shapes in desktop/scenery.txt to pixels."""
 
-from functools import cache, lru_cache
+from functools import cache
 from random import Random
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from milenio.assets import FOLDER
@@ -50,13 +49,12 @@ def _draw(pen: ImageDraw.ImageDraw, words: list[str], origin: complex, scale: fl
         outline((left, top, right, bottom), None if shape == "ring" else colour, colour)
 
 
-@lru_cache(maxsize=32)
-def drawn(name: str, width: int, height: int) -> NDArray[np.uint8]:
-    """A drawing's pixels by row, each the place of its colour in `ROLES`."""
+def drawn(name: str, width: int, height: int) -> bytes:
+    """Return a drawing's pixels by row, each the place of its colour in `ROLES`."""
     picture = Image.new("I", (width, height), ROLES.index("k"))
     pen = ImageDraw.Draw(picture)
     for line in _drawings()[name]:
         _draw(pen, line, 0, 1)
     second, first = np.divmod(np.asarray(picture), _MIXED)
     is_odd = np.add.outer(np.arange(height), np.arange(width)) % 2 == 1
-    return np.where(is_odd & (second > 0), second, first).astype(np.uint8)
+    return np.where(is_odd & (second > 0), second, first).astype(np.uint8).tobytes()

@@ -44,13 +44,14 @@ _LOGO_COLOURS = "wyyr"
 
 
 class Option(NamedTuple):
-    """A key, and the pixels where a click stands for it."""
+    """A key, the pixels where a click stands for it, and the words for its button."""
 
     key: str
     left: int
     top: int
     width: int
     height: int
+    words: str
 
 
 class Desk:
@@ -73,6 +74,9 @@ class Desk:
     def hover(self, place: tuple[int, int] | None) -> None:
         if key := place and self.key_at(*place):
             self.point(key)
+
+    def buttons(self) -> list[tuple[str, str]]:
+        return [(option.key, option.words) for option in self.options]
 
     def picture(self) -> Picture:
         return Picture(self.pixels, list(_COLOURS.values()))
@@ -118,8 +122,8 @@ class Chooser:
         self.desk, self.assets, self.settings = desk, assets, settings
         self.machines = list(Machine)
         self.bays = [
-            Option(str(place + 1), _MARGIN + place * _BAY, _BAYS_TOP, _BAY, _BAYS_HEIGHT)
-            for place in range(len(self.machines))
+            Option(str(place + 1), _MARGIN + place * _BAY, _BAYS_TOP, _BAY, _BAYS_HEIGHT, machine.full_name)
+            for place, machine in enumerate(self.machines)
         ]
 
     def _draw(self, lit: Machine | None) -> None:
@@ -162,7 +166,7 @@ class Chooser:
 
     def _saved(self, saved: State, card: Option, lit: bool) -> None:
         desk = self.desk
-        desk.fill(*card[1:], "y" if lit else "s")
+        desk.fill(card.left, card.top, card.width, card.height, "y" if lit else "s")
         desk.write(_WIDTH // 2, card.top + 6, self.assets().text("window.go_on"), "k" if lit else "y")
         for seat, player in enumerate(saved.players):
             row, column = divmod(seat, _SAVED_ACROSS)
@@ -173,7 +177,7 @@ class Chooser:
 
     def _machine(self, machine: Machine | None, saved: State | None, damaged: bool) -> Script[Machine | None]:
         """The machine chosen, or None for the saved game. The cursor starts on `machine`, in the same terms."""
-        card = Option(_SAVED, 32, _LOWER_TOP, _WIDTH - 64, 48)
+        card = Option(_SAVED, 32, _LOWER_TOP, _WIDTH - 64, 48, self.assets().text("window.go_on"))
         by_key = {bay.key: machine for bay, machine in zip(self.bays, self.machines, strict=True)}
 
         def draw(lit: str) -> None:
@@ -189,18 +193,23 @@ class Chooser:
     def _way(self, machine: Machine) -> Script[str | None]:
         desk, ways = self.desk, [way for way in WAYS if way == WAYS[-1] or f"{machine}-{way}" in RELEASES]
         left = (_WIDTH - len(ways) * _BAY) // 2
-        options = [Option(str(n + 1), left + n * _BAY, _WAYS_TOP, _BAY, _HEIGHT - _WAYS_TOP) for n in range(len(ways))]
+        names = [self.assets().text("window.ways", WAYS.index(way)) for way in ways]
+        options = [
+            Option(str(n + 1), left + n * _BAY, _WAYS_TOP, _BAY, _HEIGHT - _WAYS_TOP, name)
+            for n, name in enumerate(names)
+        ]
 
         def draw(lit: str) -> None:
             self._draw(machine)
             desk.write(_WIDTH // 2, _WAYS_TOP, self.assets().text("window.choose_way"), "c")
-            for option, way in zip(options, ways, strict=True):
+            for option in options:
                 desk.fill(option.left + 12, _WAYS_TOP + 14, _BAY - 24, 20, "y" if option.key == lit else "s")
-                label = f"{option.key} {self.assets().text('window.ways', WAYS.index(way))}"
+                label = f"{option.key} {option.words}"
                 desk.write(option.left + _BAY // 2, _WAYS_TOP + 20, label, "k" if option.key == lit else "w")
 
         at = options[ways.index(self.settings.way) if self.settings.way in ways else 0].key
-        key = yield from self._pick(options, at, draw, back=Option(Key.RUBOUT, 0, 0, _WIDTH, _WAYS_TOP))
+        back = Option(Key.RUBOUT, 0, 0, _WIDTH, _WAYS_TOP, self.assets().text("menu.back"))
+        key = yield from self._pick(options, at, draw, back)
         return ways[int(key) - 1] if key else None
 
     def run(self, saved: State | None, damaged: bool) -> Script[tuple[Machine, str]]:

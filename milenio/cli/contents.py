@@ -6,29 +6,13 @@ from pathlib import Path
 
 import loaders
 from loaders import Disk, File, FileType, FormatError, Image, Machine, OptionError
-from loaders.host import host_name, is_link, make_folder, printable, refuse_existing, write_bytes
+from loaders.host import is_link, make_folder, printable, refuse_existing, write_bytes
 from milenio.cli.console import is_terminal, report, save_png
 from milenio.cli.parser import Options
 from milenio.cli.paths import spare_inputs
 from milenio.cli.sources import folder_of, open_source, part_of
+from milenio.description import PALETTES, host_paths
 from milenio.errors import MilenioError, NoScreenError
-
-
-def _paths(files: Sequence[File], has_folders: bool) -> list[Path]:
-    """Return where each file goes, below the output folder. No two share a path, and none is a folder of another."""
-    taken: dict[Path, set[str]] = {Path(): set()}
-    folders: dict[tuple[Path, str], Path] = {}
-    paths = []
-    for number, file in enumerate(files, 1):
-        *parents, name = file.name.split("/") if has_folders else [file.name]
-        folder = Path()
-        for parent in parents:
-            if (folder, parent) not in folders:
-                folders[folder, parent] = folder / host_name(parent, taken[folder])
-            folder = folders[folder, parent]
-            taken.setdefault(folder, set())
-        paths.append(folder / host_name(name.strip() or f"file{number:03}", taken[folder]))
-    return paths
 
 
 def _named(files: Sequence[File], paths: Sequence[Path], name: str, source: str) -> list[int]:
@@ -49,7 +33,7 @@ def _to_standard_output(image: Image, files: Sequence[File], options: Options) -
     if not files:
         raise MilenioError(f"{image.name}: no file was found in it")
     if len(files) > 1:
-        names = ", ".join(path.as_posix() for path in _paths(files, isinstance(image, Disk))[:20])
+        names = ", ".join(path.as_posix() for path in host_paths(files, isinstance(image, Disk))[:20])
         raise OptionError(f"{image.name}: standard output takes one file, so name one of these: {names}")
     if is_terminal(sys.stdout):
         raise OptionError("standard output is a terminal: send the file to a pipe, or give a folder")
@@ -60,7 +44,7 @@ def _to_standard_output(image: Image, files: Sequence[File], options: Options) -
 def extract(options: Options) -> int:
     image = open_source(options.source, options)
     files, folder = image.files, Path(options.output)
-    paths = _paths(files, isinstance(image, Disk))
+    paths = host_paths(files, isinstance(image, Disk))
     named = {index for name in options.names for index in _named(files, paths, name, image.name)}
     chosen = sorted(named) or range(len(files))
     if options.output == "-":
@@ -82,12 +66,8 @@ def extract(options: Options) -> int:
     return status if not named or any(files[index].ok is False for index in named) else 0
 
 
-_PALETTES = (".PL5", ".PL6", ".PL7", ".PAL")
-"""The extensions of a file that holds the palette for the MSX2 picture of the same name."""
-
-
 def _palettes_beside(source: str) -> list[File]:
-    beside = (Path(source).with_suffix(case(suffix)) for suffix in _PALETTES for case in (str.upper, str.lower))
+    beside = (Path(source).with_suffix(case(suffix)) for suffix in PALETTES for case in (str.upper, str.lower))
     return [loaders.read_file(path, Machine.MSX) for path in beside if path.is_file()]
 
 
@@ -109,8 +89,8 @@ def _candidates(options: Options, with_palettes: bool = False) -> tuple[list[Fil
         raise
     files, status = list(image.files), report(options.source, image.faults, image.warnings)
     if options.name:
-        palettes = [file for file in files if with_palettes and file.name.upper().endswith(_PALETTES)]
-        files = [files[index] for index in _named(files, _paths(files, True), options.name, image.name)] + palettes
+        palettes = [file for file in files if with_palettes and file.name.upper().endswith(PALETTES)]
+        files = [files[index] for index in _named(files, host_paths(files, True), options.name, image.name)] + palettes
     return [file for file in files if file.machine], status, image.machine
 
 

@@ -1,4 +1,4 @@
-"""The window and the terminal: the only code that touches the host's display, keyboard and sound."""
+"""The window, the terminal and the page: the only code that touches the host's display, keyboard and sound."""
 
 import os
 

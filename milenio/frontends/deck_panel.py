@@ -10,8 +10,9 @@ from loaders import Machine
 from milenio.assets.model import Assets
 from milenio.boot.deck import BUTTONS, KNOB_STEPS, Deck
 from milenio.boot.drive import Drive
+from milenio.frontends.label import Label, label_of
 from milenio.frontends.lettering import WIDTH, write
-from milenio.frontends.packaging import Label, inlay, label_of
+from milenio.frontends.packaging import inlay
 from milenio.keys import Key
 from milenio.machines.sound import RATE
 from milenio.scenes.canvas import wrap

@@ -8,8 +8,8 @@ from math import ceil
 import pygame
 
 from loaders import Picture
-from milenio.assets.model import ROWS
 from milenio.frontends.advice import ADVICE_HEIGHT, ONE_LINE_HEIGHT, SURROUND, AdviceBar
+from milenio.frontends.host import in_view
 from milenio.keys import Key
 from milenio.machines.computer import HEIGHT
 from milenio.stage import Stage
@@ -23,15 +23,11 @@ The border's sides are parts of their own, as stripes change just those."""
 
 
 def shown(stage: Stage) -> tuple[pygame.Rect, pygame.Rect]:
-    """Return the part of the screen's picture that is shown, and where the advice goes, in the picture's pixels.
-
-    A load keeps its whole border, for the stripes. In play the border is one cell thick.
-    """
-    assert stage.screen
-    view, height = pygame.Rect(0, 0, stage.screen.width, HEIGHT), ADVICE_HEIGHT
-    if stage.computer and not stage.device:
-        view = view.move_to(size=(_CELL * (stage.computer.columns + 2), _CELL * (ROWS + 2)), center=view.center)
-        height = ONE_LINE_HEIGHT
+    """Return the part of the screen's picture that is shown, and where the advice goes, in the picture's pixels."""
+    view, height = (
+        pygame.Rect(in_view(stage)),
+        ONE_LINE_HEIGHT if stage.computer and not stage.device else ADVICE_HEIGHT,
+    )
     return view, pygame.Rect(view.bottomleft, (view.width + PANEL_WIDTH * bool(stage.device), height))
 
 

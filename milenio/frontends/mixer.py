@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import pygame
 
 from loaders.host import muted_stderr
+from milenio.frontends.channel import CHANNELS, Channel
 from milenio.machines.sound import RATE
 
 if TYPE_CHECKING:
@@ -22,14 +23,13 @@ _BUFFER_SAMPLES = 512
 """12 ms, so that a key's click is heard with the key."""
 
 
-class Channel:
+class MixerChannel:
     def __init__(self, number: int) -> None:
         self._channel = pygame.mixer.Channel(number)
         self._sound: pygame.mixer.Sound | None = None
         self._volume = 1.0
 
     def play(self, samples: "NDArray[np.int16]", loop: bool = False) -> None:
-        """Play these samples in place of whatever is playing. SDL joins a loop's end to its start with no gap."""
         sound = pygame.mixer.Sound(buffer=samples.data)
         sound.set_volume(self._volume)
         self._channel.play(sound, loops=-loop)
@@ -41,12 +41,10 @@ class Channel:
             self._sound = None
 
     def pause(self, paused: bool) -> None:
-        """Hold the sound where it is, or let it go on."""
         if self._sound:
             (self._channel.pause if paused else self._channel.unpause)()
 
     def set_volume(self, volume: float) -> None:
-        """From 0 to 1. It applies at once to the sound that is playing."""
         self._volume = volume
         if self._sound:
             self._sound.set_volume(volume)
@@ -64,8 +62,8 @@ def _has_no_card() -> bool:
     return False
 
 
-def open_channels(count: int) -> list[Channel]:
-    """So many channels on the sound device, or none if there is no device."""
+def open_channels() -> list[Channel]:
+    """Return the game's channels on the sound device, or none if there is no device."""
     if _has_no_card():
         return []
     try:
@@ -73,4 +71,4 @@ def open_channels(count: int) -> list[Channel]:
             pygame.mixer.init(RATE, -16, 1, _BUFFER_SAMPLES, allowedchanges=0)
     except (pygame.error, NotImplementedError):
         return []
-    return [Channel(number) for number in range(count)]
+    return [MixerChannel(number) for number in range(CHANNELS)]

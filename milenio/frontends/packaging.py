@@ -1,48 +1,20 @@
-"""What a tape or disk looks like: its label, and the card in its case."""
+"""The card in the case of a tape or a disk."""
 
 from functools import lru_cache
-from pathlib import PurePath
-from typing import NamedTuple
 
 import pygame
 from pygame import draw
 
-from loaders import Image, Machine
 from milenio.assets import sources
-from milenio.frontends.lettering import WIDTH, Rgb, write
-from milenio.machines.table import new_computer
-from milenio.release.layout import is_ours
+from milenio.frontends.label import BALLPOINT, RULE, Label
+from milenio.frontends.lettering import WIDTH, write
 
 INLAY_SIZE = 122, 56
-PAPER, INK = (238, 230, 204), (14, 14, 16)
-_BALLPOINT, _RULE, _NIGHT, _DUSK = (30, 50, 150), (170, 190, 214), (6, 6, 40), (96, 24, 104)
+PAPER, _NIGHT, _DUSK = (238, 230, 204), (6, 6, 40), (96, 24, 104)
 _GOLD, _FLAME, _WHITE = (255, 226, 64), (236, 64, 40), (250, 250, 250)
-_BANDS = {Machine.MSX: (36, 84, 200), Machine.SPECTRUM: (214, 56, 44), Machine.CPC: (232, 132, 16)}
-"""Shops told the machines apart by the colour of a band."""
 _SUBTITLE = "el juego del", "año 2000"
 _TOWERS = 9, 15, 6, 12, 19, 8, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 7, 17, 11, 20, 8, 13
 """Heights in pixels, with a gap for the subtitle."""
-
-
-class Label(NamedTuple):
-    title: str
-    colour: Rgb
-    """Of the title: printed on ours, written by hand on any other."""
-    band: Rgb
-    machine: str
-    is_ours: bool
-    contents: tuple[str, ...]
-
-
-@lru_cache(maxsize=2)
-def label_of(image: Image | None) -> Label:
-    if image is None or image.machine is None:
-        return Label("", _BALLPOINT, _RULE, "", False, ())
-    band, machine = _BANDS[image.machine], new_computer(image.machine).title.upper()
-    if is_ours(image.files):
-        return Label("M I L E N I O", INK, band, machine, True, ())
-    names = tuple(file.name.strip() for file in image.files if file.name.strip())
-    return Label(PurePath(image.name).stem, _BALLPOINT, band, machine, False, names)
 
 
 def _logo() -> pygame.Surface:
@@ -79,10 +51,10 @@ def _written(card: pygame.Surface, label: Label) -> None:
     draw.rect(card, label.band, (0, 0, card.width, 11))
     write(card, card.width // 2, 2, label.machine, _WHITE)
     for row in range(4):
-        draw.line(card, _RULE, (3, 21 + 11 * row), (card.width - 4, 21 + 11 * row))
+        draw.line(card, RULE, (3, 21 + 11 * row), (card.width - 4, 21 + 11 * row))
         for name in label.contents[row : row + 1]:
             line = f"{row + 1}. {name[:16]}"
-            write(card, 4 + WIDTH * len(line) // 2, 13 + 11 * row, line, _BALLPOINT)
+            write(card, 4 + WIDTH * len(line) // 2, 13 + 11 * row, line, BALLPOINT)
 
 
 @lru_cache(maxsize=2)

@@ -1,20 +1,19 @@
-"""Sound through pygame's mixer. With no sound device, the game is silent and otherwise the same."""
+"""The stage's sounds, on a front end's channels. With none, the game is silent and otherwise the same."""
 
 import time
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from milenio.assets.model import Tune
-from milenio.frontends.mixer import Channel, open_channels
+from milenio.frontends.channel import Channel
 from milenio.machines.sound import Chip
 from milenio.stage import Stage
 from milenio.storage.settings import LOUDEST
 
 if TYPE_CHECKING:
-    from concurrent.futures import Future
-
     from numpy.typing import NDArray
 
     from milenio.frontends.tape_sound import TapeSound
@@ -28,27 +27,18 @@ def _samples(chip: Chip, tune: Tune) -> "NDArray[np.int16]":
     return chip.play(tune)
 
 
-@lru_cache(maxsize=1)
-def _music_samples(chip: Chip, tune: Tune) -> "Future[NDArray[np.int16]]":
-    """Made in a thread, since minutes of music would hold up many frames."""
-    from concurrent.futures import ThreadPoolExecutor  # The first picture need not wait for it.
-
-    pool = ThreadPoolExecutor(1)
-    samples = pool.submit(chip.play_music, tune)
-    pool.shutdown(wait=False)
-    return samples
-
-
 class Speaker:
-    def __init__(self) -> None:
-        self._channels = open_channels(3)
+    def __init__(self, channels: Sequence[Channel]) -> None:
+        self._channels = channels
         self._tape: TapeSound | None = None
         self._drive_steps = 0
         self._music: tuple[Chip, Tune] | None = None
-        self._making: Future[NDArray[np.int16]] | None = None
+        self._making: Iterator[NDArray[np.int16]] | None = None
+        """The music is made a chunk a frame, since all of it would hold up many frames."""
+        self._made: list[NDArray[np.int16]] = []
 
     def close(self) -> None:
-        """Call before pygame quits, which frees the channels while a sound may still be ending."""
+        """Stop every sound. Call this before pygame quits, which frees the channels while one may still be ending."""
         for channel in self._channels:
             channel.stop()
 
@@ -80,13 +70,14 @@ class Speaker:
         music = (stage.computer.chip, stage.music) if stage.computer and stage.music else None
         if music != self._music:
             channel.stop()
-            self._music, self._making = music, _music_samples(*music) if music else None
+            self._music, self._making, self._made = music, music[0].music(music[1]) if music else None, []
         volume = 0 if stage.settings.mute else stage.settings.music_volume / LOUDEST
         channel.set_volume(volume)
-        if self._making and self._making.done():
-            samples, self._making = self._making.result(), None
-            if len(samples):
-                channel.play(samples, loop=True)
+        if self._making and (chunk := next(self._making, None)) is not None:
+            self._made.append(chunk)
+        elif self._made:
+            channel.play(np.concatenate(self._made), loop=True)
+            self._made = []
         channel.pause(not volume)
 
     def update(self, stage: Stage) -> None:

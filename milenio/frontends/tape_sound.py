@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from milenio.boot.deck import Deck
-from milenio.frontends.mixer import Channel
+from milenio.frontends.channel import Channel
 from milenio.machines.sound import RATE
 
 _RESTART_SAMPLES = 8 * RATE

@@ -13,29 +13,21 @@ from loaders import LoaderError
 from loaders.host import muted_stderr
 from milenio.errors import MilenioError
 from milenio.frontends.bindings import Bindings
-from milenio.frontends.controls import HostControls
 from milenio.frontends.display import PANEL_WIDTH, Display, shown
+from milenio.frontends.host import ERROR_SECONDS, TICK, Host
 from milenio.frontends.keyboard import Keyboard, is_key
+from milenio.frontends.mixer import open_channels
 from milenio.frontends.speaker import Speaker
 from milenio.keys import Key
-from milenio.script import CHORD, TICKS_A_SECOND, Script
-from milenio.stage import Runner, Stage
-from milenio.storage.settings import PACES
+from milenio.script import CHORD, Script
+from milenio.stage import Stage
 
-_TICK = 1 / TICKS_A_SECOND
-_LONGEST_CATCH_UP = 0.5
-"""Seconds. After a longer stall the lost ticks are dropped, so that the game does not race."""
-_FAST_LOAD_SECONDS = 2 * _TICK
-"""How long a fast load may run between two frames, so that the window still answers."""
-_NOTICE_SECONDS, _ERROR_SECONDS = 2, 8
-"""Time to read a few words, and a whole message."""
 _WIDEST_PICTURE = 352
 """Pixels: the CPC's."""
 _USABLE_HEIGHT = 0.88
 """The share of the desktop that is left by a title bar and a task bar."""
 _LARGEST_SCALE = 6
 """Of a new window. It fills three quarters of a 4K display's height."""
-_SWITCHES = (Key.MUTE, Key.SCAN_LINES, Key.CALM, Key.FULL_SCREEN)
 _NO_DISPLAY = (
     "there is no display to open a window on. These work without one: play --text, play and load with --screenshot, "
     "info, extract, pack, list, screen, convert, wav, cassette, build and simulate"
@@ -55,7 +47,7 @@ def _open_display() -> None:
         os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
 
 
-class Window:
+class Window(Host):
     def __init__(
         self,
         stage: Stage,
@@ -66,14 +58,10 @@ class Window:
         complain: Callable[[str], None] = print,
     ) -> None:
         _open_display()
-        self.stage, self.on_drop, self.complain = stage, on_drop, complain
-        self.bindings = Bindings(keys_file, is_key)
-        self.controls = stage.controls = HostControls(stage, self.bindings)
-        self.runner = Runner(stage, script)
+        super().__init__(stage, script, Bindings(keys_file, is_key))
+        self.on_drop, self.complain = on_drop, complain
         self.keyboard, self.display = Keyboard(), Display()
         self.speaker: Speaker | None = None
-        self.open = True
-        self._notice = "", 0.0
         self._mouse: tuple[int, int] | None = None
         """Where it is in the window, unless a key has been pressed since it moved."""
         self._hand = self._full_screen = False
@@ -85,7 +73,6 @@ class Window:
         self._windowed = int(size.x * scale), int(size.y * scale)
         pygame.display.set_caption("Milenio")
         self._set_mode()
-        self._due = time.monotonic()
 
     def _set_mode(self) -> None:
         full = self._full_screen = self.stage.settings.full_screen
@@ -97,30 +84,17 @@ class Window:
 
     @property
     def advice(self) -> str:
-        notice, until = self._notice
-        name, values = self.stage.hint.name, self.stage.hint.values
-        return notice if time.monotonic() < until else self.stage.assets.text(name, **self.controls.labels, **values)
+        hint = self.stage.hint
+        return self.notice or self.stage.assets.text(hint.name, **self.controls.labels, **hint.values)
 
     def _links(self) -> dict[str, Key]:
         """Return the keys that the advice names, by label. A click on one presses it."""
         advice, labels = self.stage.assets.texts[self.stage.hint.name][0], self.controls.labels
         return {str(labels[key]): key for key in Key if f"{{{key}}}" in advice}
 
-    def _say(self, notice: str, seconds: float = _NOTICE_SECONDS) -> None:
-        self._notice = notice, time.monotonic() + seconds
-
-    def _press(self, key: str) -> None:
-        settings = self.stage.settings
-        if key == Key.QUIT:
-            self.open = False
-        elif key in (*_SWITCHES, Key.SPEED):
-            value = (settings.speed + 1) % len(PACES) if key == Key.SPEED else not getattr(settings, key)
-            settings.change(**{key: value})
-            if key != Key.FULL_SCREEN:
-                self._say(self.stage.assets.text(f"window.{key}", value))
-        else:
-            self.runner.press(key)
-        if settings.full_screen != self._full_screen:
+    def press(self, key: str) -> None:
+        super().press(key)
+        if self.stage.settings.full_screen != self._full_screen:
             self._set_mode()
 
     def _deck_key_at(self, x: int, y: int) -> Key | None:
@@ -162,7 +136,7 @@ class Window:
     def _click(self, button: int, position: tuple[int, int]) -> None:
         self._hover(position)
         if key := {pygame.BUTTON_LEFT: self.key_at(position), pygame.BUTTON_RIGHT: Key.MENU}.get(button):
-            self._press(key)
+            self.press(key)
 
     def _drop(self, path: str) -> None:
         try:
@@ -171,11 +145,11 @@ class Window:
                 self.runner.replace(self.on_drop(path))
         except (LoaderError, MilenioError) as error:
             self.complain(str(error))
-            self._say(str(error).replace(path, Path(path).name), _ERROR_SECONDS)
+            self.say(str(error).replace(path, Path(path).name), ERROR_SECONDS)
 
     def handle(self, event: pygame.Event) -> None:
         if event.type == pygame.QUIT:
-            self.open = False
+            self.stage.quitting = True
         elif event.type == pygame.MOUSEBUTTONDOWN:
             self._click(event.button, event.pos)
         elif event.type in (pygame.MOUSEMOTION, pygame.WINDOWLEAVE):
@@ -190,17 +164,13 @@ class Window:
             keys = self.keyboard.keys(event, self.controls.bound)
         for key in keys:
             self._hover(None)
-            self._press(key)
+            self.press(key)
 
     def frame(self, ticks: int) -> None:
         """Keys come first, so that they count against the picture that the player saw."""
         for event in pygame.event.get():
             self.handle(event)
-        for _ in range(ticks):
-            self.runner.tick()
-        fast_until = time.monotonic() + _FAST_LOAD_SECONDS
-        while self.stage.fast_load.on and time.monotonic() < fast_until and self.runner.step():
-            pass
+        self.advance(ticks)
         window = pygame.display.get_surface()
         assert window
         if changed := self.display.draw(window, self.stage, self.advice, self.controls.labels, self._links()):
@@ -208,31 +178,22 @@ class Window:
         self._show_hand()
         if self.speaker:
             self.speaker.update(self.stage)
-        while self.stage.settings.problems:
-            self.complain(self.stage.settings.problems.pop(0))
-            self._say(self.stage.assets.text("window.settings_problem"), _ERROR_SECONDS)
-        while self.stage.complaints:
-            self.complain(self.stage.complaints.pop(0))
-
-    def ticks_due(self) -> int:
-        """Return the ticks since the last call, by the clock. So a slow display drops pictures and never time."""
-        now = time.monotonic()
-        self._due = max(self._due, now - _LONGEST_CATCH_UP)
-        ticks = int((now - self._due) / _TICK)
-        self._due += ticks * _TICK
-        return ticks
+        if self.stage.settings.problems:
+            self.say(self.stage.assets.text("window.settings_problem"), ERROR_SECONDS)
+        for complaint in self.complaints():
+            self.complain(complaint)
 
     def run(self) -> None:
         try:
             self.frame(0)
-            self.speaker = Speaker()  # After the first picture, which need not wait for the devices.
+            self.speaker = Speaker(open_channels())  # The first picture need not wait for the devices.
             self.speaker.prepare(self.stage)
             self.keyboard.open_gamepads()
             self._due = time.monotonic()
-            while self.open and not self.stage.quitting:
+            while not self.stage.quitting:
                 self.frame(self.ticks_due())
                 if not self.stage.fast_load.on or self.runner.wait.for_key:
-                    time.sleep(max(self._due + _TICK - time.monotonic(), 0))
+                    time.sleep(max(self._due + TICK - time.monotonic(), 0))
         finally:
             if self.speaker:
                 self.speaker.close()

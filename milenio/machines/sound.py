@@ -16,8 +16,8 @@ LOUDEST, SUSTAIN, NOISE_PERIOD = 14, 9, 12
 """A note starts at the AY's volume 14, less 1 for each lower voice, and fades by 1 every other tick to 9."""
 MUSIC_LOUDEST, MUSIC_FADE, MUSIC_FADE_TICKS = 12, 4, 4
 """The music starts 6 dB under the effects. Its notes lose 1 every 4 ticks, 4 times, so that they sound plucked."""
-_CHUNK = 500
-"""Ticks that are made at a time, so that minutes of music need little memory beyond their samples."""
+_CHUNK = 150
+"""Ticks that are made at a time: few enough to make between two frames."""
 _LEVELS = np.array([0, *(2 ** ((volume - 15) / 2) for volume in range(1, 16))], np.float32)
 
 
@@ -74,12 +74,12 @@ class Chip(NamedTuple):
         voices = enumerate(tune.voices[: self.voices])
         return np.concatenate([*self._waves([np.array(self.ticks(steps, tune.ticks, n)) for n, steps in voices])])
 
-    def play_music(self, tune: Tune) -> "NDArray[np.int16]":
-        """Return the samples of music for under the effects. A beeper has no voice to spare, and gives none."""
-        if self.voices == 1:
-            return np.zeros(0, np.int16)
-        voices = enumerate(tune.voices[: self.voices])
-        return np.concatenate([*self._waves([np.array(music_ticks(steps, tune.ticks, n)) for n, steps in voices])])
+    def music(self, tune: Tune) -> Iterator["NDArray[np.int16]"]:
+        """Yield the samples of music for under the effects, in chunks.
+        A beeper has no voice to spare, and gives none."""
+        if self.voices > 1:
+            voices = enumerate(tune.voices[: self.voices])
+            yield from self._waves([np.array(music_ticks(steps, tune.ticks, n)) for n, steps in voices])
 
 
 def music_ticks(steps: bytes, length: int, voice: int) -> list[tuple[int, int]]:

@@ -5,13 +5,12 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
-import PIL.Image
 from numpy.typing import NDArray
 
 import loaders
 from loaders import File, Image, Machine
 from milenio import native
-from milenio.assets import FOLDER, ORIGINAL_LANGUAGE
+from milenio.assets import FOLDER, ORIGINAL_LANGUAGE, made
 from milenio.assets.model import Assets
 from milenio.assets.sources import packaged
 from milenio.errors import MilenioError
@@ -21,6 +20,8 @@ from milenio.release.recipes.table import recipe_of
 
 def screen_pixels(machine: Machine, palette: Sequence[tuple[int, int, int]]) -> NDArray[np.uint8]:
     """Return the loading screen, as numbers in the machine's palette."""
+    import PIL.Image  # The page has none, and needs none for releases that were made with the site.
+
     path = FOLDER / "screens" / f"{machine}.png"
     with PIL.Image.open(path) as source:
         codes = np.asarray(source.convert("RGB"), np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32)
@@ -58,7 +59,8 @@ def release_bytes(release: Release, assets: Assets) -> bytes:
 
 def release_image(name: str, language: str | None = None) -> Image:
     """Return a release by name, built in memory and then opened as its file would be."""
-    release = RELEASES[name]
-    image = loaders.read(release_bytes(release, packaged(language or ORIGINAL_LANGUAGE)), machine=release.machine)
+    release, language = RELEASES[name], language or ORIGINAL_LANGUAGE
+    content = made(f"{language}-{name}", lambda: release_bytes(release, packaged(language)))
+    image = loaders.read(content, machine=release.machine)
     image.name = name
     return image

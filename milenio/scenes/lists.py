@@ -36,6 +36,13 @@ class Pick(NamedTuple):
     """The page was left, from that row."""
 
 
+def _words(row: Row, letter: int | None) -> str:
+    """Return the words for a row's button. Of a slider, only the two ends have one."""
+    if row.slider:
+        return f"{row.label} {row.value[letter]}" if letter in (0, len(row.value) - 1) else ""
+    return f"{row.label}: {row.value}" if row.value else row.label
+
+
 def pick(ui: Ui, title: str, rows: Sequence[Row], start: str = "") -> Script[Pick]:
     """What was done to which row. The cursor starts on the row named `start`."""
     at = next((index for index, row in enumerate(rows) if row.name == start), 0)
@@ -69,7 +76,7 @@ def pick(ui: Ui, title: str, rows: Sequence[Row], start: str = "") -> Script[Pic
         letters = sorted(ui.drawn[f"row_value{lit}", lines[index]])[-len(row.value) :] if row.slider else []
         for letter, spots in (*enumerate([spot] for spot in letters), (None, ui.drawn[f"row{lit}", lines[index]])):
             clicks[key := f"row {index} {letter}"] = Pick(row.name, letter=letter)
-            targets.append(Target(key, spots, partial(point, index)))
+            targets.append(Target(key, spots, partial(point, index), _words(row, letter)))
     while True:
         pressed = yield from ui.key(targets=targets)
         if pressed in clicks:

@@ -1,6 +1,7 @@
 """The mouse. A click stands for a key, so scenes that the Z80 game shares need not know of it."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from milenio.keys import Key
@@ -15,6 +16,8 @@ class Target(NamedTuple):
     spots: Collection[Spot]
     light: Callable[[bool], object]
     """Draws it as the mouse comes (True) and goes."""
+    words: str | None = None
+    """For its button, if not those that it shows. With an empty string it has no button."""
 
 
 def box_round(spots: Iterable[Spot]) -> set[Spot]:
@@ -59,3 +62,11 @@ class Mouse:
         self._place = place
         self._light(self._target_at(place))
         self.canvas.flush()
+
+    def _words_in(self, spots: Collection[Spot]) -> str:
+        rows = groupby(sorted(spots, key=lambda spot: spot[::-1]), lambda spot: spot[1])
+        letters = ([self.canvas.cells[spot].letter for spot in row if spot in self.canvas.cells] for _, row in rows)
+        return " ".join(" ".join("".join(" " if each is None else each for each in row) for row in letters).split())
+
+    def buttons(self) -> list[tuple[str, str]]:
+        return [(key, words or self._words_in(spots) or key) for key, spots, _, words in self.targets if words != ""]

@@ -19,9 +19,9 @@ def _targets(ui: Ui, shown: str) -> list[Target]:
     return [
         ui.link("name_accept", 0, _ACCEPT, name=shown),
         ui.link("name_another", 0, _ANOTHER),
+        *ui.links("desktop.strengths", list(STRENGTHS)),
         ui.link("name_rubout", 0, Key.RUBOUT),
         *letters,
-        *ui.links("desktop.strengths", list(STRENGTHS)),
     ]
 
 

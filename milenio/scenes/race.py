@@ -18,6 +18,8 @@ _LANE_ROWS = 13
 """That the lanes share."""
 _TOP, _TOP_OVER_SCORES = 4, 2
 """The row of the years, with the lanes below it."""
+_PEN = (0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)
+"""The pixels of the chart's pen, which is three wide."""
 
 
 def _column(months: int) -> int:
@@ -81,17 +83,17 @@ def scores(ui: Ui, state: State) -> Script[None]:
 
 def chart(ui: Ui, state: State, rounds: Sequence[Sequence[int]]) -> None:
     """Draw a line for each player: the rounds go from left to right, and the years upwards."""
-    from PIL import Image, ImageDraw  # The title need not wait for Pillow.
-
     lowest = min(map(min, rounds)) // MONTHS * MONTHS
     ui.draw("chart", year=FIRST_YEAR + lowest // MONTHS)
     area = ui.draw("chart_area")
     width, height = scenery.size_of(area)
-    picture = Image.new("L", (width, height), ROLES.index("k"))
-    pen, margin = ImageDraw.Draw(picture), 4
+    picture, margin = np.full((height, width), ROLES.index("k"), np.uint8), 4
     across = np.linspace(margin, width - margin, len(rounds))
     for seat in sorted(range(len(state.players)), key=rounds[-1].__getitem__):  # The winner's line lies on top.
         down = np.interp([places[seat] for places in rounds], (lowest, FINISH), (height - margin, margin))
-        pen.line(list(zip(across, down, strict=True)), ROLES.index(SEAT_ROLES[seat]), width=3, joint="curve")
+        along = np.linspace(0, len(rounds) - 1, len(rounds) * max(width, height))
+        x, y = (np.interp(along, range(len(rounds)), points).round().astype(int) for points in (across, down))
+        for dx, dy in _PEN:
+            picture[y + dy, x + dx] = ROLES.index(SEAT_ROLES[seat])
         ui.draw("chart_name", seat, name=state.players[seat].name, owner=seat)
-    scenery.paint(ui, area, np.asarray(picture))
+    scenery.paint(ui, area, picture)

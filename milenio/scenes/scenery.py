@@ -1,22 +1,27 @@
 """Each year's scenery, and the emblem of a profession, which fills with colour as the Star grows."""
 
 from collections.abc import Collection
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
+from milenio.assets import made
 from milenio.assets.model import ROLES, Sprite
 from milenio.machines.computer import Tile
 from milenio.rules.state import Player
-from milenio.rules.values import MAX_STAR
+from milenio.rules.values import FIRST_YEAR, LAST_YEAR, MAX_STAR
 from milenio.scenes.canvas import Cells
 from milenio.scenes.ui import Ui
 
 Roles = np.ndarray[Any, np.dtype[np.uint8]]
 Area = Collection[tuple[int, int]]
-_VIEW, _BAND = (320, 96), (160, 24)
-"""The sizes of the two drawings that each year has."""
+DRAWINGS = {
+    name: size
+    for year in range(FIRST_YEAR, LAST_YEAR + 1)
+    for name, size in ((str(year), (320, 96)), (f"{year}_band", (160, 24)))
+}
+"""The two drawings that each year has, with their sizes."""
 _BLACK, _UNEARNED = ROLES.index("k"), ROLES.index("e")
 _LETTERS = "".join(ROLES).encode().ljust(256)
 
@@ -47,11 +52,21 @@ def paint(ui: Ui, area: Area, roles: Roles) -> None:
     ui.canvas.put(_cells(roles.tobytes(), *min(area), roles.shape[1] // 8))
 
 
-def _drawing(name: str, size: tuple[int, int], width: int) -> Roles:
-    """Return the middle of a drawing, repeated if it is too narrow."""
+def draw(name: str) -> bytes:
+    """Return the pixels of one of `DRAWINGS`."""
     from milenio.assets.drawings import drawn  # The title need not wait for Pillow.
 
-    return drawn(name, *size).take(np.arange(width) + (size[0] - width) // 16 * 8, axis=1, mode="wrap")
+    return drawn(name, *DRAWINGS[name])
+
+
+@cache
+def _pixels(name: str) -> Roles:
+    return np.frombuffer(made(name, partial(draw, name)), np.uint8).reshape(DRAWINGS[name][::-1])
+
+
+def _drawing(name: str, width: int) -> Roles:
+    """Return the middle of a drawing, repeated if it is too narrow."""
+    return _pixels(name).take(np.arange(width) + (DRAWINGS[name][0] - width) // 16 * 8, axis=1, mode="wrap")
 
 
 def _emblem(sprite: Sprite, player: Player, size: int) -> Roles:
@@ -77,12 +92,12 @@ def emblem(ui: Ui, player: Player, area: Area) -> None:
 
 
 def view(ui: Ui, year: int, area: Area) -> None:
-    paint(ui, area, _drawing(str(year), _VIEW, size_of(area)[0]))
+    paint(ui, area, _drawing(str(year), size_of(area)[0]))
 
 
 def band(ui: Ui, player: Player, area: Area) -> None:
     """Draw the board's strip of a player's year, with their emblem at its end."""
     width, height = size_of(area)
-    strip = _drawing(f"{player.year}_band", _BAND, _BAND[0]).take(range(width - height - 8), axis=1, mode="wrap")
+    strip = _pixels(f"{player.year}_band").take(range(width - height - 8), axis=1, mode="wrap")
     gap = np.full((height, 8), _BLACK, np.uint8)
     paint(ui, area, np.hstack([strip, gap, _emblem(ui.assets.pictures["ending"], player, height)]))

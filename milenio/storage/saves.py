@@ -225,6 +225,11 @@ class SaveFile:
                     ages[path] = not (path == self.path and self._is_ours()), -path.lstat().st_mtime_ns
         return sorted(ages, key=ages.__getitem__)
 
+    @property
+    def has_game(self) -> bool:
+        """Whether an unfinished game is in hand."""
+        return self._unfinished is not None
+
     def exists(self) -> bool:
         return bool(self._paths())
 

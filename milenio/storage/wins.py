@@ -25,7 +25,7 @@ class Tally(NamedTuple):
     games: int
 
 
-def _ranked(content: bytes) -> list[str] | None:
+def ranked(content: bytes) -> list[str] | None:
     """Return the names in a result, the winner first; None if a later release wrote it.
 
     Raises ValueError, with the cause.
@@ -68,7 +68,7 @@ class Wins:
                 continue
             try:
                 with path.open("rb") as stream:
-                    names = _ranked(stream.read(_LARGEST))
+                    names = ranked(stream.read(_LARGEST))
             except OSError as error:
                 self.problems.append(f"{path}: cannot read the result: {error.strerror}; it is left as it is")
             except ValueError as error:

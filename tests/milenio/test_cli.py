@@ -11,7 +11,7 @@ import PIL.Image
 import pytest
 
 import loaders
-from milenio.cli import info
+from milenio import description
 from tests.loaders import build as b
 from tests.tools import MEDIA, MILENIO, noise, saved, tree
 
@@ -40,7 +40,9 @@ def test_info_json_goes_on_past_bad_files(cli):
 
 def test_info_names_a_known_dump(cli, monkeypatch):
     assert "Known dump" not in cli("info", "cpc-disk").out
-    monkeypatch.setitem(info.ORIGINALS, hashlib.sha1((MEDIA / "milenio-cpc.dsk").read_bytes()).hexdigest(), "this one")
+    monkeypatch.setitem(
+        description.ORIGINALS, hashlib.sha1((MEDIA / "milenio-cpc.dsk").read_bytes()).hexdigest(), "this one"
+    )
     assert "Known dump: this one" in cli("info", "cpc-disk").out
 
 

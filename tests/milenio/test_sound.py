@@ -16,6 +16,7 @@ import pytest
 import loaders
 from milenio.assets.model import Tune
 from milenio.boot.deck import TICK, Deck
+from milenio.frontends.mixer import open_channels
 from milenio.frontends.speaker import Speaker
 from milenio.frontends.tape_sound import TapeSound
 from milenio.keys import Key
@@ -69,7 +70,7 @@ def test_what_is_heard_is_the_wav_within_50_ms_of_the_picture(name, speed):
 
 def loading():
     player = Player(loaders.read(media("spectrum-tape"))).in_window()
-    player.window.speaker = Speaker()
+    player.window.speaker = Speaker(open_channels())
     player.deck.seek(30 * 44100)
     player.window.runner.press(Key.PLAY)
     player.window.frame(1)
@@ -80,7 +81,7 @@ def loading():
 def test_the_real_mixer_falls_silent_at_once(key):
     window = loading().window
     assert pygame.mixer.get_busy()
-    window._press(key)
+    window.press(key)
     window.frame(1)
     assert not pygame.mixer.get_busy()
 
@@ -101,7 +102,7 @@ def playing(machine):
     """A game that has just begun, and its speaker."""
     stage = Player(machine).type(SETUP).stage
     stage.sounds.clear()
-    return stage, Speaker()
+    return stage, Speaker(open_channels())
 
 
 def mixed(monkeypatch, machine, change, samples=40_000):
@@ -123,7 +124,7 @@ def test_a_game_has_music_at_the_musics_volume(monkeypatch, machine, volume):
         stage.settings.music_volume, stage.settings.sound_volume = volume, 0
 
     stage, heard = mixed(monkeypatch, machine, change)
-    expected = stage.computer.chip.play_music(stage.assets.tunes["desktop.play"])
+    expected = np.concatenate([*stage.computer.chip.music(stage.assets.tunes["desktop.play"])])
     assert len(expected) > 150 * 44100 and np.abs(heard - expected[: len(heard)] * (volume / 10)).max() <= 1
 
 
@@ -132,7 +133,7 @@ def test_the_music_loops_with_no_gap_and_goes_on_under_an_effect(monkeypatch):
         stage.music, stage.settings.music_volume = Tune(3, (bytes([60, 64]),)), 10
 
     stage, heard = mixed(monkeypatch, "msx", change)
-    assert np.array_equal(heard, np.resize(stage.computer.chip.play_music(stage.music), len(heard)))
+    assert np.array_equal(heard, np.resize(np.concatenate([*stage.computer.chip.music(stage.music)]), len(heard)))
     stage, speaker = playing("msx")
     until(lambda: speaker.update(stage) or pygame.mixer.get_busy())
     stage.sounds.append(stage.assets.tunes["winner"])
@@ -160,7 +161,7 @@ def test_mute_silences_the_music_and_its_end_stops_it(monkeypatch):
 
 def test_the_beeper_has_no_music():
     stage = Player("spectrum").type(SETUP).stage
-    assert not len(stage.computer.chip.play_music(stage.assets.tunes["desktop.play"]))
+    assert not list(stage.computer.chip.music(stage.assets.tunes["desktop.play"]))
 
 
 def test_the_real_mixer_outlives_any_run_of_restarts():
@@ -171,7 +172,7 @@ def test_the_real_mixer_outlives_any_run_of_restarts():
         from tests.milenio.test_sound import Key, loading
         player, rng = loading(), Random(1)
         for _ in range(600):
-            player.window._press(rng.choice([Key.PLAY] * 6 + [Key.STOP, Key.MUTE, Key.VOLUME_UP, Key.VOLUME_DOWN]))
+            player.window.press(rng.choice([Key.PLAY] * 6 + [Key.STOP, Key.MUTE, Key.VOLUME_UP, Key.VOLUME_DOWN]))
             player.deck.seek(rng.choice([rng.randrange(player.deck.length), player.deck.length - 1000]))
             player.window.speaker.update(player.stage)
             time.sleep(rng.random() / 200)

@@ -16,6 +16,7 @@ from milenio.assets.sources import packaged
 from milenio.errors import MilenioError
 from milenio.frontends.bindings import Bindings
 from milenio.frontends.keyboard import Keyboard
+from milenio.frontends.mixer import open_channels
 from milenio.frontends.speaker import Speaker
 from milenio.frontends.window import Window
 from milenio.keys import Key
@@ -137,14 +138,14 @@ def test_ticks_follow_the_clock_and_not_the_frames(monkeypatch):
 
 def test_mute_and_no_sound_device(monkeypatch):
     player = Player("msx").in_window()
-    player.window.speaker = Speaker()
+    player.window.speaker = Speaker(open_channels())
     player.window.frame(0)
     assert pygame.mixer.get_busy()
     player.post("{MUTE}")
     assert not pygame.mixer.get_busy()
     pygame.mixer.quit()
     monkeypatch.setenv("SDL_AUDIODRIVER", "none at all")
-    player.window.speaker = Speaker()
+    player.window.speaker = Speaker(open_channels())
     player.post("{MUTE}" + SETUP)
     assert player.state.phase == "move" and not pygame.mixer.get_init()
 

@@ -3,43 +3,15 @@
 import io
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
-from loaders import BlockInfo, OptionError, Tape, as_tape, clock_time, open_playback, render
+from loaders import BlockInfo, as_tape, clock_time, open_playback, render
 from milenio.cli.cassette.terminal import keyboard, status_line, wait_for_key
 from milenio.cli.console import loss_policy, report
 from milenio.cli.media import audio_of
 from milenio.cli.parser import Options
 from milenio.cli.sources import open_source
-
-
-class _Run(NamedTuple):
-    """A stretch of tape that plays with no stop."""
-
-    tape: Tape
-    starts: list[tuple[float, int]]
-    """The second at which each block starts, and its index in the whole tape. The first takes in any lead-in."""
-    seconds: float
-
-    @classmethod
-    def of(cls, whole: Tape, numbers: Sequence[int]) -> "_Run":
-        blocks = [whole.block(number) for number in numbers]
-        tape = Tape.from_blocks(blocks, whole.machine)
-        _, *ends = accumulate((block.seconds for block in blocks), initial=tape.lead_in)
-        return cls(tape, [(start, number - 1) for start, number in zip([0, *ends], numbers, strict=False)], ends[-1])
-
-
-def _runs(tape: Tape, first: int, is_48k: bool) -> list[_Run]:
-    """Return the tape from the block of that number on, split wherever it asks to be stopped."""
-    order = tape.order
-    if first not in order:
-        raise OptionError(f"{tape.name}: there is no block {first} to play; the tape has {len(tape.blocks)}")
-    runs: list[list[int]] = [[]]
-    for number in order[order.index(first) :]:
-        runs[-1].append(number)
-        runs += [[]] if tape.block(number).stops(is_48k=is_48k) else []
-    return [_Run.of(tape, numbers) for numbers in runs if any(tape.block(number).seconds for number in numbers)]
+from milenio.runs import Run, runs_of
 
 
 class _Chunks(io.RawIOBase):
@@ -59,7 +31,7 @@ class _Chunks(io.RawIOBase):
 
 
 def _play_run(
-    run: _Run, blocks: Sequence[BlockInfo], later: float, options: Options, pressed: Callable[[], bool]
+    run: Run, blocks: Sequence[BlockInfo], later: float, options: Options, pressed: Callable[[], bool]
 ) -> int:
     """Play up to a stop, with `later` seconds still to come after it. Returns how many gaps the card left."""
     audio = audio_of(options)
@@ -99,7 +71,7 @@ def _play_run(
 
 def play(options: Options) -> int:
     tape = as_tape(open_source(options.source, options), baud=options.baud, **loss_policy(options))
-    runs, gaps = _runs(tape, options.start, options.is_48k), 0
+    runs, gaps = runs_of(tape, options.start, options.is_48k), 0
     with keyboard() as pressed:
         for number, run in enumerate(runs):
             if number:
