@@ -2,6 +2,7 @@
 
 python scripts/environment.py play [ARGUMENT...]
 python scripts/environment.py test [PYTEST ARGUMENT...]
+python scripts/environment.py web [--port N] [--lan] [--build DIR]
 """
 
 import os
@@ -41,19 +42,20 @@ def install(extras: list[str]) -> None:
 
 
 def main(job: str = "", *arguments: str) -> int:
-    if job not in ("play", "test"):
+    if job not in ("play", "test", "web"):
         print(__doc__, file=sys.stderr)
         return 2
     more = os.environ.get("MILENIO_EXTRAS", "").replace(",", " ").split()
     try:
-        install(["test", *more] if job == "test" else more)
+        install(more if job == "play" else [job, *more])
     except (subprocess.CalledProcessError, OSError) as error:
         sys.exit(f"Could not set up {FOLDER}: {error}")
     # Ctrl+C reaches the command too. Left to `subprocess`, it would be killed a moment later, with its work half done.
     for name in {"SIGINT", "SIGBREAK"} & set(dir(signal)):
         signal.signal(getattr(signal, name), lambda *_: None)
-    if job == "play":
-        command = [str(PROGRAMS / "milenio"), *arguments]
+    if job != "test":
+        command = [str(PROGRAMS / "milenio")] if job == "play" else [PYTHON, "-P", "-m", "scripts.website"]
+        command += arguments
         if os.name != "nt":
             os.execv(command[0], command)
         return subprocess.call(command)

@@ -1,0 +1,48 @@
+"""A tape on the page's deck, to be played to a real machine."""
+
+from collections.abc import Callable, Iterator
+
+import loaders
+from loaders import BAUDS, Image, Tape
+from milenio.frontends.web.inside import screen_of
+from milenio.frontends.web.pictures import Reply, label
+from milenio.runs import Run, runs_of
+
+_SHORTEST_ROW = 0.5
+"""Seconds. A loader may have thousands of shorter blocks, and nobody rewinds to the middle of those."""
+_MOST_FAULTS = 5
+
+
+def _command(tape: Tape) -> str:
+    """Return what to type for the first file that the machine can load by itself."""
+    own = (file for file in tape.files if tape.machine and file.machine is tape.machine)
+    return next(filter(None, map(loaders.load_command, own)), "")
+
+
+def _rows(tape: Tape, run: Run) -> Iterator[Reply]:
+    last = -_SHORTEST_ROW
+    for (start, index), end in zip(run.starts, [*(time for time, _ in run.starts[1:]), run.seconds], strict=True):
+        if end > start and start - last >= _SHORTEST_ROW:
+            block, last = tape.blocks[index], start
+            words = block.note or block.kind
+            yield {"start": start, "number": block.number, "words": words, "size": block.size, "bad": block.ok is False}
+
+
+def threaded(
+    image: Image, baud: int | None, is_48k: bool, allow_loss: bool, tell: Callable[[str], None]
+) -> tuple[list[Run], Reply]:
+    """Return the image's runs, and what the deck shows of them. A disk plays as a tape of its files."""
+    tape = loaders.as_tape(image, baud=baud, allow_loss=allow_loss, tell=tell)
+    runs = runs_of(tape, tape.order[0], is_48k) if tape.order else []
+    if not runs:
+        raise loaders.FormatError(f"{image.name}: it holds no sound to play")
+    return runs, {
+        "label": label(image),
+        "command": _command(tape),
+        "machine": tape.machine and str(tape.machine),
+        "bauds": BAUDS[tape.machine] if tape.machine else (),
+        "has48kStops": any(tape.block(n).stops(is_48k=True) != tape.block(n).stops() for n in tape.order),
+        "screen": screen_of(tape, tape.files),
+        "faults": [*image.faults, *image.warnings][:_MOST_FAULTS],
+        "runs": [{"seconds": run.seconds, "rows": list(_rows(tape, run))} for run in runs],
+    }

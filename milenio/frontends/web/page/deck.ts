@@ -1,0 +1,157 @@
+/**
+ * The deck for a real machine. Each run of the tape, up to a stop, is one WAV at the sound card's own rate, played by
+ * an audio element. So no script has a hand in the sound, and a busy or hidden page cannot break it.
+ */
+
+import { job, onCancel } from "./library.js";
+import { open } from "./opening.js";
+import { byId, complain, language, make, onFileChosen, paint, showLabel, text, worded } from "./page.js";
+import type { Python } from "./python.js";
+import type { Row, Tape } from "./replies.js";
+
+/** Those that the library writes. */
+const [LOWEST_RATE, USUAL_RATE, HIGHEST_RATE] = [22_050, 48_000, 96_000];
+const audio = byId<HTMLAudioElement>("tape-sound");
+const speed = byId<HTMLSelectElement>("speed");
+const invert = byId<HTMLInputElement>("invert");
+const is48k = byId<HTMLInputElement>("is-48k");
+let tape: Tape | undefined;
+let rows: { run: number; start: number; button: HTMLButtonElement }[] = [];
+let run = 0;
+let playedSpeed = "";
+let awake: Promise<WakeLockSentinel | undefined> | undefined;
+
+function cardRate(): number {
+  const context = new AudioContext();
+  void context.close();
+  return context.sampleRate >= LOWEST_RATE && context.sampleRate <= HIGHEST_RATE ? context.sampleRate : USUAL_RATE;
+}
+
+function clock(seconds: number): string {
+  const whole = Math.max(Math.ceil(seconds), 0);
+  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
+}
+
+function showPlace(): void {
+  const left = (tape?.runs.slice(run) ?? []).reduce((sum, { seconds }) => sum + seconds, -audio.currentTime);
+  byId("time-left").textContent = tape ? text("time_left", { time: clock(left) }) : "";
+  // A browser keeps the time to a millisecond or so, and may land just before a block's start.
+  const now = rows.findLast((row) => row.run === run && row.start <= audio.currentTime + 0.01)?.button;
+  const before = byId("blocks").querySelector("[aria-current]");
+  if (now !== before) {
+    before?.removeAttribute("aria-current");
+    now?.setAttribute("aria-current", "true");
+    byId("blocks").scrollTop = (now?.offsetTop ?? 0) - byId("blocks").clientHeight / 2;
+  }
+}
+
+function status(key?: string): void {
+  byId("deck-status").replaceChildren(key ? worded("span", key) : "");
+}
+
+/** Winds to a time in a run, and leaves the deck stopped there. `anew` makes the sound again. */
+async function cue(python: Python, to: number, time: number, anew = false): Promise<void> {
+  audio.pause();
+  if (anew || to !== run) {
+    byId<HTMLButtonElement>("deck-play").disabled = true;
+    const wav = await python.call("sound", { run: to, rate: cardRate(), invert: invert.checked });
+    URL.revokeObjectURL(audio.src);
+    audio.src = URL.createObjectURL(new Blob([wav], { type: "audio/wav" }));
+    run = to;
+    await new Promise((resolve, reject) => Object.assign(audio, { onloadedmetadata: resolve, onerror: reject }));
+  }
+  audio.currentTime = time;
+  byId<HTMLButtonElement>("deck-play").disabled = false;
+  status();
+  showPlace();
+}
+
+function blockButton(inRun: number, { start, number, words, size, bad }: Row): HTMLButtonElement {
+  const cells = [String(number), words, size ? text("bytes", { size }) : ""].map((cell) => make("span", {}, cell));
+  const button = make("button", { className: bad ? "bad" : "" }, ...cells);
+  button.onclick = () => job((python) => cue(python, inRun, start));
+  rows.push({ run: inRun, start, button });
+  return button;
+}
+
+function show(now: Tape | undefined): void {
+  audio.pause();
+  [tape, rows] = [now, []];
+  byId("loaded").hidden = !now;
+  byId<HTMLButtonElement>("deck-play").disabled = true;
+  byId<HTMLButtonElement>("deck-rewind").disabled = !now;
+  showLabel(byId("deck-cassette"), now?.label ?? { title: "", machine: "", band: "" });
+  byId("step-type").replaceChildren(...(now?.command ? [worded("span", "step_type")] : []));
+  byId("command").textContent = now?.command ?? "";
+  status(now ? undefined : "no_tape");
+  showPlace();
+  if (!now) return;
+  const bauds = now.bauds.map((baud) => make("option", { value: String(baud) }, text("baud", { baud })));
+  speed.replaceChildren(Object.assign(worded("option", "as_recorded"), { value: "" }), ...bauds);
+  byId("speed-row").hidden = !bauds.length;
+  byId("is-48k-row").hidden = !now.has48kStops;
+  byId("step-note").replaceChildren(now.machine && now.machine !== "msx" ? worded("span", `step_${now.machine}`) : "");
+  byId("tape-faults").replaceChildren(...now.faults.map((fault) => make("li", {}, fault)));
+  byId("loading-screen").hidden = !now.screen;
+  if (now.screen) paint(byId("loading-screen"), now.screen);
+  byId("blocks").replaceChildren();
+  now.runs.forEach((each, number) => {
+    if (number) byId("blocks").append(worded("p", "stop_here"));
+    for (const row of each.rows) byId("blocks").append(blockButton(number, row));
+  });
+}
+
+async function thread(python: Python, baud: string, allowLoss: boolean): Promise<void> {
+  show(await python.call("thread", { baud: Number(baud) || null, is48k: is48k.checked, allow_loss: allowLoss }));
+  speed.value = playedSpeed = baud;
+  await cue(python, 0, 0, true);
+}
+
+/** Puts in the tape that `fetchTape` has Python open. */
+export function insert(fetchTape: (python: Python) => Promise<unknown>, name = ""): Promise<void> {
+  return job(async (python, allowLoss) => {
+    audio.pause();
+    if (!allowLoss) await fetchTape(python);
+    show(undefined);
+    await thread(python, "", allowLoss);
+  }, name);
+}
+
+export const insertFile = (file: File) => insert((python) => open(python, "deck", file), file.name);
+export const insertOurs = (machine: string) =>
+  insert((python) => python.call("read_release", { use: "deck", name: `${machine}-tape`, language: language() }));
+export const pause = () => audio.pause();
+
+function stayAwake(): void {
+  void awake?.then((lock) => lock?.release());
+  awake = undefined;
+  if (audio.paused || document.hidden) return;
+  awake = (navigator.wakeLock?.request("screen") ?? Promise.reject()).catch(() => void status("may_sleep"));
+}
+
+audio.onplay = audio.onpause = () => {
+  if (!audio.paused) status();
+  byId("deck-cassette").classList.toggle("moving", !audio.paused);
+  byId("deck-play").replaceChildren(worded("span", audio.paused ? "start" : "pause"));
+  byId("deck-play").ariaPressed = String(!audio.paused);
+  stayAwake();
+};
+audio.ontimeupdate = showPlace;
+audio.onended = () =>
+  job(async (python) => {
+    const next = (run + 1) % (tape?.runs.length ?? 1);
+    await cue(python, next, 0);
+    status(next ? "waiting" : "ended");
+  });
+document.addEventListener("visibilitychange", stayAwake);
+byId("deck-play").onclick = () => (audio.paused ? audio.play().catch(complain) : audio.pause());
+byId("deck-rewind").onclick = () => job((python) => cue(python, 0, 0));
+invert.onchange = () => job((python) => cue(python, run, audio.currentTime, true));
+speed.onchange = is48k.onchange = () => {
+  const wanted = speed.value;
+  speed.value = playedSpeed; // Until the tape has it, since it may be refused.
+  void job((python, allowLoss) => thread(python, wanted, allowLoss));
+};
+for (const button of byId("ours").querySelectorAll("button")) button.onclick = () => insertOurs(button.value);
+onFileChosen("own-tape", insertFile);
+onCancel(() => show(undefined));

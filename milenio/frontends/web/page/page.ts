@@ -1,0 +1,96 @@
+/** Small things that every view does with the document. Text only ever goes in as text. */
+
+import { Failure } from "./python.js";
+import type { Label, Picture } from "./replies.js";
+import { site } from "./site.js";
+
+export function byId<Kind extends HTMLElement = HTMLElement>(id: string): Kind {
+  return document.getElementById(id) as Kind;
+}
+
+export function make<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  properties: Partial<HTMLElementTagNameMap[Tag]> = {},
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+export const language = () => document.documentElement.lang;
+
+export function text(key: string, values: Record<string, unknown> = {}): string {
+  return (site.texts[language()]?.[key] ?? key).replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
+}
+
+/** Returns an element whose words follow the language. */
+export function worded<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, key: string): HTMLElementTagNameMap[Tag] {
+  const element = make(tag, {}, text(key));
+  element.dataset.text = key;
+  return element;
+}
+
+export function translate(into: string): void {
+  document.documentElement.lang = into;
+  for (const element of document.querySelectorAll<HTMLElement>("[data-text]")) {
+    element.textContent = text(element.dataset.text ?? "");
+  }
+  for (const element of document.querySelectorAll<HTMLElement>("[data-label]")) {
+    element.ariaLabel = element.title = text(element.dataset.label ?? "");
+  }
+  for (const button of byId("languages").querySelectorAll("button")) button.ariaPressed = String(button.lang === into);
+}
+
+/** Shows a message until it is closed. With `anyway`, it offers to go on all the same. */
+export function say(lines: string[], isError = false, anyway?: () => void): void {
+  byId("message-text").replaceChildren(...lines.map((line) => make("p", {}, line)));
+  byId("message").classList.toggle("error", isError);
+  byId("message").hidden = !lines.length;
+  byId("anyway").hidden = !anyway;
+  byId("anyway").onclick = () => {
+    say([]);
+    anyway?.();
+  };
+}
+
+/** Says what went wrong. `allowLoss` does the same again, and is offered if a loss was refused. */
+export function complain(error: unknown, allowLoss?: () => void): void {
+  const kind = error instanceof Failure ? error.kind : "";
+  const message = error instanceof Error ? error.message : String(error);
+  if (kind === "stopped") console.error(message);
+  if (kind !== "cancelled") {
+    say([kind === "stopped" ? text("failed") : message], true, kind === "loss" ? allowLoss : undefined);
+  }
+}
+
+export function paint(canvas: HTMLCanvasElement, { width, height, rgba }: Picture): HTMLCanvasElement {
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  canvas.getContext("2d")?.putImageData(new ImageData(new Uint8ClampedArray(rgba.buffer), width, height), 0, 0);
+  return canvas;
+}
+
+export function showLabel(cassette: HTMLElement, { title, machine, band }: Label): void {
+  cassette.style.setProperty("--band", band);
+  cassette.querySelector(".title")?.replaceChildren(title);
+  cassette.querySelector(".machine")?.replaceChildren(machine);
+}
+
+const DOWNLOAD_MS = 60_000; // A browser may ask where to save before it reads the link.
+
+export function download(content: Blob, name: string): void {
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+  make("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
+}
+
+/** Makes a button open the file chooser. */
+export function onFileChosen(id: string, use: (file: File) => void): void {
+  const input = byId<HTMLInputElement>(`${id}-file`);
+  byId(id).onclick = () => input.click();
+  input.onchange = () => {
+    const file = input.files?.[0];
+    input.value = "";
+    if (file) use(file);
+  };
+}

@@ -1,0 +1,3 @@
+import type { Site } from "./replies.js";
+
+export const site: Site;

@@ -1,0 +1,1 @@
+"""Building the web site, and serving it. `scripts/web` runs this."""
