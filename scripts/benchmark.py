@@ -1,6 +1,6 @@
 """Speed and memory, beside the peers, as Markdown: python scripts/benchmark.py [GROUP or X.wav]...
 
-The groups are write, read, noise, music, loader, tzxwav, scale, limits, catalog, game and turns: a minute each.
+The groups are write, read, noise, music, loader, tzxwav, scale, limits, catalog, game, turns and web.
 It needs GNU time, Xvfb, and the peers named in docs/measurements.md. Each figure is a whole process unless it says not.
 """
 
@@ -305,10 +305,16 @@ def turns() -> Rows:
     yield job, f"{mean(seconds):.2f} s", f"the longest {max(seconds):.2f} s", ""
 
 
+def web() -> Rows:
+    from scripts.website.measure import rows  # It needs Playwright, and the other groups do not.
+
+    return rows()
+
+
 def main(*names: str) -> None:
     for package in ("loaders", "milenio"):  # As pip does when it installs them.
         compileall.compile_dir(ROOT / package, quiet=1)
-    groups = write, read, noise, music, loader, tzxwav, scale, limits, catalog, game, turns
+    groups = write, read, noise, music, loader, tzxwav, scale, limits, catalog, game, turns, web
     jobs: dict[str, Callable[[], Rows]] = {job.__name__: job for job in groups}
     jobs |= {name: partial(recording, Path(name).resolve()) for name in names if name.lower().endswith(".wav")}
     if unknown := set(names) - set(jobs):

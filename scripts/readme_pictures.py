@@ -1,5 +1,6 @@
-"""Draw the README's two pictures from the game itself: python scripts/readme_pictures.py"""
+"""Draw the docs' pictures from the game and the site themselves: python scripts/readme_pictures.py"""
 
+import io
 import os
 from pathlib import Path
 
@@ -18,6 +19,8 @@ from milenio.scenes.flow import Session
 from milenio.stage import Runner, Stage
 from milenio.storage.saves import SaveFile
 from milenio.storage.settings import Settings
+from scripts.website.browser import PHONE, chromium, served
+from scripts.website.build import build
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 SESSION = Session(SaveFile(), seed=130)
@@ -60,6 +63,35 @@ def animation() -> None:
     )
 
 
+def site() -> None:
+    """The page's three uses, each on a phone."""
+    with served(build()) as server, chromium() as browser:
+        page = browser.new_context(locale="en-GB", **PHONE).new_page()
+
+        def save(name: str) -> None:
+            page.wait_for_timeout(3000)
+            PIL.Image.open(io.BytesIO(page.screenshot(scale="css"))).quantize().save(DOCS / name, optimize=True)
+
+        page.goto(f"http://localhost:{server.server_port}/?machine=msx&seed={SESSION.seed}")
+        page.locator("#enter").tap()
+        for words in ("2", *"ANA", "OK ANA", "1 ASTRONAUT", "2 NORMAL", "Start the game"):
+            page.get_by_role("button", name=words, exact=True).tap()
+        page.locator("#enter").wait_for()
+        while not page.locator("#choices button").count():
+            page.keyboard.press("Space")
+            page.wait_for_timeout(1500)
+        save("phone-play.png")
+        page.evaluate("location.hash = 'deck'")
+        page.locator("#ours [value=spectrum]").tap()
+        page.locator("#deck-play").tap()
+        save("phone-deck.png")
+        page.evaluate("location.hash = 'inside'")
+        page.locator("#sample").tap()
+        page.locator("#result").evaluate("part => setTimeout(() => part.scrollIntoView(), 2000)")
+        save("phone-inside.png")
+
+
 if __name__ == "__main__":
     side_by_side()
     animation()
+    site()

@@ -16,8 +16,8 @@ from tests.milenio.test_cassette import FILE_CARDS, file_card
 from tests.tools import MEDIA, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-ELSEWHERE = {"scripts/play", "scripts/test"}
-"""test_install.py runs the first, and the second runs this."""
+ELSEWHERE = {"scripts/play", "scripts/test", "scripts/web"}
+"""test_install.py runs the first, the second runs this, and test_site.py runs the third."""
 
 
 def examples(page):

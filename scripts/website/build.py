@@ -19,7 +19,8 @@ Site = dict[str, bytes]
 
 POLICY = (
     "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self'; font-src 'self'; "
-    "media-src blob:; connect-src 'self'; worker-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'"
+    "media-src blob: data:; connect-src 'self'; worker-src 'self'; manifest-src 'self'; "
+    "base-uri 'none'; form-action 'none'"
 )
 """The page may ask only its own host for anything, and run only its own scripts."""
 _RUNTIME = "pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json"

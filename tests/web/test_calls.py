@@ -69,7 +69,7 @@ class Tab:
         return self
 
     def begin(self, name="A"):
-        return self.start("msx").press(" ", "2", name, "enter", "1", "3", "enter")
+        return self.start("msx").press(" ", "2", *name, "enter", "1", "3", "enter")
 
 
 def test_both_languages_have_every_text_that_the_page_names():
@@ -192,3 +192,14 @@ def test_every_format_on_offer_is_written_or_refused_with_a_cause(path):
         None,
         "loss",
     }
+
+
+def test_load_now_while_the_line_is_being_typed_leaves_no_keys_for_the_game():
+    tab = Tab().start().tap("Amstrad CPC", "Tape")
+    tab.frame({"line": 'RUN"'}, {"line": 'RUN"'}, ticks=6)
+    tab.press("finish")
+    while tab.panel["device"]:
+        tab.frame(ticks=50)
+    tab.frame(ticks=50)
+    assert tab.words == []
+    assert tab.press(" ").words == list("23456")

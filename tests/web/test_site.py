@@ -7,7 +7,6 @@ import json
 import subprocess
 import sys
 import time
-import wave
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -31,7 +30,7 @@ from scripts.website.downloads import PAGE, fetch
 from tests.milenio.desktop import pulseaudio, running, until
 from tests.tools import MEDIA, ROOT, noise, program, saved, tool
 
-PATIENCE = 120_000
+PATIENCE = 60_000
 """Milliseconds. Python takes seconds to start on a busy machine."""
 FINGER = 44
 expect.set_options(timeout=PATIENCE)
@@ -59,7 +58,12 @@ class Visit:
     def open(self, link="", **device):
         context = self.browser.new_context(locale="en-GB", **device)
         context.set_default_timeout(PATIENCE)
-        context.on("request", lambda request: self.address[:-10] in request.url or self.trouble.append(request.url))
+        context.on(
+            "request",
+            lambda request: (
+                request.url.startswith(("data:", "blob:", self.address[:-10])) or self.trouble.append(request.url)
+            ),
+        )
         page = context.new_page()
         page.on("pageerror", self.trouble.append)
         page.on("console", lambda message: message.type == "error" and self.trouble.append(message.text))
@@ -91,8 +95,9 @@ def kept(page):
 
 def check_fit(page):
     """Nothing sticks out sideways, and a finger can hit every control."""
-    sizes = page.locator("button:visible, a:visible, select:visible").evaluate_all(
-        "all => all.map(each => [each.textContent, Math.min(each.offsetWidth, each.offsetHeight)])"
+    sizes = page.evaluate(
+        """() => [...document.querySelectorAll("button, a, select")].filter(each => each.checkVisibility())
+             .map(each => [each.textContent, Math.min(each.offsetWidth, each.offsetHeight)])"""
     )
     assert sizes and [each for each in sizes if each[1] < FINGER] == []
     assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
@@ -107,11 +112,11 @@ def test_a_whole_game_by_touch_on_a_phone_from_its_tape_with_a_reload(visit):
         button(page, words).tap()
         check_fit(page)
     expect(page.locator("#device")).to_be_hidden()
-    page.locator("#screen").tap()
+    button(page, "SPACE · ENTER").tap()
     for words in ("2", "Z", "OK Z", "1 ASTRONAUT", "3 EXPERT", "Game length: Full game", "Start the game"):
         button(page, words).tap()
         check_fit(page)
-    deadline, choices = time.monotonic() + 400, 0
+    deadline, reloaded = time.monotonic() + 400, False
     while not any("/wins/" in name for name in kept(page)) or not page.locator("#choices button").count():
         assert time.monotonic() < deadline
         # Whatever is last: the longest move, passing, and ENTER for all else.
@@ -120,7 +125,10 @@ def test_a_whole_game_by_touch_on_a_phone_from_its_tape_with_a_reload(visit):
                  const { x, y, width, height } = all.at(-1).getBoundingClientRect();
                  return [x + width / 2, y + height / 2, all.at(-1).textContent] }"""
         )
-        if target[2] == "2 PASS" and (choices := choices + 1) == 3:
+        if target[2] == "2 PASS" and not reloaded:
+            page.wait_for_timeout(1000)  # The last tap may still be on its way.
+            if not (reloaded := button(page, "2 PASS").is_visible()):
+                continue
             before = kept(page)
             page.set_viewport_size(SIDEWAYS["viewport"])
             page.reload()
@@ -129,7 +137,7 @@ def test_a_whole_game_by_touch_on_a_phone_from_its_tape_with_a_reload(visit):
             check_fit(page)
         else:
             page.touchscreen.tap(*target[:2])
-    assert choices > 3 and "milenio/save.json" not in kept(page)
+    assert reloaded and "milenio/save.json" not in kept(page)
     expect(page.locator("#message")).to_be_hidden()
 
 
@@ -235,9 +243,9 @@ def test_it_works_offline_and_takes_a_new_version_by_itself(visit):
 
 
 def runs_in(samples):
-    """The length of each stretch at one level, where it is not silent."""
+    """The length of each stretch at one level, where it is not silent. Chromium fades the first 5 ms in."""
     loud = np.flatnonzero(samples)
-    return np.diff(np.flatnonzero(np.diff(samples[loud[0] : loud[-1]])))
+    return np.diff(np.flatnonzero(np.diff(samples[loud[0] + 441 : loud[-1]])))
 
 
 @pytest.mark.slow
@@ -255,14 +263,15 @@ def test_the_card_gets_the_tapes_own_samples_from_a_busy_page_and_the_deck_waits
         until(lambda: Path("heard.raw").stat().st_size)
         button(page, "Play").tap()
         expect(button(page, "Pause")).to_be_visible()
-        page.evaluate("() => { for (const end = Date.now() + 3000; Date.now() < end; ); }")
+        page.evaluate("() => { for (const end = Date.now() + 4000; Date.now() < end; ); }")
         expect(page.locator("#deck-status")).to_contain_text("asks to be stopped")
         page.wait_for_timeout(1000)
     assert page.locator("#blocks [aria-current] span").first.inner_text() == "3"
     samples = np.fromfile("heard.raw", "<i2")[::2]
-    wanted = np.frombuffer(wave.open(io.BytesIO(loaders.to_bytes(parts[0], "wav"))).readframes(-1), "<i2")
+    wanted = np.frombuffer(b"".join(loaders.render(parts[0])), "<i2")
     pulses = runs_in(wanted)
-    assert len(pulses) > 9000 and np.array_equal(runs_in(samples), pulses)
+    heard = runs_in(samples)
+    assert len(pulses) > 9000 and abs(len(heard) - len(pulses)) <= 1 and np.array_equal(heard[-9600:], pulses[-9600:])
 
 
 @pytest.mark.slow

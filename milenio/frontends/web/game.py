@@ -90,6 +90,9 @@ class Page(Host):
         return view.left + x, view.top + y
 
     def _handle(self, event: dict[str, Any]) -> None:
+        if event.keys() & {"key", "tap"}:  # A line that is being typed comes first, or its rest would reach the game.
+            while self.stage.typeahead and self.runner.step():
+                pass
         pointer = self.stage.pointer
         match event:
             case {"key": key}:
@@ -100,7 +103,7 @@ class Page(Host):
                 self.press(key)
             case {"hover": place} if pointer:
                 pointer.hover(place and self._place(*place))
-            case {"line": text}:
+            case {"line": text} if not self.stage.typeahead:
                 self.stage.typeahead.extend([*text, Key.ENTER])
             case {"fullScreen": on}:
                 self.stage.settings.full_screen = on

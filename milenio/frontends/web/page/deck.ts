@@ -11,6 +11,8 @@ import type { Row, Tape } from "./replies.js";
 
 /** Those that the library writes. */
 const [LOWEST_RATE, USUAL_RATE, HIGHEST_RATE] = [22_050, 48_000, 96_000];
+/** Twenty minutes at the usual rate. A browser makes several copies, which a phone has no room for beyond that. */
+const MOST_HELD_BYTES = 20 * 60 * USUAL_RATE;
 const audio = byId<HTMLAudioElement>("tape-sound");
 const speed = byId<HTMLSelectElement>("speed");
 const invert = byId<HTMLInputElement>("invert");
@@ -18,6 +20,7 @@ const is48k = byId<HTMLInputElement>("is-48k");
 let tape: Tape | undefined;
 let rows: { run: number; start: number; button: HTMLButtonElement }[] = [];
 let run = 0;
+let blobAddress = "";
 let playedSpeed = "";
 let awake: Promise<WakeLockSentinel | undefined> | undefined;
 
@@ -25,6 +28,17 @@ function cardRate(): number {
   const context = new AudioContext();
   void context.close();
   return context.sampleRate >= LOWEST_RATE && context.sampleRate <= HIGHEST_RATE ? context.sampleRate : USUAL_RATE;
+}
+
+/** Chromium reads a blob through the page's own thread, only two seconds ahead. A data address it holds whole. */
+function addressOf(wav: Blob): Promise<string> {
+  if (blobAddress) URL.revokeObjectURL(blobAddress);
+  blobAddress = wav.size > MOST_HELD_BYTES ? URL.createObjectURL(wav) : "";
+  if (blobAddress) return Promise.resolve(blobAddress);
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    Object.assign(reader, { onload: () => resolve(String(reader.result)), onerror: reject }).readAsDataURL(wav);
+  });
 }
 
 function clock(seconds: number): string {
@@ -55,8 +69,7 @@ async function cue(python: Python, to: number, time: number, anew = false): Prom
   if (anew || to !== run) {
     byId<HTMLButtonElement>("deck-play").disabled = true;
     const wav = await python.call("sound", { run: to, rate: cardRate(), invert: invert.checked });
-    URL.revokeObjectURL(audio.src);
-    audio.src = URL.createObjectURL(new Blob([wav], { type: "audio/wav" }));
+    audio.src = await addressOf(new Blob([wav], { type: "audio/wav" }));
     run = to;
     await new Promise((resolve, reject) => Object.assign(audio, { onloadedmetadata: resolve, onerror: reject }));
   }
