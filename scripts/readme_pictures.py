@@ -84,6 +84,7 @@ def site() -> None:
         page.evaluate("location.hash = 'deck'")
         page.locator("#ours [value=spectrum]").tap()
         page.locator("#deck-play").tap()
+        page.locator("#ours").evaluate("part => part.scrollIntoView()")
         save("phone-deck.png")
         page.evaluate("location.hash = 'inside'")
         page.locator("#sample").tap()
