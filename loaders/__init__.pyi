@@ -31,6 +31,7 @@ from .disk.layouts import DISK_LAYOUTS as DISK_LAYOUTS
 from .disk.model import Sector as Sector
 from .editing.converting import as_disk as as_disk
 from .editing.converting import as_tape as as_tape
+from .editing.converting import files_named as files_named
 from .editing.joining import join as join
 from .editing.joining import pick as pick
 from .editing.packing import BAUDS as BAUDS

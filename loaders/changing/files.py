@@ -1,16 +1,16 @@
 """Adding, removing and renaming the files of an image on the host."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from loaders.changing.opening import changing
 from loaders.changing.tape import TapeEditor
+from loaders.common.choosing import NAMES_SHOWN, indexes_of
 from loaders.common.file import File, FileType, Machine
 from loaders.common.loss import Ledger, Tell
 from loaders.disk.names import short_name
 from loaders.editing.packing import packed_tape, same_machine, stored_files
-from loaders.errors import ExistsError, LoaderError, LossError, OptionError
+from loaders.errors import ExistsError, LossError, OptionError
 from loaders.host.storage import PathLike
 from loaders.images.disk import Disk
 from loaders.images.disk_changes import changed_disk
@@ -19,22 +19,14 @@ from loaders.images.tape import Tape
 from loaders.machines.table import FIRMWARE
 from loaders.tape.model import Block
 
-_NAMES_SHOWN = 20
-
 
 def _index(files: Sequence[File], name: str) -> int:
-    """Of the one file that has this name, in this letter case or else in any; or of the Nth, for `#N`."""
-    for fold in (str, str.casefold):
-        found = [index for index, file in enumerate(files) if name and fold(file.name) == fold(name)]
-        if found[1:]:
-            numbers = " or ".join(f"#{index + 1}" for index in found[:_NAMES_SHOWN])
-            raise LossError(f"{len(found)} files are named {name}; say which by its number: {numbers}")
-        if found:
-            return found[0]
-    if re.fullmatch(r"#[0-9]{1,6}", name) and 1 <= int(name[1:]) <= len(files):
-        return int(name[1:]) - 1
-    there = ", ".join(file.name or f"#{n}" for n, file in enumerate(files[:_NAMES_SHOWN], 1)) or "none"
-    raise LoaderError(f"there is no file named {name}; its files are: {there}{', …' * (len(files) > _NAMES_SHOWN)}")
+    """Return the index of the one file that this name or number stands for."""
+    found = indexes_of(files, name)
+    if found[1:]:
+        numbers = " or ".join(f"#{index + 1}" for index in found[:NAMES_SHOWN])
+        raise LossError(f"{len(found)} files are named {name}; say which by its number: {numbers}")
+    return found[0]
 
 
 def _namesakes(files: Sequence[File], name: str, machine: Machine | None) -> list[int]:

@@ -16,10 +16,8 @@ from loaders.tape.formats.tzx.blocks import LOOP_END, LOOP_START
 from loaders.tape.formats.tzx.reader import StoredFile
 from loaders.tape.model import Block
 from loaders.tape.record import Record
-from loaders.tape.signal import CLOCK, MILLISECOND
+from loaders.tape.signal import CLOCK
 
-_EDGE = 10 * MILLISECOND
-"""A record's first and last edges may lie this far into the blocks on either side."""
 _CLOSING_PULSES = 2
 """A block of no more only closes the one before it."""
 _GAP, _LEAST_GAP = 1, 0.5
@@ -56,17 +54,12 @@ class TapeEditor:
         self.parts = [content[start:stop] for start, stop in pairwise(offsets)]
         self.expected = [[file] for file in tape.files]
 
-    def _span(self, record: Record) -> range:
-        """Return the blocks that play it."""
-        start, end = min(record.start + _EDGE, record.data_start), max(record.end - _EDGE, record.data_start)
-        return range(self.tape.block_at(start), self.tape.block_at(end) + 1)
-
     def _own_blocks(self, index: int, records: Sequence[Record]) -> list[int]:
         """Return those of some of a file's records. Raises `LossError` if another record plays in them too."""
-        own = {block for record in records for block in self._span(record)}
+        own = {block for record in records for block in self.tape.span(record)}
         others = [record for record in self.tape.records if not any(record is mine for mine in records)]
         others += [record for n, item in enumerate(self.tape.tape_files) if n != index for record in item.records]
-        if shared := own.intersection(block for record in others for block in self._span(record)):
+        if shared := own.intersection(block for record in others for block in self.tape.span(record)):
             place, name = self.tape.block_list.place_of(min(shared)), self.tape.files[index].name or "that file"
             raise LossError(f"{place} holds both {name} and other data")
         return sorted(n for n in own if self.blocks[n].duration or self.blocks[n].data is not None)

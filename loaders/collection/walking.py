@@ -11,8 +11,7 @@ from loaders.errors import LoaderError
 from loaders.host import archive, printable, storage_errors
 from loaders.host.storage import PathLike
 
-_IMAGES = "tzx", "cdt", "tsx", "tap", "cas", "csw", "pzx", "dsk", "edsk", "zip", "gz"
-_EXTENSIONS = frozenset((*_IMAGES, *containers.EXTENSIONS, *foreign.EXTENSIONS))
+_EXTENSIONS = frozenset((*archive.IMAGE_EXTENSIONS, "zip", "gz", *containers.EXTENSIONS, *foreign.EXTENSIONS))
 
 
 class Found(NamedTuple):

@@ -3,6 +3,7 @@
 import codecs
 import re
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 from typing import Self
 
@@ -77,6 +78,8 @@ class File:
     """For a file on a disk, its bytes exactly as they are there."""
     variables: int | None = field(default=None, kw_only=True)
     """In a Spectrum program, the offset where its variables begin; in an array, the byte that names it."""
+    modified: datetime | None = field(default=None, kw_only=True, compare=False)
+    """When it was last written, by the clock of the machine that wrote it, if its disk keeps dates."""
 
     @property
     def is_program(self) -> bool:

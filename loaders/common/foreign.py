@@ -21,7 +21,6 @@ _BY_SIGNATURE = {
     b"CAPS\0": f"an IPF image of a disk's tracks; {_TO_DSK}",
     b"HXCPICFE": f"an HFE image of a disk's tracks; {_TO_DSK}",
     b"HXCHFEV3": f"an HFE image of a disk's tracks; {_TO_DSK}",
-    b"SINCLAIR": "an SCL image of a TR-DOS disk, which cannot be read",
     b"MV - SNA": _SNAPSHOT,
     b"ZXST": _SNAPSHOT,
     b"RZX!": "an emulator's recording of a game being played, not a tape or disk",
@@ -29,13 +28,11 @@ _BY_SIGNATURE = {
 _BY_EXTENSION = {
     **dict.fromkeys(("sna", "z80", "szx"), _SNAPSHOT),
     "mgt": "an MGT image of a DISCiPLE or +D disk, which cannot be read",
-    "trd": "a TRD image of a TR-DOS disk, which cannot be read",
-    "dmk": f"a DMK image of a disk's tracks; {_TO_DSK}",
     "scp": f"an SCP image of a disk's flux; {_TO_DSK}",
     "mdr": "an image of a Microdrive cartridge, which cannot be read",
 }
 """These formats have no signature to go by."""
-EXTENSIONS = frozenset({*_BY_EXTENSION, "ipf", "hfe", "scl", "rzx"})
+EXTENSIONS = frozenset({*_BY_EXTENSION, "ipf", "hfe", "rzx"})
 _SNA_SIZES = 49_179, 131_103, 147_487
 _Z80_HEADER = 30
 

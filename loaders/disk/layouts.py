@@ -5,11 +5,13 @@ from enum import StrEnum
 from types import MappingProxyType
 from typing import NamedTuple
 
+from construct import Byte, Bytes, Default, Padding, Struct
+
 from loaders.common.file import Machine
 from loaders.errors import OptionError
 
 SECTOR = 512
-"""The bytes in a sector, in every file system here."""
+"""The bytes in a sector, in every file system here but TR-DOS."""
 EXTENT = 16384
 """The bytes that one step of a CP/M extent number stands for."""
 
@@ -109,6 +111,25 @@ FAT_LAYOUTS = (
     FatLayout(0xFE, 320, 8, 1, 1, 1, 64),
     FatLayout(0xFF, 640, 8, 2, 1),
 )
+
+
+TRDOS_SECTOR, TRDOS_TRACK_SECTORS, TRDOS_FILES = 256, 16, 128
+_TRDOS_SIDES, _TRDOS_MARK = {0x16: 2, 0x17: 2, 0x18: 1, 0x19: 1}, 0x10
+TrdosSystem = Struct(
+    Padding(0xE3),
+    "type" / Default(Byte, 0x16),
+    Padding(3),
+    "mark" / Default(Byte, _TRDOS_MARK),
+    Padding(13),
+    "label" / Default(Bytes(8), b" " * 8),
+)
+"""The ninth sector of a TR-DOS disk, which follows its catalogue."""
+
+
+def trdos_sides(ninth_sector: bytes) -> int:
+    """Return how many sides a TR-DOS disk has, or 0 if this is no such disk's sector."""
+    system = TrdosSystem.parse(ninth_sector.ljust(TRDOS_SECTOR, b"\0"))
+    return _TRDOS_SIDES.get(system.type, 0) if system.mark == _TRDOS_MARK and not any(ninth_sector[:1]) else 0
 
 
 def _large(name: str, first_id: int, sectors: int, tracks: int, sides: int, directory_blocks: int = 2) -> CpmLayout:

@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from loaders.common.file import Machine
+from loaders.common.file import File, Machine
 from loaders.common.report import Report
 from loaders.disk.layouts import SECTOR, Layout
 
@@ -32,7 +33,7 @@ class Sector:
     id: int
     data: bytes = field(repr=False)
     offset: int
-    """Of its data, in the image file."""
+    """Of its data, in the image file; or -1 if the file only implies this sector."""
     flaw: str = ""
     """Why a drive would fail to read it."""
     copies: int = 1
@@ -60,6 +61,9 @@ class Entry(NamedTuple):
     handle: Any = None
     """By which its file system finds it again. Nothing else looks inside."""
     read_only: bool = False
+    modified: datetime | None = None
+    file: File | None = None
+    """Where the directory itself has a file's type and addresses, and so there is no header in `data`."""
 
 
 @dataclass
@@ -75,6 +79,10 @@ class Volume:
     notes: list[str] = field(default_factory=list)
     report: Report = field(default_factory=Report)
     has_file_system: bool = False
+    why_no_files: str = "no known layout gives a directory"
+    """If it has no file system."""
+    is_raw: bool = False
+    """Whether `content` is nothing but its sectors end to end, whose shape only the file system can tell."""
     layout: Layout | None = None
     """Of the file system, or of the first side's."""
 
@@ -88,13 +96,13 @@ class Volume:
         known = {sector.data for sector in sectors if sector.offset in self.accounted}
         return [sector for sector in sectors if sector.data not in known and not _LISTING.search(sector.data)]
 
-    def cut_into_tracks(self, track_sectors: int, sides: int) -> None:
-        """For a raw image, which has nothing but its file system to tell its shape."""
-        size = track_sectors * SECTOR
+    def cut_into_tracks(self, track_sectors: int, sides: int, first_id: int = 1, sector_bytes: int = SECTOR) -> None:
+        """Add the tracks of an image that is nothing but sectors."""
+        size = track_sectors * sector_bytes
         for index, start in enumerate(range(0, len(self.content), size)):
             track, side = divmod(index, sides)
             sectors = tuple(
-                Sector(track=track, side=side, id=id, data=self.content[at : at + SECTOR], offset=at)
-                for id, at in enumerate(range(start, min(start + size, len(self.content)), SECTOR), 1)
+                Sector(track=track, side=side, id=id, data=self.content[at : at + sector_bytes], offset=at)
+                for id, at in enumerate(range(start, min(start + size, len(self.content)), sector_bytes), first_id)
             )
             self.tracks.append(Track(track, side, start, sectors, track))

@@ -24,7 +24,7 @@ def _joined_disks(disks: Sequence[Disk], ledger: Ledger) -> Disk:
             take_only_files(disk, ledger)
     added = stored_files(files[len(first.files) :], machine, {file.name.casefold() for file in first.files}, ledger)
     try:
-        if first.format not in FIRMWARE[machine].disk_formats:
+        if first.file_system not in FIRMWARE[machine].file_systems:
             raise LossError(f"it is no disk for the {machine}")
         with ledger.about(first.name):
             disk = changed_disk(first, ledger, added=added)

@@ -20,22 +20,8 @@ _GZIP_WINDOW = 16 + zlib.MAX_WBITS
 """Tells zlib to expect gzip's header and checksum."""
 _GZIP_STEP = 1 << 12
 """Packed bytes taken at a time. They expand to 4 MB at most."""
-_LIKELY = (
-    ".tzx",
-    ".cdt",
-    ".tsx",
-    ".tap",
-    ".cas",
-    ".csw",
-    ".pzx",
-    ".dsk",
-    ".wav",
-    ".flac",
-    ".ogg",
-    ".mp3",
-    ".m4a",
-    ".webm",
-)
+IMAGE_EXTENSIONS = "tzx", "cdt", "tsx", "tap", "cas", "csw", "pzx", "dsk", "edsk", "dmk", "trd", "scl"
+_LIKELY = tuple(f".{extension}" for extension in (*IMAGE_EXTENSIONS, "wav", "flac", "ogg", "mp3", "m4a", "webm"))
 _END_RECORD_REACH = 0x10100
 """How far from its end a ZIP's closing record can be, behind the longest comment."""
 

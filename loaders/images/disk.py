@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from loaders.common.file import File, FileType, Machine
+from loaders.common.match import Match
 from loaders.disk.filesystems import FILE_SYSTEMS
 from loaders.disk.formats import DISK_FORMATS, DiskFormat
 from loaders.disk.layouts import name_of
@@ -13,13 +14,15 @@ from loaders.errors import FormatError, LossError, OptionError
 from loaders.images.image import BlockInfo, Image
 from loaders.machines.table import FIRMWARE
 
+_CHECKSUMMED = "dmk", "scl"
+
 
 class Disk(Image):
     """A disk image. `read` and `pack_disk` make them."""
 
-    def __init__(self, name: str, volume: Volume, machine: Machine | None = None) -> None:
+    def __init__(self, name: str, volume: Volume, file_system: str, machine: Machine | None = None) -> None:
         super().__init__(name, volume.format, volume.report)
-        self.volume, self._told = volume, machine
+        self.volume, self.file_system, self._told = volume, file_system, machine
 
     @property
     def content(self) -> bytes:
@@ -47,6 +50,8 @@ class Disk(Image):
         """Return a new disk with these bytes in a sector, from its byte `at`. Every other byte of the image stays."""
         if sector not in self.sectors:
             raise OptionError(f"{self.name}: that sector is not one of this disk's")
+        if sector.offset < 0 or self.format in _CHECKSUMMED:
+            raise OptionError(f"{self.name}: the sectors of a {self.format.upper()} cannot be patched")
         if at < 0 or at + len(data) > len(sector.data):
             raise OptionError(
                 f"{self.name}: {len(data):,} bytes from {at} do not fit in a sector of {len(sector.data)}"
@@ -62,7 +67,7 @@ class Disk(Image):
     @cached_property
     def machine(self) -> Machine:
         """Some machines read each other's formats, so the files' headers say more than the layout."""
-        able = [machine for machine, firmware in FIRMWARE.items() if self.format in firmware.disk_formats]
+        able = [machine for machine, firmware in FIRMWARE.items() if self.file_system in firmware.file_systems]
 
         def evidence(machine: Machine) -> tuple[int, bool]:
             files = (FIRMWARE[machine].from_disk("", entry.data) for entry in self.volume.entries)
@@ -73,11 +78,16 @@ class Disk(Image):
     @cached_property
     def files(self) -> Sequence[File]:
         firmware = FIRMWARE[self.machine]
-        files = (firmware.from_disk(firmware.decode(entry.name), entry.data) for entry in self.volume.entries)
         # A file that is all there may still be shorter than its header says. Such disks run, so that is no damage.
         return [
-            replace(file, ok=None if entry.whole else False)
-            for file, entry in zip(files, self.volume.entries, strict=True)
+            replace(
+                entry.file or firmware.from_disk("", entry.data),
+                name=firmware.decode(entry.name),
+                machine=self.machine,
+                ok=None if entry.whole else False,
+                modified=entry.modified,
+            )
+            for entry in self.volume.entries
         ]
 
     @property
@@ -90,7 +100,7 @@ class Disk(Image):
         short = [
             f"{file.name}: it is shorter than its header says"
             for file, entry in zip(self.files, self.volume.entries, strict=True)
-            if entry.whole and firmware.from_disk(file.name, entry.data).ok is False
+            if entry.whole and not entry.file and firmware.from_disk(file.name, entry.data).ok is False
         ]
         return self.volume.report.warnings + short
 
@@ -135,6 +145,9 @@ def open_disk(name: str, content: bytes, machine: Machine | None, format: DiskFo
     """Return the disk in these bytes, in this format or else the likeliest. Raises `FormatError` if they hold none."""
     format = format or max(DISK_FORMATS, key=lambda format: format.match(content))
     volume = format.read(content)
-    if not any(FILE_SYSTEMS[file_system](volume) for file_system in format.file_systems):
+    found = next((system for system in format.file_systems if FILE_SYSTEMS[system](volume)), None)
+    if not found and format.match(content) is not Match.SIGNATURE:
         raise FormatError("it has neither a boot sector nor a directory, so it is no disk")
-    return Disk(name, volume, machine)
+    if not volume.has_file_system:
+        volume.report.warnings.append(f"there is no file system: {volume.why_no_files}")
+    return Disk(name, volume, found or format.file_systems[-1], machine)

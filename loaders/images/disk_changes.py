@@ -20,6 +20,8 @@ def changed_disk(
 ) -> Disk:
     """Return the changed disk, or raise `LossError` unless it reads back as it should. Files go by their index."""
     volume = disk.volume
+    if volume.layout is None and volume.has_file_system:
+        raise LossError("a TR-DOS disk can only be read; convert it to a +3 DSK first")
     if volume.layout is None:
         raise LossError("it has no file system, and may be copy-protected")
     if disk.faults:

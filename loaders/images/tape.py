@@ -28,7 +28,7 @@ _SMALLEST_CUSTOM_BLOCK = 16
 _TINY_BLOCK, _TINY_GAP = 64, 20 * MILLISECOND
 """A block of fewer bytes, this soon after the last, goes on with its data."""
 _OVERLAP = 10 * MILLISECOND
-"""A record may end this far into the next block, as its last edge is there."""
+"""A record's first and last edges may lie this far into the blocks on either side."""
 _LEAST_SIGNAL = 16
 """Pulses in a row. Any silence is surrounded by a few edges."""
 
@@ -110,6 +110,11 @@ class Tape(Image):
     def block_at(self, time: float) -> int:
         """Return the index of the block that plays then."""
         return self._timeline[max(bisect_right(self._timeline, (time, len(self.block_list.blocks))) - 1, 0)][1]
+
+    def span(self, record: Record) -> range:
+        """Return the indexes of the blocks that play a record."""
+        start, end = min(record.start + _OVERLAP, record.data_start), max(record.end - _OVERLAP, record.data_start)
+        return range(self.block_at(start), self.block_at(end) + 1)
 
     @cached_property
     def _decoded(self) -> tuple[list[Record], list[float]]:

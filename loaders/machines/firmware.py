@@ -46,7 +46,7 @@ class Firmware(NamedTuple):
     """A record as a block again, with a pause in seconds, at a speed or else at its own."""
     renamed: Callable[[bytes, str], bytes]
     """A header record's bytes with another name, which is ASCII and fits."""
-    disk_formats: tuple[str, ...]
+    file_systems: tuple[str, ...]
     from_disk: Callable[[str, bytes], File]
     to_disk: Callable[[File], bytes]
     decode: Callable[[bytes], str]

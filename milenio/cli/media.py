@@ -124,10 +124,12 @@ def convert(options: Options) -> int:
             complain("--blocks takes each block once, in the tape's own order; name the tape twice to repeat it")
     if options.machine and image.machine not in (None, options.machine):
         raise loaders.LossError(f"{image.name} is for the {image.machine}, and would not load on the {options.machine}")
-    if options.layout:
-        if format != "dsk":
-            raise OptionError(f"{options.output}: --layout is for a disk, and this is a tape")
-        image = loaders.as_disk(image, layout=options.layout, **loss_policy(options))
+    if options.layout and format != "dsk":
+        raise OptionError(f"{options.output}: --layout is for a disk, and this is a tape")
+    if format == "dsk" and (options.layout or options.picked):
+        image = loaders.as_disk(image, layout=options.layout, files=options.picked, **loss_policy(options))
+    elif options.picked:
+        image = loaders.as_tape(image, files=options.picked, **loss_policy(options))
     if replaced := inputs_at(options.output, options):
         _write_in_place(image, options, format, audio, replaced[0])
     else:
@@ -136,4 +138,6 @@ def convert(options: Options) -> int:
     if options.blocks:  # Picking may part a header from its data on purpose, so only the blocks' own damage counts.
         picked = (block for first, last in options.blocks for block in whole.blocks[first - 1 : last])
         return report(image.name, (f"block {block.number} is damaged" for block in picked if block.ok is False))
+    if options.picked:
+        return int(any(file.ok is False for file in loaders.files_named(whole, options.picked)))
     return status

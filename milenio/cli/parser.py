@@ -61,6 +61,12 @@ def _spans(text: str) -> list[tuple[int, int | None]]:
     return spans
 
 
+def _names(text: str) -> list[str]:
+    if not all(names := [name.strip() for name in text.split(",")]):
+        raise ArgumentTypeError(f"{text!r} is not a list of files such as GAME.BAS,GAME.BIN or '#1,#3'")
+    return names
+
+
 def _inks(text: str) -> list[int]:
     if not re.fullmatch(r"[0-9]{1,2}(, ?[0-9]{1,2})*", text):
         raise ArgumentTypeError(f"{text!r} is not a list of inks such as 0,26,6,24")
@@ -192,7 +198,11 @@ def _convert(command: ArgumentParser) -> None:
     )
     command.add_argument("--format", type=str.lower, metavar="EXT", help="for a folder's files: one of those")
     _jobs(command)
-    command.add_argument("--blocks", type=_spans, metavar="2-5", help="only these blocks, numbered as by info")
+    part = command.add_mutually_exclusive_group()
+    part.add_argument(
+        "--files", dest="picked", type=_names, metavar="NAME,...", help="only these files; #3 is the third"
+    )
+    part.add_argument("--blocks", type=_spans, metavar="2-5", help="only these blocks, numbered as by info")
     command.add_argument("--layout", type=str.lower, metavar="NAME", help="a disk's layout (that of the first input)")
     command.add_argument("--best", action="store_true", help="the inputs are copies of one tape: make the best of them")
     command.add_argument(

@@ -5,7 +5,8 @@ and the one under which the directory makes most sense wins.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 from functools import cached_property
 
 from construct import Byte, Bytes, Default, Int16ul, Int32ul, Padding, Struct
@@ -81,6 +82,20 @@ def _told(content: bytes) -> FatLayout | None:
     )
     in_shape = 8 <= layout.track_sectors <= 36 and layout.sides in (1, 2)
     return None if not possible else layout if in_shape else layout._replace(track_sectors=9, sides=1)
+
+
+def announced(start: bytes) -> FatLayout | None:
+    """Return the layout that a disk's first two sectors give, if the second opens a FAT."""
+    by_media = next((layout for layout in FAT_LAYOUTS if layout.media == start[SECTOR]), None)
+    return _told(start) or by_media if start[SECTOR] >= 0xF0 and start.startswith(b"\xff\xff", SECTOR + 1) else None
+
+
+def _modified(slot: Fields) -> datetime | None:
+    date = 1980 + (slot.date >> 9), slot.date >> 5 & 15, slot.date & 31
+    try:
+        return datetime(*date, slot.time >> 11, slot.time >> 5 & 63, (slot.time & 31) * 2)
+    except ValueError:
+        return None
 
 
 def _slots(directory: bytes, starts: Sequence[int], size: int) -> Iterator[Fields]:
@@ -163,9 +178,11 @@ class _FileSystem:
         """The clusters that the FAT gives to nothing."""
         return [cluster for cluster in self.clusters if not _link(self.fats[0], cluster)]
 
-    def walk(self, volume: Volume) -> None:
+    def walk(self, volume: Volume, flaws: Mapping[int, str]) -> None:
         """Add the files to the volume, and the sectors that the file system accounts for."""
         layout = self.layout
+        if flaw := next((flaw for at, flaw in flaws.items() if SECTOR <= at < layout.offset(2)), ""):
+            volume.report.faults.append(f"part of the FAT or the directory cannot be read: {flaw}")
         owned = self.remains(self.content[layout.root : layout.offset(2)])
         waiting, seen, total, slots_seen = [(b"", self.root)], set[int](), 0, 0
         for folder, slots in waiting:
@@ -179,14 +196,17 @@ class _FileSystem:
                 chain, problem = self.best_chain(slot)
                 data = self.read(chain)
                 owned.update(chain)
+                if flaws and not problem:
+                    places = [at for n in chain for at in range(layout.offset(n), layout.offset(n + 1), SECTOR)]
+                    problem = next((flaws[at] for at in places[: -(-slot.size // SECTOR) or None] if at in flaws), "")
                 total, slots_seen = total + len(chain) * self.layout.cluster, slots_seen + 1
                 limits.check(slots_seen, limits.DISK_FILES, "files and folders")
                 limits.check(total, limits.EXPANDED_BYTES, "bytes once expanded")
                 if not slot.attributes & FOLDER:
                     if len(data) < slot.size and not problem:
                         problem = f"the image ends at offset {len(self.content)}, before the file does"
-                    read_only = bool(slot.attributes & READ_ONLY)
-                    volume.entries.append(Entry(name, data[: slot.size], not problem, slot.offset, read_only))
+                    state = slot.offset, bool(slot.attributes & READ_ONLY), _modified(slot)
+                    volume.entries.append(Entry(name, data[: slot.size], not problem, *state))
                 elif not seen.isdisjoint(chain) or folder.count(b"/") >= _DEEPEST:
                     problem = f"the folder at offset {self.layout.offset(slot.cluster)} is inside itself, or too deep"
                 else:
@@ -228,7 +248,7 @@ def _mount_sides(volume: Volume, sides: Sequence[bytes]) -> None:
     volume.notes += [f"Layout: {_described(layout)}", "One-sided, in an image of both sides"]
     for number, side in enumerate(sides):
         part = Volume(volume.format, volume.machine, side)
-        _FileSystem(side, _told(side) or layout).walk(part)
+        _FileSystem(side, _told(side) or layout).walk(part, {})
         size = layout.track_sectors * SECTOR
         volume.accounted.update((2 * (at // size) + number) * size + at % size for at in part.accounted)
         taken = {entry.name for entry in volume.entries}
@@ -243,7 +263,8 @@ def _described(layout: FatLayout) -> str:
     return f"FAT12, {layout.sectors // 2} KB, media {layout.media:02X}h"
 
 
-def mount(volume: Volume) -> bool:
+def mount(volume: Volume, flaws: Mapping[int, str] | None = None) -> bool:
+    """Return whether a raw image is a disk. `flaws` says why the sectors at some offsets could not be read."""
     content = volume.content
     if sides := sides_of(content):
         _mount_sides(volume, sides)
@@ -263,11 +284,10 @@ def mount(volume: Volume) -> bool:
         if not sized or not (told or content[0] in (0xEB, 0xE9)):
             return False
         layout = sized[0]
-        volume.report.warnings.append("there is no file system: no known layout gives a directory")
     else:
         volume.notes.append(f"Layout: {_described(layout)}")
         volume.layout = layout
-        system.walk(volume)
+        system.walk(volume, flaws or {})
         if len(set(system.fats)) > 1:
             volume.report.warnings.append("the two copies of the FAT differ")
     if len(content) < layout.sectors * SECTOR:

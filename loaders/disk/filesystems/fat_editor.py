@@ -17,7 +17,7 @@ from loaders.disk.filesystems.fat import (
     keeps_undelete_fat,
     sides_of,
 )
-from loaders.disk.layouts import SECTOR, FatLayout
+from loaders.disk.layouts import MSX_720, SECTOR, FatLayout, name_of
 from loaders.disk.model import Volume
 from loaders.disk.names import split_short
 from loaders.errors import ExistsError, LossError, OptionError
@@ -42,6 +42,9 @@ class FatEditor(Editor):
         super().__init__(volume)
         assert isinstance(volume.layout, FatLayout)
         self.layout = layout = volume.layout
+        if not volume.is_raw:
+            plain = name_of(layout) or name_of(MSX_720)
+            raise LossError(f"an MSX disk is changed only as a plain DSK; convert it with --layout {plain}")
         if len(self.content) < layout.sectors * SECTOR:
             raise LossError(
                 f"it is damaged: the image ends at sector {len(self.content) // SECTOR} of {layout.sectors}"

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from loaders.common.match import Match, by_signature
-from loaders.disk.formats import dsk, raw
+from loaders.disk.formats import bare, dmk, dsk, raw, scl, trd
 from loaders.disk.model import Volume
 
 
@@ -12,10 +12,15 @@ class DiskFormat(NamedTuple):
     match: Callable[[bytes], Match]
     read: Callable[[bytes], Volume]
     file_systems: tuple[str, ...]
-    """The names of those that it may hold."""
+    """The names of those that it may hold, in the order in which they are looked for."""
 
 
 DISK_FORMATS = (
-    DiskFormat(lambda content: by_signature(content, *dsk.SIGNATURES), dsk.read, ("cpm",)),
+    DiskFormat(lambda content: by_signature(content, *dsk.SIGNATURES), dsk.read, ("fat12", "trdos", "cpm")),
+    DiskFormat(lambda content: by_signature(content, scl.SIGNATURE), scl.read, ("trdos",)),
+    DiskFormat(dmk.match, dmk.read, ("fat12",)),
+    DiskFormat(bare.match, bare.read, ("cpm",)),
+    DiskFormat(trd.match, trd.read, ("trdos",)),
     DiskFormat(raw.match, raw.read, ("fat12",)),
 )
+"""Of those that are equally sure of an image, the first that finds a file system in it has it."""

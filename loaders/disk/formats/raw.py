@@ -15,4 +15,4 @@ def match(content: bytes) -> Match:
 
 def read(content: bytes) -> Volume:
     """Return a volume with no tracks as yet."""
-    return Volume("msx-dsk", Machine.MSX, content)
+    return Volume("msx-dsk", Machine.MSX, content, is_raw=True)

@@ -61,6 +61,8 @@ class Dialect(NamedTuple):
     load: int | None = None
     unescape: Callable[[re.Match[str]], bytes] = lambda _: b""
     """The bytes of any escape but `BYTE_ESCAPE`. It raises `LineError` for a bad one."""
+    plain: Callable[[File], bytes] = lambda file: file.data
+    """A program's bytes as they are in memory, where a disk may keep them scrambled."""
 
 
 def stored(codes: str) -> bytes:

@@ -8,7 +8,17 @@ from loaders.common.file import is_saved_text, unpadded
 from loaders.errors import FormatError
 from loaders.host.names import printable
 from loaders.host.text import decoded
-from loaders.machines.basic.dialect import ESCAPED, JOINT, Dialect, LineError, Remark, Warn, escaped, whole_number
+from loaders.machines.basic.dialect import (
+    ESCAPED,
+    JOINT,
+    Dialect,
+    LineError,
+    Remark,
+    Warn,
+    escaped,
+    stored,
+    whole_number,
+)
 
 UNCHECKED = "{!}"
 """After a line's number, it lets through a line that could not be typed."""
@@ -55,6 +65,11 @@ def _codes(text: str, dialect: Dialect) -> tuple[str, Sequence[int]]:
         places += [at] * len(new)
         at = end
     return "".join(map(chr, codes)), [*places, at]
+
+
+def line_bytes(text: str, dialect: Dialect) -> bytes:
+    """Return a line of a listing in the machine's own characters, with no tokens."""
+    return stored(_codes(text, dialect)[0])
 
 
 def line_tokens(text: str, dialect: Dialect, remark: Remark, most: int | None = None) -> bytes:

@@ -144,4 +144,5 @@ DIALECT = Dialect(
     program=program,
     lines=basic.lines,
     load=header.BASIC_START,
+    plain=header.unscrambled,
 )

@@ -8,10 +8,10 @@ from loaders.machines.loading import Code, Loading, Plan, address
 from loaders.machines.msx.video import MsxScreen
 from loaders.machines.msx.video2 import Msx2Screen
 
-_RAM, _WORK_AREA = 0x8000, 0xF380
-_ONE_DRIVE, _TWO_INTERFACES = 0xE480, 0xD245
+RAM, WORK_AREA = 0x8000, 0xF380
+ONE_DRIVE, TWO_INTERFACES = 0xE480, 0xD245
 """About the most that HIMEM is with a disk system, when CTRL is held at start-up; and the least."""
-_WORKING_ROOM = 1024
+WORKING_ROOM = 1024
 """Bytes that BASIC needs under HIMEM: two file buffers of 267, 200 for strings, and the stack."""
 _TYPE_RUN = (
     'FOR I=0 TO 3:POKE &HFBF0+I,ASC(MID$("RUN"+CHR$(13),I+1)):NEXT:'
@@ -31,8 +31,8 @@ def _name(file: File, on_disk: bool) -> str:
 def _lines(plan: Plan, code: list[Code], over_basic: bool) -> list[str]:
     """With `over_basic` the last file replaces the loader, so BLOAD itself starts it, and the stack stays on top."""
     lines = []
-    top = max((each.end for each in code), default=0) + _WORKING_ROOM * over_basic
-    if top > _TWO_INTERFACES:
+    top = max((each.end for each in code), default=0) + WORKING_ROOM * over_basic
+    if top > TWO_INTERFACES:
         advice = f"Not enough memory: restart with {'CTRL' if plan.on_disk else 'SHIFT'} held down"
         lines.append(f'IF PEEK(&HFC4A)+256*PEEK(&HFC4B)<{top} THEN PRINT"{advice}":END')
     if plan.picture:
@@ -53,19 +53,19 @@ def _lines(plan: Plan, code: list[Code], over_basic: bool) -> list[str]:
 
 
 def _loader(plan: Plan) -> tuple[list[str], list[File]]:
-    code, top = list(plan.code), _ONE_DRIVE if plan.on_disk else _WORK_AREA
+    code, top = list(plan.code), ONE_DRIVE if plan.on_disk else WORK_AREA
     owner = "the disk system" if plan.on_disk else "the BIOS"
     for each in code:
-        each.avoid(0, _RAM, "BASIC's ROM is below 32768 (8000h), and BLOAD cannot reach the RAM behind it")
+        each.avoid(0, RAM, "BASIC's ROM is below 32768 (8000h), and BLOAD cannot reach the RAM behind it")
         each.avoid(top, 0x10000, f"{owner} works from {address(top)} up")
-    floor = _RAM + plan.basic_bytes(_lines(plan, code, False)) + _WORKING_ROOM
+    floor = RAM + plan.basic_bytes(_lines(plan, code, False)) + WORKING_ROOM
     low = [each for each in code if each.start < floor]
     if low and (plan.program or len(low) > 1):
         raise OptionError(f"{low[-1]}, but BASIC needs that memory: load it at {address(floor)} or above")
     if low:
         for each in code:
-            why = f"with code below {address(floor)}, BASIC's stack stays at {address(top - _WORKING_ROOM)} and up"
-            each.avoid(top - _WORKING_ROOM, 0x10000, why)
+            why = f"with code below {address(floor)}, BASIC's stack stays at {address(top - WORKING_ROOM)} and up"
+            each.avoid(top - WORKING_ROOM, 0x10000, why)
         code.remove(low[0])
         code.append(low[0]._replace(file=replace(low[0].file, exec=plan.entry)))
         plan.tell(f"{low[0].file.name} loads over BASIC's program, so the code must not return")
@@ -86,7 +86,7 @@ def _command(file: File, on_disk: bool) -> str:
         return f"SCREEN {later.mode}:BLOAD{name},S{palette}:A$=INPUT$(1)"
     if (on_disk and file.load == 0 and MsxScreen.from_file(file)) or MsxScreen.shows_itself(file):
         return f"SCREEN 2:BLOAD{name},{'R' if file.load else 'S'}:A$=INPUT$(1)"
-    return f"BLOAD{name},R" if file.load is None or file.load >= _RAM else ""
+    return f"BLOAD{name},R" if file.load is None or file.load >= RAM else ""
 
 
 LOADING = Loading(_loader, _command, "AUTOEXEC.BAS", text_on_tape=True)

@@ -1,13 +1,12 @@
 """SCREEN 2 of the TMS9918A: for each third of the screen, 256 patterns with two colours to a line."""
 
-import struct
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from loaders.common.file import File, FileType, Machine
 from loaders.common.picture import Colour, Picture
-from loaders.machines.msx import palette
+from loaders.machines.msx import copier, palette
 from loaders.machines.screen import Screen, two_colours
 
 if TYPE_CHECKING:
@@ -26,13 +25,11 @@ _EARLY = 32
 """Pixels by which the top bit of its colour moves a sprite to the left."""
 _MOST_PADDING, _MOST_CODE = 128, 255
 """Bytes that may come with a screen: the rest of a disk's record, or the routine that copies it."""
-_TAPE_ADDRESS, _LDIRVM, _COPIER_BYTES = 0x9000, 0x005C, 24
+_TAPE_ADDRESS = 0x9000
 """A tape's screen loads clear of a BASIC loader below it, and of two disk interfaces above."""
-_COPIER = b"".join(
-    # LD HL, source; LD DE, target; LD BC, length; and CALL or JP.
-    struct.pack("<BHBHBHBH", 0x21, _TAPE_ADDRESS + _COPIER_BYTES + at, 0x11, to, 0x01, _TABLE_BYTES, jump, _LDIRVM)
-    for at, to, jump in ((0, _PATTERNS, 0xCD), (_TABLE_BYTES, _COLOURS, 0xC3))
-)
+_TABLES = _TAPE_ADDRESS + 2 * copier.BYTES
+_COPIER = copier.copy(_TABLES, _PATTERNS, _TABLE_BYTES, returns=False)
+_COPIER += copier.copy(_TABLES + _TABLE_BYTES, _COLOURS, _TABLE_BYTES)
 
 
 class MsxScreen(Screen):
@@ -47,6 +44,7 @@ class MsxScreen(Screen):
 
     @classmethod
     def from_file(cls, file: File) -> Self | None:
+        file = copier.unwrapped(file) or file
         data = file.data
         dump = file.load == 0 or (file.type is FileType.DATA and len(data) in (_END, cls.SIZE))
         if dump and _END <= len(data) <= cls.SIZE + _MOST_PADDING:
@@ -81,8 +79,9 @@ class MsxScreen(Screen):
 
     @staticmethod
     def shows_itself(file: File) -> bool:
-        """Return whether it is a tape's screen as `to_file` makes one."""
-        return file.data.startswith(_COPIER) and file.load == _TAPE_ADDRESS
+        """Return whether it is code that only puts a screen up, as `to_file` and `copier` make."""
+        is_wrapped = bool(copier.unwrapped(file) and MsxScreen.from_file(file))
+        return is_wrapped or (file.data.startswith(_COPIER) and file.load == _TAPE_ADDRESS)
 
     def picture(self) -> Picture:
         raw = np.frombuffer(self.memory, np.uint8)

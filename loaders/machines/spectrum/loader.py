@@ -6,16 +6,16 @@ from loaders.common.file import File, FileType
 from loaders.machines.loading import Loading, Plan, address
 from loaders.machines.spectrum.video import SpectrumScreen
 
-_PRINTER_BUFFER, _SYSTEM_VARIABLES, _PROGRAM = 23296, 23552, 23755
+PRINTER_BUFFER, _SYSTEM_VARIABLES, PROGRAM = 23296, 23552, 23755
 _WORKING_ROOM, _FOR_VARIABLES = 160, 128
 """Bytes between a program and RAMTOP: two headers, the stack, and the 80 that the ROM insists on having spare.
 A BASIC program that follows gets more, which is the least in which it could do anything."""
 _BLACK = "BORDER 0:PAPER 0:INK 7"
 _QUIET, _ALOUD = "POKE 23739,111", "POKE 23739,244"
 """They turn the upper screen's output off and on, so that the files' names do not spoil what is there."""
-_QUIET_ONCE = (
-    "DATA 33,173,92,53,192,33,244,9,34,187,92,201,20:FOR a=23713 TO 23725:READ b:POKE a,b:NEXT a:"
-    "POKE 23739,161:POKE 23740,92"
+TO_SWALLOWER = "POKE 23739,161", "POKE 23740,92"
+_QUIET_ONCE = ":".join(
+    ["DATA 33,173,92,53,192,33,244,9,34,187,92,201,20:FOR a=23713 TO 23725:READ b:POKE a,b:NEXT a", *TO_SWALLOWER]
 )
 """A program replaces the loader, which then cannot turn the output on again. So this puts a routine in the calculator's
 memory that swallows the 20 characters of "Program:" and a name: LD HL,count; DEC (HL); RET NZ; LD HL,09F4h;
@@ -27,7 +27,7 @@ def _loader(plan: Plan) -> tuple[list[str], list[File]]:
         return f'LOAD "{file.name if plan.on_disk else ""}"'
 
     lowest = min((code.start for code in plan.code if code.start >= _SYSTEM_VARIABLES), default=None)
-    quiet = not plan.on_disk and any(plan.picture or code.start < _PRINTER_BUFFER for code in plan.code)
+    quiet = not plan.on_disk and any(plan.picture or code.start < PRINTER_BUFFER for code in plan.code)
     # A number in VAL takes three bytes fewer. It needs more stack, though, which is short after CLEAR.
     loads = [f'CLEAR VAL "{lowest - 1}"' if lowest else "CLS"]
     loads += [_QUIET] * quiet + ([f"{load(plan.picture)}SCREEN$"] if plan.picture else [])
@@ -44,7 +44,7 @@ def _loader(plan: Plan) -> tuple[list[str], list[File]]:
         loads.append("PAUSE 0" if plan.entry is None else f"RANDOMIZE USR {plan.entry}")
 
     def floor_for(statements: list[str]) -> int:
-        return _PROGRAM + plan.basic_bytes([":".join(statements)]) + _WORKING_ROOM + _FOR_VARIABLES * bool(program)
+        return PROGRAM + plan.basic_bytes([":".join(statements)]) + _WORKING_ROOM + _FOR_VARIABLES * bool(program)
 
     if plan.picture and (lowest is None or lowest >= floor_for([_BLACK, *loads])):
         loads.insert(0, _BLACK)
@@ -55,10 +55,10 @@ def _loader(plan: Plan) -> tuple[list[str], list[File]]:
             _SYSTEM_VARIABLES, floor, f"BASIC needs the memory from 23552 on: load it at {address(floor)} or above"
         )
         if plan.picture:
-            code.avoid(SpectrumScreen.ADDRESS, _PRINTER_BUFFER, "the picture is at 16384 to 23295")
+            code.avoid(SpectrumScreen.ADDRESS, PRINTER_BUFFER, "the picture is at 16384 to 23295")
         if plan.on_disk:
-            code.avoid(_PRINTER_BUFFER, _SYSTEM_VARIABLES, "a +3 keeps its paging routines at 23296 to 23551")
-        elif code.start < _SYSTEM_VARIABLES and code.end > _PRINTER_BUFFER:
+            code.avoid(PRINTER_BUFFER, _SYSTEM_VARIABLES, "a +3 keeps its paging routines at 23296 to 23551")
+        elif code.start < _SYSTEM_VARIABLES and code.end > PRINTER_BUFFER:
             plan.tell(f"{code.file.name} is in the printer buffer, so a 128K Spectrum has to be in 48 BASIC")
     return [":".join(loads)], [*filter(None, [plan.picture, *(code.file for code in plan.code), program])]
 
@@ -73,7 +73,7 @@ def _command(file: File, on_disk: bool) -> str:
         return ""
     if (file.load, len(file.data)) == (SpectrumScreen.ADDRESS, SpectrumScreen.SIZE):
         return f"{load} SCREEN$: PAUSE 0"
-    clear = f"CLEAR {file.load - 1}: " if file.load >= _PROGRAM + _WORKING_ROOM + _FOR_VARIABLES else ""
+    clear = f"CLEAR {file.load - 1}: " if file.load >= PROGRAM + _WORKING_ROOM + _FOR_VARIABLES else ""
     return f"{clear}{load} CODE" + ("" if file.exec is None else f": RANDOMIZE USR {file.exec}")
 
 

@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
 from construct import Byte, Bytes, Struct
 
 from loaders.common.fields import Fields
-from loaders.disk.filesystems.cpm.surface import Surface
 from loaders.disk.layouts import EXTENT, SECTOR, CpmLayout
-from loaders.disk.model import Sector
+from loaders.disk.surface import Surface, end_to_end, trouble
 
 RECORD, SLOT, EMPTY, USERS = 128, 32, 0xE5, 16
 _SPARE_TRACKS = 1.1
@@ -37,6 +38,8 @@ Extent = Struct(
     "records" / Byte,
     "blocks" / Bytes(16),
 )
+_DATES, _DAY_ZERO = 0x21, datetime(1977, 12, 31)
+"""Under CP/M Plus, every fourth entry may have this user number, and the dates of the three before it."""
 _NO_ATTRIBUTES = bytes(range(128)) * 2
 
 
@@ -81,6 +84,19 @@ class FileSystem:
     def exists(self) -> bool:
         return bool(self.files) or (not self.problem and any(slot[0] == EMPTY for slot in self.slots))
 
+    @cached_property
+    def dates(self) -> dict[Key, datetime]:
+        """When each file that has a date was last changed, or else when it was made."""
+        dates = {}
+        for index, slot in enumerate(self.slots):
+            if index % 4 < 3 and (stamps := self.slots[index | 3])[0] == _DATES:
+                for at in (1 + index % 4 * 10, 5 + index % 4 * 10):
+                    if day := int.from_bytes(stamps[at : at + 2], "little"):
+                        with suppress(ValueError):
+                            clock = datetime.strptime(stamps[at + 2 : at + 4].hex(), "%H%M")
+                            dates[key_of(slot)] = datetime.combine(_DAY_ZERO + timedelta(day), clock.time())
+        return dates
+
     def places(self, block: int, size: int) -> Iterator[tuple[int, int, int]]:
         """Yield the cylinder, side and ID of each sector that so many bytes take, from the start of a block."""
         layout = self.layout
@@ -108,17 +124,8 @@ class FileSystem:
 
     def read(self, block: int, size: int) -> tuple[bytes, str]:
         """Return the first bytes of a block, with zeros for what cannot be read, and the first reason why."""
-        data, problem = b"", ""
-        for track, side, id in self.places(block, size):
-            sector = next(iter(self.surface.readings(track, side, id)), None) or Sector(
-                track=track, side=side, id=id, data=b"", offset=-1, flaw="it is not in the image"
-            )
-            flaw = sector.flaw or ("it is too short" if len(sector.data) < SECTOR else "")
-            if flaw and not problem:
-                where = f"track {sector.track}, {'side 1, ' * side}sector {id:02X}h"
-                problem = f"{where}{f' at offset {sector.offset}' * (sector.offset > 0)}: {flaw}"
-            data += sector.data[:SECTOR].ljust(SECTOR, b"\0")
-        return data[:size], problem
+        sectors = [self.surface.sector(*place) for place in self.places(block, size)]
+        return end_to_end(sectors)[:size], next(filter(None, map(trouble, sectors)), "")
 
     def numbers(self, blocks: bytes) -> list[int]:
         """Return those in the last 16 bytes of a directory entry."""

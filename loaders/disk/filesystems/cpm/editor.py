@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from loaders.disk.filesystems.cpm.directory import EMPTY, SLOT, USERS, FileSystem, Key, key_of
 from loaders.disk.filesystems.cpm.reading import file_systems
-from loaders.disk.filesystems.cpm.surface import is_sound
 from loaders.disk.filesystems.cpm.writing import entries, padded
 from loaders.disk.filesystems.editor import Editor
 from loaders.disk.layouts import SECTOR
 from loaders.disk.model import OTHER_SIDE, Volume
 from loaders.disk.names import split_short
+from loaders.disk.surface import is_sound
 from loaders.errors import ExistsError, LossError, OptionError
 
 _LABEL, _DATES = 0x20, 0x21

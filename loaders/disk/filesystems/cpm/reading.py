@@ -3,10 +3,10 @@
 from loaders import limits
 from loaders.disk import layouts
 from loaders.disk.filesystems.cpm.directory import EMPTY, FileSystem, Key, Specification
-from loaders.disk.filesystems.cpm.surface import Surface
 from loaders.disk.layouts import CPC_DATA, CPC_IBM, CPC_SYSTEM, PLUS3, SECTOR, CpmLayout, Order
 from loaders.disk.model import OTHER_SIDE, Entry, Volume
 from loaders.disk.names import join_short
+from loaders.disk.surface import Surface
 
 _READ_ONLY = 0x80
 """This bit of the extension's first letter marks a file as read-only."""
@@ -123,7 +123,9 @@ def _list(system: FileSystem, volume: Volume) -> None:
             continue
         name = OTHER_SIDE * (name_of(key).encode() in taken) + name_of(key)
         read_only = any(extent.suffix[0] & _READ_ONLY for extent in extents)
-        volume.entries.append(Entry(name.encode(), data, not problem, (system.side, key), read_only))
+        volume.entries.append(
+            Entry(name.encode(), data, not problem, (system.side, key), read_only, system.dates.get(key))
+        )
         if problem:
             volume.report.faults.append(f"{name}: {problem}")
     if odd:
@@ -135,10 +137,8 @@ def mount(volume: Volume) -> bool:
     found, warnings = [system for system in systems if system.exists], volume.report.warnings
     if not found:
         cause = "the sectors' IDs are of no known format"
-        warnings.append(
-            f"there is no file system: {systems[0].problem or 'the directory holds other data' if systems else cause}"
-        )
-        return True
+        volume.why_no_files = systems[0].problem or "the directory holds other data" if systems else cause
+        return False
     volume.machine, volume.has_file_system, volume.layout = found[0].layout.machine, True, found[0].layout
     for system in found:
         before = len(volume.entries)

@@ -1,6 +1,7 @@
 """Which of an image's sectors is the one that the machine would have found at a cylinder, side and ID."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from loaders.disk.layouts import SECTOR, CpmLayout
 from loaders.disk.model import Sector, Track, Volume
@@ -37,6 +38,16 @@ class Surface:
         """Return the sector and its echoes, with the sound ones first."""
         return sorted(self._sectors.get((cylinder, side, id), ()), key=lambda sector: not is_sound(sector))
 
+    def sector(self, cylinder: int, side: int, id: int) -> Sector:
+        """Return its best reading, or else an empty sector whose flaw says that there is none."""
+        missing = Sector(track=cylinder, side=side, id=id, data=b"", offset=-1, flaw="it is not in the image")
+        return next(iter(self.readings(cylinder, side, id)), missing)
+
+    def in_order(self, track_sectors: int, sides: int, count: int) -> list[Sector]:
+        """Return so many sectors, track after track and by their IDs from 1, as a raw image would hold them."""
+        places = (divmod(number, track_sectors) for number in range(count))
+        return [self.sector(*divmod(track, sides), index + 1) for track, index in places]
+
     def ids(self, cylinder: int, side: int) -> set[int]:
         track = self.tracks.get((cylinder, side))
         return {sector.id for sector in track.sectors} if track else set()
@@ -50,3 +61,15 @@ class Surface:
 
 def is_sound(sector: Sector) -> bool:
     return not sector.flaw and len(sector.data) >= SECTOR
+
+
+def trouble(sector: Sector, size: int = SECTOR) -> str:
+    """Return where a sector is and why so many bytes cannot be read from it, or "" if they can."""
+    flaw = sector.flaw or "it is too short" * (len(sector.data) < size)
+    where = f"track {sector.track}, {'side 1, ' * sector.side}sector {sector.id:02X}h"
+    return flaw and f"{where}{f' at offset {sector.offset}' * (sector.offset > 0)}: {flaw}"
+
+
+def end_to_end(sectors: Iterable[Sector], size: int = SECTOR) -> bytes:
+    """Return the data of sectors of this size, with zeros for whatever is missing."""
+    return b"".join(sector.data[:size].ljust(size, b"\0") for sector in sectors)

@@ -1,0 +1,102 @@
+"""Moving a CPC program between tape and disk."""
+
+import re
+from collections.abc import Sequence
+
+from loaders.common.file import FileType
+from loaders.machines.basic.moving import Load, Memory, Rules, Target
+from loaders.machines.basic.statements import FLAGS, STRING, CannotMoveError, Program, Statement, constant, quoted
+from loaders.machines.cpc.header import BASIC_START
+from loaders.machines.cpc.loader import ROUTINE, ROUTINE_END, WITH_DRIVE, routine, routine_arguments
+from loaders.machines.loading import address
+
+_LOAD = re.compile(
+    r'(?P<word>LOAD|RUN(?=.*[$"])|CHAIN(?: +MERGE)?|MERGE|OPENIN)(?![A-Z0-9.$%!]) *'
+    rf"(?:(?P<name>{STRING}) *(?:,(?P<address>.*))?$)?",
+    FLAGS,
+)
+_PREFIX = re.compile(rb"^!?(?:[0-9]{0,2}[AB]?:)?", re.IGNORECASE)
+"""A ! silences the tape's messages. A user number and a drive may follow."""
+_SWITCH = {True: re.compile(r"\|TAPE(?:\.IN)?$", FLAGS), False: re.compile(r"\|(?:DISC(?:\.IN)?|A|B)$", FLAGS)}
+"""The commands that turn to the old medium."""
+_PROGRAMS = FileType.BASIC, FileType.PROTECTED, FileType.ASCII
+_AMSDOS = range(0xA700, 0xAC00), range(0xBE40, ROUTINE)
+_OUR_POKE = f"FOR a=&{ROUTINE:X} TO "
+_OUR_DATA = re.compile(r"DATA ((?:[0-9A-F]{2},?)+)$")
+
+
+def _our_routine(program: Program, statement: Statement) -> tuple[list[tuple[bytes, int]], int] | None:
+    """Return the files and the entry address, if this statement calls the routine of a loader that we made."""
+    if not statement.text.startswith("CALL &BE") or not program.statements[0].text.startswith(_OUR_POKE):
+        return None
+    digits = "".join(found[1] for each in program.statements if (found := _OUR_DATA.match(each.text)))
+    return routine_arguments(bytes.fromhex(digits.replace(",", "")), constant(statement.text[len("CALL") :]) or 0)
+
+
+def _loads(program: Program, statement: Statement, to_disk: bool) -> list[Load]:
+    if ours := _our_routine(program, statement):
+        return [Load(name, (FileType.CODE,), starts=True, address=start) for name, start in ours[0]]
+    if not (found := _LOAD.match(statement.text)):
+        return []
+    word = found["word"].upper()
+    name = _PREFIX.sub(b"", program.string(statement, *found.span("name"))) if found["name"] else None
+    if word == "OPENIN":
+        return [Load(name, (FileType.ASCII, FileType.DATA))]
+    if word == "LOAD":
+        return [Load(name, (FileType.CODE, *_PROGRAMS), address=constant(found["address"]))]
+    return [Load(name, (*_PROGRAMS, *[FileType.CODE] * (word == "RUN")), starts=word != "MERGE", ends=True)]
+
+
+def _rewrite_routine(program: Program, call: Statement, entry: int, targets: Sequence[Target]) -> None:
+    code, start = routine([(file.name.encode("ascii"), load.address or 0) for _, load, file in targets], entry)
+    if ROUTINE + len(code) > ROUTINE_END:
+        raise CannotMoveError("its routine has no room for the names of so many files")
+    rows = [each for each in program.statements if _OUR_DATA.match(each.text)]
+    share = -(-len(code) // len(rows))
+    texts = {program.statements[0]: f"{_OUR_POKE}&{ROUTINE + len(code) - 1:X}", call: f"CALL &{start:X}"}
+    texts |= {row: f"DATA {code[n * share :][:share].hex(',').upper()}" for n, row in enumerate(rows)}
+    for statement, text in texts.items():
+        program.edit(statement, 0, len(statement.text), text)
+
+
+def _rewrite(program: Program, targets: Sequence[Target], to_disk: bool) -> None:
+    for statement, load, file in targets:
+        if ours := _our_routine(program, statement):
+            _rewrite_routine(program, statement, ours[1], [each for each in targets if each.statement == statement])
+        elif found := _LOAD.match(statement.text):
+            is_right = (load.name or b"").upper() == file.name.encode("ascii") and ":" not in found["name"]
+            if not is_right or not (to_disk or found["name"].startswith('"!')):
+                program.edit(statement, *found.span("name"), quoted("!" * (not to_disk) + file.name))
+    for statement in program.statements:
+        if _SWITCH[to_disk].match(statement.text):
+            program.edit(statement, 0, len(statement.text), "")
+
+
+def _check_on_disk(memory: Memory) -> str:
+    if memory.top and memory.top >= WITH_DRIVE:
+        raise CannotMoveError(
+            f"it takes the memory up to {address(memory.top)}, and AMSDOS starts at {address(WITH_DRIVE)}"
+        )
+    for each in memory.code:
+        for area in _AMSDOS:
+            if each.start < area.stop and area.start < each.end:
+                raise CannotMoveError(f"{each}, and AMSDOS works at {address(area.start)} to {address(area[-1])}")
+    return ""
+
+
+_CAS_IN_OPEN, _CAS_READ = rb"\xcd\x77\xbc", rb"[\xcd\xc3]\xa1\xbc"
+RULES = Rules(
+    remark=r"REM(?![A-Z0-9.$%!])|'",
+    loads=_loads,
+    rewrite=_rewrite,
+    check_on_disk=_check_on_disk,
+    start=BASIC_START,
+    call=re.compile(r"^CALL\b(?P<address>[^,]*)", FLAGS),
+    firmware=range(0xB900, 0xBE00),
+    reserve=re.compile(r"MEMORY\b(?P<strings>)(?P<top>.*)", FLAGS),
+    disk_only=re.compile(r"\|(?:CPM|ERA|REN|USER|DRIVE)\b", FLAGS),
+    routines={True: re.compile(_CAS_IN_OPEN + b"|" + _CAS_READ), False: re.compile(_CAS_IN_OPEN)},
+    starters=("DISC", "DISC.BAS", "DISC.BIN", "DISK", "DISK.BAS"),
+    hints={False: "after |TAPE if the CPC has a disk drive"},
+    extensions=(".BAS", ".BIN"),
+)
