@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from loaders import limits
@@ -16,7 +17,7 @@ from loaders.machines.basic.statements import CannotMoveError, Program
 from loaders.machines.programs import DIALECTS
 from loaders.machines.table import FIRMWARE
 from loaders.moving.obstacles import check_code, check_route
-from loaders.moving.route import Route, Source
+from loaders.moving.route import BACKUP, Route, Source
 
 _LONGEST_QUOTE = 60
 """Characters of a statement in a message."""
@@ -33,6 +34,10 @@ def _quote(text: str) -> str:
     return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
 
 
+def _numbered(name: str, longest: int, number: str) -> str:
+    return name[: longest - len(number)] + number
+
+
 class _Mover:
     def __init__(self, source: Source, chosen: Sequence[int], to_disk: bool) -> None:
         self.source, self.chosen, self.to_disk = source, chosen, to_disk
@@ -46,6 +51,7 @@ class _Mover:
         """Return the route from each program that no other starts, with a disk's starter first; and all their files."""
         programs = [index for index in self.chosen if self.source.is_program(index)]
         if not self.source.is_tape:
+            programs = [index for index in programs if not self.files[index].name.endswith(BACKUP)]
             asked = {index: self.source.asked_by(index) for index in programs}
             started = {other for index, others in asked.items() for other in others if other != index}
             is_starter = {index: self.files[index].name.upper() in self.rules.starters for index in programs}
@@ -68,11 +74,10 @@ class _Mover:
     def _tape_names(self) -> dict[int, str]:
         """A tape is searched by name and type, so the files that a program asks for must differ in one of those."""
         names, taken = {}, defaultdict[bool, set[str]](set)
-        longest = len(self.firmware.tape_name("A" * 99))
         for index in dict.fromkeys(index for route in self.routes.values() for index in route.order):
             name = self.firmware.tape_name(self.files[index].name).replace('"', "'")
             alike = taken[self.files[index].type is FileType.CODE and self.source.machine is not Machine.CPC]
-            names[index] = unused(lambda number, name=name: name[: longest - len(number)] + number, alike, "")  # type: ignore[misc]
+            names[index] = unused(partial(_numbered, name, self.source.longest_name), alike, "")
         return names
 
     def _edited(self, index: int, targets: Sequence[Target], changes: list[str]) -> File:
@@ -116,9 +121,7 @@ class _Mover:
                     files[index] = Program(file, DIALECTS[self.source.machine], self.rules.remark).as_text()
                     changes.append(f"{self.names[index]}: it is now text, so that a program can start it from a tape")
             except CannotMoveError as error:
-                raise CannotMoveError(
-                    f"in {self.files[index].name}, " * (index != route.order[0]) + str(error)
-                ) from None
+                raise self.source.error(route, index, str(error)) from None
         return _Moved(files, [*changes, *self._remarks(route)])
 
     def loose(self, index: int, ledger: Ledger) -> File:
@@ -132,7 +135,9 @@ class _Mover:
 
     def lose(self, index: int, error: CannotMoveError, ledger: Ledger) -> None:
         what = f"{self.files[index].name or 'the program'} would not run from a {self.medium}: {error}"
-        ledger.lose(what, f"keep it on its {'tape' if self.source.is_tape else 'disk'}, pick some files with --files")
+        ledger.lose(
+            what, f"keep it on its {'tape' if self.source.is_tape else 'disk'}, choose other files with --files"
+        )
 
     def order(self, moved: Collection[int]) -> list[int]:
         """Return the files in their old order; or for a tape, with each program that was moved before its files."""
@@ -149,10 +154,9 @@ class _Mover:
 
     def say_how(self, file: File, ledger: Ledger) -> None:
         if commands := self.firmware.loading.command(file, self.to_disk).splitlines():
-            hint = self.rules.hints.get(self.to_disk)
-            ledger.change(
-                f"to start it, type {commands[0]}{f' {hint}' * bool(hint)}{''.join(f', and then type {each}' for each in commands[1:])}"
-            )
+            ledger.change("to start it, type " + ", and then type ".join(commands))
+            if hint := self.rules.hints.get(self.to_disk):
+                ledger.change(hint)
 
 
 def moved_files(
@@ -175,9 +179,9 @@ def moved_files(
             result |= new.files
             changes += new.changes
             moved.add(start)
-    if not mover.routes:
+    if not mover.routes and len(files) > 1:
         try:
-            check_code(mover.source, chosen[:1], range(1, len(files)))
+            check_code(mover.source, chosen[:1])
         except CannotMoveError as error:
             mover.lose(chosen[0], error, ledger)
     order = mover.order(moved)

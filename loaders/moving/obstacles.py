@@ -5,7 +5,10 @@ from itertools import takewhile
 
 from loaders.common.file import File, FileType
 from loaders.machines.basic.statements import CannotMoveError
-from loaders.moving.route import Route, Source
+from loaders.moving.route import BACKUP, Route, Source
+
+_OF_THE_SYSTEM = ".COM", ".SYS", BACKUP
+"""Such files are MSX-DOS's, CP/M's or AMSDOS's, and no BASIC program's."""
 
 
 def _called(file: File) -> str:
@@ -17,40 +20,54 @@ def _spare(source: Source, route: Route, claimed: Collection[int]) -> list[int]:
     if source.is_tape:
         later = range(max(route.order) + 1, len(source.files))
         return list(takewhile(lambda index: not source.is_program(index), later))
-    return [index for index in range(len(source.files)) if index not in claimed and not source.is_program(index)]
+    own = (index for index, file in enumerate(source.files) if not file.name.endswith(_OF_THE_SYSTEM))
+    return [index for index in own if index not in claimed and not source.is_program(index)]
 
 
-def check_code(source: Source, loaded: Sequence[int], spare: Sequence[int]) -> None:
-    """Raise `CannotMoveError` if machine code among some files calls the old medium's routines, and may have cause to."""
-    for file in (source.files[index] for index in loaded if spare):
+def check_code(source: Source, loaded: Sequence[int]) -> None:
+    """Raise `CannotMoveError` if machine code among some files calls the routines that read the old medium."""
+    for file in (source.files[index] for index in loaded):
         if file.type is FileType.CODE and source.rules.routines[source.is_tape].search(file.data):
             raise CannotMoveError(f"{_called(file)} has a loader in machine code, which cannot be rewritten")
 
 
+def _runs_code(source: Source, route: Route) -> bool:
+    """Return whether it calls machine code, or loads some over its own lines, which then takes over."""
+    start, code = source.rules.start, (each for memory in route.memories for each in memory.code[-1:])
+    return (
+        any(link.load.starts and source.files[link.file].type is FileType.CODE for link in route.links)
+        or any(map(source.calls, route.followed))
+        or any(each.start <= start < each.end for each in code)
+    )
+
+
 def check_route(source: Source, route: Route, claimed: Collection[int], chosen: Collection[int]) -> None:
-    """Raise `CannotMoveError` unless every file that the route may need is chosen, and has a statement that loads it."""
-    files = source.files
+    """Raise `CannotMoveError` unless each file that the route may need is chosen, and has a statement to load it."""
     if route.obstacle:
-        raise CannotMoveError(route.obstacle)
+        raise route.obstacle
+    files, everything = source.files, _spare(source, route, claimed)
     for link in route.links:
         if link.file not in chosen:
-            raise CannotMoveError(f"line {link.statement.number} loads {_called(files[link.file])}, which is left out")
-    everything = _spare(source, route, claimed)
+            cause = f"line {link.statement.number} loads {_called(files[link.file])}, which is left out"
+            raise source.error(route, link.program, cause)
     spare = [index for index in everything if index in chosen]
-    following = max([*route.order, *everything]) + 1
-    others = [*spare, following] if source.is_tape else [index for index in chosen if index not in route.order]
-    for _, step, load in route.unlinked:
-        if load.name is None and any(files[index].type in load.types for index in others if index in chosen):
-            raise CannotMoveError(f"line {step.statement.number} works out the name of the file that it loads")
+    others = {*spare, max([*route.order, *everything]) + 1} if source.is_tape else set(chosen) - set(route.order)
+    types = {files[index].type for index in others if index in chosen}
+    for program, step, load in route.unlinked:
+        if load.name is None and types.intersection(load.types):
+            cause = f"line {step.statement.number} works out the name of the file that it loads"
+            raise source.error(route, program, cause)
     for link in route.repeats:
         if any(files[index].type in link.load.types for index in spare):
-            raise CannotMoveError(f"line {link.statement.number} loads one file after another, in a loop")
-    check_code(source, route.order, everything)
-    starts_code = any(link.load.starts and files[link.file].type is FileType.CODE for link in route.links)
-    if starts_code or any(map(source.calls, route.followed)):
-        for index in spare:
-            if files[index].type is not FileType.ASCII:
-                what = "a block with no header" if files[index].type is FileType.BLOCK else _called(files[index])
-                raise CannotMoveError(
-                    f"no line of BASIC loads {what}, so its machine code may, and that cannot be rewritten"
-                )
+            cause = f"line {link.statement.number} loads one file after another, in a loop"
+            raise source.error(route, link.program, cause)
+    if everything:
+        check_code(source, route.order)
+    if not source.is_tape and (variables := source.rules.disk_variables):
+        for file in (files[link.file] for link in route.links if not link.load.to_video):
+            if file.type is FileType.CODE and variables.search(file.data):
+                raise CannotMoveError(f"{file.name} reads the disk system's variables, so it needs a disk drive")
+    unread = [files[index] for index in spare if files[index].type is not FileType.ASCII]
+    if unread and _runs_code(source, route):
+        what = "a block with no header" if unread[0].type is FileType.BLOCK else _called(unread[0])
+        raise CannotMoveError(f"no line of BASIC loads {what}, and machine code that does cannot be rewritten")

@@ -19,6 +19,8 @@ from loaders.machines.spectrum.moving import RULES as SPECTRUM
 from loaders.machines.table import FIRMWARE
 from loaders.moving.flow import Step, main_path
 
+BACKUP = ".BAK"
+"""AMSDOS and +3DOS keep the last version of a saved file under this extension."""
 _RULES = {Machine.MSX: MSX, Machine.CPC: CPC, Machine.SPECTRUM: SPECTRUM}
 _LISTING = re.compile(rb"\s*[0-9]+ *[A-Za-z?'|_]")
 
@@ -50,7 +52,7 @@ class Route:
     """The loads of a tape's next file that lie in a loop."""
     goes_back: bool = False
     """Whether it may ask for a file that a tape has passed."""
-    obstacle: str = ""
+    obstacle: CannotMoveError | None = None
     """Why it cannot be moved, if that is known."""
 
 
@@ -65,6 +67,8 @@ class Source:
     def __init__(self, files: Sequence[File], machine: Machine, is_tape: bool) -> None:
         self.files, self.machine, self.is_tape, self.rules = files, machine, is_tape, _RULES[machine]
         self._fold = _as_on_disk if not is_tape else str.upper if machine is Machine.CPC else str
+        self.longest_name = len(FIRMWARE[machine].tape_name("A" * 255))
+        """On a tape."""
         self._by_name = defaultdict[str, list[int]](list)
         for index, file in enumerate(files):
             self._by_name[self._fold(file.name)].append(index)
@@ -86,6 +90,10 @@ class Source:
         places = (constant(found["address"]) for text in texts for found in self.rules.call.finditer(text))
         return [place for place in places if place is None or place not in self.rules.firmware]
 
+    def error(self, route: Route, program: int, cause: str) -> CannotMoveError:
+        """Return the error for a cause in one of a route's programs, which is named unless it is the first."""
+        return CannotMoveError(f"in {self.files[program].name}, " * (program != route.order[0]) + cause)
+
     def name_in(self, load: Load) -> str:
         return FIRMWARE[self.machine].decode(load.name or b"").rstrip()
 
@@ -96,8 +104,9 @@ class Source:
             # Off the main path, a load is most often for the user's own data, so it skips no file to find one.
             found = list(range(head + 1, len(self.files) if is_on_path else min(head + 2, len(self.files))))
         elif name and self.is_tape:
-            longest = len(FIRMWARE[self.machine].tape_name("A" * 99))
-            found = sorted(self._by_name.get(self._fold(name[:longest].rstrip()), ()), key=lambda index: index <= head)
+            found = sorted(
+                self._by_name.get(self._fold(name[: self.longest_name].rstrip()), ()), key=lambda index: index <= head
+            )
         elif name:
             for whole in (name + extension for extension in ("", *self.rules.extensions)):
                 alike = self._by_name.get(self._fold(whole), ())
@@ -169,7 +178,7 @@ class Source:
             try:
                 links = list(self._links(route, index, memory))
             except CannotMoveError as error:
-                route.obstacle = f"in {self.files[index].name}, " * (index != first) + str(error)
+                route.obstacle = self.error(route, index, str(error))
                 break
             route.links += (link for link, _ in links)
             # Whatever replaces the program comes after all that it reads, and the likeliest of those first.
@@ -178,7 +187,6 @@ class Source:
                 if (link, is_sure) not in successors and (is_sure or link.file not in placed):
                     placed.add(link.file)
                     route.order.append(link.file)
-            waiting += (
-                (link.file, link.memory) for link, _ in reversed(sorted(successors, key=lambda pair: not pair[1]))
-            )
+            successors.sort(key=lambda pair: not pair[1])
+            waiting += ((link.file, link.memory) for link, _ in reversed(successors))
         return route

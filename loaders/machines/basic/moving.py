@@ -1,4 +1,4 @@
-"""What it takes to move one machine's programs between tape and disk. Each machine's `moving.py` fills in one `Rules`."""
+"""What it takes to move a machine's programs between tape and disk. Each `moving.py` fills in one `Rules`."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -73,6 +73,8 @@ class Rules(NamedTuple):
     """The names of the program that a disk starts with."""
     hints: dict[bool, str]
     """What else to know about the command that starts it."""
+    disk_variables: re.Pattern[bytes] | None = None
+    """Finds machine code that reads what only a disk system sets."""
     extensions: tuple[str, ...] = ()
     """Are tried in turn for a name that a disk does not have."""
     first_on_disk: str = ""

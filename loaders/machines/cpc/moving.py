@@ -97,6 +97,6 @@ RULES = Rules(
     disk_only=re.compile(r"\|(?:CPM|ERA|REN|USER|DRIVE)\b", FLAGS),
     routines={True: re.compile(_CAS_IN_OPEN + b"|" + _CAS_READ), False: re.compile(_CAS_IN_OPEN)},
     starters=("DISC", "DISC.BAS", "DISC.BIN", "DISK", "DISK.BAS"),
-    hints={False: "after |TAPE if the CPC has a disk drive"},
+    hints={False: "a CPC with a disk drive needs |TAPE first"},
     extensions=(".BAS", ".BIN"),
 )

@@ -84,6 +84,7 @@ RULES = Rules(
     routines={True: re.compile(rb"[\xcd\xc3]\xe1\x00"), False: re.compile(rb"[\xcd\xc3](?:\x7d\xf3|\x44\x01)")},
     starters=("AUTOEXEC.BAS",),
     hints={},
+    disk_variables=re.compile(rb"\x3a[\x41-\x44]\xf3"),  # LD A,(RAMAD0) to RAMAD3, which say where the RAM is.
     for_tape=_for_tape,
     chains_only_text=True,
 )

@@ -78,7 +78,7 @@ RULES = Rules(
     # The ROM's LD-BYTES; and +3DOS's DOS OPEN, or TR-DOS's entry for machine code.
     routines={True: re.compile(rb"[\xcd\xc3][\x56\x62]\x05"), False: re.compile(rb"\xcd(?:\x06\x01|\x13\x3d)")},
     starters=(LOADING.disk_name, "BOOT.B"),
-    hints={True: "on a +3, or choose Loader from its menu"},
+    hints={True: "Loader, in the +3's menu, starts it too"},
     extensions=(".B", ".C", ".D"),
     first_on_disk=LOADING.disk_name,
 )
