@@ -19,6 +19,7 @@ from loaders.machines.table import FIRMWARE
 if TYPE_CHECKING:
     import PIL.Image
 
+_LARGEST_PROGRAM = 0xFFFF
 _MOST_ROUTINE = 256
 """Bytes of code that may come before or after a screen, to show it."""
 
@@ -39,6 +40,7 @@ def read_file(
 ) -> File:
     """Return a file from the host, ready to be packed. A machine's disk header on it gives its type and addresses.
 
+    A tokenised program with no header, as a tape holds it, is known by its lines.
     `load` and `exec` replace those addresses, and make code of a file that has no header.
     """
     told, name = machine_named(machine), Path(path).name
@@ -47,8 +49,11 @@ def read_file(
         limits.check(len(stored), limits.IMAGE_BYTES, "bytes in a file")
     if any(address is not None and not 0 <= address <= 0xFFFF for address in (load, exec)):
         raise OptionError("an address is from 0 to 65535")
-    readings = (FIRMWARE[machine].from_disk(name, stored) for machine in ([told] if told else reversed(FIRMWARE)))
-    file = next(filter(_has_header, readings), None)
+    firmwares = [FIRMWARE[machine] for machine in ([told] if told else reversed(FIRMWARE))]
+    file = next(filter(_has_header, (firmware.from_disk(name, stored) for firmware in firmwares)), None)
+    if file is None and load is None and exec is None and len(stored) <= _LARGEST_PROGRAM:
+        programs = filter(None, (firmware.bare_program(name, stored) for firmware in firmwares))
+        file = next((replace(program, stored=stored) for program in programs), None)
     if file is None:
         if is_saved_text(stored) and told is not Machine.SPECTRUM and load is None and exec is None:
             file = File(name, unpadded(stored), FileType.ASCII, machine=told, stored=stored)
@@ -70,7 +75,7 @@ def file_bytes(file: File, header: bool | None = None) -> bytes:
     if not header or not has_one or (not file.data and file.ok is False):
         return file.data
     made = _firmware(file).to_disk(file)
-    return made if file.stored is None else file.stored[: len(made)]
+    return made if file.stored in (None, file.data) else (file.stored or b"")[: len(made)]
 
 
 def picture(file: File, *, mode: int | None = None, inks: Sequence[int] | None = None) -> Picture | None:

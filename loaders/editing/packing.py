@@ -98,9 +98,14 @@ def _is_as_stored(file: File, firmware: Firmware) -> bool:
     return replace(stored, ok=file.ok) == replace(file, machine=firmware.machine)
 
 
+def _named(files: Sequence[File]) -> list[File]:
+    """Return all but the blocks with no header, which a custom loader may have saved in another machine's way."""
+    return [file for file in files if file.type is not FileType.BLOCK]
+
+
 def stored_files(files: Sequence[File], machine: Machine, taken: set[str], ledger: Ledger) -> list[tuple[str, bytes]]:
     """Return each file's 8.3 name, which is not among those taken, and its bytes as a disk holds them."""
-    firmware, stored = FIRMWARE[same_machine(files, machine)], []
+    firmware, stored = FIRMWARE[same_machine(_named(files), machine)], []
     for file in files:
         if file.type is FileType.BLOCK:
             what = f"a block of {len(file.data):,} bytes has no header, so a disk has no way to load it"
@@ -128,7 +133,7 @@ def packed_disk(files: Sequence[File], machine: Machine | None, layout: str | No
     """Return a new disk with these files, if the machine can read the layout that has this name."""
     shape = None if layout is None else layout_named(layout)
     told = machine or next((file.machine for file in files if file.machine), shape.machine if shape else None)
-    whose = same_machine(files, told)
+    whose = same_machine(_named(files), told)
     if shape and shape.machine is not whose and not (whose is Machine.SPECTRUM and shape in (CPC_DATA, CPC_SYSTEM)):
         own = ", ".join(name for name, owner in DISK_LAYOUTS.items() if owner is whose)
         raise OptionError(f"the {whose.full_name} cannot read a disk in {layout}; its layouts are {own}")

@@ -13,6 +13,7 @@ from loaders.common.loss import Ledger
 from loaders.common.report import clock_time
 from loaders.errors import OptionError
 from loaders.images.image import BlockInfo, Image
+from loaders.images.parts import in_parts
 from loaders.machines.firmware import TapeFile
 from loaders.machines.table import FIRMWARE, SCHEMES
 from loaders.tape import signal
@@ -209,7 +210,7 @@ class Tape(Image):
                     item = TapeFile(replace(item.file, data=item.records[0].data, ok=None), item.records)
                 found.append(self._marked_if_cut(item))
         found.sort(key=lambda item: item.records[0].data_start)
-        return found
+        return list(in_parts(found))
 
     def _marked_if_cut(self, item: TapeFile) -> TapeFile:
         """Data is missing from a file in a cut block, even where it has no checksum to say so."""

@@ -49,6 +49,8 @@ class Firmware(NamedTuple):
     file_systems: tuple[str, ...]
     from_disk: Callable[[str, bytes], File]
     to_disk: Callable[[File], bytes]
+    bare_program: Callable[[str, bytes], File | None]
+    """The program in some bytes, if they are just its lines, as a tape holds them."""
     decode: Callable[[bytes], str]
     loading: Loading
     screen: type[Screen]

@@ -6,10 +6,11 @@ from loaders.common.file import File, FileType, Machine, machine_named
 from loaders.common.report import naming
 from loaders.errors import FormatError, OptionError
 from loaders.host.names import printable
-from loaders.machines.basic.dialect import Warn, escaped
+from loaders.machines.basic.dialect import Dialect, Warn, escaped
 from loaders.machines.basic.source import autostart, numbered_lines, source_text
 from loaders.machines.basic.spelling import spelled
 from loaders.machines.cpc.tokeniser import DIALECT as CPC
+from loaders.machines.msx import japanese
 from loaders.machines.msx.tokeniser import DIALECT as MSX
 from loaders.machines.spectrum.tokeniser import DIALECT as SPECTRUM
 from loaders.machines.table import FIRMWARE
@@ -17,42 +18,58 @@ from loaders.machines.table import FIRMWARE
 DIALECTS = {Machine.MSX: MSX, Machine.CPC: CPC, Machine.SPECTRUM: SPECTRUM}
 
 
+def dialect_of(machine: Machine, charset: str | None) -> Dialect:
+    """Return a machine's BASIC with these characters, or raise `OptionError` if it has no such set."""
+    if charset not in (None, "international", "japanese"):
+        raise OptionError(f"the character sets are international and japanese, not {charset!r}")
+    if charset and machine is not Machine.MSX:
+        raise OptionError(f"only the MSX has a choice of characters, and this is for the {machine.full_name}")
+    return japanese.DIALECT if charset == "japanese" else DIALECTS[machine]
+
+
 def _ignore(warning: str) -> None:
     pass
 
 
-def listing(file: File, *, exact: bool = False, warn: Warn | None = None) -> str:
+def listing(file: File, *, exact: bool = False, charset: str | None = None, warn: Warn | None = None) -> str:
     """Return a BASIC program as text, in any of the three dialects. The text has no control characters but line ends.
 
     `exact` adds whatever escapes `tokenise` needs to give back the bytes of a line that was not simply typed. `warn` is
-    given a message for each thing that is odd in the program, or that the text leaves out.
+    given a message for each thing that is odd in the program, or that the text leaves out. An MSX's `charset` may
+    be "japanese".
     """
     if file.type is not FileType.ASCII and not file.is_program:
         raise FormatError(printable(f"{file.name or 'the file'} is {file.type}, not a BASIC program"))
     if file.machine is None:
         raise OptionError(printable(f"{file.name}: the file does not say which machine it is for"))
+    dialect, warn = dialect_of(file.machine, charset), warn or _ignore
     if file.type is FileType.ASCII:
         controls = {code: escaped(bytes([code])) for code in range(32)}
-        decode = FIRMWARE[file.machine].decode
+        decode = japanese.decode if dialect is japanese.DIALECT else FIRMWARE[file.machine].decode
         lines = [decode(line).expandtabs().translate(controls) for line in file.data.splitlines()]
     else:
-        dialect, warn = DIALECTS[file.machine], warn or _ignore
         lines = list(spelled(dialect.lines(file, warn), dialect, exact, warn))
     return "".join(f"{printable(line)}\n" for line in lines)
 
 
 def tokenise(
-    text: str | bytes, machine: Machine | str, *, name: str = "", line: int | None = None, warn: Warn | None = None
+    text: str | bytes,
+    machine: Machine | str,
+    *,
+    name: str = "",
+    line: int | None = None,
+    charset: str | None = None,
+    warn: Warn | None = None,
 ) -> File:
     """Return the program that the machine would hold if this text were typed into it, as a file ready to be packed.
 
     A Spectrum program starts by itself at `line`, or else where an `#autostart` says. `warn` is given a message for
-    each thing that is in doubt. A fault in the text is a `FormatError` that names its line and column.
+    each thing that is in doubt. The text's faults are one `FormatError`, which names the line and column of each.
     """
     told, warn = machine_named(machine), warn or _ignore
     if told is None:
         raise OptionError("say which machine the program is for: msx, spectrum or cpc")
-    dialect = DIALECTS[told]
+    dialect = dialect_of(told, charset)
     if line is not None and told is not Machine.SPECTRUM:
         raise OptionError(f"only a Spectrum program has a line to start at, and this is for the {told.full_name}")
     if line is not None and line not in dialect.line_numbers:

@@ -6,20 +6,33 @@ from collections.abc import Callable
 
 from loaders.common.file import File, FileType, Machine, is_saved_text, machine_named, unpadded
 from loaders.errors import FormatError, OptionError
+from loaders.host.names import printable
 from loaders.host.text import decoded
-from loaders.machines.basic.source import numbered_lines
-from loaders.machines.programs import DIALECTS
+from loaders.machines.basic.dialect import Dialect
+from loaders.machines.basic.source import all_at_once, numbered_lines
+from loaders.machines.basic.stand_ins import lacking
+from loaders.machines.programs import DIALECTS, dialect_of
 from loaders.machines.table import FIRMWARE
 
 
-def _encoded(text: str, machine: Machine) -> bytes:
-    codes = {FIRMWARE[machine].decode(bytes([code])): code for code in range(255, -1, -1)}
-    codes |= {chr(code): code for code in range(128)}
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
-        for column, letter in enumerate(line, 1):
-            if letter not in codes:
-                raise FormatError(f"line {number}, column {column}: the {machine.full_name} has no {letter!r}")
-    return bytes(codes[letter] for letter in text)
+def _encoded(text: str, machine: Machine, dialect: Dialect) -> bytes:
+    is_usual = dialect is DIALECTS[machine]
+    table = (
+        {FIRMWARE[machine].decode(bytes([code])): code for code in range(255, -1, -1)}
+        if is_usual
+        else dialect.characters
+    )
+    codes = {letter: bytes([code]) for letter, code in table.items()} | dict(dialect.compounds)
+    codes |= {chr(code): bytes([code]) for code in range(128)}
+    if not codes.keys() >= set(text):
+        faults = (
+            f"line {number}, column {line.index(letter) + 1}: the {machine.full_name} {lacking(letter, codes)}"
+            for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1)
+            for letter in dict.fromkeys(line)
+            if letter not in codes
+        )
+        raise FormatError(printable(all_at_once(faults)))
+    return b"".join(codes[letter] for letter in text)
 
 
 def text_file(
@@ -28,6 +41,7 @@ def text_file(
     *,
     name: str = "",
     is_listing: bool = False,
+    charset: str | None = None,
     tell: Callable[[str], None] | None = None,
 ) -> File:
     """Return an ASCII file with the machine's letters and line ends. `tell` is called with a few words on each change.
@@ -37,16 +51,21 @@ def text_file(
     tell = tell or (lambda _: None)
     if (target := machine_named(machine)) is None:
         raise OptionError("say which machine the text is for: msx, spectrum or cpc")
+    dialect = dialect_of(target, charset)
     if isinstance(text, bytes) and is_saved_text(text):
         data = unpadded(text)
     else:
-        source = (text if isinstance(text, str) else decoded(text)).removeprefix("\ufeff").rstrip("\x1a")
+        source = (
+            (text if isinstance(text, str) else decoded(text, dialect.host_encoding))
+            .removeprefix("\ufeff")
+            .rstrip("\x1a")
+        )
         if "\x1a" in source:
             place = source.index("\x1a")
             raise FormatError(f"character {place:,} is 1Ah, at which the machine would stop reading, and more follows")
         if is_listing:
-            numbered_lines(source, DIALECTS[target], lambda _: None, any_order=True)
-        data = _encoded(unicodedata.normalize("NFC", source), target)
+            numbered_lines(source, dialect, lambda _: None, any_order=True)
+        data = _encoded(unicodedata.normalize("NFC", source), target, dialect)
         if not data.isascii():
             tell(f"its letters are now in the {target.full_name}'s character set")
     end, called = (b"\r", "CR") if target is Machine.SPECTRUM else (b"\r\n", "CR LF")

@@ -1,14 +1,15 @@
 """`milenio info`: a table for people, or JSON."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import asdict
 
 import loaders
-from loaders import Disk, File, Image, LoaderError, OptionError
+from loaders import Disk, File, FormatError, Found, Image, LoaderError, OptionError
 from loaders.host import printable
 from milenio.cli.console import complain, report
 from milenio.cli.parser import Options
-from milenio.cli.sources import open_source
+from milenio.cli.sources import found_in, open_source
 from milenio.description import block_row, file_row, notes, summary, track_rows
 
 _MOST_ROWS = 60
@@ -19,7 +20,8 @@ def _file_fields(file: File) -> dict[str, object]:
 
     data = loaders.file_bytes(file)
     about = {"name": file.name, "type": file.type, "size": len(data), "load": file.load, "exec": file.exec}
-    return about | {"sha256": sha256(data).hexdigest(), "ok": file.ok}
+    modified = file.modified and file.modified.isoformat()
+    return about | {"sha256": sha256(data).hexdigest(), "ok": file.ok, "modified": modified}
 
 
 def _as_json(source: str, image: Image | None, error: str | None = None) -> str:
@@ -74,22 +76,36 @@ def _as_text(source: str, image: Image, whole: bool) -> Iterator[str]:
     yield from (f"  Warning: {printable(warning)}" for warning in image.warnings)
 
 
+def _opened(found: Found, options: Options) -> Image | None:
+    """Return None for a file in a folder that is no image, and is not named like one."""
+    if found.error:
+        raise LoaderError(found.error)
+    with nullcontext() if found.is_likely else suppress(FormatError):
+        image = open_source(found.path, options)
+        if found.is_likely or any(file.ok is not False for file in image.files):
+            return image
+    return None
+
+
 def info(options: Options) -> int:
-    status = 0
-    for number, source in enumerate(options.sources):
-        try:
-            image = open_source(source, options)
-        except LoaderError as error:
-            if options.json:
-                print(_as_json(source, None, str(error)), flush=True)
-            complain(str(error))
-            status = max(status, 2 if isinstance(error, OptionError) else 1)
-            continue
-        text = (
-            _as_json(source, image)
-            if options.json
-            else "\n" * (number > 0) + "\n".join(_as_text(source, image, options.all))
-        )
-        print(text, flush=True)
-        status = max(status, report(source, image.faults))
+    status = shown = 0
+    for source in options.sources:
+        before = shown, status
+        for found in found_in(source):
+            try:
+                image = _opened(found, options)
+            except LoaderError as error:
+                if options.json:
+                    print(_as_json(found.path, None, str(error)), flush=True)
+                complain(str(error))
+                status = max(status, 2 if isinstance(error, OptionError) else 1)
+                continue
+            if image:
+                text = (
+                    _as_json(found.path, image) if options.json else "\n".join(_as_text(found.path, image, options.all))
+                )
+                print("\n" * (shown > 0 and not options.json) + text, flush=True)
+                status, shown = max(status, report(found.path, image.faults)), shown + 1
+        if (shown, status) == before == (shown, 0):
+            status = report(source, ["there is no tape, disk or recording in it"])
     return status

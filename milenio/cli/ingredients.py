@@ -16,6 +16,8 @@ _PICTURE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".webp", ".tif", ".tiff", 
 _NUMBERED_LINES = re.compile(rb"(?:[ \t]*[0-9][\t -\[\]-z|-~]*(?:[\r\n]+|\Z))+")
 """A listing of these has no accent, escape or comment, so the MSX and the CPC read it as it is."""
 _BINARY = re.compile(rb"[\0-\x08\x0e-\x19\x1b-\x1f]")
+_NEXT_FAULT = re.compile(r"; (?=line [0-9]+, column )")
+"""The library joins a listing's faults in one line, and here each gets its own."""
 _UTF16_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 _HEADERLESS = (FileType.ASCII, FileType.DATA)
 _PICTURE_OPTIONS = ("dither", "fit", "mode", "inks")
@@ -59,26 +61,29 @@ def _screen(path: str, options: Options, machine: Machine) -> Screen:
     )
 
 
-def _program(path: str, file: File, machine: Machine, line: int | None, may_stay: bool) -> File:
+def _program(path: str, file: File, machine: Machine, options: Options, may_stay: bool) -> File:
     """Return a listing, tokenised. The MSX and the CPC also read one as text, unless it has escapes, or needs them."""
     tell, text = _teller(path), file.stored or b""
     is_saved = file.type is FileType.ASCII and file.data != text
     if may_stay and machine is not Machine.SPECTRUM and (is_saved or _NUMBERED_LINES.fullmatch(text.strip())):
-        listing = loaders.text_file(text, machine, name=file.name, is_listing=True, tell=tell)
+        listing = loaders.text_file(text, machine, name=file.name, is_listing=True, charset=options.charset, tell=tell)
         if listing.data == file.data:
             return file
         tell("it stays text, which BASIC reads too; --type basic tokenises it")
         return listing
-    program = loaders.tokenise(text, machine, name=file.name, line=line, warn=tell)
+    program = loaders.tokenise(text, machine, name=file.name, line=options.line, charset=options.charset, warn=tell)
     if may_stay:
         tell("tokenised as BASIC; --type data would keep its bytes")
     return program
 
 
-def _from_header(path: str, file: File, kind: str | None) -> File:
-    """Return a file that has a machine's disk header, unless --type says otherwise."""
+def _from_header(path: str, file: File, kind: str | None, line: int | None) -> File:
+    """Return a file that has a machine's disk header or is a tokenised program, unless --type says otherwise."""
     if kind not in (None, "basic" if file.is_program else "code"):
-        raise OptionError(f"{path}: its header says that it is {file.type}, not {kind}; --type data keeps every byte")
+        why = "its lines show" if file.stored == file.data else "its header says"
+        raise OptionError(f"{path}: {why} that it is {file.type}, not {kind}; --type data keeps every byte")
+    if file.stored == file.data and file.machine is Machine.SPECTRUM and line is None:
+        _teller(path)("it will not start by itself; --line gives it a line to start at")
     if left := _surplus(file):
         _teller(path)(f"its header leaves out the last {len(left):,} bytes; --type data keeps them")
     return file
@@ -107,7 +112,8 @@ def _untouched(path: str, file: File, options: Options) -> File:
     tell = _teller(path)
     if options.type is None:
         if file.machine and (other := loaders.read_file(path)).machine:
-            tell(f"warning: it has the {other.machine.full_name}'s header, which is kept as part of the data")
+            what = "is a program of the {}" if other.stored == other.data else "has the {}'s header"
+            tell(f"warning: it {what.format(other.machine.full_name)}, which is kept as part of the data")
         elif file.is_program and (file.machine is Machine.SPECTRUM or b"\r" not in file.data):
             tell("stored as it is; if it is a listing, give --type basic")
         elif file.type is FileType.ASCII and b"\n" in file.data and b"\r" not in file.data:
@@ -119,11 +125,11 @@ def _header_stands(file: File, options: Options) -> bool:
     """Return whether a file that is said to be code still has a header, which is then not part of that code.
 
     The CPC's and the +3's headers have a checksum. An MSX's is little more than one byte, which code may start with
-    too, so it stands only if it accounts for the file's very length.
+    too, so it stands only if it accounts for the file's very length. A program from a tape has none.
     """
     if file.type in _HEADERLESS:
         return False
-    if file.machine is not Machine.MSX:
+    if file.machine is not Machine.MSX and file.stored != file.data:
         return True
     if file.type is FileType.BASIC:
         return options.type is None and len(options.files) > 1
@@ -139,24 +145,27 @@ def _one(path: str, options: Options, machine: Machine | None, on_disk: bool) ->
     file, kind = loaders.read_file(path, machine), options.type
     raw, as_code = file.stored or b"", kind == "code" or (kind is None and options.load is not None)
     if kind == "data" or (as_code and not _header_stands(file, options)):
-        if kind != "data" and file.type not in _HEADERLESS:
+        if kind != "data" and file.type not in _HEADERLESS and file.data != raw:
             _teller(path)("it starts as if it had a header, but all its bytes go as code, as asked")
         as_text = file.type is FileType.ASCII and kind is None
         file = file if as_text else File(file.name, raw, FileType.DATA, machine=machine, stored=raw)
     if file.type in _HEADERLESS:
         kind = kind or _guessed(path, file, options, on_disk)
     elif kind != "screen":
-        file = _from_header(path, file, kind)
+        file = _from_header(path, file, kind, 0 if options.loader else options.line)
         return _code(path, file, options) if file.type is FileType.CODE else file
     if kind == "screen":
         return _screen(path, options, _needed(machine))
     try:
         if kind in ("basic", "listing"):
-            return _program(path, file, _needed(machine), options.line, kind == "listing")
+            return _program(path, file, _needed(machine), options, kind == "listing")
         if kind == "ascii":
-            return loaders.text_file(raw, _needed(machine), name=file.name, tell=_teller(path))
+            return loaders.text_file(raw, _needed(machine), name=file.name, charset=options.charset, tell=_teller(path))
     except FormatError as error:
-        raise FormatError(f"{path}: {str(error).removeprefix(f'{file.name}: ')}") from error
+        *earlier, last = _NEXT_FAULT.split(str(error).removeprefix(f"{file.name}: "))
+        for fault in earlier:
+            _teller(path)(fault)
+        raise FormatError(f"{path}: {last}") from error
     return _code(path, file, options) if kind == "code" else _untouched(path, file, options)
 
 
@@ -167,6 +176,8 @@ def _check(options: Options, machine: Machine | None) -> None:
         raise OptionError("--name is empty")
     if options.name and len(options.files) > 1 and not options.loader:
         raise OptionError(f"--name names one file, or the loader, and there are {len(options.files)} files")
+    if options.charset and machine not in (None, Machine.MSX):
+        raise OptionError(f"--charset is for the MSX: the {machine.full_name} has only one set of characters")
     if options.line is not None and machine not in (None, Machine.SPECTRUM):
         raise OptionError(f"--line is for the Spectrum: the {machine.full_name} starts a program at its first line")
 

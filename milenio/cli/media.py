@@ -14,6 +14,7 @@ from milenio.cli.paths import inputs_at, replacing_input, spare_inputs
 from milenio.cli.sources import folder_of, open_source, part_of
 
 _TZX_SIGNATURE = b"ZXTape!\x1a"
+_BY_MACHINE = "tzx", "cdt", "tsx"
 
 
 def audio_of(options: Options) -> Audio:
@@ -76,7 +77,7 @@ def wav(options: Options) -> int:
     if source := folder_of(options):
         from milenio.cli.folders import whole_folder
 
-        return whole_folder(wav, options, source, options.format or "wav")
+        return whole_folder(wav, options, source, [options.format or "wav"])
     if options.output == "-":
         if is_terminal(sys.stdout):
             raise OptionError("standard output is a terminal: send the audio to a file or a pipe")
@@ -94,12 +95,13 @@ def wav(options: Options) -> int:
 def _convert_folder(options: Options, source: str) -> int:
     from milenio.cli.folders import whole_folder
 
-    if options.format not in FORMATS:
-        raise OptionError(f"{source}: say with --format what a folder's files become: {', '.join(FORMATS)}")
+    if options.format not in (None, "auto", *FORMATS):
+        raise OptionError(f"{source}: --format is auto or one of {', '.join(FORMATS)}, not {options.format}")
     if options.best:
         raise OptionError(f"{source}: --best takes the copies of one tape, and not a folder")
-    check_labels(options, options.format)
-    return whole_folder(convert, options, source, options.format)
+    extensions = [options.format] if options.format in FORMATS else _BY_MACHINE
+    check_labels(options, extensions[0])
+    return whole_folder(convert, options, source, extensions)
 
 
 def convert(options: Options) -> int:

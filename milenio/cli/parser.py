@@ -1,15 +1,25 @@
 """Every command and flag. This module imports nothing that is slow to import."""
 
-import re
-from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
-from typing import Any, NoReturn
+from argparse import (
+    SUPPRESS,
+    Action,
+    ArgumentParser,
+    BooleanOptionalAction,
+    Namespace,
+    RawDescriptionHelpFormatter,
+)
+from collections.abc import Callable
+from typing import Any, NamedTuple, NoReturn
 
-from loaders import Machine
 from loaders.host import printable
 from milenio.assets import languages
+from milenio.cli import values
 from milenio.release import RELEASES
 
+_ABOUT = """Milenio for MSX, ZX Spectrum and Amstrad CPC, and tools for their tapes and
+disks. With no command, a window opens to choose a machine."""
 _SOURCE = f"a tape, disk or recording, a ZIP that holds one, or a release of ours: {', '.join(RELEASES)}"
+_SOURCE_OR_FOLDER = f"{_SOURCE}; or a folder"
 
 
 class _Parser(ArgumentParser):
@@ -25,70 +35,12 @@ class _Version(Action):
         parser.exit()
 
 
-def _machine(text: str) -> Machine:
-    try:
-        return Machine(text)
-    except ValueError:
-        raise ArgumentTypeError(f"{text!r} is not msx, spectrum or cpc") from None
-
-
-def _address(text: str) -> int:
-    hexadecimal = re.fullmatch(r"(?:0x|&h?|\$|#)([0-9a-f]{1,4})|0?([0-9a-f]{1,4})h", text.lower())
-    if hexadecimal:
-        return int(hexadecimal[1] or hexadecimal[2], 16)
-    if not re.fullmatch(r"[0-9]{1,5}", text) or int(text) > 0xFFFF:
-        raise ArgumentTypeError(f"{text!r} is not an address such as 32768, 0x8000, &8000 or 8000h")
-    return int(text)
-
-
-def _count(text: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,9}", text) or not int(text):
-        raise ArgumentTypeError(f"{text!r} is not a number from 1 up")
-    return int(text)
-
-
-def _line(text: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,4}", text):
-        raise ArgumentTypeError(f"{text!r} is not a line number from 0 to 9999")
-    return int(text)
-
-
-def _spans(text: str) -> list[tuple[int, int | None]]:
-    parts = [re.fullmatch(r"([0-9]{1,9})(-([0-9]{1,9})?)?", part.strip()) for part in text.split(",")]
-    spans = [(int(m[1]), int(m[3]) if m[3] else None if m[2] else int(m[1])) for m in parts if m]
-    if len(spans) < len(parts) or any(last is not None and last < first for first, last in spans):
-        raise ArgumentTypeError(f"{text!r} is not a list of blocks such as 2-5 or 1,3,7-")
-    return spans
-
-
-def _names(text: str) -> list[str]:
-    if not all(names := [name.strip() for name in text.split(",")]):
-        raise ArgumentTypeError(f"{text!r} is not a list of files such as GAME.BAS,GAME.BIN or '#1,#3'")
-    return names
-
-
-def _inks(text: str) -> list[int]:
-    if not re.fullmatch(r"[0-9]{1,2}(, ?[0-9]{1,2})*", text):
-        raise ArgumentTypeError(f"{text!r} is not a list of inks such as 0,26,6,24")
-    return [int(ink) for ink in text.split(",")]
-
-
-def _time(text: str) -> float:
-    if not re.fullmatch(r"[0-9]{1,6}(:[0-5][0-9]){0,2}(\.[0-9]{1,9})?", text):
-        raise ArgumentTypeError(f"{text!r} is not a time such as 95, 1:35 or 1:35.25")
-    return sum(float(part) * 60.0**place for place, part in enumerate(reversed(text.split(":"))))
-
-
-def _channel(text: str) -> int:
-    if not re.fullmatch(r"left|right|[1-8]", text.lower()):
-        raise ArgumentTypeError(f"{text!r} is not left, right or a number from 1 to 8")
-    return {"left": 1, "right": 2}.get(text.lower()) or int(text)
-
-
 def _part(command: ArgumentParser, verb: str = "read a recording") -> None:
-    command.add_argument("--from", dest="from_time", type=_time, metavar="TIME", help=f"{verb} from here: 95 or 1:35")
-    command.add_argument("--to", dest="to_time", type=_time, metavar="TIME", help=f"{verb} up to here")
-    command.add_argument("--channel", type=_channel, help="a recording's left, right or 1 to 8 (the clearest)")
+    command.add_argument(
+        "--from", dest="from_time", type=values.time, metavar="TIME", help=f"{verb} from here: 95 or 1:35"
+    )
+    command.add_argument("--to", dest="to_time", type=values.time, metavar="TIME", help=f"{verb} up to here")
+    command.add_argument("--channel", type=values.channel, help="a recording's left, right or 1 to 8 (the clearest)")
 
 
 def _force(command: ArgumentParser) -> None:
@@ -105,15 +57,20 @@ def _output(command: ArgumentParser, metavar: str, help: str) -> None:
 
 
 def _for_machine(command: ArgumentParser) -> None:
-    command.add_argument("--machine", type=_machine, help="msx, spectrum or cpc, where the input does not say")
+    command.add_argument("--machine", type=values.machine, help="msx, spectrum or cpc, where the input does not say")
+
+
+def _charset(command: ArgumentParser) -> None:
+    choices = "international", "japanese"
+    command.add_argument("--charset", type=str.lower, choices=choices, help="the MSX's characters (international)")
 
 
 def _baud(command: ArgumentParser) -> None:
-    command.add_argument("--baud", type=_count, metavar="N", help="MSX: 1200 or 2400; CPC: 1000 or 2000")
+    command.add_argument("--baud", type=values.count, metavar="N", help="MSX: 1200 or 2400; CPC: 1000 or 2000")
 
 
 def _rate(command: ArgumentParser) -> None:
-    command.add_argument("--rate", type=_count, default=44100, help="samples a second, 22050 to 96000 (44100)")
+    command.add_argument("--rate", type=values.count, default=44100, help="samples a second, 22050 to 96000 (44100)")
 
 
 def _sound(command: ArgumentParser) -> None:
@@ -146,14 +103,21 @@ def _labels(command: ArgumentParser) -> None:
         command.add_argument(f"--{name}", metavar="TEXT", help=f"the {name}, for a TZX, CDT, TSX or PZX to hold")
 
 
-def _add(commands: Any, name: str, run: str, help: str) -> ArgumentParser:
-    command: ArgumentParser = commands.add_parser(name, help=help, description=help[0].upper() + help[1:] + ".")
+def _add(commands: Any, name: str, run: str, about: str, examples: str, **more: str) -> ArgumentParser:
+    lines = "".join(f"\n  milenio {line}" for line in examples.splitlines())
+    command: ArgumentParser = commands.add_parser(
+        name,
+        description=f"{about[0].upper()}{about[1:]}.",
+        epilog=f"for example:{lines}",
+        formatter_class=RawDescriptionHelpFormatter,
+        **more,
+    )
     command.set_defaults(run=run)
     return command
 
 
 def _play(command: ArgumentParser) -> None:
-    command.add_argument("machine", nargs="?", type=_machine, metavar="MACHINE", help="msx, spectrum or cpc")
+    command.add_argument("machine", nargs="?", type=values.machine, metavar="MACHINE", help="msx, spectrum or cpc")
     command.add_argument("--resume", action="store_true", help="continue the latest saved game")
     command.add_argument("--text", action="store_true", help="play in the terminal, in plain lines")
     _session(command)
@@ -169,7 +133,9 @@ def _load(command: ArgumentParser) -> None:
 
 
 def _jobs(command: ArgumentParser) -> None:
-    command.add_argument("--jobs", type=_count, metavar="N", help="how many of a folder's files at once (one a core)")
+    command.add_argument(
+        "--jobs", type=values.count, metavar="N", help="how many of a folder's files at once (one a core)"
+    )
 
 
 def _catalog(command: ArgumentParser) -> None:
@@ -182,7 +148,7 @@ def _catalog(command: ArgumentParser) -> None:
 
 
 def _wav(command: ArgumentParser) -> None:
-    command.add_argument("source", metavar="SOURCE", help=_SOURCE)
+    command.add_argument("source", metavar="SOURCE", help=_SOURCE_OR_FOLDER)
     _output(command, "OUT", "a .wav or .flac file, - for standard output, or the folder for a folder's")
     command.add_argument("--format", type=str.lower, choices=("wav", "flac"), help="for a folder's files (wav)")
     _jobs(command)
@@ -196,13 +162,18 @@ def _convert(command: ArgumentParser) -> None:
     command.add_argument(
         "output", metavar="OUT", help="tzx, cdt, tsx, tap, cas, pzx, csw, wav, flac or dsk; or a folder"
     )
-    command.add_argument("--format", type=str.lower, metavar="EXT", help="for a folder's files: one of those")
+    command.add_argument(
+        "--format",
+        type=str.lower,
+        metavar="EXT",
+        help="for a folder's files: one of those, or auto (TZX, CDT or TSX by machine)",
+    )
     _jobs(command)
     part = command.add_mutually_exclusive_group()
     part.add_argument(
-        "--files", dest="picked", type=_names, metavar="NAME,...", help="only these files; #3 is the third"
+        "--files", dest="picked", type=values.names, metavar="NAME,...", help="only these files; #3 is the third"
     )
-    part.add_argument("--blocks", type=_spans, metavar="2-5", help="only these blocks, numbered as by info")
+    part.add_argument("--blocks", type=values.spans, metavar="2-5", help="only these blocks, numbered as by info")
     command.add_argument("--layout", type=str.lower, metavar="NAME", help="a disk's layout (that of the first input)")
     command.add_argument("--best", action="store_true", help="the inputs are copies of one tape: make the best of them")
     command.add_argument(
@@ -217,7 +188,7 @@ def _convert(command: ArgumentParser) -> None:
 
 
 def _info(command: ArgumentParser) -> None:
-    command.add_argument("sources", nargs="+", metavar="SOURCE", help=_SOURCE)
+    command.add_argument("sources", nargs="+", metavar="SOURCE", help=_SOURCE_OR_FOLDER)
     command.add_argument("--json", action="store_true", help="one JSON object a line")
     command.add_argument("--all", action="store_true", help="list every block and track, however many")
     _for_machine(command)
@@ -225,10 +196,11 @@ def _info(command: ArgumentParser) -> None:
 
 
 def _extract(command: ArgumentParser) -> None:
-    command.add_argument("source", metavar="SOURCE", help=_SOURCE)
+    command.add_argument("source", metavar="SOURCE", help=_SOURCE_OR_FOLDER)
     command.add_argument("names", nargs="*", metavar="NAME", help="only these files")
     command.add_argument("--header", action=BooleanOptionalAction, help="add or strip the machine's disk header")
     _output(command, "DIR", "the folder to write in, or - for one file on standard output")
+    _jobs(command)
     _for_machine(command)
     _part(command)
 
@@ -244,15 +216,18 @@ def _files(command: ArgumentParser) -> None:
         help="what the files are: basic tokenises a text, screen converts a picture (told by header, name and content)",
     )
     command.add_argument("--name", help="the name on the image; with --loader, the loader's")
-    command.add_argument("--load", type=_address, metavar="ADDR", help="where the code loads")
-    command.add_argument("--exec", type=_address, metavar="ADDR", help="where it starts")
-    command.add_argument("--line", type=_line, metavar="N", help="the line at which a Spectrum program starts")
+    command.add_argument("--load", type=values.address, metavar="ADDR", help="where the code loads")
+    command.add_argument("--exec", type=values.address, metavar="ADDR", help="where it starts")
+    command.add_argument("--line", type=values.line, metavar="N", help="the line at which a Spectrum program starts")
+    _charset(command)
     command.add_argument("--loader", action="store_true", help="add a first file that loads the rest and starts them")
     command.add_argument("--screen", metavar="PICTURE", help="what the loader shows meanwhile")
     command.add_argument("--dither", action=BooleanOptionalAction, help="mix a picture's colours from dots (yes)")
     command.add_argument("--fit", choices=("whole", "fill", "stretch"), help="a picture of another shape (whole)")
     command.add_argument("--mode", type=int, choices=(0, 1, 2), help="the CPC's mode for a picture (0, or its own)")
-    command.add_argument("--inks", type=_inks, metavar="0,26,6,24", help="the CPC's inks for it (those that suit it)")
+    command.add_argument(
+        "--inks", type=values.inks, metavar="0,26,6,24", help="the CPC's inks for it (those that suit it)"
+    )
 
 
 def _pack(command: ArgumentParser) -> None:
@@ -291,20 +266,21 @@ def _rename(command: ArgumentParser) -> None:
 
 
 def _list(command: ArgumentParser) -> None:
-    command.add_argument("source", metavar="SOURCE", help=_SOURCE)
-    command.add_argument("name", nargs="?", metavar="NAME", help="which program (the first)")
+    command.add_argument("source", metavar="SOURCE", help=_SOURCE_OR_FOLDER)
+    command.add_argument("name", nargs="?", metavar="NAME", help="only this program; #3 is the third file")
+    _charset(command)
     _for_machine(command)
     _part(command)
     command.add_argument("--exact", action="store_true", help="add every escape needed to pack the same bytes again")
 
 
 def _screen(command: ArgumentParser) -> None:
-    command.add_argument("source", metavar="SOURCE", help=_SOURCE)
+    command.add_argument("source", metavar="SOURCE", help=_SOURCE_OR_FOLDER)
     command.add_argument("name", nargs="?", metavar="NAME", help="which file (the first that is a screen)")
     _output(command, "OUT.png", "the picture to write, or the folder for a folder's")
     _jobs(command)
     command.add_argument("--mode", type=int, choices=(0, 1, 2, 5, 6, 7, 8), help="the CPC's mode, or the MSX2's SCREEN")
-    command.add_argument("--inks", type=_inks, metavar="0,26,6,24", help="the CPC's inks, each from 0 to 26")
+    command.add_argument("--inks", type=values.inks, metavar="0,26,6,24", help="the CPC's inks, each from 0 to 26")
     _for_machine(command)
     _part(command)
 
@@ -318,20 +294,24 @@ def _plot(command: ArgumentParser) -> None:
 
 def _cassette(command: ArgumentParser) -> None:
     actions = command.add_subparsers(title="actions", metavar="ACTION", required=True)
-    send = _add(actions, "play", "cassette.play", "play a tape through the sound card")
+
+    def add(name: str, about: str, example: str) -> ArgumentParser:
+        return _add(actions, name, f"cassette.{name}", about, f"cassette {name} {example}".rstrip(), help=about)
+
+    send = add("play", "play a tape through the sound card", "game.tzx")
     send.add_argument("source", metavar="SOURCE", help=_SOURCE)
-    send.add_argument("--start", type=_count, default=1, metavar="BLOCK", help="start from this block")
+    send.add_argument("--start", type=values.count, default=1, metavar="BLOCK", help="start from this block")
     send.add_argument("--48k", dest="is_48k", action="store_true", help="also wait where a tape stops a 48K Spectrum")
     _sound(send)
-    record = _add(actions, "record", "cassette.record", "record from the sound card until Ctrl+C")
+    record = add("record", "record from the sound card until Ctrl+C", "side-b.wav")
     record.add_argument("output", metavar="OUT", help="a .wav or .flac file, or a tape image")
-    record.add_argument("--seconds", type=_count, metavar="N", help="stop after so long")
+    record.add_argument("--seconds", type=values.count, metavar="N", help="stop after so long")
     _rate(record)
     _force(record)
     for action in (send, record):
         action.add_argument("--device", help="a number or part of a name, as `cassette devices` lists them")
         _allow_loss(action)
-    _add(actions, "devices", "cassette.devices", "list the sound cards")
+    add("devices", "list the sound cards", "")
     _part(send)
     _labels(record)
 
@@ -345,47 +325,95 @@ def _build(command: ArgumentParser) -> None:
 def _simulate(command: ArgumentParser) -> None:
     _short(command)
     command.add_argument("--players", required=True, metavar="KIND,KIND", help="2 to 6 of random, sensible and expert")
-    command.add_argument("--games", type=_count, default=1, metavar="N", help="how many games (1)")
+    command.add_argument("--games", type=values.count, default=1, metavar="N", help="how many games (1)")
     command.add_argument("--seed", type=int, default=0, metavar="S", help="the same seed gives the same games (0)")
     command.add_argument("--log", metavar="FILE", help="write every event as a line of JSON")
     _force(command)
 
 
-_COMMANDS = {
-    "play": (_play, "game.play", "start the game directly"),
-    "load": (_load, "game.load", "switch a machine on, with a tape in its deck or a disk in its drive"),
-    "wav": (_wav, "media.wav", "write tape audio"),
-    "convert": (_convert, "media.convert", "convert to the format of OUT's extension"),
-    "info": (_info, "info.info", "list blocks and files, and check them"),
-    "catalog": (_catalog, "catalog.catalog", "list every image under some folders, with its damage and its copies"),
-    "extract": (_extract, "contents.extract", "write the files out"),
-    "pack": (_pack, "pack.pack", "put your own files on a new tape or disk"),
-    "add": (_add_files, "edit.add", "put your own files on a tape or disk that you have"),
-    "remove": (_remove, "edit.remove", "take files off a tape or disk"),
-    "rename": (_rename, "edit.rename", "give a file on a tape or disk another name"),
-    "list": (_list, "contents.list_program", "print a BASIC program as text"),
-    "screen": (_screen, "contents.screen", "write the loading screen as a PNG"),
-    "plot": (_plot, "plot.plot", "draw a tape's pulses, blocks and damage, or up to a second of its wave"),
-    "cassette": (_cassette, "", "play to, or record from, a real machine or deck"),
-    "build": (_build, "build.build", "write the five releases"),
-    "simulate": (_simulate, "simulate.simulate", "play games between computer players"),
+class _Command(NamedTuple):
+    declare: Callable[[ArgumentParser], None]
+    run: str
+    """The module and the function."""
+    about: str
+    examples: str
+
+
+_GROUPS = {
+    "the game": {
+        "play": _Command(_play, "game.play", "start the game directly", "play msx\nplay --short --lang en"),
+        "load": _Command(_load, "game.load", "load it from its tape or disk, as in 1987", "load cpc-tape --auto"),
+        "build": _Command(_build, "build.build", "write its five tapes and disks", "build releases --lang en"),
+        "simulate": _Command(
+            _simulate,
+            "simulate.simulate",
+            "play games between computer players",
+            "simulate --players expert,sensible --games 10",
+        ),
+    },
+    "looking inside a tape, a disk or a recording": {
+        "info": _Command(_info, "info.info", "list its blocks and files, and check them", "info game.tzx"),
+        "list": _Command(_list, "contents.list_programs", "print its BASIC programs as text", "list game.tzx"),
+        "screen": _Command(
+            _screen, "contents.screen", "write its loading screen as a PNG", "screen game.tzx -o title.png"
+        ),
+        "extract": _Command(_extract, "contents.extract", "write its files to a folder", "extract game.dsk -o files"),
+        "plot": _Command(_plot, "plot.plot", "draw a tape's signal, with any damage", "plot side-a.wav -o side-a.png"),
+        "catalog": _Command(
+            _catalog,
+            "catalog.catalog",
+            "list a whole collection, with its damage and its copies",
+            "catalog tapes --csv",
+        ),
+    },
+    "converting, playing and recording": {
+        "convert": _Command(
+            _convert,
+            "media.convert",
+            "convert between tapes, disks and recordings",
+            "convert side-a.wav side-a.tzx\nconvert game.tzx plus3.dsk\nconvert tapes converted",
+        ),
+        "wav": _Command(
+            _wav, "media.wav", "write a tape's sound, to play to a real machine", "wav game.tzx -o game.wav"
+        ),
+        "cassette": _Command(_cassette, "", "play or record through the sound card", "cassette play game.tzx"),
+    },
+    "making and changing a tape or a disk": {
+        "pack": _Command(
+            _pack,
+            "pack.pack",
+            "make a new one from your own files",
+            "pack hello.bas --loader --screen cover.png --machine cpc -o hello.dsk",
+        ),
+        "add": _Command(_add_files, "edit.add", "add your own files to one that you have", "add game.dsk hello.bas"),
+        "remove": _Command(_remove, "edit.remove", "take files off it", "remove game.dsk OLD.BAS"),
+        "rename": _Command(
+            _rename, "edit.rename", "give one of its files another name", "rename game.dsk OLD.BAS NEW.BAS"
+        ),
+    },
 }
-"""For each: what declares its arguments, the module and function that run it, and its help."""
+COMMANDS = {name: command for group in _GROUPS.values() for name, command in group.items()}
 
 
 def make_parser(wanted: str = "") -> ArgumentParser:
     """If `wanted` names a command, the parser has only that one, which is far quicker to make."""
+    groups = (
+        f"{title}:" + "".join(f"\n  {name:10}{command.about}" for name, command in group.items())
+        for title, group in _GROUPS.items()
+    )
     parser = _Parser(
         prog="milenio",
-        description="Milenio for MSX, ZX Spectrum and Amstrad CPC, and tools for their tapes and disks. "
-        "With no command, a window opens to choose a machine.",
+        usage="%(prog)s [COMMAND] ...",
+        description="\n\n".join([_ABOUT, *groups]),
+        epilog="`milenio COMMAND --help` shows a command's options, with an example.",
+        formatter_class=RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     parser.set_defaults(run="game.choose", lang=None, seed=None, resume=False, short=False, screenshot=None)
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name in [wanted] if wanted in _COMMANDS else _COMMANDS:
-        declare, run, help = _COMMANDS[name]
-        declare(_add(commands, name, run, help))
+    commands = parser.add_subparsers(prog="milenio", metavar="COMMAND", help=SUPPRESS)
+    for name in [wanted] if wanted in COMMANDS else COMMANDS:
+        declare, run, about, examples = COMMANDS[name]
+        declare(_add(commands, name, run, about, examples))
     return parser
 
 

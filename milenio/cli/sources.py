@@ -1,10 +1,11 @@
 """A SOURCE on the command line."""
 
 import os
-from typing import TypedDict
+from collections.abc import Iterator
+from typing import TypedDict, cast
 
 import loaders
-from loaders import Image, Machine, OptionError
+from loaders import Found, Image, Machine, OptionError
 from milenio.cli.console import progress_bar
 from milenio.cli.parser import Options
 from milenio.release import RELEASES
@@ -24,6 +25,8 @@ def part_of(options: Options) -> Part:
 def open_source(source: str, options: Options, language: str | None = None, part: Part | None = None) -> Image:
     """Return a file, or a release of ours by name. A file with a release's name is reached as ./NAME."""
     part = part or part_of(options)
+    if image := getattr(options, "opened", {}).get(source):  # A folder's command has had to look at it.
+        return cast(Image, image)
     if source in RELEASES:
         from milenio.release.build import release_image
 
@@ -36,10 +39,19 @@ def open_source(source: str, options: Options, language: str | None = None, part
         return loaders.read(source, machine=machine, progress=progress, keep_pulses=keep_pulses, **part)
 
 
+def is_folder(source: str) -> bool:
+    return source not in RELEASES and os.path.isdir(source)  # noqa: PTH112  (Path.is_dir can raise.)
+
+
+def found_in(source: str) -> Iterator[Found]:
+    """Yield a source itself, or each file under it if it is a folder."""
+    yield from loaders.walk([source]) if is_folder(source) else [Found(source, (), True)]
+
+
 def folder_of(options: Options) -> str | None:
     """Return the folder that is a command's source, if one is. Flags for folders are refused for anything else."""
     sources = [options.source] if "source" in options else options.sources
-    folders = [source for source in sources if source not in RELEASES and os.path.isdir(source)]  # noqa: PTH112
+    folders = list(filter(is_folder, sources))
     if folders and len(sources) > 1:
         raise OptionError(f"{folders[0]}: a folder is converted by itself, with no other input")
     if not folders and (options.jobs or getattr(options, "format", None)):

@@ -21,11 +21,11 @@ Remark = Callable[[int, str], None]
 
 
 class LineError(Exception):
-    """What is wrong at a place in a line."""
+    """What is wrong at a place in a line, and at any later ones."""
 
-    def __init__(self, at: int, cause: str) -> None:
+    def __init__(self, at: int, cause: str, *others: "LineError") -> None:
         super().__init__(cause)
-        self.at = at
+        self.at, self.others = at, others
 
 
 class Piece(NamedTuple):
@@ -63,6 +63,10 @@ class Dialect(NamedTuple):
     """The bytes of any escape but `BYTE_ESCAPE`. It raises `LineError` for a bad one."""
     plain: Callable[[File], bytes] = lambda file: file.data
     """A program's bytes as they are in memory, where a disk may keep them scrambled."""
+    compounds: Mapping[str, bytes] = {}
+    """Further characters that a text may have, each of which takes one code or more."""
+    host_encoding: str = "cp1252"
+    """That of a text which is not Unicode."""
 
 
 def stored(codes: str) -> bytes:

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from loaders.common.file import is_saved_text, unpadded
 from loaders.errors import FormatError
@@ -19,6 +20,7 @@ from loaders.machines.basic.dialect import (
     stored,
     whole_number,
 )
+from loaders.machines.basic.stand_ins import lacking
 
 UNCHECKED = "{!}"
 """After a line's number, it lets through a line that could not be typed."""
@@ -28,8 +30,8 @@ _PLAIN = re.compile(r"[ -\[\]-_a-z]*")
 _DIRECTIVE = re.compile(r"^[ \t]*#auto(start|line)\b[ \t]*([0-9]{0,5})(?:[ \t]*,[ \t]*([0-9]{1,4}))?", re.I | re.M)
 """Other tools' listings give the line to start at, or ask for their lines to be numbered."""
 _USUAL_STEP = 10
-_MOST_FAULTS = 10
-"""So many of a listing's faults are reported at once."""
+_MOST_FAULTS = 1000
+"""A listing has fewer lines than this, so a text with more faults is something else."""
 _LONGEST_TEXT = 1 << 20
 """Characters in a line. It is more than a machine's whole memory written in escapes."""
 
@@ -37,7 +39,7 @@ _LONGEST_TEXT = 1 << 20
 def source_text(raw: bytes, dialect: Dialect) -> str:
     """Return the text of a listing that an editor or the machine saved. The machine's own codes become escapes."""
     if dialect.longest_line is None or not is_saved_text(raw):  # A Spectrum saves no program as text.
-        return decoded(raw)
+        return decoded(raw, dialect.host_encoding)
     codes = {code: escaped(bytes([code])) for code in (*range(32), *range(127, 256)) if code not in b"\t\n\r"}
     return unpadded(raw).decode("latin-1").translate(codes)
 
@@ -47,6 +49,7 @@ def _codes(text: str, dialect: Dialect) -> tuple[str, Sequence[int]]:
     if _PLAIN.fullmatch(text):
         return text, range(len(text) + 1)
     codes, places, at, is_quoted = [], [], 0, False
+    faults: dict[str, LineError] = {}
     while at < len(text):
         letter, end = text[at], at + 1
         if letter in "{\\" and (match := dialect.escape.match(text, at)):
@@ -56,14 +59,22 @@ def _codes(text: str, dialect: Dialect) -> tuple[str, Sequence[int]]:
             new = [ord(" ")]
         elif letter in dialect.characters:
             new = [dialect.characters[letter]]
-        elif letter < " ":
-            raise LineError(at, f"write this control code as {escaped(letter.encode())}")
+        elif letter in dialect.compounds:
+            new = [ESCAPED + byte for byte in dialect.compounds[letter]]
         else:
-            raise LineError(at, f"the machine has no character {letter} (U+{ord(letter):04X})")
+            new = []
+            if letter not in faults and len(faults) < _MOST_FAULTS:
+                cause = f"the machine {lacking(letter, dialect.characters)}"
+                faults[letter] = LineError(
+                    at, f"write this control code as {escaped(letter.encode())}" if letter < " " else cause
+                )
         is_quoted ^= letter == '"'
         codes += new
         places += [at] * len(new)
         at = end
+    if faults:
+        first, *others = faults.values()
+        raise LineError(first.at, str(first), *others)
     return "".join(map(chr, codes)), [*places, at]
 
 
@@ -124,6 +135,12 @@ def _rows(text: str) -> Iterator[tuple[int, str, int]]:
             number = number + step if number is not None and given else number
 
 
+def all_at_once(faults: Iterable[str]) -> str:
+    """Return one message with these faults of a text, each of which starts with its line and column."""
+    first = list(islice(faults, _MOST_FAULTS + 1))
+    return "; ".join(first[:_MOST_FAULTS]) + ", and the rest was not checked" * (len(first) > _MOST_FAULTS)
+
+
 def numbered_lines(text: str, dialect: Dialect, warn: Warn, *, any_order: bool = False) -> list[tuple[int, bytes]]:
     """Return each line's number and tokens, or raise `FormatError` with the line and column of each fault.
 
@@ -160,9 +177,9 @@ def numbered_lines(text: str, dialect: Dialect, warn: Warn, *, any_order: bool =
                 raise LineError(-start, f"the program is too long from here: the machine holds {dialect.room:,} bytes")
             lines.append((number, tokens))
         except LineError as error:
-            faults.append(placed(error.at, str(error)))
-            if len(faults) == _MOST_FAULTS or size > dialect.room:
+            faults += (placed(each.at, str(each)) for each in (error, *error.others))
+            if len(faults) > _MOST_FAULTS or size > dialect.room:
                 break
     if faults or not lines:
-        raise FormatError("; ".join(faults) or "the text has no line of BASIC")
+        raise FormatError(all_at_once(faults) or "the text has no line of BASIC")
     return lines

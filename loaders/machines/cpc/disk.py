@@ -16,6 +16,8 @@ Header = Struct(
     "size" / Int24ul,
 )
 _SUMMED = Header.sizeof()
+_LINE_BYTES = range(6, 1024)
+"""Variables and numbers take more bytes than the 255 characters that they are typed with."""
 
 
 def from_disk(name: str, stored: bytes) -> File:
@@ -32,6 +34,18 @@ def from_disk(name: str, stored: bytes) -> File:
     if is_text(stored) and len(stored) - len(text := unpadded(stored)) <= SIZE:
         return File(name, text, FileType.ASCII, machine=Machine.CPC, stored=stored)
     return File(name, stored, FileType.DATA, machine=Machine.CPC, stored=stored)
+
+
+def bare_program(name: str, data: bytes) -> File | None:
+    """With no header, the bytes are a program only if each line's length leads to the next, in order, and to an end."""
+    at = last = 0
+    while size := int.from_bytes(data[at : at + 2], "little"):
+        number, end = int.from_bytes(data[at + 2 : at + 4], "little"), at + size
+        if size not in _LINE_BYTES or number <= last or data[end - 1 : end] != b"\0":
+            return None
+        at, last = end, number
+    is_whole = at and data[at : at + 2] == b"\0\0"
+    return File(name, data, FileType.BASIC, header.BASIC_START, machine=Machine.CPC) if is_whole else None
 
 
 def to_disk(file: File) -> bytes:

@@ -22,6 +22,7 @@ FIRMWARE = Firmware(
     file_systems=("cpm",),
     from_disk=disk.from_disk,
     to_disk=disk.to_disk,
+    bare_program=disk.bare_program,
     decode=charset.decode,
     loading=loader.LOADING,
     screen=video.CpcScreen,

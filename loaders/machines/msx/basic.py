@@ -48,6 +48,11 @@ def _bounds(program: bytes) -> Iterator[tuple[int, int]]:
         at = end + 1
 
 
+def first_end(program: bytes) -> int:
+    """Return where the first line ends, or 0 if there is none."""
+    return next((end for _, end in _bounds(program)), 0)
+
+
 def stray_link(program: bytes) -> int | None:
     """Return the number of a line whose link is not as far on as the line is long, in a program where most are."""
     lines = list(_bounds(program))
@@ -95,6 +100,11 @@ def _text(token: bytes) -> str:
         case 0xFF:
             return FUNCTIONS.get(value) or escaped(token)
     return KEYWORDS[token[-1]]
+
+
+def is_literal(piece: Piece) -> bool:
+    """Return whether it is a character of a string, a remark or DATA."""
+    return piece is _PIECES[piece.raw[0]]
 
 
 def _pieces(match: re.Match[bytes], numbers: dict[int, int]) -> Iterator[Piece]:

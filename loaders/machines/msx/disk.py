@@ -10,6 +10,8 @@ _BINARY_PADDING, _TEXT_PADDING = 1024, 256
 """Bytes that may follow the content: the rest of a cluster, or of BASIC's buffer."""
 _BIOS_END = 0x4000
 _PROGRAM_START, _LONGEST_LINE = 0x8001, 320
+_STARTS = _PROGRAM_START, 0xC001, 0xE001
+"""Where a program lies in an MSX with 32 KB or more, with 16 and with 8."""
 
 
 def from_disk(name: str, stored: bytes) -> File:
@@ -37,6 +39,13 @@ def _is_program(data: bytes) -> bool:
     fills_file = len(data) - size < _TEXT_PADDING and not data[size:].strip(b"\0\x1a")
     is_linked = 0 < (end := link - _PROGRAM_START) < min(size, _LONGEST_LINE) and data[end - 1] == 0
     return is_linked or (fills_file and (link >= _PROGRAM_START or not link))
+
+
+def bare_program(name: str, data: bytes) -> File | None:
+    """With no header, the bytes are a program only if they have a proper end and their first link is right."""
+    end = basic.first_end(data)
+    is_linked = end < _LONGEST_LINE and int.from_bytes(data[:2], "little") - end in _STARTS
+    return File(name, data, FileType.BASIC, machine=Machine.MSX) if end and is_linked and basic.length(data) else None
 
 
 def to_disk(file: File) -> bytes:
