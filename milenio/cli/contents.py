@@ -85,6 +85,12 @@ def _palettes_beside(source: str) -> list[File]:
     return [loaders.read_file(path, Machine.MSX) for path in beside if path.is_file()]
 
 
+def _is_bare_program(source: str, image: Image) -> bool:
+    """Return whether a TAP is none. A CPC's lines start with their lengths, as a TAP's blocks do."""
+    is_doubtful = image.format == "tap" and all(file.type is FileType.BLOCK for file in image.files)
+    return is_doubtful and Path(source).is_file() and loaders.read_file(source).is_program
+
+
 def _candidates(source: str, options: Options, with_palettes: bool = False) -> tuple[list[File], int, Machine | None]:
     """Return the files to choose from, the status that the image's damage deserves, which is told, and the machine.
 
@@ -92,6 +98,8 @@ def _candidates(source: str, options: Options, with_palettes: bool = False) -> t
     """
     try:
         image = open_source(source, options)
+        if _is_bare_program(source, image):
+            raise FormatError
     except FormatError:
         file = loaders.read_file(source, options.machine)
         if not file.machine and file.is_program and file.data.isascii():  # Every machine shows it alike.

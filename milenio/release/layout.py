@@ -4,15 +4,18 @@ The game file is Z80 code, a header, a body, and a 16-bit sum that the MSX's loa
 program and the body the pack of assets. In format 2 the body holds both, crunched, and the code expands them.
 """
 
+import re
 import zlib
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from construct import Byte, Const, ConstructError, Int16ul, Int32ul, Struct
 
-from loaders import File, Machine, find_screen
+import loaders
+from loaders import File, FileType, FormatError, Machine, find_screen
 from milenio.assets.model import Assets
 from milenio.release import pack
 from milenio.release.crunch import crunch, expand
@@ -130,6 +133,15 @@ def unpacked(file: File) -> File:
     return (file.data.startswith(COMPRESSED) and find_screen([file], Machine.MSX)) or file
 
 
+def _as_on_tape(loader: File) -> File:
+    """Return a loader as it was before `convert` moved it to a disk, which gave its LOADs their names."""
+    if loader.type is FileType.BASIC and loader.machine and loader.stored:
+        with suppress(FormatError):
+            text = re.sub(r'LOAD "[^"]*"', 'LOAD ""', loaders.listing(loader, exact=True))
+            return loaders.tokenise(text, loader.machine)
+    return loader
+
+
 def assets_in(files: Sequence[File]) -> Assets:
     """Return the assets of a whole, sound release among these files. Nothing of the program is run."""
     game = next(filter(is_game, files), None)
@@ -145,7 +157,7 @@ def assets_in(files: Sequence[File]) -> Assets:
         raise Damaged("the game's file fails its checksum")
     if header.format > FORMAT:
         raise TooNew(f"it is in format {header.format}, and this release knows up to {FORMAT}")
-    crcs = {_crc(file): file for file in files}
+    crcs = {_crc(file): file for file in (*files, *map(_as_on_tape, filter(is_loader, files)))}
     for part in ("loader", "picture"):
         if header[part] not in crcs:
             raise Damaged(f"the {part} is missing, or fails its checksum")

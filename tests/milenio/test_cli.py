@@ -33,6 +33,7 @@ def test_info_json_goes_on_past_bad_files(cli):
             "exec": None,
             "sha256": hashlib.sha256(CODE).hexdigest(),
             "ok": True,
+            "modified": None,
         }
     ]
     assert "missing: cannot read" in outcome.err and "cut.tap: block 2 at offset 21" in outcome.err

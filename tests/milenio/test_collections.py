@@ -102,7 +102,43 @@ def test_a_folder_is_converted_into_another(cli, collection):
     assert written("out") == [f"{name}.tzx" for name in names]
     assert Path("out/a.tap.tzx").read_bytes() == image("tzx")
     assert "12 files in in: 7 written, 1 written from damaged images, 2 failed, 2 left alone as no image" in outcome.err
-    assert cli("convert", "in", "out", "--format", "tzx", status=1).err.count("--force overwrites it") == 8
+
+
+@pytest.fixture
+def shelf():
+    """A tape for each machine, a disk, and a file that is no image."""
+    Path("in/sub").mkdir(parents=True)
+    for machine, name in (("zx", "a.tap"), ("cpc", "b.wav"), ("msx", "sub/c.cas"), ("cpc", "sub/d.dsk")):
+        programs = [loaders.tokenise(f"10 PRINT {n}", machine, name=f"P{n}") for n in (1, 2)]
+        loaders.write(loaders.pack_tape(programs), f"in/{name}")
+    Path("in/notes.txt").write_text("Bought in 1987.")
+
+
+@pytest.mark.parametrize("flags", [[], ["--format", "auto"]])
+def test_a_folders_tapes_get_their_machines_format_and_a_second_run_does_what_is_missing(cli, shelf, flags):
+    assert "3 written, 1 left alone as disks" in cli("convert", "in", "out", *flags).err
+    assert written("out") == ["a.tzx", "b.cdt", "sub/c.tsx"]
+    Path("out/b.cdt").unlink()
+    Path("out/a.tzx").write_bytes(b"mine")
+    assert "1 written, 2 already there" in cli("convert", "in", "out", *flags).err
+    assert Path("out/a.tzx").read_bytes() == b"mine" and loaders.read("out/b.cdt").machine == "cpc"
+    assert "3 written" in cli("convert", "in", "out", "--force", *flags).err
+
+
+def test_info_list_and_extract_take_a_folder(cli, shelf):
+    paths = [str(Path("in", name)) for name in ("a.tap", "b.wav", "sub/c.cas", "sub/d.dsk")]
+    assert [json.loads(line)["path"] for line in cli("info", "in", "--json").out.splitlines()] == paths
+    assert cli("list", "in").out == "".join(f"# {path}: P{n}\n10 PRINT {n}\n\n" for path in paths for n in (1, 2))
+    assert "4 written" in cli("extract", "in", "-o", "out").err
+    assert written("out") == [f"{folder}/P{n}" for folder in ("a", "b", "sub/c", "sub/d") for n in (1, 2)]
+    assert cli("list", "out").out.count("10 PRINT") == 8
+    Path("empty").mkdir()
+    assert "no tape, disk or recording" in cli("info", "empty", status=1).err
+
+
+def test_list_shows_every_program_or_the_one_that_is_named(cli, shelf):
+    assert cli("list", "in/a.tap").out == "# P1\n10 PRINT 1\n\n# P2\n10 PRINT 2\n\n"
+    assert cli("list", "in/a.tap", "p2").out == cli("list", "in/a.tap", "#2").out == "10 PRINT 2\n"
 
 
 def test_an_output_folder_inside_the_input_is_no_input(cli):
@@ -123,7 +159,9 @@ def test_the_screens_of_a_folder(cli):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ("convert in out", "--format"),
+        ("convert in out --format mp3", "--format is auto or one of"),
+        ("extract in GAME -o out", "this is a folder"),
+        ("list in GAME", "this is a folder"),
         ("convert in in --format tap", "a folder of their own"),
         ("convert in in/a.tap out --format tap", "by itself"),
         ("convert in out --format tap --best", "--best"),

@@ -151,7 +151,8 @@ def test_a_step_from_the_usual_setting_still_loads(name, knob):
     ],
 )
 def test_our_image_in_another_container_starts(name, format):
-    assert Player(loaders.read(loaders.to_bytes(loaders.read(media(name)), format)), auto=True).type().game
+    content = loaders.to_bytes(loaders.read(media(name)), format, allow_loss=True)
+    assert Player(loaders.read(content), auto=True).type().game
 
 
 @pytest.mark.parametrize("make", [loaders.pack_tape, loaders.pack_disk])

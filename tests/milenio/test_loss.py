@@ -90,8 +90,8 @@ def test_blocks_that_a_format_cannot_hold(cli):
 
 def test_files_that_a_tape_cannot_hold_or_load(cli):
     picture = MsxScreen(noise(0x3800)).to_file("TITLE", on_disk=True)
-    loaders.write(loaders.pack_disk([picture], "msx"), "a.dsk")
-    refused(cli, "convert", "a.dsk", "a.cas", because="TITLE.SC2 is a picture for video memory")
+    saved("TITLE.SC2", loaders.file_bytes(picture, header=True))
+    refused(cli, "pack", "TITLE.SC2", "-o", "a.cas", because="TITLE.SC2 is a picture for video memory")
     loaders.write(loaders.pack_disk([CODE, File("A.COM", b"\0\x1a\1", FileType.DATA)], "msx"), "b.dsk")
     refused(cli, "convert", "b.dsk", "b.cas", because="A.COM has no load address")
 

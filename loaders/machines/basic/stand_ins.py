@@ -8,7 +8,16 @@ _LIKE = {
     **dict.fromkeys("‘’‚´′", "'"),
     **dict.fromkeys("‐‑–—−", "-"),
     **dict(zip("¡¿×÷·•ºªøØłŁđĐ", "!?*/.*oaoOlLdD", strict=True)),
-    "ß": "ss", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE", "≤": "<=", "≥": ">=", "≠": "<>", "€": "EUR", "©": "(C)",
+    "ß": "ss",
+    "æ": "ae",
+    "Æ": "AE",
+    "œ": "oe",
+    "Œ": "OE",
+    "≤": "<=",
+    "≥": ">=",
+    "≠": "<>",
+    "€": "EUR",
+    "©": "(C)",
 }
 """Those that Unicode does not take apart into a plain letter and its accents."""
 

@@ -24,7 +24,8 @@ _NUMBER = re.compile(
 )
 _SHORT_NUMBERS = {"NOT PI": 0, "BIN": 0, "SGN PI": 1, "INT PI": 3}
 """Spectrum programs write these to save memory."""
-_MACHINE_CODE = re.compile(r"(?:REM|')(?:.*?\{[01][0-9A-F]\}){4}")
+_MACHINE_CODE = re.compile(r"(?:REM|')(?>.*?\{(?:0[02-57]|1[89A-F]|<>)\}){2}")
+"""Text has no use for these codes. The last is how a Spectrum lists the Z80's RET."""
 _TEXT_LINE = re.compile(rb"(?<![^\r\n]) *([0-9]{1,5})([^\r\n]*)")
 
 
