@@ -20,6 +20,9 @@ VOC_BLOCKS = 400_000
 LONGEST_TAPE = 4 * 3600
 """In seconds."""
 DISK_FILES = 10_000
+MOVED_FILES = 1_000
+PROGRAM_LOADS = 250
+"""Statements that load, in one program that is moved between tape and disk."""
 PICTURE_PIXELS = 64_000_000
 SAMPLE_RATES = range(8000, 384_001)
 CHANNELS = 8

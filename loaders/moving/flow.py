@@ -9,7 +9,7 @@ from loaders.machines.basic.statements import FLAGS, Program, Statement, constan
 _JUMP = re.compile(r"(?P<if>IF.*?)?(?:GO *TO|RUN(?![A-Z.$%!]|.*\$))(?P<line>.*)|(?P<bare>[0-9]+)$", FLAGS)
 _CALL = re.compile(r"GO *SUB(?P<line>.*)", FLAGS)
 _WORD = re.compile(
-    r"(?:(?P<opens>FOR(?=.*=.*TO)|WHILE)|(?:(?P<closes>NEXT|WEND)|(?P<returns>RETURN))(?!.*=)|(?P<stops>END|STOP|NEW)$)",
+    r"(?:(?P<opens>FOR(?=[^=]*=.*TO)|WHILE)|(?:(?P<closes>NEXT|WEND)|(?P<returns>RETURN))(?!.*=)|(?P<stops>END|STOP|NEW)$)",
     FLAGS,
 )
 _MOST_STEPS = 3000

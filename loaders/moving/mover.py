@@ -166,6 +166,7 @@ def moved_files(
 
     A program that cannot be made to run is a loss, and its files stay as they are.
     """
+    limits.check(len(chosen), limits.MOVED_FILES, "files to move")
     mover, result, moved = _Mover(Source(files, machine, is_tape), chosen, to_disk), dict[int, File](), set[int]()
     changes: list[str] = []
     for start, route in mover.routes.items():

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
+from loaders import limits
 from loaders.common.file import File, FileType, Machine
 from loaders.machines.basic.moving import Load, Memory
 from loaders.machines.basic.statements import CannotMoveError, Program, Statement, constant
@@ -99,10 +100,11 @@ class Source:
 
     def _find(self, load: Load, head: int, is_on_path: bool) -> int | None:
         """Return the file that a load gets when a tape has just passed the file `head`."""
-        name, found = self.name_in(load), list[int]()
+        found: Sequence[int] = ()
+        name = self.name_in(load)
         if load.name is not None and not name and self.is_tape:
             # Off the main path, a load is most often for the user's own data, so it skips no file to find one.
-            found = list(range(head + 1, len(self.files) if is_on_path else min(head + 2, len(self.files))))
+            found = range(head + 1, len(self.files) if is_on_path else min(head + 2, len(self.files)))
         elif name and self.is_tape:
             found = sorted(
                 self._by_name.get(self._fold(name[: self.longest_name].rstrip()), ()), key=lambda index: index <= head
@@ -110,13 +112,17 @@ class Source:
         elif name:
             for whole in (name + extension for extension in ("", *self.rules.extensions)):
                 alike = self._by_name.get(self._fold(whole), ())
-                found += sorted(alike, key=lambda index: self.files[index].name != whole)
+                found = [*found, *sorted(alike, key=lambda index: self.files[index].name != whole)]
         return next((index for index in found if self.files[index].type in load.types), None)
 
     def _steps_of(self, index: int) -> list[tuple[Step, list[Load], bool]]:
         """Return the main path and then the other statements that load, with their loads and whether they are on it."""
         program = self.program(index)
-        loads = {each: self.rules.loads(program, each, self.is_tape) for each in program.statements}
+        loads, count = {}, 0
+        for each in program.statements:
+            loads[each] = self.rules.loads(program, each, self.is_tape)
+            if (count := count + len(loads[each])) > limits.PROGRAM_LOADS:
+                raise CannotMoveError(f"it has more than {limits.PROGRAM_LOADS} loads, which is the limit")
         path = main_path(program, lambda statement: any(load.ends for load in loads[statement]))
         taken = {step.statement for step in path}
         others = (Step(each, False) for each in program.statements if loads[each] and each not in taken)

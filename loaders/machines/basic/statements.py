@@ -13,7 +13,7 @@ from loaders.machines.basic.dialect import Dialect, Line, Piece
 from loaders.machines.basic.source import line_bytes, line_tokens
 
 FLAGS = re.IGNORECASE | re.ASCII | re.DOTALL
-STRING = r'"[^"]*"?'
+STRING = r'"[^"]*+"?+'
 _HEAD = 4
 """Bytes before a line's tokens, in every dialect."""
 _LEAD = re.compile(r"(?: |\{[A-Z]+ [0-9,]+\})*")

@@ -18,6 +18,8 @@ Header = Struct(
 _SUMMED = Header.sizeof()
 _LINE_BYTES = range(6, 1024)
 """Variables and numbers take more bytes than the 255 characters that they are typed with."""
+_SURE_LINES = 4
+"""Fewer may come by chance in a table of numbers, so nothing may follow them."""
 
 
 def from_disk(name: str, stored: bytes) -> File:
@@ -38,14 +40,14 @@ def from_disk(name: str, stored: bytes) -> File:
 
 def bare_program(name: str, data: bytes) -> File | None:
     """With no header, the bytes are a program only if each line's length leads to the next, in order, and to an end."""
-    at = last = 0
+    at = last = count = 0
     while size := int.from_bytes(data[at : at + 2], "little"):
         number, end = int.from_bytes(data[at + 2 : at + 4], "little"), at + size
         if size not in _LINE_BYTES or number <= last or data[end - 1 : end] != b"\0":
             return None
-        at, last = end, number
-    is_whole = at and data[at : at + 2] == b"\0\0"
-    return File(name, data, FileType.BASIC, header.BASIC_START, machine=Machine.CPC) if is_whole else None
+        at, last, count = end, number, count + 1
+    is_whole = data[at:] == b"\0\0" if count < _SURE_LINES else data[at : at + 2] == b"\0\0"
+    return File(name, data, FileType.BASIC, header.BASIC_START, machine=Machine.CPC) if count and is_whole else None
 
 
 def to_disk(file: File) -> bytes:
