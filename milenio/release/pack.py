@@ -1,6 +1,6 @@
 """The assets as they lie on a tape: tables that the Z80 reads in place, and a directory of their names for Python.
 
-docs/formats.md gives the format. Offsets count from the start of the pack.
+docs/architecture.md gives the format. Offsets count from the start of the pack.
 """
 
 import re
