@@ -15,12 +15,15 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the checks that take long")
+    parser.addoption("--quick", action="store_true", help="run only the first case of each test")
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--slow"):
-        config.hook.pytest_deselected(items=[item for item in items if "slow" in item.keywords])
-        items[:] = [item for item in items if "slow" not in item.keywords]
+    kept = [item for item in items if config.getoption("--slow") or "slow" not in item.keywords]
+    if config.getoption("--quick"):
+        kept = list({item.function: item for item in reversed(kept)}.values())[::-1]
+    config.hook.pytest_deselected(items=list(set(items) - set(kept)))
+    items[:] = kept
 
 
 @pytest.hookimpl(wrapper=True)
