@@ -1,4 +1,5 @@
 import os
+import re
 from typing import NamedTuple
 
 import pytest
@@ -12,16 +13,24 @@ settings.register_profile(
 settings.register_profile("long", settings.get_profile("seeded"), derandomize=False, max_examples=20_000)
 settings.load_profile("seeded")
 
+LENGTHY = re.compile(
+    r"native/|test_(application|audio_in|cassette|game|lost_blocks|process|releases|site|sound|verdicts|window)\.py"
+)
+"""These play whole games, wear out recordings or wait in real time, which takes most of a run."""
+
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the checks that take long")
-    parser.addoption("--quick", action="store_true", help="run only the first case of each test")
+    parser.addoption(
+        "--quick", action="store_true", help="run the first case of each test, in all but the lengthy files"
+    )
 
 
 def pytest_collection_modifyitems(config, items):
     kept = [item for item in items if config.getoption("--slow") or "slow" not in item.keywords]
     if config.getoption("--quick"):
-        kept = list({item.function: item for item in reversed(kept)}.values())[::-1]
+        firsts = {item.function: item for item in reversed(kept)}
+        kept = [item for item in kept if firsts[item.function] is item and not LENGTHY.search(item.nodeid)]
     config.hook.pytest_deselected(items=list(set(items) - set(kept)))
     items[:] = kept
 

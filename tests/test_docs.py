@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import sys
+import tomllib
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from milenio.frontends.window import Window
 from tests.milenio.test_cassette import FILE_CARDS, file_card
 from tests.tools import MEDIA, ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 ELSEWHERE = {"scripts/play", "scripts/test", "scripts/web"}
 """test_install.py runs the first, the second runs this, and test_site.py runs the third."""
 
@@ -56,3 +57,8 @@ def test_links_lead_somewhere(page):
             "",
             *(re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings),
         ]
+
+
+def test_the_version_is_the_one_that_the_changelog_names():
+    newest = re.search(r"^## (.*)", (ROOT / "CHANGELOG.md").read_text("utf-8"), re.MULTILINE)[1]
+    assert tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"] == newest
