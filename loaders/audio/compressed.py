@@ -40,11 +40,11 @@ def _frames(container: Any, track: Any, faults: list[tuple[float, str]]) -> Iter
         faults.append((seconds, error.strerror or "no cause is given"))
 
 
-def _waves(frames: Iterator[Any], track: Any) -> Iterator[Wave]:
+def _waves(frames: Iterator[Any], codec: Any) -> Iterator[Wave]:
     """Yield frames by channels. Where files were joined, later ones take the rate and the channels of the first."""
     import av
 
-    rate, layout = track.rate, track.layout
+    rate, layout = codec.rate, codec.layout
     for _, alike in groupby(frames, lambda frame: (frame.format.name, frame.layout.name, frame.sample_rate)):
         resampler = av.AudioResampler("flt", layout, rate, _BATCH)
         for frame in chain(alike, [None]):
@@ -69,15 +69,15 @@ def decoded(stream: IO[bytes], excerpt: Excerpt, spool: IO[bytes]) -> Samples:
         raise FormatError(f"its audio header, at offset 0, cannot be read: {error.strerror}") from error
     with container:
         track = next(iter(container.streams.audio), None)
-        if track is None or track.codec_context is None:
+        if track is None or (codec := track.codec_context) is None:
             raise FormatError("it holds no audio that can be decoded")
-        format, rate, channels = FFMPEG_FORMATS[container.format.name.split(",")[0]], track.rate, track.channels
+        format, rate, channels = FFMPEG_FORMATS[container.format.name.split(",")[0]], codec.rate, codec.channels
         limits.check_audio(rate, channels)
         stated = float(track.duration * track.time_base) if track.duration and track.time_base else 0
         stated = min(stated if format in _EXACT_LENGTHS else 0, excerpt.end or math.inf)
         limits.check(stated, limits.LONGEST_TAPE, "seconds of playing time")
         count, faults = 0, list[tuple[float, str]]()
-        for wave in _waves(_frames(container, track, faults), track):
+        for wave in _waves(_frames(container, track, faults), codec):
             with storage_errors("a temporary file for the decoded audio", "write"):
                 spool.write(wave.clip(-_LOUDEST, _LOUDEST).astype("<f2").tobytes())
             count += len(wave)

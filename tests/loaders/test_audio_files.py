@@ -72,7 +72,7 @@ class Pipe(io.BytesIO):
 def test_recordings_from_phones_browsers_and_pipes(container, codec, format, sink):
     with av.open(stream := sink(), "w", container) as file:
         track = file.add_stream(codec, rate=48_000, layout="mono")
-        track.bit_rate = 128_000
+        track.codec_context.bit_rate = 128_000
         frame = av.AudioFrame.from_ndarray(np.frombuffer(SAMPLES, "<i2")[np.newaxis], "s16", "mono")
         frame.sample_rate = RATE
         file.mux([*track.encode(frame), *track.encode(None)])
