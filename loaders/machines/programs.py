@@ -13,7 +13,6 @@ from loaders.machines.cpc.tokeniser import DIALECT as CPC
 from loaders.machines.msx import japanese
 from loaders.machines.msx.tokeniser import DIALECT as MSX
 from loaders.machines.spectrum.tokeniser import DIALECT as SPECTRUM
-from loaders.machines.table import FIRMWARE
 
 DIALECTS = {Machine.MSX: MSX, Machine.CPC: CPC, Machine.SPECTRUM: SPECTRUM}
 
@@ -45,8 +44,7 @@ def listing(file: File, *, exact: bool = False, charset: str | None = None, warn
     dialect, warn = dialect_of(file.machine, charset), warn or _ignore
     if file.type is FileType.ASCII:
         controls = {code: escaped(bytes([code])) for code in range(32)}
-        decode = japanese.decode if dialect is japanese.DIALECT else FIRMWARE[file.machine].decode
-        lines = [decode(line).expandtabs().translate(controls) for line in file.data.splitlines()]
+        lines = [dialect.decode(line).expandtabs().translate(controls) for line in file.data.splitlines()]
     else:
         lines = list(spelled(dialect.lines(file, warn), dialect, exact, warn))
     return "".join(f"{printable(line)}\n" for line in lines)

@@ -11,18 +11,11 @@ from loaders.host.text import decoded
 from loaders.machines.basic.dialect import Dialect
 from loaders.machines.basic.source import all_at_once, numbered_lines
 from loaders.machines.basic.stand_ins import lacking
-from loaders.machines.programs import DIALECTS, dialect_of
-from loaders.machines.table import FIRMWARE
+from loaders.machines.programs import dialect_of
 
 
 def _encoded(text: str, machine: Machine, dialect: Dialect) -> bytes:
-    is_usual = dialect is DIALECTS[machine]
-    table = (
-        {FIRMWARE[machine].decode(bytes([code])): code for code in range(255, -1, -1)}
-        if is_usual
-        else dialect.characters
-    )
-    codes = {letter: bytes([code]) for letter, code in table.items()} | dict(dialect.compounds)
+    codes = {dialect.decode(bytes([code])): bytes([code]) for code in range(255, -1, -1)} | dict(dialect.compounds)
     codes |= {chr(code): bytes([code]) for code in range(128)}
     if not codes.keys() >= set(text):
         faults = (

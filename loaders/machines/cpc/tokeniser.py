@@ -15,7 +15,7 @@ from loaders.machines.basic.dialect import (
     stored,
     whole_number,
 )
-from loaders.machines.cpc import basic, header, numbers
+from loaders.machines.cpc import basic, charset, header, numbers
 
 _TOKENS = {word.replace(" ", ""): bytes([code]) for code, word in basic.KEYWORDS.items() if not word.startswith("{")}
 _TOKENS |= {word: bytes([0xFF, code]) for code, word in basic.FUNCTIONS.items()}
@@ -135,6 +135,7 @@ def program(lines: Iterable[tuple[int, bytes]]) -> bytes:
 
 DIALECT = Dialect(
     characters=basic.CHARACTERS | {"↑": ord("^")},
+    decode=charset.decode,
     escape=re.compile(f"{BYTE_ESCAPE}|{re.escape(JOIN)}", re.IGNORECASE),
     line_numbers=range(1, 0x10000),
     longest_line=255,

@@ -36,7 +36,7 @@ def _compounds() -> Iterator[tuple[str, bytes]]:
                 yield voiced, bytes([code]) + raw
 
 
-def decode(raw: bytes) -> str:
+def _decode(raw: bytes) -> str:
     """Return a text as the machine shows it, with an escape for each code that has no character."""
     parts = re.findall(rb"\x01[\x41-\x5f]|.", raw, re.DOTALL)
     return "".join(_GRAPHICS.get(part) or (chr(part[0]) if part < b" " else _PIECES[part[0]].text) for part in parts)
@@ -54,5 +54,9 @@ def _lines(file: File, warn: Warn) -> Iterator[Line]:
 
 
 DIALECT = tokeniser.DIALECT._replace(
-    characters=_CHARACTERS | {"\\": ord("\\")}, compounds=dict(_compounds()), lines=_lines, host_encoding="cp932"
+    characters=_CHARACTERS | {"\\": ord("\\")},
+    decode=_decode,
+    compounds=dict(_compounds()),
+    lines=_lines,
+    host_encoding="cp932",
 )

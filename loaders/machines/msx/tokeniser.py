@@ -13,7 +13,7 @@ from loaders.machines.basic.dialect import (
     stored,
     whole_number,
 )
-from loaders.machines.msx import basic
+from loaders.machines.msx import basic, charset
 
 _TOKENS = {word: bytes([code]) for code, word in basic.KEYWORDS.items()}
 _TOKENS |= {word: bytes([0xFF, code]) for code, word in basic.FUNCTIONS.items()}
@@ -115,6 +115,7 @@ def program(lines: Iterable[tuple[int, bytes]]) -> bytes:
 
 DIALECT = Dialect(
     characters=basic.CHARACTERS,
+    decode=charset.decode,
     escape=re.compile(BYTE_ESCAPE, re.IGNORECASE),
     line_numbers=range(_LAST_LINE + 1),
     longest_line=255,

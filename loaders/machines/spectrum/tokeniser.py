@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from loaders.machines.basic.dialect import ESCAPED, Dialect, LineError, Remark, any_of, stored, whole_number
-from loaders.machines.spectrum import basic, escapes, numbers
+from loaders.machines.spectrum import basic, charset, escapes, numbers
 
 _CODES = {word.replace(" ", ""): code for code, word in basic.KEYWORDS.items()}
 _CODES |= {"RANDOMISE": _CODES["RANDOMIZE"]}
@@ -133,6 +133,7 @@ def program(lines: Iterable[tuple[int, bytes]]) -> bytes:
 
 DIALECT = Dialect(
     characters=basic.CHARACTERS | {"`": basic.CHARACTERS["£"], "↑": ord("^")},
+    decode=charset.decode,
     escape=escapes.ESCAPE,
     unescape=escapes.unescape,
     line_numbers=range(10_000),
