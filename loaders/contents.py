@@ -75,7 +75,7 @@ def file_bytes(file: File, header: bool | None = None) -> bytes:
     if not header or not has_one or (not file.data and file.ok is False):
         return file.data
     made = _firmware(file).to_disk(file)
-    return made if file.stored in (None, file.data) else (file.stored or b"")[: len(made)]
+    return made if file.stored is None or file.stored == file.data else file.stored[: len(made)]
 
 
 def picture(file: File, *, mode: int | None = None, inks: Sequence[int] | None = None) -> Picture | None:

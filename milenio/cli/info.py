@@ -90,7 +90,7 @@ def _opened(found: Found, options: Options) -> Image | None:
 def info(options: Options) -> int:
     status = shown = 0
     for source in options.sources:
-        before = shown, status
+        before = shown
         for found in found_in(source):
             try:
                 image = _opened(found, options)
@@ -106,6 +106,6 @@ def info(options: Options) -> int:
                 )
                 print("\n" * (shown > 0 and not options.json) + text, flush=True)
                 status, shown = max(status, report(found.path, image.faults)), shown + 1
-        if (shown, status) == before == (shown, 0):
+        if shown == before and not status:
             status = report(source, ["there is no tape, disk or recording in it"])
     return status

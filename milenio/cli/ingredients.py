@@ -77,12 +77,17 @@ def _program(path: str, file: File, machine: Machine, options: Options, may_stay
     return program
 
 
+def _is_bare(file: File) -> bool:
+    """Return whether a file of a known type has no header, as with a program that came from a tape."""
+    return file.stored == file.data
+
+
 def _from_header(path: str, file: File, kind: str | None, line: int | None) -> File:
     """Return a file that has a machine's disk header or is a tokenised program, unless --type says otherwise."""
     if kind not in (None, "basic" if file.is_program else "code"):
-        why = "its lines show" if file.stored == file.data else "its header says"
+        why = "its lines show" if _is_bare(file) else "its header says"
         raise OptionError(f"{path}: {why} that it is {file.type}, not {kind}; --type data keeps every byte")
-    if file.stored == file.data and file.machine is Machine.SPECTRUM and line is None:
+    if _is_bare(file) and file.machine is Machine.SPECTRUM and line is None:
         _teller(path)("it will not start by itself; --line gives it a line to start at")
     if left := _surplus(file):
         _teller(path)(f"its header leaves out the last {len(left):,} bytes; --type data keeps them")
@@ -112,7 +117,7 @@ def _untouched(path: str, file: File, options: Options) -> File:
     tell = _teller(path)
     if options.type is None:
         if file.machine and (other := loaders.read_file(path)).machine:
-            what = "is a program of the {}" if other.stored == other.data else "has the {}'s header"
+            what = "is a program of the {}" if _is_bare(other) else "has the {}'s header"
             tell(f"warning: it {what.format(other.machine.full_name)}, which is kept as part of the data")
         elif file.is_program and (file.machine is Machine.SPECTRUM or b"\r" not in file.data):
             tell("stored as it is; if it is a listing, give --type basic")
@@ -129,7 +134,7 @@ def _header_stands(file: File, options: Options) -> bool:
     """
     if file.type in _HEADERLESS:
         return False
-    if file.machine is not Machine.MSX and file.stored != file.data:
+    if file.machine is not Machine.MSX and not _is_bare(file):
         return True
     if file.type is FileType.BASIC:
         return options.type is None and len(options.files) > 1
@@ -145,7 +150,7 @@ def _one(path: str, options: Options, machine: Machine | None, on_disk: bool) ->
     file, kind = loaders.read_file(path, machine), options.type
     raw, as_code = file.stored or b"", kind == "code" or (kind is None and options.load is not None)
     if kind == "data" or (as_code and not _header_stands(file, options)):
-        if kind != "data" and file.type not in _HEADERLESS and file.data != raw:
+        if kind != "data" and file.type not in _HEADERLESS and not _is_bare(file):
             _teller(path)("it starts as if it had a header, but all its bytes go as code, as asked")
         as_text = file.type is FileType.ASCII and kind is None
         file = file if as_text else File(file.name, raw, FileType.DATA, machine=machine, stored=raw)

@@ -48,7 +48,7 @@ def bare_program(name: str, data: bytes) -> File | None:
         if data[end - 1 : end] != b"\r":
             return None
         at = end
-    if not at or (at < len(data) and data[at] < _FIRST_VARIABLE) or len(data) > 0xFFFF:
+    if not at or (at < len(data) and data[at] < _FIRST_VARIABLE):
         return None
     return File(name, data, FileType.BASIC, machine=Machine.SPECTRUM, variables=at) if _COMMAND.match(data, 4) else None
 
