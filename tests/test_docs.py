@@ -1,19 +1,15 @@
 """Every command and example in the docs runs, in the order of its page."""
 
-import io
 import re
 import shlex
 import shutil
-import sys
 import tomllib
-from importlib.util import find_spec
 from pathlib import Path
 
-import pygame
 import pytest
 
-from milenio.frontends.window import Window
-from tests.milenio.test_cassette import FILE_CARDS, file_card
+from tests.milenio.driver import leave_unattended
+from tests.milenio.test_cassette import BEST_CARD, file_card
 from tests.tools import MEDIA, ROOT
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
@@ -28,10 +24,8 @@ def examples(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_the_examples_run(page, cli, monkeypatch):
     shutil.copytree(MEDIA, "media")
-    monkeypatch.setattr(sys, "stdin", io.StringIO())
-    run = Window.run
-    monkeypatch.setattr(Window, "run", lambda window: pygame.event.post(pygame.Event(pygame.QUIT)) and run(window))
-    names, card = {}, FILE_CARDS[0] if find_spec("pyaudio") else "stand-in"
+    leave_unattended(monkeypatch)
+    names = {}
     for language, text in examples(page):
         if language == "python":
             exec(text, names)
@@ -44,7 +38,7 @@ def test_the_examples_run(page, cli, monkeypatch):
         else:
             for program, *words in (shlex.split(line, comments=True) for line in text.splitlines()):
                 if "cassette" in words:
-                    file_card(card, monkeypatch)
+                    file_card(BEST_CARD, monkeypatch)
                 assert program in ELSEWHERE or (program == "milenio" and cli(*words))
 
 

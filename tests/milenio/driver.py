@@ -1,5 +1,8 @@
 """Ways to play the game from a test."""
 
+import io
+import sys
+
 import pygame
 import pytest
 
@@ -121,3 +124,10 @@ def sensible_keys(state):
         case Lift(hat):
             return str(hat + 1)
     return f"{{{Key.ENTER}}}"
+
+
+def leave_unattended(monkeypatch):
+    """Nobody types in the terminal, and any window closes as soon as it runs."""
+    monkeypatch.setattr(sys, "stdin", io.StringIO())
+    run = Window.run
+    monkeypatch.setattr(Window, "run", lambda window: pygame.event.post(pygame.Event(pygame.QUIT)) and run(window))

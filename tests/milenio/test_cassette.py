@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -50,6 +51,7 @@ def file_card(kind, monkeypatch):
 
 FILE_CARDS = ["alsa", "stand-in"] if sys.platform == "linux" else ["stand-in"]
 """Linux puts both through the same tests, which holds the stand-in to the real PyAudio."""
+BEST_CARD = FILE_CARDS[0] if find_spec("pyaudio") else "stand-in"
 
 
 @pytest.fixture(params=FILE_CARDS)

@@ -1,20 +1,16 @@
 """Jobs that should take one command: programs out of a tape and back, other letters, every fault, and the help."""
 
-import io
 import shlex
-import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 import PIL.Image
-import pygame
 import pytest
 
 import loaders
 from loaders import Block, File, FileType, Tape, Timing
 from milenio.cli.parser import COMMANDS
-from milenio.frontends.window import Window
-from tests.milenio.test_cassette import FILE_CARDS, file_card
+from tests.milenio.driver import leave_unattended
+from tests.milenio.test_cassette import BEST_CARD, file_card
 from tests.tools import noise, saved
 
 HELLO = '10 PRINT "HELLO"\n20 RUN\n'
@@ -93,11 +89,9 @@ def test_the_help_lists_each_command_once_in_a_group(cli):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_each_commands_examples_run(cli, name, monkeypatch):
-    monkeypatch.setattr(sys, "stdin", io.StringIO())
-    run = Window.run
-    monkeypatch.setattr(Window, "run", lambda window: pygame.event.post(pygame.Event(pygame.QUIT)) and run(window))
+    leave_unattended(monkeypatch)
     if name == "cassette":
-        file_card(FILE_CARDS[0] if find_spec("pyaudio") else "stand-in", monkeypatch)
+        file_card(BEST_CARD, monkeypatch)
     program = loaders.tokenise(HELLO, "zx", name="OLD.BAS")
     Path("tapes").mkdir()
     for path in ("game.tzx", "tapes/game.tap", "game.dsk", "side-a.wav"):
