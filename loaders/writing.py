@@ -2,8 +2,9 @@
 
 import io
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 from typing import BinaryIO
@@ -13,20 +14,25 @@ from loaders.audio.render import pcm
 from loaders.audio.render.files import AUDIO_FORMATS
 from loaders.audio.render.pcm import Audio
 from loaders.common.file import Machine
-from loaders.common.loss import Ledger, Tell, accounted
-from loaders.common.report import naming
-from loaders.editing.converting import as_tape, disk_of, tape_of
-from loaders.errors import LossError, OptionError
+from loaders.common.loss import Ledger, summary
+from loaders.conversion.converting import as_tape, disk_of, tape_of
+from loaders.conversion.remedies import converted
+from loaders.disk.layouts import TRDOS_LAYOUT, layout_named
+from loaders.errors import LossError, OptionError, naming
 from loaders.host.storage import PathLike, new_file, refuse_existing
 from loaders.images.image import Image
 from loaders.images.tape import Tape
+from loaders.messages import Remedy, Tell
+from loaders.sentences import Text
 from loaders.tape.formats import BY_EXTENSION
 from loaders.tape.formats.labels import LABELLERS
 from loaders.tape.signal import MILLISECOND, Pause, Segment, at_rate
 
+DISK_EXTENSIONS = "dsk", "trd"
 FORMATS: Mapping[str, Machine | None] = MappingProxyType(
     {extension: format.extensions[extension] for extension, format in BY_EXTENSION.items()}
     | dict.fromkeys([*AUDIO_FORMATS, "dsk"])
+    | {"trd": Machine.SPECTRUM}
 )
 """The formats that can be written, by extension, each with the machine that it suggests."""
 
@@ -55,7 +61,7 @@ def render(image: Image, audio: Audio | None = None) -> Iterator[bytes]:
 
 
 def _labels(format: str, title: str | None, publisher: str | None, year: int | str | None) -> dict[str, str]:
-    """Return those that are given, by topic. Raises `OptionError` unless the format has a place for them."""
+    """Return the labels that are given, by topic. Raises `OptionError` unless the format has a place for them."""
     given = {"Title": title, "Publisher": publisher, "Year": year}
     labels = {topic: str(text) for topic, text in given.items() if text is not None}
     for topic, text in labels.items():
@@ -67,12 +73,19 @@ def _labels(format: str, title: str | None, publisher: str | None, year: int | s
 
 
 def _exported(
-    image: Image, format: str, rate: int | None, baud: int | None, keep_pulses: bool, ledger: Ledger
+    image: Image,
+    format: str,
+    rate: int | None,
+    baud: int | None,
+    layout: str | None,
+    keep_pulses: bool,
+    ledger: Ledger,
+    chosen: Sequence[int] | None,
 ) -> bytes | list[Segment]:
     """Return the bytes of an image in this format or, for audio, the signal to render."""
-    if format == "dsk":
-        return disk_of(image, None, ledger).content
-    tape = tape_of(image, baud, ledger)
+    if format in DISK_EXTENSIONS:
+        return disk_of(image, TRDOS_LAYOUT if format == "trd" else layout, ledger, chosen).content
+    tape = tape_of(image, baud, ledger, chosen)
     if tape.bare_pulses and (keep_pulses or format in (*AUDIO_FORMATS, "csw")):
         tape = Tape(tape.name, tape.format, tape.bare_pulses, tape.hint)
     if format in (*AUDIO_FORMATS, "csw", "pzx"):
@@ -81,10 +94,12 @@ def _exported(
         return _audible(tape, rate or Audio().rate)
     had_notes = isinstance(image, Tape) and image.block_list.has_notes
     if had_notes and (BY_EXTENSION[format].name not in LABELLERS or not tape.block_list.has_notes):
-        ledger.change(f"the tape's notes, such as its title, are left out of the {format.upper()}")
+        ledger.change(Text("the tape's notes, such as its title, are left out of the {format}", format=format.upper()))
     if content := BY_EXTENSION[format].write(tape, rate, ledger):
         return content
-    raise LossError("; ".join([*ledger.named_losses()[:1], f"there is no block that {format.upper()} can hold"]))
+    raise LossError(
+        *summary(ledger.losses)[:1], Text("there is no block that a {format} can hold", format=format.upper())
+    )
 
 
 def to_bytes(
@@ -93,6 +108,8 @@ def to_bytes(
     *,
     audio: Audio | None = None,
     baud: int | None = None,
+    layout: str | None = None,
+    files: Iterable[str] | None = None,
     keep_pulses: bool = False,
     title: str | None = None,
     publisher: str | None = None,
@@ -108,6 +125,8 @@ def to_bytes(
         format=format_of(format, format),
         audio=audio,
         baud=baud,
+        layout=layout,
+        files=files,
         keep_pulses=keep_pulses,
         title=title,
         publisher=publisher,
@@ -126,6 +145,8 @@ def write(
     overwrite: bool = False,
     audio: Audio | None = None,
     baud: int | None = None,
+    layout: str | None = None,
+    files: Iterable[str] | None = None,
     progress: Progress | None = None,
     keep_pulses: bool = False,
     title: str | None = None,
@@ -138,15 +159,21 @@ def write(
 
     `path` may also be an open stream, which needs `format`. A CSW's pulses are written as blocks, unless `keep_pulses`.
     `title`, `publisher` and `year` go in a TZX's archive block or a PZX's header, and any other format refuses them.
+    `baud`, `layout` and `files` are as for `as_tape` and `as_disk`.
     Raises `LossRefusedError` if signal or data would be lost, unless `allow_loss`. `tell` hears each loss and change.
     """
     format = format_of(path if isinstance(path, str | os.PathLike) else "<stream>", format)
     labels = _labels(format, title, publisher, year)
     if isinstance(path, str | os.PathLike):
         refuse_existing(path, overwrite)
-    with naming(image.name), accounted(allow_loss, tell) as ledger:
-        rate = audio.rate if audio and audio != Audio() else None
-        content = _exported(image, format, rate, baud, keep_pulses, ledger)
+    if layout and format != "dsk":
+        raise OptionError(f"a layout is for a DSK, and this is a {format.upper()}", remedies=[Remedy("layout", None)])
+    if layout:
+        layout_named(layout)  # It refuses "trdos" too, which no DSK holds.
+    rate = audio.rate if audio and audio != Audio() else None
+    content = converted(
+        image, partial(_exported, image, format, rate, baud, layout, keep_pulses), files, allow_loss, tell
+    )
     durable = format not in AUDIO_FORMATS
     opened = new_file(path, overwrite, durable=durable) if isinstance(path, str | os.PathLike) else nullcontext(path)
     with opened as stream, naming(image.name):

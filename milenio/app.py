@@ -7,13 +7,12 @@ it brings the whole library with it, which a direct start does not need.
 from functools import partial
 from typing import TYPE_CHECKING
 
-from loaders import Machine
+from loaders import LoaderError, Machine, Place, Remedy, Text
 from milenio.assets.model import Assets
 from milenio.assets.sources import font, packaged
-from milenio.errors import MilenioError
+from milenio.game.match import Match
 from milenio.keys import Key
 from milenio.machines.table import new_computer
-from milenio.match import Match
 from milenio.release import RELEASES
 from milenio.scenes.additions import WindowGame
 from milenio.scenes.flow import Session
@@ -108,7 +107,9 @@ def boot(stage: Stage, image: "Image") -> "BootSequence":
     from milenio.boot.sequence import BootSequence
 
     if image.machine is None:
-        raise MilenioError(f"{image.name}: nothing in it says which machine it is for; name one with --machine")
+        raise LoaderError(
+            Text("nothing in it says which machine it is for"), place=Place(image.name), remedies=[Remedy("machine")]
+        )
     computer, kind = new_computer(image.machine), basic_of(image.machine)
     deck = Deck(image if isinstance(image, Tape) else None, kind.has_remote)
     drive = Drive(image) if isinstance(image, Disk) else None
@@ -145,10 +146,10 @@ def chooser(stage: Stage, session: Session) -> Script[None]:
     stage.show(desk, desk)
     stage.hint.show("chooser")
     stage.menu = partial(_menu, stage, session, None)
-    saved, damaged = session.save_file.load(), session.save_file.problems
-    stage.complaints.extend(damaged)
+    saved = session.save_file.load()
+    stage.complaints.extend(session.save_file.problems)
     machine, way = yield from Chooser(desk, lambda: stage.assets, stage.settings).run(
-        saved and saved.state, bool(damaged)
+        saved and saved.state, session.save_file.notice
     )
     if (name := f"{machine}-{way}") in RELEASES:
         from milenio.release.build import release_image

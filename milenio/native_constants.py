@@ -5,9 +5,9 @@ from enum import IntEnum
 
 from loaders import Machine
 from milenio.assets import ORIGINAL_LANGUAGE, model, sources, tunes
+from milenio.game.narration import MODES
 from milenio.machines import sound
 from milenio.machines.table import new_computer
-from milenio.narration import MODES
 from milenio.players import plain
 from milenio.release import layout, pack
 from milenio.release.recipes.table import recipe_of

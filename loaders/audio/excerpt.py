@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from loaders.common.report import clock_time
 from loaders.errors import OptionError
+from loaders.messages import clock_time
 
 Progress = Callable[[float, float], None]
 """Told now and then how many seconds of tape are done, and of how many."""

@@ -5,6 +5,8 @@ from typing import IO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from loaders.messages import Message
+
 Wave = NDArray[np.float32]
 _LOUDEST = 1e9
 """Floating-point samples are kept within this, so that their squares can be summed."""
@@ -19,11 +21,11 @@ class Samples(NamedTuple):
     rate: int
     channels: int
     width: int
-    """The bytes of one sample."""
+    """The number of bytes in one sample."""
     is_float: bool = False
     format: str = "wav"
-    """That of the user's file."""
-    fault: str = ""
+    """The format of the user's file, which may have been decoded into this stream."""
+    fault: Message | None = None
 
     def read(self, first: int, count: int) -> Wave:
         """Return frames by channels, from -1 to 1. There are fewer than `count` if the file ends."""

@@ -10,14 +10,15 @@ from loaders import limits
 from loaders.audio import voc
 from loaders.audio.compressed import decoded
 from loaders.audio.containers import VOC_SIGNATURE
+from loaders.audio.dec_au import dec_au
 from loaders.audio.excerpt import WHOLE, Excerpt
 from loaders.audio.excerpt import Progress as Progress
 from loaders.audio.plain_wav import plain_wav
 from loaders.audio.samples import Samples
 from loaders.audio.samples import Wave as Wave
-from loaders.common.report import clock_time
 from loaders.errors import OptionError
 from loaders.host.storage import storage_errors
+from loaders.messages import clock_time
 
 
 class Source:
@@ -62,7 +63,7 @@ def _samples(stream: BinaryIO, excerpt: Excerpt, stack: ExitStack) -> Samples:
         with storage_errors("a temporary file for the decoded audio", "write"):
             fault = voc.write_as_wav(stream, wav := _temporary_file(stack))
         return _samples(cast(BinaryIO, wav), excerpt, stack)._replace(format="voc", fault=fault)
-    return plain_wav(stream) or decoded(stream, excerpt, _temporary_file(stack))
+    return plain_wav(stream) or dec_au(stream) or decoded(stream, excerpt, _temporary_file(stack))
 
 
 @contextmanager
@@ -75,7 +76,7 @@ def open_source(stream: BinaryIO, excerpt: Excerpt = WHOLE) -> Iterator[Source]:
         if (excerpt.channel or 0) > samples.channels:
             raise OptionError(f"there is no channel {excerpt.channel}: the recording has {samples.channels}")
         source = Source(samples, excerpt)
-        limits.check(source.frames / source.rate, limits.LONGEST_TAPE, "seconds of playing time")
+        limits.PLAYING_TIME.check(source.frames / source.rate)
         if source.first and source.first >= source.frames:
             times = clock_time(source.frames / source.rate), clock_time(source.first / source.rate)
             raise OptionError("the recording ends at {}, so there is nothing from {} on".format(*times))

@@ -8,6 +8,8 @@ from typing import IO, BinaryIO, NamedTuple
 from loaders import limits
 from loaders.audio.containers import VOC_SIGNATURE
 from loaders.errors import FormatError
+from loaders.messages import Message, damage
+from loaders.sentences import Text
 
 _VOC_WRAP = 1 << 24
 """A block's length goes back to 0 here."""
@@ -28,7 +30,7 @@ def _voc_blocks(stream: BinaryIO, size: int) -> Iterator[tuple[int, int, int, by
     stream.seek(len(VOC_SIGNATURE))
     at = int.from_bytes(stream.read(2), "little")
     for count in range(limits.VOC_BLOCKS + 1):
-        limits.check(count + 1, limits.VOC_BLOCKS, "blocks in a VOC")
+        limits.VOC_BLOCKS.check(count + 1)
         stream.seek(at)
         head = stream.read(16)
         if len(head) < 4 or not head[0]:
@@ -59,31 +61,32 @@ def _parts(stream: BinaryIO, size: int) -> tuple[tuple[int, int, int], list[_Pie
         elif kind == 6:
             loop = len(parts), int.from_bytes(body[:2], "little") % 0xFFFF  # A loop with no end plays once.
         elif kind == 7:
-            limits.check(len(parts) + (len(parts) - loop[0]) * loop[1], limits.VOC_BLOCKS, "blocks in a VOC")
+            limits.VOC_BLOCKS.check(len(parts) + (len(parts) - loop[0]) * loop[1])
             parts += parts[loop[0] :] * loop[1] if loop[1] else []
             loop = 0, 0
         if kind > 9 or stated != (form := form or stated):
-            cause = "is of no known type" if kind > 9 else "changes the rate or the kind of sample"
-            fault = f"the VOC block at offset {start - 4} {cause}, so the rest is not read"
+            cause = Text("is of no known type") if kind > 9 else Text("changes the rate or the kind of sample")
+            fault = Text("the VOC block at offset {at} {cause}, so the rest is not read", at=start - 4, cause=cause)
             break
         if kind in (1, 2, 9):
             parts.append(_Piece(max(min(length, size - start) - skip, 0), start + skip))
             if start + length > size + _VOC_SLACK:
-                fault = f"the file ends inside the VOC block at offset {start - 4}"
-    if form is None or form[2] not in _VOC_CODECS:
-        cause = f"are packed by codec {form[2]}, which cannot be read" if form else "are missing"
-        raise FormatError(fault or f"its VOC samples, after offset {len(VOC_SIGNATURE)}, {cause}")
+                fault = Text("the file ends inside the VOC block at offset {at}", at=start - 4)
+    if form is None:
+        raise FormatError(fault or Text("its VOC samples are missing"))
+    if form[2] not in _VOC_CODECS:
+        raise FormatError(fault or Text("its VOC samples are packed by codec {id}, which cannot be read", id=form[2]))
     return form, parts, fault
 
 
-def write_as_wav(stream: BinaryIO, wav: IO[bytes]) -> str:
+def write_as_wav(stream: BinaryIO, wav: IO[bytes]) -> Message | None:
     """Write a VOC's blocks as the samples of a WAV, and return any fault in them."""
     (rate, channels, codec), parts, fault = _parts(stream, stream.seek(0, os.SEEK_END))
     limits.check_audio(rate, channels)
     tag, bits, silence = _VOC_CODECS[codec]
     width = channels * bits // 8
     sizes = [part.size if isinstance(part, _Piece) else round(part * rate) * width for part in parts]
-    limits.check(sum(sizes) / width / rate, limits.LONGEST_TAPE, "seconds of playing time")
+    limits.PLAYING_TIME.check(sum(sizes) / width / rate)
     wav.write(
         pack("<4si4s4sIHHIIHH", b"RIFF", -1, b"WAVE", b"fmt ", 16, tag, channels, rate, rate * width, width, bits)
     )
@@ -96,4 +99,4 @@ def write_as_wav(stream: BinaryIO, wav: IO[bytes]) -> str:
             else:
                 wav.write(bytes([silence]) * min(size - at, _STEP))
     wav.flush()
-    return fault
+    return damage(fault) if fault else None

@@ -1,6 +1,7 @@
 """One row for each image of a collection."""
 
 import json
+import pickle
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
@@ -12,18 +13,18 @@ from loaders.collection.walking import Found, walk
 from loaders.collection.workers import in_parallel
 from loaders.common.file import FileType, Machine, machine_named
 from loaders.disk.model import is_filler
-from loaders.errors import LoaderError, StorageError
-from loaders.host import printable
+from loaders.errors import ForeignError, LoaderError, StorageError
 from loaders.host.storage import PathLike
 from loaders.images.disk import Disk
 from loaders.images.image import Image
 from loaders.images.tape import Tape
+from loaders.messages import Message, Place, Tell, damage
 from loaders.reading import read
 
 _BATCH = 16
-"""Images that a process takes at a time. Most take a millisecond or two, which is what handing one over costs."""
+"""A process takes this many images at a time. Most take a millisecond or two, and so does handing them over."""
 _MOST_NAMED = 20
-"""Other copies that a row names. A thousand copies of one tape would otherwise make a million names."""
+"""A row names this many other copies. A thousand copies of one tape would otherwise make a million names."""
 _PULSES_A_BYTE = 64
 """A tape with unknown signal, and more pulses than this to each byte of its files, is told by its pulses too."""
 
@@ -36,8 +37,8 @@ class Entry(NamedTuple):
     format: str | None = None
     seconds: float | None = None
     files: tuple[str, ...] = ()
-    faults: tuple[str, ...] = ()
-    error: str | None = None
+    faults: tuple[Message, ...] = ()
+    error: Message | None = None
     content: str | None = None
     """A hash that is equal for images that hold the same data, in any container and order."""
     copies: int = 0
@@ -62,33 +63,23 @@ def _content(image: Image) -> str | None:
     return sha256(b"".join(hashes)).hexdigest()[:32] if any(parts) else None
 
 
-def _entry(found: Found, machine: Machine | None) -> Entry | None:
-    if found.error:
-        return Entry(found.path, error=found.error) if found.is_likely else None
+def _entry(found: Found, machine: Machine | None) -> Entry | Message | None:
+    """Return a file's entry, or a message that says what else it is, or None if it is of no interest."""
     try:
-        image = read(found.path, machine=machine)
-        if image.faults and not found.is_likely and not any(file.ok is not False for file in image.files):
-            return None  # A few formats have no signature, and anything can look like a damaged one.
-        names = tuple(file.name for file in image.files)
-        return Entry(
-            found.path, image.machine, image.format, image.seconds, names, tuple(image.faults), None, _content(image)
-        )
+        if not (image := found.read(partial(read, machine=machine))):
+            return None
+        names, faults = tuple(file.name for file in image.files), tuple(image.faults)
+        return Entry(found.path, image.machine, image.format, image.seconds, names, faults, None, _content(image))
+    except ForeignError as error:
+        return error.messages[0]
     except LoaderError as error:
-        return Entry(found.path, error=str(error)) if found.is_likely else None
+        return Entry(found.path, error=error.messages[0]) if found.is_likely else None
     except Exception as error:  # A fault of ours on one file must not cost the rest of the collection.
-        return Entry(found.path, error=printable(f"{found.path}: reading it failed unexpectedly: {error!r}"))
+        return Entry(found.path, error=damage(f"reading it failed unexpectedly: {error!r}", Place(found.path)))
 
 
-def _crashed(found: Found) -> Entry:
-    return Entry(found.path, error=printable(f"{found.path}: the process that was reading it died"))
-
-
-def _restored(row: str, others: list[tuple[str]], copies: int) -> Entry:
-    path, machine, format, seconds, files, faults, error, content, *_ = json.loads(row)
-    same_as = tuple(json.loads(other) for (other,) in others)
-    return Entry(
-        path, machine_named(machine), format, seconds, tuple(files), tuple(faults), error, content, copies, same_as
-    )
+def _crashed(found: Found) -> Entry | Message | None:
+    return Entry(found.path, error=damage("the process that was reading it died", Place(found.path)))
 
 
 def catalog(
@@ -97,24 +88,26 @@ def catalog(
     machine: Machine | str | None = None,
     jobs: int | None = 1,
     progress: Callable[[float, float], None] | None = None,
+    tell: Tell | None = None,
 ) -> Iterator[Entry]:
-    """An entry for each image that `walk` finds. One that cannot be read has an `error`, and nothing stops the rest.
+    """Yield an entry for each image that `walk` finds. One that cannot be read has an `error`, and stops nothing.
 
     All are read before the first comes, by `jobs` processes, or with None by one for each core. Meanwhile the entries
-    wait in a temporary file. `progress` is told how many files are done, and of how many.
+    wait in a temporary file. `progress` is told how many files are done, and of how many. `tell` hears what each
+    file is that is left out as not ours, such as a snapshot.
     """
     listed = list(paths)
     total = sum(1 for _ in walk(listed)) if progress else 0
     job = partial(_entry, machine=machine_named(machine))
     try:
         with closing(sqlite3.connect("")) as store:
-            store.execute("CREATE TABLE entries (content TEXT, path TEXT, entry TEXT)")
+            store.execute("CREATE TABLE entries (content TEXT, path TEXT, entry BLOB)")
             for done, entry in enumerate(in_parallel(job, walk(listed), _crashed, jobs=jobs, batch=_BATCH), 1):
-                if entry:
-                    store.execute(
-                        "INSERT INTO entries VALUES (?, ?, ?)",
-                        (entry.content, json.dumps(entry.path), json.dumps(entry)),
-                    )
+                if isinstance(entry, Entry):
+                    row = entry.content, json.dumps(entry.path), pickle.dumps(entry)
+                    store.execute("INSERT INTO entries VALUES (?, ?, ?)", row)
+                elif entry and tell:
+                    tell(entry)
                 if progress:
                     progress(done, total)
             store.execute("CREATE INDEX by_content ON entries (content)")
@@ -126,8 +119,9 @@ def catalog(
                 "SELECT entries.rowid, content, entry, copies FROM entries LEFT JOIN counts USING (content) ORDER BY 1"
             )
             others = "SELECT path FROM entries WHERE content = ? AND rowid != ? ORDER BY rowid LIMIT ?"
-            for number, content, row, copies in store.execute(rows):
+            for number, content, stored, copies in store.execute(rows):
                 same = store.execute(others, (content, number, _MOST_NAMED)).fetchall() if copies else []
-                yield _restored(row, same, copies or 0)
+                others_named = tuple(json.loads(other) for (other,) in same)
+                yield pickle.loads(stored)._replace(copies=copies or 0, same_as=others_named)
     except sqlite3.Error as error:
         raise StorageError(f"the catalog's temporary file: {error}") from error

@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Self
 
 from loaders.errors import OptionError
+from loaders.messages import Remedy
 
 END_OF_TEXT = b"\x1a"
 _RECORD = 128
@@ -15,7 +16,7 @@ _CONTROL = re.compile(rb"[\0-\x08\x0b\x0e-\x1f]")
 _MSX_GRAPHIC = re.compile(rb"\x01[\x40-\x5f]")
 _SAVED_LISTING = re.compile(rb"(?:[0-9]{1,5} [^\0\r]*\r\n)+(?:\r\n)*")
 _MOST_NON_ASCII = 0.25
-"""Of a text's bytes. Accents and graphics stay well under this, and machine code is about half."""
+"""A text has at most this share of bytes beyond ASCII. Accents stay well under it, and machine code has half."""
 
 
 class Machine(StrEnum):
@@ -27,7 +28,7 @@ class Machine(StrEnum):
 
     @property
     def full_name(self) -> str:
-        """Such as "ZX Spectrum"."""
+        """Its name as it is written, such as "ZX Spectrum"."""
         return {"msx": "MSX", "spectrum": "ZX Spectrum", "cpc": "Amstrad CPC"}[self]
 
     @classmethod
@@ -42,6 +43,13 @@ def machine_named(name: Machine | str | None) -> Machine | None:
         return None if name is None else Machine(name)
     except ValueError:
         raise OptionError(f"the machines are msx, spectrum and cpc, not {name!r}") from None
+
+
+def required_machine(name: Machine | str | None) -> Machine:
+    """Return the machine of that name. Raises `OptionError` for any other name, and for None."""
+    if (machine := machine_named(name)) is None:
+        raise OptionError("say which machine the files are for: msx, spectrum or cpc", remedies=[Remedy("machine")])
+    return machine
 
 
 class FileType(StrEnum):
@@ -60,6 +68,10 @@ class FileType(StrEnum):
     """A disk file with no header, and not text."""
     BLOCK = "block"
     """A tape block with no header."""
+
+
+HEADERLESS = FileType.ASCII, FileType.DATA
+"""A disk holds files of these types with no header, so they say nothing of their machine."""
 
 
 @dataclass(frozen=True)

@@ -1,49 +1,57 @@
 """The one place that decides whether an operation may lose something."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from loaders.errors import LossRefusedError
-from loaders.host.names import printable
-
-Tell = Callable[[str], None]
+from loaders.messages import GO_ON, NOWHERE, Message, Place, Remedy, Tell, change, grouped, loss, note
+from loaders.sentences import Text
 
 _MOST_NAMED = 5
-"""A message names this many losses, and counts the rest. A custom loader's tape can have hundreds of blocks."""
+"""A refusal names this many different losses, and counts the rest. A disk can have hundreds of files."""
 
 
 class Ledger:
     """What an operation's result would lose and change. The operation goes on as if every loss were allowed."""
 
     def __init__(self) -> None:
-        self.losses: dict[str, str] = {}
-        """Each loss has its remedy."""
-        self.changes: dict[str, None] = {}
-        self._subject = ""
+        self.losses: list[Message] = []
+        self.fatal: list[Message] = []
+        """Those of the losses that leave a program which cannot run, so that going on is of no use."""
+        self.remarks: dict[Message, None] = {}
+        """The changes and the notes, each once."""
+        self._image: str | None = None
 
     @contextmanager
-    def about(self, name: str) -> Iterator[None]:
-        """Put an image's name before each loss that is noted meanwhile, where there are several images."""
-        self._subject = f"{name}: "
+    def about(self, image: str) -> Iterator[None]:
+        """Make each loss that is noted meanwhile name this image, where there are several."""
+        self._image = image
         try:
             yield
         finally:
-            self._subject = ""
+            self._image = None
 
-    def lose(self, what: str, remedy: str) -> None:
+    def lose(self, sentence: str, place: Place = NOWHERE, *remedies: Remedy, is_fatal: bool = False) -> None:
         """Note that files, signal or data would go, or that a program would not load."""
-        self.losses[self._subject + what] = remedy
+        self.losses.append(loss(sentence, place._replace(image=self._image), *remedies))
+        self.fatal += self.losses[-1:] if is_fatal else []
 
-    def change(self, what: str) -> None:
+    def change(self, sentence: str, place: Place = NOWHERE) -> None:
         """Note something that the user should know and that costs no data, such as a new name."""
-        self.changes[what] = None
+        self.remarks[change(sentence, place)] = None
 
-    def named_losses(self) -> list[str]:
-        """Return the first few losses, and a count of any others."""
-        named = list(self.losses)
-        if len(named) <= _MOST_NAMED + 1:
-            return named
-        return [*named[:_MOST_NAMED], f"{len(named) - _MOST_NAMED:,} more would be lost too"]
+    def advise(self, sentence: str, place: Place = NOWHERE) -> None:
+        """Note what the user has to do with the result, such as what to type."""
+        self.remarks[note(sentence, place)] = None
+
+
+def summary(losses: Sequence[Message]) -> list[Message]:
+    """Return the first few losses, with those that say the same as one, and then a count of any others."""
+    firsts = {each.sentence: number for number, each in reversed(list(enumerate(losses)))}
+    named = grouped(sorted(losses, key=lambda each: firsts[each.sentence]))
+    if len(named) <= _MOST_NAMED + 1:
+        return named
+    return [*named[:_MOST_NAMED], loss(Text("{count:,} more would be lost too", count=len(named) - _MOST_NAMED))]
 
 
 @contextmanager
@@ -55,8 +63,9 @@ def accounted(allow_loss: bool, tell: Tell | None) -> Iterator[Ledger]:
     ledger = Ledger()
     yield ledger
     if ledger.losses and not allow_loss:
-        remedy = next(iter(ledger.losses.values()))
-        raise LossRefusedError(printable("; ".join([*ledger.named_losses(), remedy])))
+        refusal = LossRefusedError(*summary(ledger.fatal or ledger.losses))
+        refusal.remedies += [] if ledger.fatal else [GO_ON]
+        raise refusal
     if tell:
-        for line in [*(f"loss allowed: {loss}" for loss in ledger.named_losses()), *ledger.changes]:
-            tell(printable(line))
+        for message in [*summary(ledger.losses), *ledger.remarks]:
+            tell(message)

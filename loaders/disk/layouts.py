@@ -1,14 +1,15 @@
 """The shapes of disks: how many tracks and sectors they have, and where the file system lies in them."""
 
-from collections.abc import Mapping
-from enum import StrEnum
+from collections.abc import Mapping, Sequence
+from enum import Enum, auto
 from types import MappingProxyType
 from typing import NamedTuple
 
-from construct import Byte, Bytes, Default, Padding, Struct
+from construct import Byte, Bytes, Default, Int16ul, Padding, Struct
 
 from loaders.common.file import Machine
 from loaders.errors import OptionError
+from loaders.sentences import Text
 
 SECTOR = 512
 """The bytes in a sector, in every file system here but TR-DOS."""
@@ -16,12 +17,12 @@ EXTENT = 16384
 """The bytes that one step of a CP/M extent number stands for."""
 
 
-class Order(StrEnum):
+class Order(Enum):
     """How a file system's tracks run over two sides."""
 
-    ALTERNATE = "alternate sides"
-    OUT_AND_BACK = "out on one side and back on the other"
-    OUT_AND_OUT = "one side after the other"
+    ALTERNATE = auto()
+    OUT_AND_BACK = auto()
+    OUT_AND_OUT = auto()
 
 
 class CpmLayout(NamedTuple):
@@ -50,7 +51,7 @@ class CpmLayout(NamedTuple):
 
     @property
     def number_bytes(self) -> int:
-        """Of a block's number in the directory."""
+        """The bytes that a block's number takes in the directory."""
         return 1 if self.blocks <= 256 else 2
 
     @property
@@ -114,13 +115,24 @@ FAT_LAYOUTS = (
 
 
 TRDOS_SECTOR, TRDOS_TRACK_SECTORS, TRDOS_FILES = 256, 16, 128
+TRDOS_TRACK = TRDOS_TRACK_SECTORS * TRDOS_SECTOR
+TRDOS_ROOM = 159 * TRDOS_TRACK_SECTORS
+"""The usual TR-DOS disk has this many sectors for files: 80 tracks on each side, less the catalogue's."""
+TRDOS_LAYOUT = "trdos"
+"""This names it, where a layout is asked for."""
 _TRDOS_SIDES, _TRDOS_MARK = {0x16: 2, 0x17: 2, 0x18: 1, 0x19: 1}, 0x10
 TrdosSystem = Struct(
-    Padding(0xE3),
+    Padding(0xE1),
+    "free_sector" / Byte,
+    "free_track" / Byte,
     "type" / Default(Byte, 0x16),
-    Padding(3),
+    "files" / Byte,
+    "free_sectors" / Int16ul,
     "mark" / Default(Byte, _TRDOS_MARK),
-    Padding(13),
+    Padding(2),
+    Padding(9, b" "),
+    Padding(1),
+    "deleted" / Default(Byte, 0),
     "label" / Default(Bytes(8), b" " * 8),
 )
 """The ninth sector of a TR-DOS disk, which follows its catalogue."""
@@ -132,18 +144,39 @@ def trdos_sides(ninth_sector: bytes) -> int:
     return _TRDOS_SIDES.get(system.type, 0) if system.mark == _TRDOS_MARK and not any(ninth_sector[:1]) else 0
 
 
+def trdos_first_track(files: Sequence[tuple[bytes, int]]) -> bytes:
+    """Return the first track of a TR-DOS disk whose files follow one another.
+
+    Each file is given by the first 13 bytes of its entry, and by its number of sectors.
+    """
+    place, catalogue = TRDOS_TRACK_SECTORS, b""
+    for about, sectors in files:
+        catalogue += about + bytes([sectors, *reversed(divmod(place, TRDOS_TRACK_SECTORS))])
+        place += sectors
+    track, sector = divmod(place, TRDOS_TRACK_SECTORS)
+    free = max(TRDOS_ROOM + TRDOS_TRACK_SECTORS - place, 0)
+    system = {"free_sector": sector, "free_track": track % 256, "files": len(files), "free_sectors": free}
+    deleted = sum(about[0] == 1 for about, _ in files)
+    ninth: bytes = TrdosSystem.build(system | {"deleted": deleted})
+    return (catalogue.ljust(8 * TRDOS_SECTOR, b"\0") + ninth).ljust(TRDOS_TRACK, b"\0")
+
+
 def _large(name: str, first_id: int, sectors: int, tracks: int, sides: int, directory_blocks: int = 2) -> CpmLayout:
-    return CpmLayout(f"{name} format", Machine.CPC, first_id, 0, sectors, tracks, sides, 2048, directory_blocks)
+    return CpmLayout(
+        Text("{name} format", name=name), Machine.CPC, first_id, 0, sectors, tracks, sides, 2048, directory_blocks
+    )
 
 
-CPC_DATA = CpmLayout("CPC data format", Machine.CPC, 0xC1)
-CPC_SYSTEM = CpmLayout("CPC system format", Machine.CPC, 0x41, reserved=2)
-CPC_IBM = CpmLayout("CPC IBM format", Machine.CPC, 0x01, reserved=1, sectors=8)
-PLUS3 = CpmLayout("+3 format", Machine.SPECTRUM, 0x01, reserved=1)
+CPC_DATA = CpmLayout(Text("CPC data format"), Machine.CPC, 0xC1)
+CPC_SYSTEM = CpmLayout(Text("CPC system format"), Machine.CPC, 0x41, reserved=2)
+CPC_IBM = CpmLayout(Text("{name} format", name="CPC IBM"), Machine.CPC, 0x01, reserved=1, sectors=8)
+PLUS3 = CpmLayout(Text("{name} format", name="+3"), Machine.SPECTRUM, 0x01, reserved=1)
 ROMDOS_D1 = _large("ROMDOS D1", 0x01, 9, 80, 2)
-VORTEX = CpmLayout("Vortex format", Machine.CPC, 0x01, 2, tracks=80, sides=2, block=4096, directory_blocks=1)
+VORTEX = CpmLayout(
+    Text("{name} format", name="Vortex"), Machine.CPC, 0x01, 2, tracks=80, sides=2, block=4096, directory_blocks=1
+)
 TOLD_BY_IDS = {
-    "parados-41": CpmLayout("ParaDOS 41 format", Machine.CPC, 0x81, sectors=10, tracks=41),
+    "parados-41": CpmLayout(Text("{name} format", name="ParaDOS 41"), Machine.CPC, 0x81, sectors=10, tracks=41),
     "parados-40d": _large("ParaDOS 40D", 0xA1, 10, 40, 2),
     "parados-80": _large("ParaDOS 80", 0x91, 10, 80, 1),
     "romdos-d2": _large("ROMDOS D2", 0x21, 9, 80, 2, 4),
@@ -152,7 +185,7 @@ TOLD_BY_IDS = {
     "romdos-d40": _large("ROMDOS D40", 0x51, 10, 40, 2)._replace(one_extent=True),
     "romdos-d80": _large("ROMDOS D80", 0x71, 10, 80, 1)._replace(one_extent=True),
 }
-"""Those whose sector IDs no other layout has."""
+"""These layouts have sector IDs that no other has."""
 
 _NAMED: dict[str, Layout] = {
     "msx-360": MSX_360,
@@ -174,7 +207,7 @@ DISK_LAYOUTS: Mapping[str, Machine] = MappingProxyType({name: layout.machine for
 
 
 def layout_named(name: str) -> Layout:
-    """Raises `OptionError` unless the name is in DISK_LAYOUTS, or is libdsk's for one of them."""
+    """Return the layout that has this name in DISK_LAYOUTS or in libdsk. Raises `OptionError` if none has."""
     if layout := _NAMED.get(_LIBDSK_NAMES.get(name.lower(), name.lower())):
         return layout
     raise OptionError(f"there is no disk layout {name!r}; the layouts are {', '.join(_NAMED)}")

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from loaders.common.file import Machine
-from loaders.disk.filesystems import fat, fat_tracks
+from loaders.disk.filesystems import fat, fat_tracks, trdos
 from loaders.disk.filesystems.cpm import writing as cpm
 from loaders.disk.formats import dsk
-from loaders.disk.layouts import CPC_DATA, PLUS3, SECTOR, CpmLayout, FatLayout, Layout
+from loaders.disk.layouts import CPC_DATA, PLUS3, SECTOR, TRDOS_SECTOR, CpmLayout, FatLayout, Layout
 from loaders.disk.model import Sector, Volume, is_filler
 from loaders.disk.surface import end_to_end, is_sound
 
@@ -37,3 +37,11 @@ def in_usual_format(volume: Volume) -> tuple[bytes, list[Sector]]:
     tracks += [{}] * (usual - len(tracks))  # A bare image may end after its last file.
     filled = [[(id, track.get(id, _BLANK)) for id in volume.layout.ids] for track in tracks]
     return dsk.write(filled, 1 + max(track.side for track in volume.tracks)), []
+
+
+def as_trd(volume: Volume) -> tuple[bytes, list[Sector]]:
+    """Return a TR-DOS disk's sectors as a TRD of full size, and those that it cannot hold."""
+    held = trdos.sectors_of(volume)
+    plain = {sector for sector in held if not sector.flaw and len(sector.data) <= TRDOS_SECTOR}
+    others = (sector for track in volume.tracks for sector in track.sectors if sector not in plain)
+    return end_to_end(held, TRDOS_SECTOR), [each for each in others if each.flaw or not is_filler(each.data)]

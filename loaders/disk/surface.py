@@ -5,13 +5,14 @@ from collections.abc import Iterable
 
 from loaders.disk.layouts import SECTOR, CpmLayout
 from loaders.disk.model import Sector, Track, Volume
+from loaders.sentences import Text, joined
 
 _MOST_SINGLE_STEPS = 45
-"""Cylinders that a drive for 40 can reach."""
+"""A drive for 40 cylinders can reach this many."""
 
 
 def _is_double_stepped(tracks: list[Track]) -> bool:
-    """Whether 40 tracks were read in an 80-track drive, which finds track n at 2n, and an echo or none between."""
+    """Return whether 40 tracks were read in an 80-track drive, which finds track n at 2n and an echo between."""
     formatted = [track for track in tracks if track.sectors and track.number > 1]
     even = [track for track in formatted if track.number % 2 == 0]
     if 2 * sum(track.cylinder == track.number // 2 for track in even) > len(even) > 1:
@@ -40,7 +41,7 @@ class Surface:
 
     def sector(self, cylinder: int, side: int, id: int) -> Sector:
         """Return its best reading, or else an empty sector whose flaw says that there is none."""
-        missing = Sector(track=cylinder, side=side, id=id, data=b"", offset=-1, flaw="it is not in the image")
+        missing = Sector(track=cylinder, side=side, id=id, data=b"", offset=-1, flaw=Text("it is not in the image"))
         return next(iter(self.readings(cylinder, side, id)), missing)
 
     def in_order(self, track_sectors: int, sides: int, count: int) -> list[Sector]:
@@ -65,9 +66,14 @@ def is_sound(sector: Sector) -> bool:
 
 def trouble(sector: Sector, size: int = SECTOR) -> str:
     """Return where a sector is and why so many bytes cannot be read from it, or "" if they can."""
-    flaw = sector.flaw or "it is too short" * (len(sector.data) < size)
-    where = f"track {sector.track}, {'side 1, ' * sector.side}sector {sector.id:02X}h"
-    return flaw and f"{where}{f' at offset {sector.offset}' * (sector.offset > 0)}: {flaw}"
+    if not sector.flaw and len(sector.data) >= size:
+        return ""
+    where = [Text("track {number}", number=sector.track), Text("sector {id:02X}h", id=sector.id)]
+    if sector.side:
+        where.insert(1, Text("side {side}", side=sector.side))
+    if sector.offset > 0:
+        where[-1] = joined([where[-1], Text("at offset {offset}", offset=sector.offset)], " ")
+    return joined([joined(where), sector.flaw or Text("it is too short")], ": ")
 
 
 def end_to_end(sectors: Iterable[Sector], size: int = SECTOR) -> bytes:

@@ -1,1 +1,1 @@
-"""New images from files and from other images."""
+"""A tape or disk image changed in place."""

@@ -4,7 +4,7 @@ The names in `__all__` are public.
 """
 
 from loaders.host.locking import locked
-from loaders.host.names import host_name, printable
+from loaders.host.names import host_name
 from loaders.host.stderr import muted_stderr
 from loaders.host.storage import (
     holder_of,
@@ -16,6 +16,7 @@ from loaders.host.storage import (
     storage_errors,
     write_bytes,
 )
+from loaders.sentences import printable
 
 __all__ = [
     "holder_of",

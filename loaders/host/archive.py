@@ -10,6 +10,7 @@ from typing import IO, TYPE_CHECKING, BinaryIO, cast
 
 from loaders import limits
 from loaders.errors import FormatError
+from loaders.sentences import Text
 
 if TYPE_CHECKING:
     import zipfile  # Only a ZIP pays for importing it.
@@ -17,9 +18,9 @@ if TYPE_CHECKING:
 SIGNATURES = b"PK\3\4", b"PK\5\6"
 GZIP_SIGNATURE = b"\x1f\x8b\x08"
 _GZIP_WINDOW = 16 + zlib.MAX_WBITS
-"""Tells zlib to expect gzip's header and checksum."""
+"""This window size tells zlib to expect gzip's header and checksum."""
 _GZIP_STEP = 1 << 12
-"""Packed bytes taken at a time. They expand to 4 MB at most."""
+"""This many packed bytes are taken at a time, since they expand to 4 MB at most."""
 IMAGE_EXTENSIONS = "tzx", "cdt", "tsx", "tap", "cas", "csw", "pzx", "dsk", "edsk", "dmk", "trd", "scl"
 _LIKELY = tuple(f".{extension}" for extension in (*IMAGE_EXTENSIONS, "wav", "flac", "ogg", "mp3", "m4a", "webm"))
 _END_RECORD_REACH = 0x10100
@@ -27,7 +28,7 @@ _END_RECORD_REACH = 0x10100
 
 
 class _Lent(io.RawIOBase):
-    """Whichever open stream a remembered archive is to read now."""
+    """A stand-in for whichever open stream a remembered archive is to read now."""
 
     stream: BinaryIO
 
@@ -62,17 +63,15 @@ def _archive(stream: BinaryIO) -> "zipfile.ZipFile":
 
 @contextmanager
 def opened(stream: BinaryIO) -> "Iterator[zipfile.ZipFile]":
-    """The archive. Whatever goes wrong with it inside the block becomes our error."""
+    """Yield the archive in a stream. Whatever goes wrong with it inside the block becomes our error."""
     import zipfile
 
     stream.seek(max(stream.seek(0, os.SEEK_END) - _END_RECORD_REACH, 0))
-    end = stream.read().rpartition(SIGNATURES[1])[2]
+    _, found, end = stream.read().rpartition(SIGNATURES[1])
+    if not found:
+        raise FormatError(Text("the ZIP is damaged: it ends early, before its list of files; download it again"))
     # Before zipfile reads the directory, which it does whole and at a cost for each entry.
-    limits.check(
-        int.from_bytes(end[8:12], "little") * (len(end) < _END_RECORD_REACH),
-        limits.ZIP_DIRECTORY_BYTES,
-        "bytes of ZIP directory",
-    )
+    limits.ZIP_DIRECTORY_BYTES.check(int.from_bytes(end[8:12], "little"))
     try:
         yield _archive(stream)
     except (
@@ -84,7 +83,7 @@ def opened(stream: BinaryIO) -> "Iterator[zipfile.ZipFile]":
         OverflowError,
         OSError,
     ) as error:
-        raise FormatError(f"the ZIP is damaged: {error or 'it ends early'}") from error
+        raise FormatError(Text("the ZIP is damaged, and cannot be unpacked; download it again")) from error
 
 
 def members(archive: "zipfile.ZipFile") -> "list[zipfile.ZipInfo]":
@@ -106,13 +105,13 @@ def is_likely(info: "zipfile.ZipInfo") -> bool:
 
 
 def open_member(archive: "zipfile.ZipFile", info: "zipfile.ZipInfo") -> IO[bytes]:
-    """Only stored and deflated files: for the other methods, zipfile cannot bound what one read expands to."""
+    """Return a stored or deflated file. For the other methods, zipfile cannot bound what one read expands to."""
     import zipfile
 
     if info.flag_bits & 1:
-        raise FormatError("it needs a password")
+        raise FormatError(Text("it needs a password"))
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise FormatError("it is compressed with a method other than deflate: unpack it first")
+        raise FormatError(Text("it is compressed with a method other than deflate: unpack it first"))
     if info.header_offset < 0:
         raise zipfile.BadZipFile("a file starts before the archive does")
     return archive.open(info)
@@ -125,13 +124,13 @@ def gunzipped(stream: BinaryIO) -> Iterator[bytes]:
     while packed := stream.read(_GZIP_STEP):
         while packed := packed.lstrip(b"\0") if inflater.eof else packed:
             if inflater.eof:
-                limits.check(count := count + 1, limits.GZIP_MEMBERS, "members in a gzip file")
+                limits.GZIP_MEMBERS.check(count := count + 1)
                 inflater = zlib.decompressobj(_GZIP_WINDOW)
             try:
                 yield inflater.decompress(packed)
             except zlib.error as error:
-                cause = str(error).rpartition(": ")[2]
-                raise FormatError(f"the gzip file is damaged before offset {stream.tell()}: {cause}") from error
+                cause = Text("the gzip file is damaged before offset {offset}", offset=stream.tell())
+                raise FormatError(cause) from error
             packed = inflater.unused_data
     if not inflater.eof:
-        raise FormatError(f"the gzip file is damaged: it ends early, at offset {stream.tell()}")
+        raise FormatError(Text("the gzip file is damaged: it ends early, at offset {offset}", offset=stream.tell()))

@@ -7,18 +7,13 @@ from itertools import count
 
 _COUNTED_NAMES = 100
 _LONGEST_NAME = 100
-"""Characters. With a number and an accent or two, it stays within any file system's 255 bytes."""
+"""A name of this many characters, with a number and an accent or two, is within any file system's 255 bytes."""
 _EXTENSION = re.compile(r"\.[A-Za-z0-9]{1,5}$")
 _DEVICES = re.compile(r"(CON|PRN|AUX|NUL|COM[\d¹²³]|LPT[\d¹²³]|CONIN\$|CONOUT\$) *(\.|$)", re.IGNORECASE)
 
 
-def printable(text: str) -> str:
-    """Return the text with every control or formatting character spelled out, so that no terminal acts on it."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
-
-
 def plain_ascii(text: str) -> str:
-    """Accents dropped, and anything else beyond printable ASCII turned into `_`."""
+    """Return the text without its accents, and with `_` for anything else that is not printable ASCII."""
     letters = (letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
     return re.sub(r"[^ -~]", "_", "".join(letters))
 

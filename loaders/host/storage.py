@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from loaders.errors import ExistsError, StorageError
+from loaders.messages import Place
 
 PathLike = str | os.PathLike[str]
 
@@ -21,7 +22,7 @@ _RETRY_SECONDS = (0.01, 0.04, 0.15, 0.3) if os.name == "nt" else ()
 
 
 def _cause(error: OSError, name: str, verb: str) -> str:
-    """Windows says only "Invalid argument" of a name that it cannot have, and "Permission denied" of a folder."""
+    """Return why a file failed. Windows calls a bad name an invalid argument, and a folder a denied permission."""
     if os.name == "nt" and error.filename:
         if error.errno == errno.EINVAL and {"*", "?"} & set(name):
             return "no file matches it" if verb == "read" else "a name cannot hold * or ?"
@@ -38,7 +39,8 @@ def storage_errors(path: PathLike, verb: str) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise StorageError(f"{os.fspath(path)}: cannot {verb}: {_cause(error, os.fspath(path), verb)}") from error
+        cause = f"cannot {verb}: {_cause(error, os.fspath(path), verb)}"
+        raise StorageError(cause, place=Place(os.fspath(path))) from error
 
 
 def is_link(path: PathLike) -> bool:
@@ -59,7 +61,7 @@ def holder_of(path: PathLike) -> Path:
 
 
 def _is_device(path: PathLike) -> bool:
-    """Such as /dev/null, NUL or a pipe. It holds nothing to lose, and must never be replaced."""
+    """Return whether a path is a device or a pipe, which holds nothing to lose and must never be replaced."""
     # Windows finds a device by its name in any folder and with any extension, as the full path then shows.
     if os.name == "nt" and re.fullmatch(_WINDOWS_DEVICE, os.path.abspath(path)):  # noqa: PTH100
         if Path(path).suffix:
@@ -72,7 +74,7 @@ def _is_device(path: PathLike) -> bool:
 
 def refuse_existing(path: PathLike, overwrite: bool) -> None:
     if not overwrite and not _is_device(path) and os.path.lexists(path):
-        raise ExistsError(f"{os.fspath(path)}: already exists")
+        raise ExistsError("already exists", place=Place(os.fspath(path)))
 
 
 def _destination(path: PathLike) -> tuple[Path, os.stat_result | None]:
@@ -108,7 +110,7 @@ def _replace(source: Path, target: Path) -> None:
 
 @contextmanager
 def new_file(path: PathLike, overwrite: bool = False, *, durable: bool = True) -> Iterator[BinaryIO]:
-    """A file that appears under its name only once it is complete. `durable` also waits for it to reach the disk.
+    """Yield a file that appears under its name only once it is complete. `durable` waits for it to reach the disk.
 
     Overwriting a link replaces the file that it leads to, and a file that is replaced keeps its mode.
     """

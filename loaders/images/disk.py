@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from loaders.common.file import File, FileType, Machine
+from loaders.common.file import HEADERLESS, File, Machine
 from loaders.common.match import Match
 from loaders.disk.filesystems import FILE_SYSTEMS
 from loaders.disk.formats import DISK_FORMATS, DiskFormat
@@ -13,6 +13,8 @@ from loaders.disk.model import Sector, Track, Volume
 from loaders.errors import FormatError, LossError, OptionError
 from loaders.images.image import BlockInfo, Image
 from loaders.machines.table import FIRMWARE
+from loaders.messages import Message, Place, note
+from loaders.sentences import Text, joined
 
 _CHECKSUMMED = "dmk", "scl"
 
@@ -33,6 +35,11 @@ class Disk(Image):
     def layout(self) -> str | None:
         """The name of its layout in DISK_LAYOUTS, or None if it has another, or no file system."""
         return name_of(self.volume.layout)
+
+    @property
+    def is_trdos(self) -> bool:
+        """Whether it holds TR-DOS's file system."""
+        return self.file_system == "trdos" and self.volume.has_file_system
 
     @property
     def sectors(self) -> Sequence[Sector]:
@@ -66,7 +73,7 @@ class Disk(Image):
 
     @cached_property
     def machine(self) -> Machine:
-        """Some machines read each other's formats, so the files' headers say more than the layout."""
+        """The machine that its files' headers suggest, or else its layout, since some machines read each other's."""
         able = [machine for machine, firmware in FIRMWARE.items() if self.file_system in firmware.file_systems]
 
         def evidence(machine: Machine) -> tuple[int, bool]:
@@ -91,14 +98,15 @@ class Disk(Image):
         ]
 
     @property
-    def faults(self) -> Sequence[str]:
-        return self.volume.report.faults
+    def is_mostly_loose(self) -> bool:
+        """Whether it has more data outside its files than in them, as a game that loads by sectors has."""
+        return sum(len(each.data) for each in self.volume.loose_sectors) > sum(len(each.data) for each in self.files)
 
     @property
-    def warnings(self) -> Sequence[str]:
+    def warnings(self) -> Sequence[Message]:
         firmware = FIRMWARE[self.machine]
         short = [
-            f"{file.name}: it is shorter than its header says"
+            note(Text("it is shorter than its header says"), Place(file=file.name))
             for file, entry in zip(self.files, self.volume.entries, strict=True)
             if entry.whole and not entry.file and firmware.from_disk(file.name, entry.data).ok is False
         ]
@@ -120,23 +128,28 @@ class Disk(Image):
 def described(sectors: Sequence[Sector]) -> str:
     """Return how a message names some sectors: by their size and by where they start."""
     size, first = sum(len(sector.data) for sector in sectors), sectors[0]
-    side = " of side 1" if first.side else ""
-    return f"{round(size / 1024, 1):g} KB of data, from track {first.track}{side} on"
+    track = (
+        Text("track {number} of side 1", number=first.track)
+        if first.side
+        else Text("track {number}", number=first.track)
+    )
+    amount = f"{round(size / 1024)} KB" if size >= 1024 else f"{size} bytes"
+    return Text("{amount} of data, from {track} on", amount=amount, track=track)
 
 
 def _has_header(file: File) -> bool:
-    return file.type not in (FileType.ASCII, FileType.DATA)
+    return file.type not in HEADERLESS
 
 
 def _track_info(number: int, track: Track) -> BlockInfo:
-    oddities = [f"{sector.id:02X}h is weak" for sector in track.sectors if sector.copies > 1]
-    oddities += [f"{sector.id:02X}h: {sector.flaw}" for sector in track.sectors if sector.flaw]
+    oddities = [Text("{id:02X}h is weak", id=sector.id) for sector in track.sectors if sector.copies > 1]
+    oddities += [joined([f"{sector.id:02X}h", sector.flaw], ": ") for sector in track.sectors if sector.flaw]
     return BlockInfo(
         number=number,
-        kind=f"track {track.number}, side {track.side}",
+        kind=Place(track=track.number, side=track.side).within_image(),
         offset=track.offset,
         size=sum(len(sector.data) for sector in track.sectors),
-        note="; ".join(oddities) if track.sectors else "unformatted",
+        note=joined(oddities, "; ") if track.sectors else Text("unformatted"),
         sectors=tuple(sector.id for sector in track.sectors),
     )
 
@@ -147,7 +160,7 @@ def open_disk(name: str, content: bytes, machine: Machine | None, format: DiskFo
     volume = format.read(content)
     found = next((system for system in format.file_systems if FILE_SYSTEMS[system](volume)), None)
     if not found and format.match(content) is not Match.SIGNATURE:
-        raise FormatError("it has neither a boot sector nor a directory, so it is no disk")
+        raise FormatError(Text("it has neither a boot sector nor a directory, so it is no disk"))
     if not volume.has_file_system:
-        volume.report.warnings.append(f"there is no file system: {volume.why_no_files}")
+        volume.report.warn(Text("there is no file system: {cause}", cause=volume.why_no_files))
     return Disk(name, volume, found or format.file_systems[-1], machine)

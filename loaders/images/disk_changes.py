@@ -1,7 +1,5 @@
 """A disk with files added, removed or renamed, and every other byte as it was."""
 
-from collections.abc import Iterable, Sequence
-
 from loaders.common.loss import Ledger
 from loaders.disk.filesystems import EDITORS
 from loaders.errors import LossError
@@ -10,47 +8,44 @@ from loaders.images.disk import Disk, described, open_disk
 _BLANK = b"\xe5"
 
 
-def changed_disk(
-    disk: Disk,
-    ledger: Ledger,
-    *,
-    removed: Sequence[int] = (),
-    renamed: Iterable[tuple[int, str]] = (),
-    added: Sequence[tuple[str, bytes]] = (),
-) -> Disk:
-    """Return the changed disk, or raise `LossError` unless it reads back as it should. Files go by their index."""
-    volume = disk.volume
-    if volume.layout is None and volume.has_file_system:
-        raise LossError("a TR-DOS disk can only be read; convert it to a +3 DSK first")
-    if volume.layout is None:
-        raise LossError("it has no file system, and may be copy-protected")
-    if disk.faults:
-        raise LossError(f"it is damaged or copy-protected: {disk.faults[0]}")
-    editor = EDITORS[type(volume.layout)](volume)
-    expected = {entry.handle: entry.data for entry in volume.entries}
-    for index in removed:
-        editor.remove(volume.entries[index].handle)
-        del expected[volume.entries[index].handle]
-    for index, name in renamed:
-        handle = volume.entries[index].handle
-        expected[editor.rename(handle, name)] = expected.pop(handle)
-    for name, data in added:
-        expected[editor.add(name, data)] = data
-    result = open_disk(disk.name, bytes(editor.content), disk.machine)
-    if {entry.handle: entry.data for entry in result.volume.entries} != expected or result.volume.report.faults:
-        raise LossError("its files would not read back as they should")
-    for index in removed:
-        if volume.entries[index].read_only:
-            ledger.lose(f"{disk.files[index].name} is marked read-only", "leave it on the disk")
-    taken = [
-        sector
-        for sector in volume.loose_sectors
-        if result.content[sector.offset : sector.offset + len(sector.data)] != sector.data
-    ]
-    if taken:
-        what = f"{described(taken)}, is in no file and is written over, though a program may read it"
-        ledger.lose(what, "use another disk")
-    return _without_orphans(result, disk)
+class DiskEditor:
+    """Makes changes to a disk's files, which are given by index, and checks the result."""
+
+    def __init__(self, disk: Disk, ledger: Ledger) -> None:
+        """Raises `LossError` if the disk cannot be changed safely."""
+        volume = disk.volume
+        if disk.is_trdos:
+            raise LossError("a TR-DOS disk cannot be changed in place; extract its files, and pack them on a new one")
+        if volume.layout is None:
+            raise LossError("it has no file system, and may be copy-protected")
+        if disk.faults:
+            raise LossError(f"it is damaged or copy-protected: {disk.faults[0]}")
+        self.image, self._ledger, self._editor = disk, ledger, EDITORS[type(volume.layout)](volume)
+        self._expected = {entry.handle: entry.data for entry in volume.entries}
+
+    def remove(self, index: int) -> None:
+        entry = self.image.volume.entries[index]
+        self._editor.remove(entry.handle)
+        del self._expected[entry.handle]
+        if entry.read_only:
+            self._ledger.lose(f"{self.image.files[index].name} is marked read-only")
+
+    def rename(self, index: int, name: str) -> None:
+        handle = self.image.volume.entries[index].handle
+        self._expected[self._editor.rename(handle, name)] = self._expected.pop(handle)
+
+    def add(self, name: str, data: bytes) -> None:
+        self._expected[self._editor.add(name, data)] = data
+
+    def result(self) -> tuple[Disk, bytes]:
+        """Return the changed disk and its bytes. Raises `LossError` unless it reads back as it should."""
+        old, disk = self.image, open_disk(self.image.name, bytes(self._editor.content), self.image.machine)
+        if {entry.handle: entry.data for entry in disk.volume.entries} != self._expected or disk.faults:
+            raise LossError("its files would not read back as they should")
+        if taken := [each for each in old.volume.loose_sectors if not disk.content.startswith(each.data, each.offset)]:
+            self._ledger.lose(f"{described(taken)}, is in no file and is written over, though a program may read it")
+        disk = _without_orphans(disk, old)
+        return disk, disk.content
 
 
 def _without_orphans(disk: Disk, before: Disk) -> Disk:

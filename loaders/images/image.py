@@ -7,6 +7,7 @@ from typing import Any
 
 from loaders.common.file import File, Machine
 from loaders.common.report import Report
+from loaders.messages import Message
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,10 +15,10 @@ class BlockInfo:
     """One block of a tape, or one track of a disk."""
 
     number: int
-    """From 1."""
+    """Blocks are numbered from 1."""
     kind: str
     offset: int | None = None
-    """In the image file."""
+    """Where it starts in the image file."""
     size: int | None = None
     start: float | None = None
     """When it first plays, in seconds."""
@@ -37,7 +38,7 @@ class Image(ABC):
         self.report = report
         """What its format found wrong."""
         self.listen: Callable[[float, float, Callable[[Any], None]], None] | None = None
-        """If it was read from audio: opens that again, between two times, and hands the `Source` to a function."""
+        """If it was read from audio, this opens that again between two times, and hands the `Source` to a function."""
 
     def __repr__(self) -> str:
         return f"<{self.format} image {self.name!r}>"
@@ -57,18 +58,18 @@ class Image(ABC):
     @property
     @abstractmethod
     def seconds(self) -> float | None:
-        """The playing time; None for a disk."""
+        """The playing time, or None for a disk."""
 
     @property
     @abstractmethod
     def notes(self) -> Sequence[str]: ...
 
     @property
-    @abstractmethod
-    def faults(self) -> Sequence[str]:
-        """The damage, each with its place and cause. Whatever could be read is still there."""
+    def faults(self) -> Sequence[Message]:
+        """The damage, each with its place and cause, in the image's order. Whatever could be read is still there."""
+        return self.report.faults
 
     @property
-    @abstractmethod
-    def warnings(self) -> Sequence[str]:
-        """Oddities that lose nothing."""
+    def warnings(self) -> Sequence[Message]:
+        """The oddities, which lose nothing."""
+        return self.report.warnings

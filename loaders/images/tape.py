@@ -10,28 +10,36 @@ from numpy.typing import ArrayLike
 
 from loaders.common.file import File, FileType, Machine, machine_named
 from loaders.common.loss import Ledger
-from loaders.common.report import clock_time
 from loaders.errors import OptionError
 from loaders.images.image import BlockInfo, Image
-from loaders.images.parts import in_parts
+from loaders.images.small_blocks import with_runs_joined
 from loaders.machines.firmware import TapeFile
 from loaders.machines.table import FIRMWARE, SCHEMES
+from loaders.messages import Message, MessageKind, Place, Remedy, in_order
+from loaders.sentences import Text
 from loaders.tape import signal
 from loaders.tape.decoder import Undecoded, decode
+from loaders.tape.formats import tape_format_for
 from loaders.tape.model import Block, BlockList
+from loaders.tape.protections import protections
 from loaders.tape.record import SILENCE, Pilot, Record
 from loaders.tape.signal import CLOCK, MILLISECOND, Lengths
 from loaders.tape.spelled import decode_blocks
 from loaders.tape.timing import ROM_DATA, ROM_HEADER
 
 _SMALLEST_CUSTOM_BLOCK = 16
-"""Bytes. Fewer, with no pilot, are a loader's sync pattern and no file."""
-_TINY_BLOCK, _TINY_GAP = 64, 20 * MILLISECOND
-"""A block of fewer bytes, this soon after the last, goes on with its data."""
+"""Fewer bytes than this, with no pilot, are a loader's sync pattern and no file."""
+_TINY_BLOCK = 64
+"""A block of fewer bytes than this may only go on with the data of the last, as in loaders that check every row."""
+_TINY_GAP = 20 * MILLISECOND
+"""Such a block goes on with the last one's data if it starts this soon, since a loader cannot wait longer."""
+_LONGEST_STRAY = 2
+"""Lost signal of more seconds than this is taken for a part of a program, and less for a click or a signature."""
+_CUT = Text("its end is missing")
 _OVERLAP = 10 * MILLISECOND
 """A record's first and last edges may lie this far into the blocks on either side."""
 _LEAST_SIGNAL = 16
-"""Pulses in a row. Any silence is surrounded by a few edges."""
+"""It takes this many pulses in a row to make a signal, since any silence is surrounded by a few edges."""
 
 
 class Tape(Image):
@@ -42,7 +50,7 @@ class Tape(Image):
     """If its blocks were made of a file of pulses, such as a CSW, those pulses as the file had them."""
 
     def __init__(self, name: str, format: str, block_list: BlockList, hint: Machine | None = None) -> None:
-        """`hint` counts if the signal names no machine."""
+        """Make a tape of these blocks. `hint` is its machine if the signal names none."""
         super().__init__(name, format, block_list.report)
         self.block_list, self.hint = block_list, hint
 
@@ -55,7 +63,7 @@ class Tape(Image):
         block_list = BlockList(machine=machine_named(machine))
         for block in blocks:
             if block.cut:
-                block_list.report.faults.append(f"block {len(block_list.blocks) + 1}: its end is missing")
+                block_list.report.fault(_CUT, Place(block=len(block_list.blocks) + 1))
             if not block.is_flow_control:
                 block_list.add(block)
         block_list.check_length()
@@ -100,7 +108,7 @@ class Tape(Image):
         return max(round(wanted - float(silence) / CLOCK, 3), 0)
 
     @property
-    def signal_faults(self) -> Sequence[str]:
+    def signal_faults(self) -> Sequence[Message]:
         """Those of `faults` that cost it signal. A checksum that fails in an image is not one: it plays as it was."""
         return self.faults if self.is_recording else self.report.faults
 
@@ -136,7 +144,7 @@ class Tape(Image):
 
     @cached_property
     def records(self) -> list[Record]:
-        """Those found in its signal; and where that follows no known scheme, the bytes that its blocks spell out."""
+        """The records in its signal and, where that follows no known scheme, the bytes that its blocks spell out."""
         return sorted([*self._decoded[0], *self._spelled_out()], key=lambda record: record.data_start)
 
     def _spelled_out(self) -> Iterator[Record]:
@@ -160,32 +168,52 @@ class Tape(Image):
                 scheme = next((known.scheme for known in FIRMWARE.values() if known.vouches_for(bytes(data))), None)
                 yield Record(scheme, bytes(data), Pilot(start, 1, 0), start, end, 1, 1)
 
-    def _place_at(self, time: float, start: float) -> str:
-        return f"{self.block_list.place_of(self.block_at(time))}, at {clock_time(start / CLOCK)},"
+    @cached_property
+    def protections(self) -> list[str]:
+        """The names of the protected loaders that it uses."""
+        return protections(self.block_list.segments())
 
-    def all_records(self, loss: str, remedy: str, ledger: Ledger) -> list[Record]:
-        """Return its records. Any other signal is noted as lost, in words that end with `loss`."""
+    def place_at(self, time: float, start: float) -> Place:
+        """Return the place of the block that plays at one time, in a record or a signal that starts at another."""
+        return Place(block=self.block_at(time) + 1, seconds=start / CLOCK)
+
+    def kept_records(
+        self, fits: Callable[[Record], bool], cause: str, holder: str, ledger: Ledger, *remedies: Remedy
+    ) -> list[Record]:
+        """Return those of its records that fit in a holder, such as "a TAP". All other signal is noted as lost.
+
+        `cause` says why a record does not fit, unless the tape's protection has a name.
+        """
         for index, block in enumerate(self.block_list.blocks):
             if block.unplayable:
-                ledger.lose(f"{self.block_list.place_of(index)} is {block.kind}, {loss}", remedy)
-        for time in self.unknown_signal:
-            ledger.lose(f"{self._place_at(time + 1, time)} has a signal of its own kind, {loss}", remedy)
-        return self.records
-
-    def records_for(self, format: str, holds: str, fits: Callable[[Record], bool], ledger: Ledger) -> list[Record]:
-        """Return those of its records that fit what the format holds. All other signal is noted as lost."""
-        remedy, kept = "write a TZX, which holds everything", []
-        for record in self.all_records(f"which {format} cannot hold", remedy, ledger):
-            if fits(record):
-                kept.append(record)
-            else:
-                place = self._place_at(record.data_start, record.start)
-                ledger.lose(f"{place} is left out, as {format} holds only {holds}", remedy)
+                what = Text("it is {kind}, which {holder} cannot hold", kind=block.kind, holder=holder)
+                ledger.lose(what, self.block_list.place_of(index), *remedies)
+        kept, others = list[Record](), list[Record]()
+        for record in self.records:
+            (kept if fits(record) else others).append(record)
+        unknown = Text("it is signal of no known kind, which {holder} cannot hold", holder=holder)
+        lost: list[tuple[Place, str]] = [(self.place_at(time + 1, time), unknown) for time in self.unknown_signal]
+        lost += [(self.place_at(record.data_start, record.start), cause) for record in others]
+        if not lost:
+            return kept
+        blocks = {self.block_list.blocks[self.block_at(time + 1)] for time in self.unknown_signal}
+        seconds = sum(block.seconds - block.pause for block in blocks)
+        seconds += sum(record.end - record.data_start for record in others) / CLOCK
+        named = self.protections and Text(
+            "it uses {name}, a protected loader, which {holder} cannot hold", name=self.protections[0], holder=holder
+        )
+        for _, (place, why) in sorted({place.block or 0: (place, what) for place, what in reversed(lost)}.items()):
+            ledger.lose(named or why, place, *remedies, is_fatal=bool(named) or seconds > _LONGEST_STRAY)
         return kept
+
+    def records_for(self, format: str, cause: Text, fits: Callable[[Record], bool], ledger: Ledger) -> list[Record]:
+        """Return those of its records that fit in the format. The others are noted as lost, with this cause."""
+        holder = Text("a {format}", format=format)
+        return self.kept_records(fits, cause, holder, ledger, Remedy("format", tape_format_for(self.machine)))
 
     @cached_property
     def machine(self) -> Machine | None:
-        """By its format; else by the first record that only one machine would have; else by its extension."""
+        """The machine that its format names, or else a record that only one would have, or else its extension."""
         if self.block_list.machine:
             return self.block_list.machine
         for record in self.records:
@@ -210,36 +238,34 @@ class Tape(Image):
                     item = TapeFile(replace(item.file, data=item.records[0].data, ok=None), item.records)
                 found.append(self._marked_if_cut(item))
         found.sort(key=lambda item: item.records[0].data_start)
-        return list(in_parts(found))
+        return list(with_runs_joined(found))
 
     def _marked_if_cut(self, item: TapeFile) -> TapeFile:
-        """Data is missing from a file in a cut block, even where it has no checksum to say so."""
+        """Return the file as damaged if its block is cut, even where it has no checksum to say so."""
         if item.file.ok is None and self.block_list.blocks[self.block_at(item.records[-1].data_start)].cut:
-            return item._replace(file=replace(item.file, ok=False), problem="its end is missing")
+            return item._replace(file=replace(item.file, ok=False), problem=_CUT)
         return item
 
     @property
     def files(self) -> Sequence[File]:
         return [item.file for item in self.tape_files]
 
-    def _problems(self, damage: bool) -> list[str]:
-        problems = []
+    def _problems(self, kind: MessageKind) -> Iterator[Message]:
+        """Yield the damage in its files, or else the notes about them."""
         for file, records, problem, bad_record in self.tape_files:
-            if problem and (file.ok is False) == damage:
+            if problem and (file.ok is False) == (kind is MessageKind.DAMAGE):
                 record = bad_record or records[-1]
-                where = self.block_list.place_of(self.block_at(record.data_start))
-                if self.is_recording or len(self.block_list.blocks) == 1:
-                    where += f" at {clock_time(record.start / CLOCK)}"
-                problems.append(f"{where}: {file.name or 'a file with no name'}: {problem}")
-        return problems
+                place = self.block_list.place_of(self.block_at(record.data_start))._replace(file=file.name)
+                is_timed = self.is_recording or len(self.block_list.blocks) == 1
+                yield Message(kind, problem, place._replace(seconds=record.start / CLOCK if is_timed else None))
 
     @property
-    def faults(self) -> Sequence[str]:
-        return self.block_list.report.faults + self._problems(damage=True)
+    def faults(self) -> Sequence[Message]:
+        return in_order([*self.report.faults, *self._problems(MessageKind.DAMAGE)])
 
     @property
-    def warnings(self) -> Sequence[str]:
-        return self.block_list.report.warnings + self._problems(damage=False)
+    def warnings(self) -> Sequence[Message]:
+        return in_order([*self.report.warnings, *self._problems(MessageKind.NOTE)])
 
     @property
     def notes(self) -> Sequence[str]:

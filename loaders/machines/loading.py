@@ -6,6 +6,7 @@ from typing import NamedTuple
 from loaders.common.file import File
 from loaders.errors import OptionError
 from loaders.machines.screen import Screen
+from loaders.sentences import Text
 
 
 class Code(NamedTuple):
@@ -19,8 +20,18 @@ class Code(NamedTuple):
         """The first address after it."""
         return self.start + len(self.file.data)
 
+    @property
+    def whereabouts(self) -> Text:
+        """The words that say where it would lie."""
+        return Text(
+            "{name} would lie at {first} to {last}",
+            name=self.file.name,
+            first=address(self.start),
+            last=address(self.end - 1),
+        )
+
     def __str__(self) -> str:
-        return f"{self.file.name} would lie at {address(self.start)} to {address(self.end - 1)}"
+        return str(self.whereabouts)
 
     def avoid(self, start: int, end: int, why: str) -> None:
         """Raise `OptionError` if any of it is from `start` up to, but not at, `end`."""
@@ -34,7 +45,7 @@ class Plan(NamedTuple):
     on_disk: bool
     screen: Screen | None
     picture: File | None
-    """The screen's file."""
+    """The file that holds the screen."""
     code: Sequence[Code]
     entry: int | None
     program: File | None

@@ -10,9 +10,7 @@ import numpy as np
 from loaders.audio.source import Progress, Source
 from loaders.common.file import File, FileType, Machine
 from loaders.common.loss import Ledger
-from loaders.common.report import clock_time
 from loaders.errors import LossError
-from loaders.host import printable
 from loaders.images.tape import Tape
 from loaders.machines.firmware import TapeFile
 from loaders.machines.table import FIRMWARE, SCHEMES
@@ -31,6 +29,7 @@ from loaders.recording.strays.sounds import faint_leaders, sounds
 from loaders.recording.strays.stray import Sort, Stray
 from loaders.recording.transcript import Transcript, could_have_saved, strays_of, transcript_of
 from loaders.recording.verdict import Judgement, Verdict, has_own_loader, is_firmware_format, judge_all, losses
+from loaders.sentences import Text, joined
 from loaders.tape import signal
 from loaders.tape.decoder import decode
 from loaders.tape.model import Block, BlockList
@@ -44,8 +43,10 @@ _LONGEST_CLICK = CLOCK / 2
 """Between a firmware's blocks, a shorter sound is the deck's keys or motor, and is left out like hiss."""
 _SAME_RECORD = CLOCK / 20
 """A record of the image and a reading are the same if their data starts within this time."""
-_ONE_LOSS, _MOST_LOSSES = 2 * CLOCK, 20
-"""Signs of a loss within this time get one message. So many messages are listed, and the rest are counted."""
+_ONE_LOSS = 2 * CLOCK
+"""Signs of a loss within this time get one message, since one accident leaves several."""
+_MOST_LOSSES = 20
+"""This many losses are listed, which fill a screen, and the rest are counted."""
 
 
 @cache
@@ -65,8 +66,7 @@ def _overlaps(spans: Sequence[tuple[float, float]], start: float, end: float) ->
 
 
 def _shows_a_machine(reading: Reading) -> bool:
-    """Music can pass for the start of a record, but not for a header, a sound record, or one with all kinds of
-    bytes."""
+    """Return whether a reading is a header, a whole record or one with all kinds of bytes, which music never gives."""
     record = reading.record
     is_real = (record.ok is not False and not (record.weak_bits or reading.flaws)) or len(
         set(record.data)
@@ -101,7 +101,7 @@ class Recording(Tape):
         if has_signal:
             self._report_losses()
         else:
-            self.report.faults.append("from start to end, it has no tape signal; check the cable and the volume")
+            self.report.fault(Text("from start to end, it has no tape signal; check the cable and the volume"))
 
     def _heard(self, record: Record) -> Record:
         at = self._written.heard_at
@@ -136,8 +136,7 @@ class Recording(Tape):
         return dict(zip((id(item.record) for item in readings), judge_all(readings), strict=True))
 
     def _is_judged(self, record: Record) -> bool:
-        """Another computer's tape has rules of its own, and a pattern that reads as another machine's block has
-        none."""
+        """Return whether our rules apply to a record. They do not to another computer's, or to a mere pattern."""
         if self.machine is None:
             return self._has_signal and is_firmware_format(record)
         return self._has_signal and (record.machine is self.machine or is_varied(record.data))
@@ -151,7 +150,7 @@ class Recording(Tape):
                 record.ok is False and item.file.ok is None
             )  # Its loader has the scheme, and not the checksum.
             if verdict is Verdict.DAMAGED and reason and not is_borrowed:
-                problem = f"{item.problem}; {reason}" if item.file.ok is False else reason
+                problem = joined([item.problem, reason], "; ") if item.file.ok is False else reason
                 return TapeFile(replace(item.file, ok=False), records, problem, item.bad_record or record)
         return item
 
@@ -164,7 +163,7 @@ class Recording(Tape):
         damaged = [(item.records[0].start, item.records[-1].end) for item in self.tape_files if item.file.ok is False]
         reached, listed = -np.inf, [(record.start, record.end) for record in self.records if record.pilot.pulses]
         unlisted = [
-            (Stray(item.record.data_start, item.end, Sort.DATA), "a block is too damaged to be read")
+            (Stray(item.record.data_start, item.end, Sort.DATA), Text("a block is too damaged to be read"))
             for item, judgement in zip(self._readings, judge_all(self._readings), strict=True)
             if judgement.verdict is Verdict.DAMAGED and self._is_judged(item.record)
             if not _overlaps(listed, item.record.data_start, item.record.data_start + 1)
@@ -177,15 +176,14 @@ class Recording(Tape):
     def _report_losses(self) -> None:
         found = list(self._unexplained_losses())
         for time, reason in found[:_MOST_LOSSES]:
-            place = self.block_list.place_of(self.block_at(time - 1))
-            self.report.faults.append(f"{place} at {clock_time(time / CLOCK)}: {reason}")
+            self.report.fault(reason, self.place_at(time - 1, time))
         if rest := found[_MOST_LOSSES:]:
-            self.report.faults.append(
-                f"from {clock_time(rest[0][0] / CLOCK)}, there are {len(rest):,} more such places"
-            )
+            time, more = rest[0][0], Text("from here on, there are {count:,} more such places", count=len(rest))
+            self.report.fault(more, self.place_at(time - 1, time))
         if not self.machine:
-            kept = "no block is in a format of the MSX, Spectrum or CPC; its signal is kept as it was heard"
-            self.report.warnings.append(kept)
+            self.report.warn(
+                Text("no block is in a format of the MSX, Spectrum or CPC; its signal is kept as it was heard")
+            )
 
     @property
     def seconds(self) -> float:
@@ -218,12 +216,16 @@ def read_recording(
     """Return the tape in some audio. If there is none, its report says so."""
     progress = progress or (lambda *_: None)
     if keep_pulses:
-        block = Block(f"recording at {source.rate} Hz", (every_pulse(source, progress),))
+        block = Block(Text("recording at {rate} Hz", rate=source.rate), (every_pulse(source, progress),))
         tape = Tape(name, source.format, BlockList([block], machine=machine))
     else:
         describer = Describer()
         tape = Recording(name, source.format, _transcribed(source, describer, progress), machine, describer)
-    tape.report.faults += [source.fault] if source.fault else []
+    if fault := source.fault:
+        is_timed = fault.place.seconds is not None and tape.block_list.blocks
+        tape.report.faults.append(
+            fault.at(block=tape.block_at((fault.place.seconds or 0) * CLOCK) + 1) if is_timed else fault
+        )
     return tape
 
 
@@ -233,7 +235,7 @@ def transcribe(tape: Tape) -> Tape:
         return tape
     tape.block_list.note_unplayable(ledger := Ledger())
     if ledger.losses:
-        raise LossError(printable(f"{tape.name}: {ledger.named_losses()[0]}"))
+        raise LossError(ledger.losses[0].at(image=tape.name))
     units = (segment.unit for segment in tape.block_list.segments() if isinstance(segment, Pulses | Samples))
     sample = max(max(units, default=0), _FINEST_SAMPLE)
 

@@ -13,40 +13,46 @@ from typing import NamedTuple
 
 import numpy as np
 
-from loaders.common.report import clock_time
 from loaders.machines.table import FIRMWARE
+from loaders.messages import Moment
 from loaders.recording.readings.reading import Flaw, Kind, Reading
 from loaders.recording.strays.stray import Sort, Stray
+from loaders.sentences import Text
 from loaders.tape.record import Check, Record
 from loaders.tape.signal import CLOCK
 
 _TOLERATED_ERRORS = {Check.NONE: 0.03, Check.XOR: 1}
 """A block may be expected to have so many wrong bits. An XOR shows any one, and can miss two."""
-_FLAWS = {
-    Kind.GAP: "its signal breaks off at {} and goes on",
-    Kind.BREAK: "its beat jumps at {}, as at a splice",
-    Kind.CLICK: "a click at {} leaves its bits in doubt",
-    Kind.CUT: "it ends at {} in the middle of a byte",
-}
 _BY_DESIGN = 3
 """What a custom loader's signal has this many times was written so."""
-_SAME_GAP, _RAGGED, _MOST_RAGGED = 0.03, CLOCK / 1000, 0.1
-"""Two gaps are alike within the first share. A silence swallows the bit beside it, so also within this time, up to the
-second share."""
-_SAME_LOADER, _LEAST_BYTES = 1.04, 64
-"""Blocks are one loader's if their bits are within this ratio. With fewer bytes, a record may be no block at all."""
-_SAME_PITCH, _WHOLE_LEADER = 0.05, 0.75
-"""Two leaders are alike within the first share of their pitch, if one has the second share of the other's pulses."""
-_SHORTEST_HEADER, _LONGEST_HEADER_BYTES = 16, 270
-"""The MSX's, and the CPC's with its sync byte, CRC and trailer."""
+_SAME_GAP = 0.03
+"""Two gaps are alike if their lengths differ by less than this fraction, which is more than a deck's wow."""
+_RAGGED = CLOCK / 1000
+"""A silence swallows the bit beside it, so two gaps are also alike if they differ by less than this time."""
+_MOST_RAGGED = 0.1
+"""That time counts only up to this fraction of a gap, or all short gaps would be alike."""
+_SAME_LOADER = 1.04
+"""Blocks are one loader's if the lengths of their bits are within this ratio, which covers a deck's drift."""
+_LEAST_BYTES = 64
+"""A record of fewer bytes than this may be no block at all, but a chance pattern."""
+_SAME_PITCH = 0.05
+"""Two leaders are alike if their pitches differ by less than this fraction."""
+_WHOLE_LEADER = 0.75
+"""A leader is as long as another if it has this fraction of its pulses, since the first ones are often lost."""
+_SHORTEST_HEADER = 16
+"""The shortest header is the MSX's, which has this many bytes."""
+_LONGEST_HEADER_BYTES = 270
+"""The longest header is the CPC's, which has this many bytes with its sync byte, CRC and trailer."""
 _OWN_LOADER = 0.2 * CLOCK
 """A tape with so much orderly signal in no firmware's timing has a loader of its own."""
 SHORTEST_BLOCK = 1.2 * CLOCK
 """No firmware's block takes less. The shortest leader is the CPC's at 2000 baud, of 1.4 s."""
 _LONGEST_HEADER = 3.5 * CLOCK
 """A header and the pause after it take no longer than this."""
-_BESIDE, _LONGEST_DROP_OUT = 0.25 * CLOCK, 1.6 * CLOCK
-"""Signal within the first is straight after other signal. Data later than the second is no part of a leader's block."""
+_BESIDE = 0.25 * CLOCK
+"""Signal that starts within this time comes straight after other signal, since any pause between blocks is longer."""
+_LONGEST_DROP_OUT = 1.6 * CLOCK
+"""Data that starts later than this after a leader is no part of that leader's block."""
 
 
 class Verdict(IntEnum):
@@ -66,8 +72,14 @@ def is_firmware_format(record: Record) -> bool:
     return bool(record.machine and FIRMWARE[record.machine].has_own_timing(record))
 
 
-def _described(flaw: Flaw) -> str:
-    return _FLAWS[flaw.kind].format(clock_time(flaw.time / CLOCK))
+def _described(flaw: Flaw) -> Text:
+    time = Moment(flaw.time / CLOCK)
+    return {
+        Kind.GAP: Text("its signal breaks off at {time} and goes on", time=time),
+        Kind.BREAK: Text("its beat jumps at {time}, as at a splice", time=time),
+        Kind.CLICK: Text("a click at {time} leaves its bits in doubt", time=time),
+        Kind.CUT: Text("it ends at {time} in the middle of a byte", time=time),
+    }[flaw.kind]
 
 
 def _has_repeat(data: bytes, size: int) -> bool:
@@ -90,9 +102,9 @@ def judge(reading: Reading, before: Record | None) -> Judgement:
     if check is Check.CRC:
         return Judgement(Verdict.VERIFIED)
     if record.ok is False and not holds and reading.scheme.strength is not Check.NONE:
-        return Judgement(Verdict.DAMAGED, "".join(map(_described, flaws[:1])))
+        return Judgement(Verdict.DAMAGED, _described(flaws[0]) if flaws else "")
     if reading.scheme.strength is Check.CRC and is_firmware_format(record):
-        return Judgement(Verdict.DAMAGED, "it starts as the firmware's blocks do, and no CRC holds")
+        return Judgement(Verdict.DAMAGED, Text("it starts as the firmware's blocks do, and no CRC holds"))
     if surplus is not None and surplus >= 0:
         # A ragged end loses nothing past the announced length. With that length and an XOR, nor does another flaw.
         others = [flaw for flaw in flaws if flaw.kind is not Kind.CUT]
@@ -100,9 +112,9 @@ def judge(reading: Reading, before: Record | None) -> Judgement:
     if flaws:
         return Judgement(Verdict.DAMAGED, _described(flaws[0]))
     if reading.risk >= _TOLERATED_ERRORS[check]:
-        return Judgement(Verdict.DAMAGED, "noise leaves some of its bits too faint to trust")
+        return Judgement(Verdict.DAMAGED, Text("noise leaves some of its bits too faint to trust"))
     if surplus and (_has_repeat(record.data, surplus) if surplus > 0 else check is Check.NONE):
-        return Judgement(Verdict.DAMAGED, "it is not as long as it says, so part of it was lost or heard twice")
+        return Judgement(Verdict.DAMAGED, Text("it is not as long as it says, so part of it was lost or heard twice"))
     return Judgement(Verdict.UNVERIFIED if check is Check.NONE else Verdict.VERIFIED)
 
 
@@ -166,7 +178,7 @@ def judge_all(readings: Sequence[Reading]) -> Iterator[Judgement]:
         elif inside and sum(breaks[loader] for loader in alike) < _BY_DESIGN:
             yield Judgement(Verdict.DAMAGED, _described(Flaw(inside[0], Kind.BREAK)))
         elif not record.ok and held >= 2 * failed:
-            yield Judgement(Verdict.DAMAGED, "its checksum fails, where that of the loader's other blocks holds")
+            yield Judgement(Verdict.DAMAGED, Text("its checksum fails, where that of the loader's other blocks holds"))
         else:
             yield Judgement(Verdict.VERIFIED if record.ok else Verdict.UNVERIFIED)
 
@@ -191,11 +203,11 @@ def _rare_gaps(strays: Sequence[Stray]) -> Iterator[Stray]:
 def losses(readings: Sequence[Reading], strays: Sequence[Stray]) -> Iterator[tuple[Stray, str]]:
     """Yield each stray that may be, or may hide, a lost block or a lost part of one, and the reason."""
     for gap in _rare_gaps(strays):
-        yield gap, "data breaks off and goes on, and no checksum says whether any is lost"
+        yield gap, Text("data breaks off and goes on, and no checksum says whether any is lost")
     for reading, after in pairwise(readings):
         if _may_be_its_header(reading, after):
             place = Stray(reading.record.data_start, reading.end, Sort.DATA)
-            yield place, "a block cannot be read, and may have been the header of the next"
+            yield place, Text("a block cannot be read, and may have been the header of the next")
     tunes = np.array([(stray.start, stray.end) for stray in strays if stray.sort is Sort.MUSIC]).reshape(-1, 2)
 
     def is_a_chord(stray: Stray) -> bool:
@@ -214,14 +226,12 @@ def losses(readings: Sequence[Reading], strays: Sequence[Stray]) -> Iterator[tup
         is_for_a_header = ((stray.end - _BESIDE < nameless) & (nameless < stray.end + _LONGEST_HEADER)).any()
         if stray.sort is Sort.NOISE:
             if is_long or to_data < _BESIDE or (abs(open_ends - stray.start) < _BESIDE).any():
-                yield stray, "loud noise may hide a block, or a part of one"
+                yield stray, Text("loud noise may hide a block, or a part of one")
         elif stray.sort in (Sort.LEADER, Sort.MUSIC) and is_long and is_for_a_header:
-            yield stray, "this sound may hide the header of the next block, which has none"
+            yield stray, Text("this sound may hide the header of the next block, which has none")
         elif is_plain and stray.sort in (Sort.LEADER, Sort.DATA):
             if 0 < to_data < _LONGEST_DROP_OUT:
-                yield stray, "a block has lost its start, so its data cannot be read"
+                yield stray, Text("a block has lost its start, so its data cannot be read")
             elif readings:  # With none, it is as likely another computer's.
-                yield (
-                    stray,
-                    f"{'a leader' if stray.sort is Sort.LEADER else 'some data'} is all that is left of a block",
-                )
+                what = Text("a leader") if stray.sort is Sort.LEADER else Text("some data")
+                yield stray, Text("{what} is all that is left of a block", what=what)

@@ -14,6 +14,8 @@ from loaders.common.file import Machine
 from loaders.common.loss import Ledger
 from loaders.common.report import Report
 from loaders.errors import OptionError
+from loaders.messages import Place, Remedy
+from loaders.sentences import Text
 from loaders.tape import signal
 from loaders.tape.record import Record
 from loaders.tape.signal import CLOCK, MILLISECOND, Lengths, Pause, Pulses, Segment, Stop
@@ -47,7 +49,9 @@ class Block:
     is_flow_control: bool = False
     """It is a jump, loop, call or the like, which means nothing away from its neighbours."""
     unplayable: bool = False
-    """It may hold signal that the library cannot make."""
+    """The library cannot play it."""
+    may_have_signal: bool = True
+    """This is false for a block of a kind that no specification has, which players pass over."""
 
     @classmethod
     def from_data(cls, data: bytes, timing: Timing | None = None, *, pause: float = 1, used_bits: int = 8) -> "Block":
@@ -59,8 +63,12 @@ class Block:
         timing = timing or rom_timing(data)
         if used_bits not in range(1 if timing.encoding == "two-pulse" else 8, 9):
             raise OptionError(f"the last byte of a {timing.encoding} block cannot have {used_bits} bits")
-        two_pulse = "standard speed" if timing == rom_timing(data) and used_bits == 8 else "turbo speed"
-        kind = f"{two_pulse if timing.encoding == 'two-pulse' else timing.encoding} data"
+        if timing.encoding != "two-pulse":
+            kind = Text("kansas-city data")
+        elif timing == rom_timing(data) and used_bits == 8:
+            kind = Text("standard speed data")
+        else:
+            kind = Text("turbo speed data")
         return cls(kind, (*timing.segments(data, 8 - used_bits), *_pause(pause)), data, timing=timing)
 
     @classmethod
@@ -69,11 +77,12 @@ class Block:
         lengths = np.array(pulses, np.float64)
         if lengths.ndim != 1 or not (np.isfinite(lengths) & (lengths >= 0)).all():
             raise OptionError("pulses are a row of lengths, each a number from 0 up")
-        return cls("pulses" if len(lengths) else "pause", (*[Pulses(lengths)][: len(lengths)], *_pause(pause)))
+        kind = Text("pulses") if len(lengths) else Text("pause")
+        return cls(kind, (*[Pulses(lengths)][: len(lengths)], *_pause(pause)))
 
     @classmethod
     def from_record(cls, record: Record, pause: float) -> "Block":
-        """A two-pulse record as a block, with the timing that it was found with."""
+        """Return a two-pulse record as a block, with the timing that it was found with."""
         timing = Timing(
             pilot=round(record.pilot.pulse),
             pilot_pulses=min(record.pilot.pulses, _MOST_PILOT_PULSES),
@@ -86,12 +95,12 @@ class Block:
 
     @cached_property
     def duration(self) -> float:
-        """In T-states."""
+        """Its playing time, in T-states."""
         return sum(segment.duration for segment in self.segments)
 
     @cached_property
     def count(self) -> int:
-        """Of its pulses."""
+        """The number of its pulses."""
         return sum(segment.count for segment in self.segments)
 
     @property
@@ -114,18 +123,13 @@ class Block:
         return lengths[1:] if len(lengths) and not lengths[0] else lengths
 
 
-def place(number: int, offset: int | None) -> str:
-    """Return how a message names a block. They count from 1."""
-    return f"block {number}" + ("" if offset is None else f" at offset {offset}")
-
-
 @dataclass(eq=False)
 class BlockList:
     """A tape's blocks, and the order in which they play."""
 
     blocks: list[Block] = field(default_factory=list)
     order: Sequence[int] | None = None
-    """Indexes into `blocks`; None plays each once."""
+    """The indexes of the blocks as they play, or None if each plays once."""
     report: Report = field(default_factory=Report)
     notes: list[str] = field(default_factory=list)
     machine: Machine | None = None
@@ -134,19 +138,30 @@ class BlockList:
     """Whatever else its format had, for that format to write back."""
 
     def add(self, block: Block) -> None:
-        limits.check(len(self.blocks) + 1, limits.BLOCKS, "blocks")
+        limits.BLOCKS.check(len(self.blocks) + 1)
         self.blocks.append(block)
 
-    def place_of(self, index: int) -> str:
-        return place(index + 1, self.blocks[index].offset)
+    def place_of(self, index: int) -> Place:
+        """Return the place of the block with this index."""
+        return Place(block=index + 1, offset=self.blocks[index].offset)
+
+    def next_place(self, offset: int) -> Place:
+        """Return the place of the block that is being read."""
+        return Place(block=len(self.blocks) + 1, offset=offset)
 
     def fault(self, offset: int, cause: str) -> None:
         """Report damage in the block that is being read."""
-        self.report.faults.append(f"{place(len(self.blocks) + 1, offset)}: {cause}")
+        self.report.fault(cause, self.next_place(offset))
 
     def cut_short(self, offset: int, missing: int) -> None:
+        """Report how many bytes of the block that is being read are missing, if any are."""
         if missing:
-            self.fault(offset, f"the file ends {missing:,} byte{'s' * (missing > 1)} before the block does")
+            cause = Text.plural(
+                "the file ends {count:,} byte before the block does",
+                "the file ends {count:,} bytes before the block does",
+                count=missing,
+            )
+            self.fault(offset, cause)
 
     @property
     def playing(self) -> Sequence[int]:
@@ -174,15 +189,15 @@ class BlockList:
             time += block.duration
             count += block.count
             if time > limits.LONGEST_TAPE * CLOCK or count > limits.PULSES:
-                where = f"by {self.place_of(index)}"
-                limits.check(time / CLOCK, limits.LONGEST_TAPE, f"seconds of playing time {where}")
-                limits.check(count, limits.PULSES, f"pulses {where}")
+                limits.PLAYING_TIME.check(time / CLOCK, self.place_of(index))
+                limits.PULSES.check(count, self.place_of(index))
 
     def note_unplayable(self, ledger: Ledger) -> None:
         """Note as lost each block whose signal cannot be played."""
         for index, block in enumerate(self.blocks):
-            if block.unplayable and not block.kind.startswith("unknown"):
-                ledger.lose(f"{self.place_of(index)} is {block.kind}, which only TZX can hold", "write a TZX")
+            if block.unplayable and block.may_have_signal:
+                cause = Text("it is {kind}, which only TZX can hold", kind=block.kind)
+                ledger.lose(cause, self.place_of(index), Remedy("format", "tzx"))
 
     @property
     def has_notes(self) -> bool:
@@ -204,19 +219,19 @@ class DecodedTape(Protocol):
 
     block_list: BlockList
 
-    def records_for(self, format: str, holds: str, fits: Callable[[Record], bool], ledger: Ledger) -> list[Record]:
-        """Return those of its records that fit what the format holds. All other signal is noted as lost."""
+    def records_for(self, format: str, cause: Text, fits: Callable[[Record], bool], ledger: Ledger) -> list[Record]:
+        """Return those of its records that fit in the format. The others are noted as lost, with this cause."""
 
 
 def joined(block_lists: Sequence[BlockList]) -> BlockList:
-    """Several tapes end to end, with a second of silence where one would run straight into the next."""
+    """Return several tapes end to end, with a second of silence where one would run straight into the next."""
     whole = BlockList(machine=block_lists[0].machine)
     order: list[int] = []
     for block_list in block_lists:
         last = next((segment for segment in reversed(list(whole.segments())) if segment.duration), None)
         if last and not isinstance(last, Pause):
             order.append(len(whole.blocks))
-            whole.add(Block("pause", (Pause(CLOCK),)))
+            whole.add(Block(Text("pause"), (Pause(CLOCK),)))
         order += (len(whole.blocks) + index for index in block_list.playing)
         for block in block_list.blocks:
             whole.add(replace(block, offset=None))

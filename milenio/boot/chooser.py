@@ -175,7 +175,7 @@ class Chooser:
             top = card.top + 21 + 12 * row + 5 * (len(saved.players) <= _SAVED_ACROSS)
             desk.write(middle, top, f"{player.name} {player.year}", "n" if lit else "w")
 
-    def _machine(self, machine: Machine | None, saved: State | None, damaged: bool) -> Script[Machine | None]:
+    def _machine(self, machine: Machine | None, saved: State | None, notice: str) -> Script[Machine | None]:
         """The machine chosen, or None for the saved game. The cursor starts on `machine`, in the same terms."""
         card = Option(_SAVED, 32, _LOWER_TOP, _WIDTH - 64, 48, self.assets().text("window.go_on"))
         by_key = {bay.key: machine for bay, machine in zip(self.bays, self.machines, strict=True)}
@@ -184,8 +184,8 @@ class Chooser:
             self._draw(by_key.get(lit))
             if saved:
                 self._saved(saved, card, lit == _SAVED)
-            elif damaged:
-                self.desk.write(_WIDTH // 2, _WAYS_TOP, self.assets().text("desktop.save_damaged"), "y")
+            elif notice:
+                self.desk.write(_WIDTH // 2, _WAYS_TOP, self.assets().text(notice), "y")
 
         at = self.bays[self.machines.index(machine)].key if machine else _SAVED
         return by_key.get((yield from self._pick([*self.bays, *([card] if saved else [])], at, draw)) or "")
@@ -212,13 +212,13 @@ class Chooser:
         key = yield from self._pick(options, at, draw, back)
         return ways[int(key) - 1] if key else None
 
-    def run(self, saved: State | None, damaged: bool) -> Script[tuple[Machine, str]]:
+    def run(self, saved: State | None, notice: str) -> Script[tuple[Machine, str]]:
         """The machine chosen, and one of `WAYS` or `RESUME`.
 
         The cursor starts on the saved game, or else on the last choice, so that ENTER twice repeats it.
         """
         machine = None if saved else self.settings.machine
-        while machine := (yield from self._machine(machine, saved, damaged)):
+        while machine := (yield from self._machine(machine, saved, notice)):
             if way := (yield from self._way(machine)):
                 self.settings.change(machine=machine, way=way)
                 return machine, way

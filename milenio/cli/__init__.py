@@ -9,17 +9,17 @@ from typing import NoReturn
 
 from loaders import LoaderError, OptionError
 from milenio.cli import paths, streams
-from milenio.cli.console import complain, explained
-from milenio.cli.parser import make_parser
+from milenio.cli.console import complain, explain
+from milenio.cli.parser import Options, make_parser
 from milenio.cli.signals import ending_tidily
 from milenio.errors import MilenioError
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
-def _dispatch(argv: Sequence[str] | None) -> int:
+def _dispatch(argv: Sequence[str] | None, options: Options) -> int:
     try:
-        options = make_parser(next(iter(sys.argv[1:] if argv is None else argv), "")).parse_args(argv)
+        make_parser(next(iter(sys.argv[1:] if argv is None else argv), "")).parse_args(argv, options)
     except SystemExit as stop:
         return int(stop.code or 0)
     if os.name == "nt":
@@ -32,13 +32,14 @@ def _dispatch(argv: Sequence[str] | None) -> int:
 
 
 def _run(argv: Sequence[str] | None) -> int:
+    options = Options()
     try:
-        status = _dispatch(argv)
+        status = _dispatch(argv, options)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED
     except (LoaderError, MilenioError) as error:
-        complain(explained(error))
+        explain(error, options)
         streams.settle(sys.stdout)
         return 2 if isinstance(error, OptionError) else 1
     except OSError as error:

@@ -10,7 +10,7 @@ from itertools import chain
 import loaders
 from loaders import Entry, clock_time
 from loaders.host import printable
-from milenio.cli.console import complain, counted, progress_bar
+from milenio.cli.console import complain, counted, progress_bar, say
 from milenio.cli.parser import Options
 
 _HEADINGS = "path", "machine", "format", "seconds", "files", "names", "damage", "content", "copies", "same_as"
@@ -22,7 +22,7 @@ _OTHER_CELL = re.compile(r"(?<=;)(?=\s*[-=+@\"])")
 
 
 def _damage(entry: Entry) -> tuple[str, ...]:
-    return (entry.error.removeprefix(f"{printable(entry.path)}: "),) if entry.error else entry.faults
+    return (entry.error.at(image=None),) if entry.error else entry.faults
 
 
 def _as_text(*texts: str) -> str:
@@ -71,7 +71,9 @@ def catalog(options: Options) -> int:
             yield entry
 
     with progress_bar("Reading the collection") as progress:
-        entries = loaders.catalog(options.sources, machine=options.machine, jobs=options.jobs, progress=progress)
+        entries = loaders.catalog(
+            options.sources, machine=options.machine, jobs=options.jobs, progress=progress, tell=say
+        )
         first = [entry for entry in [next(entries, None)] if entry]  # Then all have been read, and the bar can go.
     (_csv if options.csv else _json if options.json else _table)(tallied(chain(first, entries)))
     sys.stdout.flush()

@@ -1,19 +1,30 @@
 """What several commands put out: messages and progress on standard error, and pictures."""
 
+import shlex
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any, TypedDict
 
-from loaders import ExistsError, LossRefusedError
+from loaders import LoaderError, Message, MessageKind, Remedy, grouped
 from loaders.host import new_file, printable
 
 if TYPE_CHECKING:
     import PIL.Image
 
 _PATIENCE = 0.5
+"""Work that takes fewer seconds than this shows no progress bar, which would only flicker."""
+_USES = {"wav": "to play it to the machine", "trd": "which a floppy emulator takes"}
+"""This is why a format is offered, if it is not the machine's own kind of TZX."""
+_EFFECTS = {
+    "data": "keep its very bytes",
+    "basic": "tokenise it",
+    "ascii": "give it those",
+    "screen": "make a screen of it",
+}
+"""This is what each value of --type is for."""
 
 
 def is_terminal(stream: IO[Any] | None) -> bool:
@@ -35,31 +46,77 @@ def complain(message: str) -> None:
         print(f"milenio: {printable(message)}", file=sys.stderr)
 
 
-def explained(error: Exception) -> str:
-    """Return an error's message, with the flag that overrides it if there is one."""
-    if isinstance(error, ExistsError):
-        return f"{error} (--force overwrites it)"
-    return f"{error}, or add --allow-loss" if isinstance(error, LossRefusedError) else str(error)
+def _spelled(remedy: Remedy, options: Namespace | None) -> str | None:
+    """Return what to type for a remedy, or None if the command that is running has no way to take it."""
+    argument, value = remedy
+    flag, is_at_hand = argument.replace("_", "-"), options is None or argument in options
+    if argument == "format":
+        return f"write it as {value.upper()}, {_USES.get(value, 'which holds any tape')}"
+    if argument == "member":
+        return f"to open another, write it as {value}"
+    if argument == "files":
+        listed = f"--files {shlex.quote(','.join(value))}"
+        is_at_hand = hasattr(options, "picked") and not getattr(options, "blocks", None)
+        return f"take only what can be converted, with {'' if is_at_hand else 'convert '}{listed}"
+    if argument == "layout" and not is_at_hand:
+        return f"convert it with --layout {value}"
+    if argument == "overwrite":
+        return "--force overwrites it"
+    if argument == "type":
+        return f"add --type {value} to {_EFFECTS[value]}" if is_at_hand else None
+    if value is None:
+        return f"leave out --{flag}"
+    return f"add --{flag}" + ("" if value in (True, ...) else f" {value}") if is_at_hand else None
+
+
+def with_remedies(text: str, remedies: Sequence[Remedy], options: Namespace | None = None) -> str:
+    """Return a message with what to try. Of remedies that differ only in their value, the best is enough."""
+    best = {remedy.argument: remedy for remedy in reversed(remedies)}
+    ways = filter(None, (_spelled(remedy, options) for remedy in remedies if remedy is best[remedy.argument]))
+    return "; ".join(filter(None, [text, ", or ".join(ways)]))
+
+
+def explain(error: Exception, options: Namespace | None) -> None:
+    """Say why a command failed, and what to try. Each fault of a text has a line of its own."""
+    if not isinstance(error, LoaderError):
+        complain(str(error))
+    elif error.messages[0].place.column:
+        for message in error.messages:
+            complain(with_remedies(message, message.remedies, options))
+    else:
+        complain(with_remedies(str(error), error.remedies, options))
+
+
+def say(message: Message) -> None:
+    """Tell of a change, a note or a loss that was allowed."""
+    complain(
+        f"loss allowed: {message}" if message.kind is MessageKind.LOSS else with_remedies(message, message.remedies)
+    )
 
 
 class LossPolicy(TypedDict):
     allow_loss: bool
-    tell: Callable[[str], None]
+    tell: Callable[[Message], None]
 
 
 def loss_policy(options: Namespace) -> LossPolicy:
     """Return the arguments by which the library hears of --allow-loss, and says what it loses or changes."""
-    return LossPolicy(allow_loss=options.allow_loss, tell=complain)
+    return LossPolicy(allow_loss=options.allow_loss, tell=say)
 
 
-def report(name: str, faults: Iterable[str], warnings: Iterable[str] = ()) -> int:
+def report(name: str, faults: Sequence[Message], warnings: Iterable[Message] = ()) -> int:
     """Say what is odd and what is damaged, and return the exit status that goes with that."""
-    for warning in warnings:
-        complain(f"{name}: warning: {warning}")
-    listed = list(faults)
-    for fault in listed:
-        complain(f"{name}: {fault}")
-    return int(bool(listed))
+    for label, messages in (("warning: ", warnings), ("", faults)):
+        for message in grouped(messages):
+            complain(f"{name}: {label}{with_remedies(message, message.remedies)}")
+    return int(bool(faults))
+
+
+def fail(name: str, *causes: str) -> int:
+    """Say what went wrong with a file, and return the exit status that goes with that."""
+    for cause in causes:
+        complain(f"{name}: {cause}")
+    return int(bool(causes))
 
 
 def counted(number: int, noun: str) -> str:
@@ -73,7 +130,7 @@ def save_png(picture: "PIL.Image.Image", path: str, overwrite: bool) -> None:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[float, float], None]]:
-    """A bar of so much done, of so much. It shows only on a terminal, and once the work has turned out to be long."""
+    """Yield a function that shows how much is done, on a terminal and once the work has turned out to be long."""
     start = time.monotonic()
     bars: list[Any] = []
 

@@ -6,8 +6,7 @@ import loaders
 from loaders import Disk, File, Image, OptionError
 from loaders.host import printable
 from milenio.cli.console import complain, loss_policy, report
-from milenio.cli.ingredients import files_of
-from milenio.cli.pack import say_address, say_what_to_type
+from milenio.cli.pack import files_of, say_address, say_what_to_type
 from milenio.cli.parser import Options
 from milenio.cli.paths import inputs_at
 
@@ -15,19 +14,22 @@ from milenio.cli.paths import inputs_at
 def add(options: Options) -> int:
     if inputs_at(options.image, options):
         raise OptionError(f"{options.image}: an image cannot be added to itself")
-    # This refuses what cannot be changed, before any picture is converted or any recording is read.
-    before = loaders.open_to_change(options.image, machine=options.machine)
-    on_disk = isinstance(before, Disk)
-    files = files_of(options, before.machine, on_disk)
+    prepared: list[tuple[Image, list[File]]] = []
+
+    def prepare(image: Image) -> list[File]:
+        prepared.append((image, files_of(options, image.machine, isinstance(image, Disk))))
+        return prepared[0][1]
+
     after = loaders.add_files(
         options.image,
-        files,
+        prepare,
         machine=options.machine,
         overwrite=options.force,
         baud=options.baud,
         together=options.loader,
         **loss_policy(options),
     )
+    [(before, files)], on_disk = prepared, isinstance(after, Disk)
     new = _newcomers(before, after)
     for file in files:
         likely = (found for found in new if _is_from(found, file))
@@ -48,7 +50,7 @@ def _newcomers(before: Image, after: Image) -> list[File]:
 
 
 def _is_from(held: File, file: File) -> bool:
-    """An image may add an end mark or padding to a file, or find a header in it."""
+    """Return whether an image's file is this one, to which the image may have added an end mark or padding."""
     return file.data.rstrip(b"\0\x1a") in (held.stored or held.data)
 
 

@@ -3,6 +3,7 @@
 import filecmp
 import io
 import os
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stderr, redirect_stdout, suppress
@@ -14,10 +15,11 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import loaders
-from loaders import Disk, FormatError, Found, LoaderError, OptionError
-from loaders.host import holder_of, host_name, is_link, make_folder
-from milenio.cli.console import complain, counted, explained, progress_bar
+from loaders import Disk, ExistsError, ForeignError, Found, LoaderError, OptionError, Place
+from loaders.host import holder_of, host_name, make_folder, move_file, printable, storage_errors
+from milenio.cli.console import complain, counted, explain, fail, progress_bar
 from milenio.cli.parser import Options
+from milenio.cli.paths import refuse_links
 from milenio.cli.sources import open_source
 from milenio.errors import MilenioError, NoScreenError
 
@@ -26,8 +28,8 @@ Command = Callable[[Options], int]
 
 class Outcome(Enum):
     WRITTEN = "written"
+    THERE = "already there"
     DAMAGED = "written from damaged images"
-    THERE = "already there (--force writes them again)"
     FAILED = "failed"
     NO_SCREEN = "with no screen"
     DISK = "left alone as disks"
@@ -37,18 +39,25 @@ class Outcome(Enum):
 class _Task(NamedTuple):
     found: Found
     outputs: list[Path]
-    """One; or one for each machine, if the image is to choose."""
-    inputs: tuple[Path, ...] = ()
-    """Those of them at which there is already a file of the source folder, or a link to one."""
+    """The output's path, or one for each machine if the image is to choose."""
+
+
+class _Job(NamedTuple):
+    """What is done to each file of a folder."""
+
+    command: Command
+    options: Options
+    originals: frozenset[tuple[int, int] | None]
+    """The identities of the source folder's files that the output may reach, by a link or by lying inside it."""
 
 
 def _stem(name: str) -> str:
-    """Without its extension, or its two if the last is .gz."""
+    """Return a name without its extension, or without its two if the last is .gz."""
     return Path(name[:-3] if name.lower().endswith(".gz") else name).stem
 
 
 def _tasks(files: list[Found], folder: Path, extensions: Sequence[str]) -> Iterator[_Task]:
-    """Each has its input's place and name. Where inputs would share one, as a.tap and a.tzx would, they keep both."""
+    """Yield a task for each file, whose output has its place and name. a.tap and a.tzx keep their extensions too."""
     alike = Counter(
         (found.parts[:-1], _stem(found.parts[-1]).casefold()) for found in files if found.parts and found.is_likely
     )
@@ -67,64 +76,64 @@ def _tasks(files: list[Found], folder: Path, extensions: Sequence[str]) -> Itera
         yield _Task(found, [place / host_name(name, taken[place]) for name in names])
 
 
-def _attempt(command: Command, options: Options, task: _Task) -> Outcome:
-    found, own = task.found, copy(options)
-    if found.error:
-        raise MilenioError(found.error)
-    if found.is_likely and not options.force and any(map(os.path.isfile, task.outputs)):
-        return Outcome.THERE
-    output = task.outputs[0]
-    if task.outputs[1:] or not found.is_likely:
-        try:
-            own.opened = {found.path: (image := open_source(found.path, options))}
-        except FormatError:
-            if found.is_likely:
-                raise
-            return Outcome.OTHER
-        if not (found.is_likely or image.files):
-            return Outcome.OTHER
-        if task.outputs[1:] and isinstance(image, Disk):
-            return Outcome.DISK
-        output = next((each for each in task.outputs if loaders.FORMATS.get(each.suffix[1:]) is image.machine), output)
-        if not options.force and output.is_file():
-            return Outcome.THERE
-    if link := next(
-        (step for step in (output, *output.parents) if Path(options.output) in step.parents and is_link(step)), None
-    ):
-        raise MilenioError(f"{link}: is a link, which could lead out of the output folder")
-    vars(own).update({"source": found.path} if "source" in options else {"sources": [found.path]})
-    own.output, own.format, own.jobs = str(output), None, None
-    if output in task.inputs and options.force:
-        with TemporaryDirectory() as folder:  # It may be an original, unless it is just what would be written.
-            own.output = str(Path(folder, output.name))
-            status = command(own)
-            if not filecmp.cmp(own.output, output, shallow=False):
-                cause = "it is among the source folder's own files, so it is kept; write to a folder outside"
-                raise MilenioError(f"{output}: {cause}")
-    else:
-        make_folder(output.parent)
-        status = command(own)
-    return Outcome.DAMAGED if status else Outcome.WRITTEN
+def _is_wanted(draft: Path, output: Path, job: _Job) -> bool:
+    """Return whether a finished file has to be put in place, or else is there already. Raises if another is there."""
+    refuse_links(Path(job.options.output), output)
+    with storage_errors(output, "read"):
+        if output.is_file() and filecmp.cmp(draft, output, shallow=False):
+            return bool(job.options.force) and _identity(output) not in job.originals
+    if job.options.force and _identity(output) in job.originals:
+        raise MilenioError(
+            f"{output}: it is among the source folder's own files, so it is kept; write to a folder outside"
+        )
+    if not job.options.force and os.path.lexists(output):
+        raise ExistsError("already exists, and is not what this would write", place=Place(str(output)))
+    return True
 
 
-def _one(command: Command, options: Options, task: _Task) -> tuple[Outcome, str]:
-    """Return how it went, and what it had to say."""
+def _attempt(job: _Job, task: _Task) -> Outcome:
+    """Have the command write an image's output as a draft, and then put in place whatever of it is not there yet."""
+    found, own = task.found, copy(job.options)
+    if not (image := found.read(lambda path: open_source(path, own))):
+        return Outcome.OTHER
+    if task.outputs[1:] and isinstance(image, Disk):
+        return Outcome.DISK
+    output = next(
+        (each for each in task.outputs if loaders.FORMATS.get(each.suffix[1:]) is image.machine), task.outputs[0]
+    )
+    with storage_errors(output, "write"):
+        drafting = TemporaryDirectory(".part", ".", job.options.output)
+    with drafting as folder:
+        draft = Path(folder, output.name)
+        vars(own).update({"source": found.path} if "source" in own else {"sources": [found.path]})
+        own.opened, own.output, own.format, own.jobs = {found.path: image}, str(draft), None, None
+        status = job.command(own)
+        drafts = {each: output.parent / each.relative_to(folder) for each in Path(folder).rglob("*") if each.is_file()}
+        wanted = {each: path for each, path in sorted(drafts.items()) if _is_wanted(each, path, job)}
+        for each, path in wanted.items():
+            make_folder(path.parent)
+            move_file(each, path, job.options.force)
+    return Outcome.DAMAGED if status else Outcome.THERE if drafts and not wanted else Outcome.WRITTEN
+
+
+def _one(job: _Job, task: _Task) -> tuple[Outcome, str]:
+    """Return how it went with one file, and what there was to say of it."""
     with redirect_stderr(io.StringIO()) as said, redirect_stdout(io.StringIO()):
         try:
-            outcome = _attempt(command, options, task)
+            outcome = _attempt(job, task)
         except NoScreenError:
             outcome = Outcome.NO_SCREEN
         except (LoaderError, MilenioError) as error:
-            complain(explained(error))
-            outcome = Outcome.FAILED
+            explain(error, job.options)
+            outcome = Outcome.OTHER if isinstance(error, ForeignError) else Outcome.FAILED
         except Exception as error:  # A fault of ours on one file must not cost the rest of the folder.
-            complain(f"{task.found.path}: it failed unexpectedly: {error!r}")
+            fail(task.found.path, f"it failed unexpectedly: {error!r}")
             outcome = Outcome.FAILED
     return outcome, said.getvalue()
 
 
 def _crashed(task: _Task) -> tuple[Outcome, str]:
-    return Outcome.FAILED, f"{task.found.path}: the process that was working on it died"
+    return Outcome.FAILED, f"milenio: {printable(task.found.path)}: the process that was working on it died\n"
 
 
 def _identity(path: str | Path) -> tuple[int, int] | None:
@@ -137,7 +146,7 @@ def _identity(path: str | Path) -> tuple[int, int] | None:
 
 
 def whole_folder(command: Command, options: Options, source: str, extensions: Sequence[str]) -> int:
-    """Run the command on each image under `source` whose output is missing, and return the status.
+    """Run the command on each image under `source` and return the status. An output that is there is left alone.
 
     Of several extensions, a tape takes its machine's, or else the first. With an empty one, each output is a folder.
     """
@@ -153,24 +162,17 @@ def whole_folder(command: Command, options: Options, source: str, extensions: Se
     own = outputs.relative_to(inputs).parts if inputs in outputs.parents else None
     everything = list(loaders.walk([source]))
     files = [found for found in everything if own is None or found.parts[: len(own)] != own]
-    spared = {_identity(found.path) for found in everything} - {None}
     make_folder(folder)
-    if own is not None and not any(extensions):  # There is no telling which names an image will ask for.
-        options.force = False
-    tasks = [
-        task._replace(inputs=tuple(output for output in task.outputs if _identity(output) in spared))
-        for task in _tasks(files, folder, extensions)
-    ]
+    originals = {_identity(found.path) for found in everything} if options.force else set()
+    originals &= {_identity(path) for path in folder.rglob("*") if originals}
+    job, tasks = _Job(command, options, frozenset(originals - {None})), list(_tasks(files, folder, extensions))
     tally = Counter[Outcome]()
     with progress_bar(f"Writing {options.output}") as progress:
-        for outcome, said in loaders.in_parallel(partial(_one, command, options), tasks, _crashed, jobs=options.jobs):
+        for outcome, said in loaders.in_parallel(partial(_one, job), tasks, _crashed, jobs=options.jobs):
             tally[outcome] += 1
-            for line in said.splitlines():
-                complain(line.removeprefix("milenio: "))
+            with suppress(OSError):
+                sys.stderr.write(said)
             progress(tally.total(), len(tasks))
-    for unused in sorted({p for task in tasks for p in task.outputs[0].parents if folder in p.parents}, reverse=True):
-        with suppress(OSError):
-            os.rmdir(unused)  # noqa: PTH106  (It fails for any that holds something.)
     counts = (
         f"{tally[outcome]:,} {outcome.value}" for outcome in Outcome if tally[outcome] or outcome is Outcome.WRITTEN
     )

@@ -1,16 +1,15 @@
 """`milenio info`: a table for people, or JSON."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext, suppress
 from dataclasses import asdict
 
 import loaders
-from loaders import Disk, File, FormatError, Found, Image, LoaderError, OptionError
+from loaders import Disk, File, Image, LoaderError, OptionError, grouped
 from loaders.host import printable
-from milenio.cli.console import complain, report
+from milenio.cli.console import explain, fail, report, with_remedies
 from milenio.cli.parser import Options
-from milenio.cli.sources import found_in, open_source
-from milenio.description import block_row, file_row, notes, summary, track_rows
+from milenio.cli.sources import images_in
+from milenio.frontends.description import block_row, file_row, notes, summary, track_rows
 
 _MOST_ROWS = 60
 
@@ -73,39 +72,24 @@ def _as_text(source: str, image: Image, whole: bool) -> Iterator[str]:
         yield from _table(">block >offset >time kind >bytes check note", rows, whole)
     files = list(map(file_row, image.files))
     yield from _table("file type >bytes >load >start check", files, True) if files else ["", "  No files were found."]
-    yield from (f"  Warning: {printable(warning)}" for warning in image.warnings)
+    yield from (f"  Warning: {printable(with_remedies(each, each.remedies))}" for each in grouped(image.warnings))
 
 
-def _opened(found: Found, options: Options) -> Image | None:
-    """Return None for a file in a folder that is no image, and is not named like one."""
-    if found.error:
-        raise LoaderError(found.error)
-    with nullcontext() if found.is_likely else suppress(FormatError):
-        image = open_source(found.path, options)
-        if found.is_likely or any(file.ok is not False for file in image.files):
-            return image
-    return None
+def _show(source: str, options: Options, is_first: bool) -> int:
+    """Print what is in one source, which may be a folder, and return the status."""
+    status = count = 0
+    for count, (path, image) in enumerate(images_in(source, options), 1):
+        if isinstance(image, LoaderError):
+            if options.json:
+                print(_as_json(path, None, str(image)), flush=True)
+            explain(image, options)
+            status = max(status, 2 if isinstance(image, OptionError) else 1)
+        else:
+            lines = [_as_json(path, image)] if options.json else _as_text(path, image, options.all)
+            print(*[""] * (not options.json and not (is_first and count == 1)), *lines, sep="\n", flush=True)
+            status = max(status, report(path, image.faults))
+    return status if count else fail(source, "there is no tape, disk or recording in it")
 
 
 def info(options: Options) -> int:
-    status = shown = 0
-    for source in options.sources:
-        before = shown
-        for found in found_in(source):
-            try:
-                image = _opened(found, options)
-            except LoaderError as error:
-                if options.json:
-                    print(_as_json(found.path, None, str(error)), flush=True)
-                complain(str(error))
-                status = max(status, 2 if isinstance(error, OptionError) else 1)
-                continue
-            if image:
-                text = (
-                    _as_json(found.path, image) if options.json else "\n".join(_as_text(found.path, image, options.all))
-                )
-                print("\n" * (shown > 0 and not options.json) + text, flush=True)
-                status, shown = max(status, report(found.path, image.faults)), shown + 1
-        if shown == before and not status:
-            status = report(source, ["there is no tape, disk or recording in it"])
-    return status
+    return max(_show(source, options, is_first=not number) for number, source in enumerate(options.sources))

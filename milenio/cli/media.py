@@ -8,7 +8,7 @@ from typing import Any
 import loaders
 from loaders import FORMATS, Audio, Image, OptionError, Tape, format_of
 from loaders.host import locked, refuse_existing, storage_errors, write_bytes
-from milenio.cli.console import complain, is_terminal, loss_policy, progress_bar, report
+from milenio.cli.console import complain, fail, is_terminal, loss_policy, progress_bar, report
 from milenio.cli.parser import Options
 from milenio.cli.paths import inputs_at, replacing_input, spare_inputs
 from milenio.cli.sources import folder_of, open_source, part_of
@@ -26,30 +26,26 @@ def labels_of(options: Options) -> dict[str, Any]:
 
 
 def check_labels(options: Options, format: str) -> None:
-    """Try them on a tape of one pulse, so that no recording is made or read in vain."""
+    """Try the labels on a tape of one pulse, so that no recording is made or read in vain."""
     if labels := labels_of(options):
         loaders.to_bytes(Tape.from_pulses([1]), format, **labels)
 
 
-def write_image(
-    image: Image, options: Options, format: str, audio: Audio | None = None, baud: int | None = None
-) -> None:
+def _details(options: Options) -> dict[str, Any]:
+    """Return the arguments with which an image is written, whether to a file or to bytes."""
+    return {**labels_of(options), **loss_policy(options)}
+
+
+def write_image(image: Image, options: Options, format: str, **how: Any) -> None:
+    """Write the output, under a progress bar. `how` has further arguments of `loaders.write`."""
     with progress_bar(f"Writing {options.output}") as progress:
         loaders.write(
-            image,
-            options.output,
-            format=format,
-            overwrite=options.force,
-            audio=audio,
-            baud=baud,
-            progress=progress,
-            **labels_of(options),
-            **loss_policy(options),
+            image, options.output, format=format, overwrite=options.force, progress=progress, **how, **_details(options)
         )
 
 
 def checked_format(options: Options, format: str | None = None, in_place: bool = False) -> str:
-    """Before any long work, so that it is not done in vain."""
+    """Return the output's format, having checked the output before any long work is done in vain."""
     format = format_of(options.output, format)
     check_labels(options, format)
     if not in_place or format in ("wav", "flac"):
@@ -58,10 +54,9 @@ def checked_format(options: Options, format: str | None = None, in_place: bool =
     return format
 
 
-def _write_in_place(image: Image, options: Options, format: str, audio: Audio, name: str) -> None:
-    """Over the input `name`, and only if all its bytes are still there, as when another tape is joined to it."""
-    details: dict[str, Any] = {**labels_of(options), **loss_policy(options)}
-    new = loaders.to_bytes(image, format, audio=audio, baud=options.baud, **details)
+def _write_in_place(image: Image, options: Options, format: str, name: str, **how: Any) -> None:
+    """Write over the input `name`, but only if all its bytes are still there, as when another tape is joined to it."""
+    new = loaders.to_bytes(image, format, **how, **_details(options))
     with locked(options.output):
         with storage_errors(options.output, "read"), Path(options.output).open("rb") as stream:
             old = stream.read(len(new) + 1)
@@ -88,7 +83,7 @@ def wav(options: Options) -> int:
             raise OptionError(f"{options.output}: tape audio is written as WAV or FLAC, which lose nothing")
         format = checked_format(options, "flac" if name.endswith(".flac") else "wav")
         image = open_source(options.source, options)
-        write_image(image, options, format, audio, options.baud)
+        write_image(image, options, format, audio=audio, baud=options.baud)
     return report(image.name, image.faults, image.warnings)
 
 
@@ -126,20 +121,15 @@ def convert(options: Options) -> int:
             complain("--blocks takes each block once, in the tape's own order; name the tape twice to repeat it")
     if options.machine and image.machine not in (None, options.machine):
         raise loaders.LossError(f"{image.name} is for the {image.machine}, and would not load on the {options.machine}")
-    if options.layout and format != "dsk":
-        raise OptionError(f"{options.output}: --layout is for a disk, and this is a tape")
-    if format == "dsk" and (options.layout or options.picked):
-        image = loaders.as_disk(image, layout=options.layout, files=options.picked, **loss_policy(options))
-    elif options.picked:
-        image = loaders.as_tape(image, files=options.picked, **loss_policy(options))
+    how = {"audio": audio, "baud": options.baud, "layout": options.layout, "files": options.picked}
     if replaced := inputs_at(options.output, options):
-        _write_in_place(image, options, format, audio, replaced[0])
+        _write_in_place(image, options, format, replaced[0], **how)
     else:
-        write_image(image, options, format, audio, options.baud)
+        write_image(image, options, format, **how)
     status = max(report(source.name, source.faults, source.warnings) for source in inputs)
     if options.blocks:  # Picking may part a header from its data on purpose, so only the blocks' own damage counts.
         picked = (block for first, last in options.blocks for block in whole.blocks[first - 1 : last])
-        return report(image.name, (f"block {block.number} is damaged" for block in picked if block.ok is False))
+        return fail(image.name, *(f"block {block.number} is damaged" for block in picked if block.ok is False))
     if options.picked:
         return int(any(file.ok is False for file in loaders.files_named(whole, options.picked)))
     return status

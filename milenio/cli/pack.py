@@ -1,12 +1,12 @@
 """The command that puts the user's own files on a new tape or disk."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 
 import loaders
-from loaders import DISK_LAYOUTS, FORMATS, File, FileType, Image, Machine, OptionError
+from loaders import DISK_LAYOUTS, FORMATS, File, FileType, Image, Machine, OptionError, Recipe
 from loaders.host import printable
-from milenio.cli.console import complain, loss_policy
-from milenio.cli.ingredients import files_of
+from milenio.cli.console import complain, loss_policy, say
 from milenio.cli.media import checked_format, write_image
 from milenio.cli.parser import Options
 
@@ -21,6 +21,12 @@ _BY_ITSELF = {
 }
 
 
+def files_of(options: Options, machine: Machine | None, on_disk: bool) -> list[File]:
+    """Return the files that FILE and the options ask for. Whatever had to be changed, or has no effect, is said."""
+    recipe = Recipe(**{field.name: getattr(options, field.name) for field in fields(Recipe)})
+    return loaders.prepare_files(options.files, machine, recipe, on_disk=on_disk, tell=say)
+
+
 def say_address(file: File, held: File) -> None:
     """Say where a file loads, if the image had to choose that."""
     if held.type is FileType.CODE and held.load is not None and file.load is None:
@@ -28,7 +34,7 @@ def say_address(file: File, held: File) -> None:
 
 
 def say_what_to_type(packed: Sequence[File], machine: Machine, on_disk: bool) -> None:
-    """A tape is read in order. On a disk it is the first program, or else the first file that a command loads."""
+    """Print how to load a tape's first file, or a disk's first program, or else its first that a command loads."""
     choices = sorted(packed, key=lambda file: not file.is_program) if on_disk else packed[:1]
     for file in choices:
         if commands := loaders.load_command(file, machine, on_disk=on_disk).splitlines():
@@ -44,9 +50,11 @@ def say_what_to_type(packed: Sequence[File], machine: Machine, on_disk: bool) ->
 
 def pack(options: Options) -> int:
     format = checked_format(options)
-    on_disk, layout = format == "dsk", options.layout
-    if layout and not on_disk:
-        raise OptionError(f"{options.output}: --layout is for a disk, and this is a tape")
+    on_disk, layout = format in ("dsk", "trd"), "trdos" if format == "trd" else options.layout
+    if options.layout and (format != "dsk" or layout == "trdos"):
+        raise OptionError(f"{options.output}: --layout is for a DSK, and this is a {format.upper()}")
+    if options.loader and format == "trd":
+        raise OptionError(f"{options.output}: --loader makes none for TR-DOS; write a DSK or a tape")
     machine: Machine | None = options.machine or FORMATS[format] or DISK_LAYOUTS.get(layout or "")
     files = files_of(options, machine, on_disk)
     machine = machine or next((file.machine for file in files if file.machine), None)
@@ -62,5 +70,8 @@ def pack(options: Options) -> int:
     if len(image.files) == len(files):
         for file, held in zip(files, image.files, strict=True):
             say_address(file, held)
-    say_what_to_type(image.files, machine, on_disk)
+    if format != "trd":
+        say_what_to_type(image.files, machine, on_disk)
+    elif program := next((file for file in image.files if file.type is FileType.BASIC), None):
+        print(printable(f'In TR-DOS, type RUN "{program.name.removesuffix(".B")}"'))
     return 0

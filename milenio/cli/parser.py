@@ -160,7 +160,7 @@ def _wav(command: ArgumentParser) -> None:
 def _convert(command: ArgumentParser) -> None:
     command.add_argument("sources", nargs="+", metavar="IN", help="several are joined; or one folder")
     command.add_argument(
-        "output", metavar="OUT", help="tzx, cdt, tsx, tap, cas, pzx, csw, wav, flac or dsk; or a folder"
+        "output", metavar="OUT", help="tzx, cdt, tsx, tap, cas, pzx, csw, wav, flac, dsk or trd; or a folder"
     )
     command.add_argument(
         "--format",
@@ -171,9 +171,16 @@ def _convert(command: ArgumentParser) -> None:
     _jobs(command)
     part = command.add_mutually_exclusive_group()
     part.add_argument(
-        "--files", dest="picked", type=values.names, metavar="NAME,...", help="only these files; #3 is the third"
+        "--files",
+        dest="picked",
+        action="extend",
+        type=values.names,
+        metavar="NAME,...",
+        help="only these files; #3 is the third",
     )
-    part.add_argument("--blocks", type=values.spans, metavar="2-5", help="only these blocks, numbered as by info")
+    part.add_argument(
+        "--blocks", action="extend", type=values.spans, metavar="2-5", help="only these blocks, numbered as by info"
+    )
     command.add_argument("--layout", type=str.lower, metavar="NAME", help="a disk's layout (that of the first input)")
     command.add_argument("--best", action="store_true", help="the inputs are copies of one tape: make the best of them")
     command.add_argument(
@@ -206,7 +213,7 @@ def _extract(command: ArgumentParser) -> None:
 
 
 def _files(command: ArgumentParser) -> None:
-    """The FILE arguments, and the options that `pack.files_of` reads."""
+    """Add the FILE arguments, and the options that make a `Recipe`."""
     command.add_argument("files", nargs="+", metavar="FILE", help="a listing, code, a picture, text, or any bytes")
     _for_machine(command)
     command.add_argument(
@@ -334,7 +341,7 @@ def _simulate(command: ArgumentParser) -> None:
 class _Command(NamedTuple):
     declare: Callable[[ArgumentParser], None]
     run: str
-    """The module and the function."""
+    """The names of its module and its function."""
     about: str
     examples: str
 
@@ -396,7 +403,7 @@ COMMANDS = {name: command for group in _GROUPS.values() for name, command in gro
 
 
 def make_parser(wanted: str = "") -> ArgumentParser:
-    """If `wanted` names a command, the parser has only that one, which is far quicker to make."""
+    """Return the parser. If `wanted` names a command it has only that one, which is far quicker to make."""
     groups = (
         f"{title}:" + "".join(f"\n  {name:10}{command.about}" for name, command in group.items())
         for title, group in _GROUPS.items()

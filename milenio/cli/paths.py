@@ -6,15 +6,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from loaders import OptionError
-from loaders.host import holder_of
+from loaders.host import holder_of, is_link
 from milenio.cli.parser import Options
+from milenio.errors import MilenioError
 from milenio.release import RELEASES
 
 PathLike = str | os.PathLike[str]
 
 
 def _matches(pattern: str) -> list[str]:
-    """In order of name; or the pattern itself, if nothing matches. Only * and ? are wild: many names have brackets."""
+    """Return the files that match, by name, or else the pattern itself. Only * and ? are wild, and brackets are not."""
     if not {"*", "?"} & set(os.path.splitdrive(pattern)[1]):
         return [pattern]
     from glob import glob
@@ -26,7 +27,7 @@ def _matches(pattern: str) -> list[str]:
 
 
 def expand_wildcards(options: Options) -> None:
-    """In the inputs, as a Unix shell would have. Windows' shells leave that to each program."""
+    """Expand the wildcards in the inputs, as a Unix shell would have. Windows' shells leave that to each program."""
     for name in {"sources", "files"} & vars(options).keys():
         setattr(options, name, [match for pattern in getattr(options, name) for match in _matches(pattern)])
     if "source" in options:
@@ -37,7 +38,7 @@ def expand_wildcards(options: Options) -> None:
 
 
 def inputs_at(output: PathLike, options: Options) -> list[str]:
-    """The command's inputs that writing `output` would replace: under any name, through links, or inside a ZIP."""
+    """Return the command's inputs that writing `output` would replace, by any name or link, or inside a ZIP."""
     sources = [options.source] if "source" in options else getattr(options, "sources", [])
     found = []
     screen = filter(None, [getattr(options, "screen", None)])
@@ -59,3 +60,10 @@ def spare_inputs(outputs: Iterable[PathLike], options: Options) -> None:
     for output in outputs:
         if names := inputs_at(output, options):
             raise replacing_input(output, names[0])
+
+
+def refuse_links(folder: Path, path: Path) -> None:
+    """Refuse a link on the way from an output folder to a path in it, whose names the user did not choose."""
+    for step in (path, *path.parents[: len(path.parts) - len(folder.parts) - 1]):
+        if is_link(step):
+            raise MilenioError(f"{step}: is a link, which could lead out of the output folder")

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from math import prod
 
-from milenio import journey
 from milenio.assets.model import Assets
-from milenio.narration import MODES, story
+from milenio.game import journey
+from milenio.game.narration import MODES, story
 from milenio.rules import events, values
 from milenio.rules.choices import Choice, Exit, Talk
 from milenio.rules.engine import TUNNEL_YEARS
 from milenio.rules.events import Event
+from milenio.rules.standings import Standing
 from milenio.rules.state import Phase, Player, State, Triple
-from milenio.standings import Standing
 from milenio.storage.wins import Tally
 
 

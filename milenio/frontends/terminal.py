@@ -14,8 +14,8 @@ from unicodedata import normalize
 from loaders import StorageError
 from milenio.assets.model import Assets
 from milenio.frontends.commentary import Commentary
-from milenio.match import STRENGTHS, Match, Seat, computer_seat, name_letter
-from milenio.narration import MODES
+from milenio.game.match import STRENGTHS, Match, Seat, computer_seat, name_letter
+from milenio.game.narration import MODES
 from milenio.players.plain import sensible_gift
 from milenio.rules import events, values
 from milenio.rules.choices import Choice, Decline, Draw, Exit, Give, Lift, Move, Stop, Talk, WalkAway, largest_gift

@@ -6,13 +6,14 @@ This is the one place where those additions join the game. No shared scene asks 
 from collections.abc import Callable
 from functools import partial
 
-from milenio import journey
+from milenio.game import journey
+from milenio.game.match import Match, Seat
 from milenio.keys import Key
-from milenio.match import Match, Seat
 from milenio.rules import events
 from milenio.rules.choices import Choice
 from milenio.rules.events import Event
 from milenio.rules.house import HouseRules
+from milenio.rules.standings import distances
 from milenio.rules.state import Phase, State
 from milenio.rules.values import LONGEST_MOVE, MONTHS
 from milenio.scenes import (
@@ -33,7 +34,6 @@ from milenio.scenes import (
 from milenio.scenes.flow import Game, Session
 from milenio.scenes.ui import Ui
 from milenio.script import Script
-from milenio.standings import distances
 
 _TOPICS = {Phase.GIFTS: "chests", Phase.TALKS: "talks", Phase.HATS: "talks", Phase.TUNNEL: "tunnel"}
 """What is explained before a person's first choice in a phase."""

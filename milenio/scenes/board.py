@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from milenio.narration import story
+from milenio.game.narration import story
 from milenio.rules import events
 from milenio.rules.choices import Choice, Decline, Draw, Move
 from milenio.rules.state import Counter, Player, State

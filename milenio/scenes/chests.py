@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from enum import IntEnum
 from functools import partial
 
+from milenio.game.narration import story
 from milenio.keys import Key
-from milenio.narration import story
 from milenio.players.plain import sensible_gift
 from milenio.rules import events
 from milenio.rules.choices import Choice, Give, largest_gift

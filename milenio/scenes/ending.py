@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
+from milenio.game.match import Match
+from milenio.game.narration import story
 from milenio.keys import Key
-from milenio.match import Match
-from milenio.narration import story
 from milenio.rules import events
+from milenio.rules.standings import Standing
 from milenio.scenes import race
 from milenio.scenes.mouse import Target, box_round
 from milenio.scenes.ui import Ui
 from milenio.script import Script
-from milenio.standings import Standing
 from milenio.storage.wins import Tally
 
 _CHART, _RANKING, _STORIES = range(3)

@@ -9,8 +9,8 @@ from functools import partial
 from random import Random
 from typing import NamedTuple
 
-from milenio.match import Match, Seat
-from milenio.narration import story
+from milenio.game.match import Match, Seat
+from milenio.game.narration import story
 from milenio.rules import events
 from milenio.rules.choices import Choice
 from milenio.rules.events import Event

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from milenio.match import Seat
+from milenio.game.match import Seat
 from milenio.rules.house import HouseRules
 from milenio.scenes import lists
 from milenio.scenes.lists import Pick, Row

@@ -5,8 +5,8 @@ from enum import Enum, auto
 
 from loaders import Machine
 from milenio.assets import languages
+from milenio.game.match import Match
 from milenio.machines.table import new_computer
-from milenio.match import Match
 from milenio.rules.state import Phase
 from milenio.scenes import ending, key_menu, lists, overlays, race, saved_games
 from milenio.scenes.lists import Pick, Row

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from milenio.game.match import STRENGTHS, Seat, name_letter
 from milenio.keys import Key
-from milenio.match import STRENGTHS, Seat, name_letter
 from milenio.rules.values import NAME_LENGTH, NAME_LETTERS
 from milenio.scenes import robot
 from milenio.scenes.mouse import Target

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from milenio.assets.model import COLUMNS, ROLES, SEAT_ROLES
+from milenio.rules.standings import FINISH, distances, year_reached
 from milenio.rules.state import State
 from milenio.rules.values import FIRST_YEAR, MONTHS
 from milenio.scenes import board, scenery
 from milenio.scenes.ui import BLINK, GLANCE, READING, REVEAL, Ui
 from milenio.script import Script
-from milenio.standings import FINISH, distances, year_reached
 
 _START, _LENGTH, _LABEL = 1, 26, 11
 """In cells: where the road starts, its length, and the room for a name and a year."""

@@ -80,7 +80,7 @@ def at_title(ui: Ui, session: Session, complain: Callable[[str], None]) -> Scrip
         latest = next(save_file.unfinished(), None)
         for problem in save_file.problems:
             complain(problem)
-        notice = ui.text("desktop.save_damaged") if save_file.problems else ""
+        notice = ui.text(save_file.notice) if save_file.notice else ""
         if latest and session.resume:
             return latest
         if not latest:

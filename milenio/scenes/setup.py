@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from milenio.game.match import STRENGTHS, Seat, computer_seat, name_letter
 from milenio.keys import Key
-from milenio.match import STRENGTHS, Seat, computer_seat, name_letter
 from milenio.rules.values import MAX_PLAYERS, MIN_PLAYERS, NAME_LENGTH, NAME_LETTERS, PROFESSIONS
 from milenio.scenes import robot
 from milenio.scenes.robot import Face

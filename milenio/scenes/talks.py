@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from milenio.narration import MODES, story
+from milenio.game.narration import MODES, story
 from milenio.rules import events
 from milenio.rules.choices import Choice, Lift, Talk, WalkAway
 from milenio.rules.state import Counter, Mode, Player, State

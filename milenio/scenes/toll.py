@@ -1,6 +1,6 @@
 """The toll at the end of a year."""
 
-from milenio.narration import story, toll_points
+from milenio.game.narration import story, toll_points
 from milenio.rules import events
 from milenio.rules.state import Counter, Player
 from milenio.rules.values import LAST_YEAR

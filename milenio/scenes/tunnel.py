@@ -2,8 +2,8 @@
 
 from itertools import count
 
+from milenio.game.narration import story
 from milenio.keys import Key
-from milenio.narration import story
 from milenio.rules import events
 from milenio.rules.choices import Choice, Exit, Stop
 from milenio.rules.state import Player, State

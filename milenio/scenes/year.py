@@ -1,6 +1,6 @@
 """The journey's two moments: the front page of a new year, and a step up in a career."""
 
-from milenio import journey
+from milenio.game import journey
 from milenio.rules.state import State
 from milenio.scenes import board, scenery
 from milenio.scenes.ui import GLANCE, READING, Ui

@@ -9,15 +9,15 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from loaders import StorageError
+from loaders import StorageError, Text
 from loaders.host import make_folder, write_bytes
 from milenio.players import KINDS
 from milenio.rules import values
 from milenio.rules.choices import legal_choices
 from milenio.rules.engine import new_game
 from milenio.rules.house import MANUAL, HouseRules
+from milenio.rules.standings import FINISH, Figures, distances
 from milenio.rules.state import Calendar, Counter, Mode, Phase, Player, State, Talks, triple
-from milenio.standings import FINISH, Figures, distances
 from milenio.storage import set_aside
 from milenio.storage.wins import Wins
 
@@ -156,20 +156,26 @@ def _saved(game: Any) -> Saved:
     )
 
 
+class NewerSaveError(ValueError):
+    """A later release saved this game, in a format that this one does not know."""
+
+
 def decode(content: bytes) -> Saved:
     """Return the game in a save's bytes. Raises ValueError, with the cause."""
     try:
         document = json.loads(content)
+        if type(document["format"]) is int and document["format"] > FORMAT:
+            raise NewerSaveError(f"its format is {document['format']!r:.20}")
         if document["format"] not in range(1, FORMAT + 1):
             raise ValueError(f"its format is {document['format']!r:.20}, which this release does not know")
         if document["checksum"] != _checksum(document["game"]):
-            raise ValueError("its checksum fails")
+            raise ValueError(Text("its checksum fails"))
         game = document["game"]
         for migration in _MIGRATIONS[document["format"] - 1 :]:
             game = migration(game)
         return _saved(game)
     except (KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise ValueError("a part of it is missing") from error
+        raise ValueError(Text("a part of it is missing")) from error
 
 
 def _content(path: Path) -> bytes:
@@ -205,6 +211,8 @@ class SaveFile:
         """The record of wins, which is kept beside the saves."""
         self.problems: list[str] = []
         """What the last `load` or `unfinished` could not read, and what became of it."""
+        self.notice = ""
+        """The name of the short text that tells of those problems on the screen, if there are any."""
         self._known: bytes | None = None
         self._unfinished: Saved | None = None
 
@@ -235,14 +243,21 @@ class SaveFile:
 
     def unfinished(self) -> Iterator[Kept]:
         """Yield the games that can be read, the latest first. A damaged one is renamed, never deleted."""
-        self.problems = []
+        self.problems, self.notice = [], ""
         for path in self._paths():
             try:
                 kept = Kept(decode(content := _content(path)), path, content, path.stat().st_mtime)
             except OSError as error:
                 if os.path.lexists(path):
+                    self.notice = "desktop.save_damaged"
                     self.problems.append(f"{path}: cannot read the saved game: {error.strerror}; it is left as it is")
+            except NewerSaveError as error:
+                self.notice = "desktop.save_newer"
+                self.problems.append(
+                    f"{path}: a newer Milenio saved this game ({error}); it is left as it is, so upgrade to continue it"
+                )
             except ValueError as error:
+                self.notice = "desktop.save_damaged"
                 outcome = f"it is set aside as {name}" if (name := set_aside(path)) else "it is left as it is"
                 self.problems.append(f"{path}: the saved game is damaged ({error}); {outcome}")
             else:

@@ -52,7 +52,7 @@ def _complaint(deck: str, row: dict[str, Any]) -> str:
         soundfile.write("worn.wav", wear.deck(soundfile.read("clean.wav", dtype="float32")[0], deck), wear.RATE)
         recording = loaders.read("worn.wav")
         loaders.write(recording, "copy.tzx")
-        wrong, size = list(recording.faults[:2]), Path("copy.tzx").stat().st_size
+        wrong, size = list[str](recording.faults[:2]), Path("copy.tzx").stat().st_size
         if size > _GROWTH * len(row["content"]) + _SLACK:
             wrong.append(f"it has {size:,} bytes for {len(row['content']):,}")
         if row["path"].endswith(".cdt"):

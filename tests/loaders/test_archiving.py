@@ -10,7 +10,7 @@ import soundfile
 
 import loaders
 from loaders import Block, File, Tape, Timing
-from loaders.plotting.chart import HEIGHT, LEFT, STRIP, TOP, WIDTH
+from loaders.pictures.chart import HEIGHT, LEFT, STRIP, TOP, WIDTH
 from tests.loaders import build as b
 from tests.tools import noise, saved, tool
 

@@ -121,7 +121,7 @@ def test_a_wav_over_4_gb_is_read_to_its_end(stated):
         stream.seek(length - len(frames), io.SEEK_CUR)
         stream.write(frames)
     with Path("long.wav").open("rb") as stream, open_source(stream) as source:
-        assert (source.format, source.frames, source.fault) == ("wav", length // 32, "")
+        assert (source.format, source.frames, source.fault) == ("wav", length // 32, None)
         assert source.read(source.frames - len(WAVE), source.frames).tobytes() == frames
     Path("long.wav").unlink()
 

@@ -79,7 +79,7 @@ BOMBS = {
 
 @pytest.mark.parametrize("name", BOMBS)
 def test_past_a_limit_is_refused(name):
-    with pytest.raises(LimitError, match=r"bomb: .* limit"):
+    with pytest.raises(LimitError, match=r"bomb(/a.tzx)?: .* limit"):
         loaders.read(saved("bomb", BOMBS[name]()))
 
 
@@ -102,14 +102,14 @@ def test_past_a_limit_is_refused(name):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_what_is_not_ours_is_named(content, words):
-    with pytest.raises(FormatError, match=f"x.tap: .*{words}"):
+    with pytest.raises(FormatError, match=f"x.tap(/a.tap)?: .*{words}"):
         loaders.read(saved("x.tap", content))
 
 
 def test_formats_are_told_by_content_also_in_a_zip():
     saved("games.dat", zipped({"readme.txt": b"hello", "a.dsk": TAP, "sub/b.tap": b.tzx(b.pause(5))}))
     assert (loaders.read("games.dat").format, loaders.read("games.dat/sub/b.tap").format) == ("tap", "tzx")
-    assert "games.dat/sub/b.tap" in loaders.read("games.dat").warnings[0]
+    assert loaders.read("games.dat").warnings[0].remedies == (("member", "games.dat/sub/b.tap"),)
 
 
 @given(st.lists(st.text(max_size=12) | st.sampled_from(["..", "a", "A", "con", "/etc", "a-2", ""])))

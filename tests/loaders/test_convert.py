@@ -64,8 +64,8 @@ def test_a_cas_comes_back_from_tsx_byte_for_byte():
 @pytest.mark.parametrize(
     ("block", "format", "what"),
     [
-        (b.turbo(b.flagged(255, noise(50))), "tap", "block 2 at offset 34"),
-        (b.pure(noise(50)), "tap", "block 2 at offset 34"),
+        (b.turbo(b.flagged(255, noise(50))), "tap", "block 2 at 0:06.1"),
+        (b.pure(noise(50)), "tap", "block 2 at 0:06.1"),
         (b.kansas(noise(50)), "tap", "block 2"),
         (b.kansas(noise(50)), "cas", "block 1"),
         (b.standard(b.header(b"x", 50)[:5] + noise(50)) * 2, "dsk", "no header"),

@@ -39,10 +39,10 @@ def test_damage_is_refused() -> None:
 
 
 def test_the_limits_are_those_of_a_zip(monkeypatch: pytest.MonkeyPatch) -> None:
-    with pytest.raises(LimitError, match="once expanded"):
+    with pytest.raises(LimitError, match="expands to more than 32 MB"):
         loaders.read(gzip.compress(bytes(1 << 20)) * 33)
     with pytest.raises(LimitError, match="members"):
         loaders.read(gzip.compress(b"") * (limits.GZIP_MEMBERS + 1))
-    monkeypatch.setattr(limits, "ZIPPED_RECORDING_BYTES", 10_000)
+    monkeypatch.setattr(limits, "ZIPPED_RECORDING_BYTES", limits._limit(10_000, limits.ZIPPED_RECORDING_BYTES.excess))
     with pytest.raises(LimitError, match="zipped audio"):
         loaders.read(gzip.compress(packed("wav"), 1))

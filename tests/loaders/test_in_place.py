@@ -135,11 +135,11 @@ def test_data_that_no_file_owns_is_taken_last_and_only_if_allowed():
     loaders.write(disk.patched(disk.sector(0, 0xC5), b"a game's level"), "a.dsk")
     loaders.add_files("a.dsk", [raw("A", 177 * 1024)])
     before = Path("a.dsk").read_bytes()
-    with pytest.raises(loaders.LossRefusedError, match=r"0\.5 KB of data, from track 0 on"):
+    with pytest.raises(loaders.LossRefusedError, match=r"512 bytes of data, from track 0 on"):
         loaders.add_files("a.dsk", [raw("B", 9)])
     assert b"a game's level" in before and Path("a.dsk").read_bytes() == before
     assert len(loaders.add_files("a.dsk", [raw("B", 9)], allow_loss=True, tell=said.append).files) == 2
-    assert len(said) == 1 and said[0].startswith("loss allowed: 0.5 KB")
+    assert len(said) == 1 and said[0].kind == "loss" and said[0].startswith("512 bytes")
 
 
 def test_recordings_archives_and_read_only_files_are_left_alone():

@@ -182,9 +182,9 @@ READS_TAPE = b"\xf3\xcd\xe1\x00\xc9"
 @pytest.mark.parametrize(
     ("move", "machine", "program", "files", "cause"),
     [
-        (to_disk, "msx", '10 A$="CAS:":BLOAD A$,R', [code("A")], "line 10 works out the name"),
-        (to_disk, "zx", '10 LOAD a$+"1"CODE', [code("A")], "line 10 works out the name"),
-        (to_tape, "cpc", '10 RUN"LEVEL"+n$', [code("LEVEL1")], "line 10 works out the name"),
+        (to_disk, "msx", '10 A$="CAS:":BLOAD A$,R', [code("A")], "BLOAD A\\$,R works out the name"),
+        (to_disk, "zx", '10 LOAD a$+"1"CODE', [code("A")], '"1"CODE works out the name'),
+        (to_tape, "cpc", '10 RUN"LEVEL"+n$', [code("LEVEL1")], 'RUN"LEVEL".n. works out the name'),
         (to_disk, "msx", '10 BLOAD"CAS:",R', [code("A", data=READS_TAPE), code("B")], "A has a loader in machine code"),
         (to_disk, "zx", '10 LOAD ""CODE : RANDOMIZE USR 36864', [code("A"), code("B")], "no line of BASIC loads B"),
         (to_disk, "msx", '10 BLOAD"CAS:"', [code("A", 0x8000), code("B")], "no line of BASIC loads B"),
@@ -197,14 +197,14 @@ READS_TAPE = b"\xf3\xcd\xe1\x00\xc9"
         (to_disk, "cpc", "10 MEMORY &A9FF", [], "AMSDOS starts at"),
         (to_disk, "zx", '10 LOAD ""CODE : RANDOMIZE USR 23790; 20 REM abcdefghijklmnopq', [code("A")], "would move"),
         (to_disk, "zx", '10 LOAD ""CODE; 20 REM {01}{00}{1B}{11}{00}', [code("A")], "would move the machine code"),
-        (to_tape, "cpc", "10 |CPM", [], "line 10 needs the disk itself"),
+        (to_tape, "cpc", "10 |CPM", [], "CPM needs the disk itself"),
         (to_tape, "msx", '10 BLOAD"A",R', [code("A", data=b"\x3a\x42\xf3")], "the disk system's variables"),
         (to_tape, "msx", '10 CLEAR 9,&HA000:BLOAD"A",S', [code("A", 0, noise(0x3800))], "has no 14,348 bytes free"),
     ],
 )
 def test_what_cannot_be_made_to_run_is_a_loss_and_then_is_copied_as_it_is(move, machine, program, files, cause):
     files = [basic(machine, program), *files]
-    with pytest.raises(LossRefusedError, match=f"GAME would not run from a .*{cause}"):
+    with pytest.raises(LossRefusedError, match=f"GAME(, line 10)?: it would not run from a .*{cause}"):
         move(machine, *files)
     copy = move(machine, *files, allow_loss=True)
     assert [(file.name, file.data) for file in copy.files] == [(file.name, file.data) for file in files]
@@ -219,7 +219,7 @@ def test_a_load_of_the_users_own_data_is_no_loss():
 def test_only_some_files():
     files = [text('10 BLOAD"A"'), code("A"), File("COMMAND.COM", b"\0\x1a\1", FileType.DATA)]
     assert names(to_tape("msx", *files, files=["game", "#2"])) == ["GAME", "A"]
-    with pytest.raises(LossRefusedError, match="line 10 loads A, which is left out"):
+    with pytest.raises(LossRefusedError, match=r'line 10: .* BLOAD"A" loads A, which is left out'):
         to_tape("msx", *files, files=["GAME"])
     with pytest.raises(loaders.LoaderError, match="no file named B; its files are: GAME, A"):
         to_tape("msx", *files, files=["B"])

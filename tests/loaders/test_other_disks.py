@@ -63,7 +63,7 @@ def test_a_tr_dos_disk_gives_its_files(format):
         ("boot.B", "basic", None, 10, BOOT),
     ]
     assert [entry.format for entry in loaders.catalog([f"a.{format}"])] == [format]
-    with pytest.raises(LossError, match="TR-DOS disk can only be read"):
+    with pytest.raises(LossError, match="TR-DOS disk cannot be changed in place"):
         loaders.remove_files(f"a.{format}", ["boot.B"])
 
 
@@ -82,7 +82,7 @@ def test_sectors_past_a_tr_dos_files_length_are_kept_and_an_array_is_named():
         ("boot.B+", "data"),
         ("words.D", "strings"),
     ]
-    assert disk.files[1].data.startswith(CODE)
+    assert disk.files[1].data.startswith(noise(256)[9:] + CODE)
 
 
 def test_a_damaged_scl_says_so():
@@ -95,8 +95,9 @@ def test_a_dmk_gives_its_files_and_becomes_a_plain_dsk():
     disk = loaders.read(saved("a.dmk", dmk(MSX)))
     assert (disk.format, disk.machine, disk.layout, disk.faults) == ("dmk", "msx", "msx-360", [])
     assert disk.files[0].data == DATA.data and loaders.to_bytes(disk, "dsk") == MSX
-    with pytest.raises(LossError, match="--layout msx-360"):
+    with pytest.raises(LossError, match="only as a plain DSK") as refusal:
         loaders.remove_files("a.dmk", ["DATA.BIN"])
+    assert refusal.value.remedies == [("layout", "msx-360")]
 
 
 def test_a_bad_sector_in_a_dmk_damages_its_file_and_is_a_loss():

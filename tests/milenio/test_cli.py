@@ -11,7 +11,7 @@ import PIL.Image
 import pytest
 
 import loaders
-from milenio import description
+from milenio.frontends import description
 from tests.loaders import build as b
 from tests.tools import MEDIA, MILENIO, noise, saved, tree
 

@@ -120,7 +120,7 @@ def test_a_folders_tapes_get_their_machines_format_and_a_second_run_does_what_is
     assert written("out") == ["a.tzx", "b.cdt", "sub/c.tsx"]
     Path("out/b.cdt").unlink()
     Path("out/a.tzx").write_bytes(b"mine")
-    assert "1 written, 2 already there" in cli("convert", "in", "out", *flags).err
+    assert "1 written, 1 already there, 1 failed" in cli("convert", "in", "out", *flags, status=1).err
     assert Path("out/a.tzx").read_bytes() == b"mine" and loaders.read("out/b.cdt").machine == "cpc"
     assert "3 written" in cli("convert", "in", "out", "--force", *flags).err
 

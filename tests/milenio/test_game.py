@@ -137,7 +137,7 @@ def test_the_fonts_have_every_letter_of_every_text(language):
 
 @pytest.mark.parametrize("language", languages())
 def test_every_story_fits_the_panel_at_its_longest(language):
-    from milenio.narration import story
+    from milenio.game.narration import story
     from milenio.rules.state import Counter, Mode
     from milenio.rules.state import Player as Seat
 

@@ -6,9 +6,9 @@ from itertools import product
 import pytest
 
 from loaders import Machine
-from milenio import journey
 from milenio.assets import languages
 from milenio.assets.sources import packaged
+from milenio.game import journey
 from milenio.machines.table import new_computer
 from milenio.rules.engine import new_game
 from milenio.rules.values import FIRST_YEAR, LAST_YEAR, MAX_STAR, PROFESSIONS

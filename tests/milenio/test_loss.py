@@ -29,7 +29,7 @@ def refused(cli, *words, because):
     """The command changes nothing and says why. With --allow-loss it goes on, and names the same loss."""
     before = tree(".")
     said = cli(*words, status=1).err
-    assert because in said and said.rstrip().endswith("or add --allow-loss") and tree(".") == before
+    assert because in said and said.rstrip().endswith(" add --allow-loss") and tree(".") == before
     said = cli(*words, "--allow-loss").err
     assert said.count(because) == 1 and "loss allowed" in said and tree(".") != before
 
@@ -83,7 +83,7 @@ def test_blocks_that_a_format_cannot_hold(cli):
     plain = loaders.pack_tape([CODE], "spectrum")
     turbo = Block.from_data(b"\xff" + noise(200), Timing(pilot=1500, pilot_pulses=3000, zero=400, one=800))
     loaders.write(Tape.from_blocks([plain.block(1), plain.block(2), turbo]), "a.tzx")
-    refused(cli, "convert", "a.tzx", "a.tap", because="at 0:26.7, is left out")
+    refused(cli, "convert", "a.tzx", "a.tap", because="at 0:26.7: it is not whole bytes")
     refused(cli, "convert", "a.tzx", "a.dsk", because="has no header")
     assert [file.data for file in loaders.read("a.tap").files] == [CODE.data]
 
@@ -91,7 +91,7 @@ def test_blocks_that_a_format_cannot_hold(cli):
 def test_files_that_a_tape_cannot_hold_or_load(cli):
     picture = MsxScreen(noise(0x3800)).to_file("TITLE", on_disk=True)
     saved("TITLE.SC2", loaders.file_bytes(picture, header=True))
-    refused(cli, "pack", "TITLE.SC2", "-o", "a.cas", because="TITLE.SC2 is a picture for video memory")
+    refused(cli, "pack", "TITLE.SC2", "-o", "a.cas", because="TITLE.SC2: it is a picture for video memory")
     loaders.write(loaders.pack_disk([CODE, File("A.COM", b"\0\x1a\1", FileType.DATA)], "msx"), "b.dsk")
     refused(cli, "convert", "b.dsk", "b.cas", because="A.COM has no load address")
 

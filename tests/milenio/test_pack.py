@@ -83,8 +83,8 @@ def test_a_spectrum_program_starts_at_its_line(cli):
 @pytest.mark.parametrize(
     ("words", "said"),
     [
-        ("a.bin --load 40000 --exec 40003 -o a.tap", "only --loader keeps --exec"),
-        ("a.bin --load 40000 --exec 40003 --machine zx -o a.dsk", "only --loader keeps --exec"),
+        ("a.bin --load 40000 --exec 40003 -o a.tap", "RANDOMIZE USR 40003; add --loader"),
+        ("a.bin --load 40000 --exec 40003 --machine zx -o a.dsk", "RANDOMIZE USR 40003; add --loader"),
         ("a.bin --load 40000 --exec 50000 -o a.cdt", "outside"),
         ("a.bin --load 65535 -o a.tap", "memory ends at 65535"),
         ("a.bin --load 0x4000 -o a.cas", "BASIC's ROM"),
@@ -93,8 +93,8 @@ def test_a_spectrum_program_starts_at_its_line(cli):
         ("a.bin -o a.tap", "stored as code at 32768"),
         ("a.bin --name lighthouse -o a.cas", "named lighth"),
         ("a.bin --machine cpc --baud 2000 -o a.dsk", "--baud is not used"),
-        ("a.bas --type basic --load 40000 -o a.tap", "--load is not used"),
-        ("a.bas --exec 40000 -o a.cdt", "--exec is not used"),
+        ("a.bas --type basic --load 40000 -o a.tap", "not used: none of the files is code; leave out --load"),
+        ("a.bas --exec 40000 -o a.cdt", "not used: none of the files is code; leave out --exec"),
         ("cover.png -o a.tap", "scaled from 40×30 to 256×192"),
     ],
 )
@@ -110,8 +110,8 @@ def test_nothing_is_dropped_or_changed_in_silence(cli, words, said):
         ("a.bin --line 10 -o a.tap", "--line"),
         ("a.bas --line 10 -o a.cas", "--line"),
         ("a.bin a.bas --name X -o a.tap", "one file"),
-        ("a.bin --no-dither -o a.tap", "for a picture"),
-        ("a.bin --layout plus3 -o a.tap", "for a disk"),
+        ("a.bin --no-dither -o a.tap", "no picture among the files; leave out --dither"),
+        ("a.bin --layout plus3 -o a.tap", "for a DSK"),
         ("cover.png --mode 1 -o a.tap", "for the CPC"),
         ("cover.png --mode 2 --inks 1,2,3 -o a.cdt", "2 inks"),
         ("a.bin --loader -o a.tap", "nothing to start"),

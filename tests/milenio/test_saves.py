@@ -9,7 +9,7 @@ from hypothesis import given
 
 from milenio.players import decide
 from milenio.rules.engine import new_game, step
-from milenio.standings import Figures
+from milenio.rules.standings import Figures
 from milenio.storage import saves
 from milenio.storage.saves import Saved, SaveFile
 from milenio.storage.settings import Settings
@@ -78,7 +78,7 @@ def test_a_new_game_is_saved_beside_the_old_one():
         lambda s: b"",
         lambda s: b"[1]",
         lambda s: s.replace(b"1987", b"1999"),
-        lambda s: s.replace(b'"format": 3', b'"format": 9'),
+        lambda s: s.replace(b'"format": 3', b'"format": 0'),
     ],
 )
 def test_a_damaged_save_is_set_aside_with_a_message(spoil):
@@ -87,6 +87,18 @@ def test_a_damaged_save_is_set_aside_with_a_message(spoil):
     player = Player("msx", save=SAVE, resume=True).type()
     assert "Partida dañada" in player.screen and "save-damaged-1.json" in player.stage.complaints[0]
     assert [path.read_bytes() for path in SAVE.parent.iterdir()] == [damaged]
+
+
+def test_a_save_of_a_newer_format_is_left_alone_and_the_game_says_why():
+    Player("msx", save=SAVE).type(SETUP)
+    SAVE.write_bytes(newer := SAVE.read_bytes().replace(b'"format": 3', b'"format": 9'))
+    player = Player("msx", save=SAVE, resume=True).type()
+    assert "Milenio nuevo" in player.screen and "a newer Milenio saved" in player.stage.complaints[0]
+    player.type(SETUP)
+    assert SAVE.read_bytes() == newer and sorted(path.name for path in SAVE.parent.iterdir()) == [
+        "save-2.json",
+        "save.json",
+    ]
 
 
 def test_a_folder_that_cannot_be_written_does_not_stop_the_game():

@@ -8,12 +8,12 @@ import pytest
 
 import loaders
 from loaders import Machine, MsxScreen
-from milenio import match
 from milenio.assets import languages, sources
 from milenio.assets.model import ROWS, SEAT_ROLES, Sprite
+from milenio.game import match
+from milenio.game.narration import story
 from milenio.machines.computer import HEIGHT, Tile
 from milenio.machines.table import new_computer
-from milenio.narration import story
 from milenio.release import RELEASES
 from milenio.rules import events
 from milenio.rules.choices import Exit, Stop

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import zipfile
 from pathlib import Path
 
@@ -121,8 +120,11 @@ def test_files_that_we_know_and_do_not_read_are_named_and_counted(cli):
     kinds = {"a.hfe": (b"HXCPICFE", "HFE"), "a.ipf": (b"CAPS\0", "IPF"), "a.mgt": (b"", "MGT"), "a.sna": (b"", "snap")}
     for name, (signature, _) in kinds.items():
         saved(f"in/{name}", signature + noise(999))
-    rows = [json.loads(row) for row in cli("catalog", "--json", "in", status=1).out.splitlines()]
-    assert all(word in row["error"] for row, (_, word) in zip(rows, kinds.values(), strict=True))
+    for words in (["catalog", "--json", "in"], ["convert", "in", "out"]):
+        outcome = cli(*words)
+        *lines, _ = outcome.err.splitlines()
+        assert all(word in line for line, (_, word) in zip(lines, kinds.values(), strict=True)) and not outcome.out
+    assert "4 left alone as no image" in outcome.err
 
 
 def test_an_msx2s_palette_in_screen_2_or_4():

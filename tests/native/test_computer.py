@@ -7,7 +7,7 @@ import pytest
 from loaders import Machine
 from milenio import players
 from milenio.assets.sources import packaged
-from milenio.match import STRENGTHS, Seat, computer_seat
+from milenio.game.match import STRENGTHS, Seat, computer_seat
 from milenio.release import pack
 from milenio.rules import events
 from milenio.rules.choices import Decline, Exit, Give, Lift, Stop, Talk, WalkAway

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from loaders import Machine
-from milenio import match
 from milenio.assets.sources import packaged
+from milenio.game import match
 from milenio.keys import Key
 from milenio.release import pack
 from milenio.release.recipes.table import recipe_of

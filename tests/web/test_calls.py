@@ -79,7 +79,8 @@ def test_both_languages_have_every_text_that_the_page_names():
     source = "".join(path.read_text("utf-8") for path in (PAGE / "index.html", *PAGE.glob("*.ts")))
     named = set(re.findall(r'(?:data-text=|data-label=|\btext\(|status\(|worded\("\w+", )"(\w+)"', source))
     assert len(named) > 50 and named <= set(english)
-    assert {key for key in english if f'"{key}"' not in source} == {"language", "step_spectrum", "step_cpc"}
+    remedies = {f"remedy_{name}" for name in ("allow_loss", "files", "format", "layout")}
+    assert {key for key in english if f'"{key}"' not in source} == {"language", "step_spectrum", "step_cpc", *remedies}
 
 
 @pytest.mark.parametrize(("machine", "language"), [("msx", "es"), ("spectrum", "en"), ("cpc", "es")])
@@ -175,6 +176,9 @@ def test_a_loss_is_refused_until_it_is_allowed():
     tab.call("read", use="inside", path="x.tzx")
     refusal = tab.ask("convert", format="dsk", allow_loss=False)
     assert refusal["kind"] == "loss" and "no header" in refusal["error"] and not tab.parts
+    assert refusal["remedies"] == [{"argument": "allow_loss", "value": True}]
+    spanish = tab.calls.answer("convert", '{"format": "dsk"}', "es")["error"]
+    assert spanish.startswith("x.tzx: un bloque de 99 bytes no tiene cabecera")
     assert "loss allowed" in tab.ask("convert", format="dsk", allow_loss=True)["told"][0]
     assert [file.name for file in loaders.read(b"".join(tab.parts)).files] == ["A"]
 

@@ -211,7 +211,7 @@ def test_dropped_files_are_shown_as_text_converted_or_refused(visit):
     with Path("huge.dsk").open("wb") as stream:
         stream.truncate(200 << 20)
     page.set_input_files("#choose-file", "huge.dsk")
-    expect(page.locator(message)).to_contain_text("huge.dsk: more than 67,108,864 bytes")
+    expect(page.locator(message)).to_contain_text("huge.dsk: it is larger than 64 MB")
 
     loaders.write(tape, "side.wav")
     tool("sox", "side.wav", "-c", 2, "-r", 48000, "side.mp3", "vol", 0.5)

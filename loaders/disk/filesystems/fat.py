@@ -15,9 +15,10 @@ from loaders import limits
 from loaders.common.fields import Fields
 from loaders.disk.filesystems.msx_boot import BOOT_CODE
 from loaders.disk.layouts import FAT_LAYOUTS, MSX_360, MSX_720, SECTOR, FatLayout
-from loaders.disk.model import OTHER_SIDE, Entry, Volume
+from loaders.disk.model import OTHER_SIDE, Entry, Volume, too_large, too_many
 from loaders.disk.names import join_short, split_short
-from loaders.errors import LossError
+from loaders.messages import Place
+from loaders.sentences import Text
 
 _MOST_SECTORS = 6144
 """Over twice the largest floppy's."""
@@ -124,32 +125,36 @@ class _FileSystem:
         self.root = list(_slots(content[layout.root :][: (size := layout.root_entries * SLOT)], [layout.root], size))
 
     def chain(self, cluster: int, fat: bytes, most: int) -> tuple[list[int], str]:
-        """Up to `most` clusters, and what is wrong if the chain does not end properly there."""
+        """Return up to `most` clusters, and what is wrong if the chain does not end properly there."""
         chain: dict[int, None] = {}
         while cluster < LAST and len(chain) < most:
             if cluster in chain or cluster not in self.clusters:
-                cause = "comes back to" if cluster in chain else "leads to the impossible"
+                cause = Text("comes back to") if cluster in chain else Text("leads to the impossible")
                 at = self.layout.reserved * SECTOR + next(reversed(chain), 0) * 3 // 2
-                return list(chain), f"its chain in the FAT, at offset {at}, {cause} cluster {cluster}"
+                return list(chain), Text(
+                    "its chain in the FAT, at offset {at}, {cause} cluster {id}", at=at, cause=cause, id=cluster
+                )
             chain[cluster] = None
             cluster = _link(fat, cluster)
         return list(chain), ""
 
     def best_chain(self, slot: Fields, most: int = LAST) -> tuple[list[int], str]:
-        """From the first copy of the FAT in which the file is whole."""
+        """Return a file's chain, and what is wrong with it, from the first copy of the FAT in which it is whole."""
         is_folder = slot.attributes & FOLDER
         needed = min(most if is_folder else -(-slot.size // self.layout.cluster), most)
         chains = [self.chain(slot.cluster, fat, needed) for fat in self.fats]
         chain, problem = max(chains, key=lambda found: (not found[1], 0 if is_folder else len(found[0])))
         if len(chain) < needed and not problem and not is_folder:
-            problem = f"the FAT gives it {len(chain)} of the {needed:,} clusters that its size takes"
+            problem = Text(
+                "the FAT gives it {got} of the {needed:,} clusters that its size takes", got=len(chain), needed=needed
+            )
         return chain, problem
 
     def is_sane(self, slot: Fields) -> bool:
         return bool(slot.attributes < 0x40 and min(slot.stem[1:] + slot.suffix) >= 32 and slot.stem[0] != 32)
 
     def sense(self) -> int:
-        """A score for the layout: whole files and the marks that open each FAT add to it, and nonsense takes away."""
+        """Return a score for the layout. Whole files and the marks that open each FAT add to it, and nonsense costs."""
         score = sum(fat[1:3] == b"\xff\xff" and fat[0] >= 0xF0 for fat in self.fats)
         for slot in self.root:
             if not self.is_sane(slot):
@@ -182,7 +187,7 @@ class _FileSystem:
         """Add the files to the volume, and the sectors that the file system accounts for."""
         layout = self.layout
         if flaw := next((flaw for at, flaw in flaws.items() if SECTOR <= at < layout.offset(2)), ""):
-            volume.report.faults.append(f"part of the FAT or the directory cannot be read: {flaw}")
+            volume.report.fault(Text("part of the FAT or the directory cannot be read: {cause}", cause=flaw))
         owned = self.remains(self.content[layout.root : layout.offset(2)])
         waiting, seen, total, slots_seen = [(b"", self.root)], set[int](), 0, 0
         for folder, slots in waiting:
@@ -191,7 +196,7 @@ class _FileSystem:
                 if not self.is_sane(slot) or slot.stem.rstrip() in (b".", b".."):
                     continue
                 if slot.attributes & LABEL:
-                    volume.notes.append(f"Label: {(slot.stem + slot.suffix).decode('cp437').strip()}")
+                    volume.notes.append(Text("Label: {label}", label=(slot.stem + slot.suffix).decode("cp437").strip()))
                     continue
                 chain, problem = self.best_chain(slot)
                 data = self.read(chain)
@@ -200,29 +205,31 @@ class _FileSystem:
                     places = [at for n in chain for at in range(layout.offset(n), layout.offset(n + 1), SECTOR)]
                     problem = next((flaws[at] for at in places[: -(-slot.size // SECTOR) or None] if at in flaws), "")
                 total, slots_seen = total + len(chain) * self.layout.cluster, slots_seen + 1
-                limits.check(slots_seen, limits.DISK_FILES, "files and folders")
-                limits.check(total, limits.EXPANDED_BYTES, "bytes once expanded")
+                limits.DISK_FILES.check(slots_seen)
+                limits.EXPANDED_BYTES.check(total)
                 if not slot.attributes & FOLDER:
                     if len(data) < slot.size and not problem:
-                        problem = f"the image ends at offset {len(self.content)}, before the file does"
+                        problem = Text("the image ends at offset {at}, before the file does", at=len(self.content))
                     state = slot.offset, bool(slot.attributes & READ_ONLY), _modified(slot)
                     volume.entries.append(Entry(name, data[: slot.size], not problem, *state))
                 elif not seen.isdisjoint(chain) or folder.count(b"/") >= _DEEPEST:
-                    problem = f"the folder at offset {self.layout.offset(slot.cluster)} is inside itself, or too deep"
+                    problem = Text(
+                        "the folder at offset {at} is inside itself, or too deep", at=layout.offset(slot.cluster)
+                    )
                 else:
                     seen.update(chain)
                     owned |= self.remains(data)
                     starts = list(map(self.layout.offset, chain))
                     waiting.append((name + b"/", list(_slots(data, starts, self.layout.cluster))))
                 if problem:
-                    volume.report.faults.append(f"{name.decode('cp437')}: {problem}")
+                    volume.report.fault(problem, Place(file=name.decode("cp437")))
         volume.accounted.update(range(0, layout.offset(2), SECTOR))
         for cluster in owned:
             volume.accounted.update(range(layout.offset(cluster), layout.offset(cluster + 1), SECTOR))
 
 
 def sides_of(content: bytes) -> list[bytes]:
-    """If a one-sided disk was read on both sides, their tracks alternate. Then each side that has a file system."""
+    """Return each side that has a file system, if this is a one-sided disk that was read on both sides."""
     layout = _told(content) or MSX_360
     size = layout.track_sectors * SECTOR
 
@@ -245,7 +252,8 @@ def sides_of(content: bytes) -> list[bytes]:
 def _mount_sides(volume: Volume, sides: Sequence[bytes]) -> None:
     layout = volume.layout = _told(volume.content) or MSX_360
     volume.has_file_system = True
-    volume.notes += [f"Layout: {_described(layout)}", "One-sided, in an image of both sides"]
+    volume.note_layout(_described(layout))
+    volume.notes.append(Text("One-sided, in an image of both sides"))
     for number, side in enumerate(sides):
         part = Volume(volume.format, volume.machine, side)
         _FileSystem(side, _told(side) or layout).walk(part, {})
@@ -253,14 +261,16 @@ def _mount_sides(volume: Volume, sides: Sequence[bytes]) -> None:
         volume.accounted.update((2 * (at // size) + number) * size + at % size for at in part.accounted)
         taken = {entry.name for entry in volume.entries}
         volume.entries += [e._replace(name=OTHER_SIDE.encode() * (e.name in taken) + e.name) for e in part.entries]
-        volume.report.faults += [f"side {number}: {fault}" for fault in part.report.faults]
-        names = ", ".join(entry.name.decode("cp437") for entry in part.entries) or "no files"
-        volume.notes += [f"Side 1: {_described(layout)}, with {names}"] * number + part.notes
+        for fault in part.report.faults:
+            volume.report.fault(Text("side {side}: {fault}", side=number, fault=fault))
+        if number:
+            volume.note_layout(_described(layout), number, part.entries)
+        volume.notes += part.notes
     volume.cut_into_tracks(layout.track_sectors, 2)
 
 
 def _described(layout: FatLayout) -> str:
-    return f"FAT12, {layout.sectors // 2} KB, media {layout.media:02X}h"
+    return Text("FAT12, {size} KB, media {id:02X}h", size=layout.sectors // 2, id=layout.media)
 
 
 def mount(volume: Volume, flaws: Mapping[int, str] | None = None) -> bool:
@@ -285,14 +295,14 @@ def mount(volume: Volume, flaws: Mapping[int, str] | None = None) -> bool:
             return False
         layout = sized[0]
     else:
-        volume.notes.append(f"Layout: {_described(layout)}")
+        volume.note_layout(_described(layout))
         volume.layout = layout
         system.walk(volume, flaws or {})
         if len(set(system.fats)) > 1:
-            volume.report.warnings.append("the two copies of the FAT differ")
+            volume.report.warn(Text("the two copies of the FAT differ"))
     if len(content) < layout.sectors * SECTOR:
-        cause = f"sector {len(content) // SECTOR} at offset {len(content)}: the image ends, of {layout.sectors} sectors"
-        (volume.report.faults if len(content) % SECTOR else volume.report.warnings).append(cause)
+        cause = Text("the image ends in sector {last} of {count}", last=len(content) // SECTOR, count=layout.sectors)
+        (volume.report.fault if len(content) % SECTOR else volume.report.warn)(cause, Place(offset=len(content)))
     volume.cut_into_tracks(layout.track_sectors, layout.sides)
     return True
 
@@ -306,9 +316,10 @@ def make(files: Sequence[tuple[str, bytes]], layout: FatLayout | None) -> bytes:
     layout = layout or (MSX_360 if needed <= len(MSX_360.clusters) else MSX_720)
     if needed > len(layout.clusters):
         taken, room = (count * layout.cluster // 1024 for count in (needed, len(layout.clusters)))
-        raise LossError(f"the files take {taken} KB, and an MSX disk of {layout.sectors // 2} KB holds {room} KB")
+        name = f"MSX {layout.sectors // 2} KB"
+        raise too_large(taken, room, Text("{name} format", name=name))
     if len(files) > layout.root_entries:
-        raise LossError(f"there are {len(files)} files, and an MSX disk's directory holds {layout.root_entries}")
+        raise too_many(len(files), layout.root_entries)
     links, directory, area = [0xF00 | layout.media, 0xFFF], b"", b""
     for name, data in files:
         stem, suffix = split_short(name)

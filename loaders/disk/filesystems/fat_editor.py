@@ -21,6 +21,7 @@ from loaders.disk.layouts import MSX_720, SECTOR, FatLayout, name_of
 from loaders.disk.model import Volume
 from loaders.disk.names import split_short
 from loaders.errors import ExistsError, LossError, OptionError
+from loaders.messages import Remedy
 
 _END, _BAD = 0xFFF, 0xFF7
 _YEARS = 1980, 2107
@@ -44,7 +45,7 @@ class FatEditor(Editor):
         self.layout = layout = volume.layout
         if not volume.is_raw:
             plain = name_of(layout) or name_of(MSX_720)
-            raise LossError(f"an MSX disk is changed only as a plain DSK; convert it with --layout {plain}")
+            raise LossError("an MSX disk is changed only as a plain DSK", remedies=[Remedy("layout", plain)])
         if len(self.content) < layout.sectors * SECTOR:
             raise LossError(
                 f"it is damaged: the image ends at sector {len(self.content) // SECTOR} of {layout.sectors}"

@@ -8,20 +8,22 @@ from construct import Array, Byte, Const, Int16ul, Padding, Struct
 
 from loaders.common.file import Machine
 from loaders.common.match import Match
-from loaders.disk.model import Sector, Track, Volume
+from loaders.disk.model import CRC_ERROR, DELETED_DATA, Sector, Track, Volume, cut_track
+from loaders.messages import Place
+from loaders.sentences import Text
 
 Header = Struct(
     "write_protected" / Byte, "tracks" / Byte, "track_bytes" / Int16ul, "options" / Byte, Padding(7), Const(bytes(4))
 )
 Table = Array(64, Int16ul)
 _ONE_SIDE, _SINGLE_BYTES = 0x10, 0xC0
-"""Options. Without the second, each byte of a single-density sector is stored twice."""
+"""These are bits of the header's options. Without _SINGLE_BYTES, a single-density sector has each byte twice."""
 _DOUBLE_DENSITY, _PLACE = 0x8000, 0x3FFF
 _SYNC, _ID_MARK, _ID_BYTES = b"\xa1" * 3, 0xFE, 7
 _DATA_MARK = {True: re.compile(rb"(?<=\xa1{3})[\xf8-\xfb]"), False: re.compile(rb"(?<=\0)[\xf8-\xfb]")}
 _USUAL_MARK = 0xFB
 _LONGEST_GAP = 50
-"""Bytes after an ID field within which the controller looks for the data."""
+"""The controller looks for a sector's data within this many bytes after its ID field."""
 _MOST_TRACKS = 96
 
 
@@ -37,9 +39,9 @@ def _sectors(raw: bytes, number: int, side: int, offset: int, options: int) -> I
         mark = _DATA_MARK[is_double].search(onwards, _ID_BYTES, _ID_BYTES + _LONGEST_GAP)
         start, size = mark.end() if mark else 0, 128 << size_code % 4 if mark else 0
         fields = onwards[:_ID_BYTES], onwards[start - 1 : start + size + 2]
-        flaw = (
-            "it has a CRC error" * any(crc_hqx(sync + field, 0xFFFF) for field in fields) if mark else "it has no data"
-        )
+        flaw: str = "" if mark else Text("it has no data")
+        if mark and any(crc_hqx(sync + field, 0xFFFF) for field in fields):
+            flaw = CRC_ERROR
         is_in_one_piece = step == 1 and at + start + size <= len(raw)
         yield (
             cylinder,
@@ -50,13 +52,13 @@ def _sectors(raw: bytes, number: int, side: int, offset: int, options: int) -> I
                 data=onwards[start : start + size],
                 offset=offset + at + start if is_in_one_piece else -1,
                 flaw=flaw,
-                oddity="it has a deleted-data mark" * bool(mark and mark[0][0] != _USUAL_MARK),
+                oddity=DELETED_DATA if mark and mark[0][0] != _USUAL_MARK else "",
             ),
         )
 
 
 def match(content: bytes) -> Match:
-    """It has no signature, but a sound sector where its header and its first table lead is as good as one."""
+    """Return SIGNATURE if the header and the first table lead to a whole sector, which is as good as a signature."""
     if not re.match(rb"[\0\xff].{11}\0{4}", content, re.DOTALL):
         return Match.NO
     header, start = Header.parse(content), Header.sizeof()
@@ -76,7 +78,6 @@ def read(content: bytes) -> Volume:
         cylinder = found[0][0] if found else number
         volume.tracks.append(Track(number, side, offset, tuple(sector for _, sector in found), cylinder))
         if missing := header.track_bytes - len(raw):
-            where = f"track {number}, side {side}, at offset {offset}"
-            volume.report.faults.append(f"{where}: the file ends {missing:,} bytes before the track does")
+            volume.report.fault(cut_track(missing), Place(track=number, side=side, offset=offset))
             break
     return volume

@@ -7,8 +7,10 @@ from typing import Any
 from construct import Array, Byte, Bytes, Default, Int16ul, Padding, Struct
 
 from loaders.common.file import Machine
-from loaders.disk.model import Sector, Track, Volume
+from loaders.disk.model import CRC_ERROR, DELETED_DATA, Sector, Track, Volume, cut_track
 from loaders.errors import FormatError
+from loaders.messages import Place
+from loaders.sentences import Text
 
 STANDARD, EXTENDED = b"MV - CPCEMU Disk-File\r\nDisk-Info\r\n", b"EXTENDED CPC DSK File\r\nDisk-Info\r\n"
 SIGNATURES = STANDARD[:8], EXTENDED[:8]
@@ -46,12 +48,12 @@ SectorHeader = Struct(
 _PAGE = 256
 _DATA_ERROR, _DELETED_DATA = 0x20, 0x40
 _MOST_SECTORS = 20_000
-"""Several times what any real disk has."""
+"""No more sectors than this are read. It is several times what any real disk has."""
 _LARGEST_STORED = 0x1800
 """A standard image keeps this much of a sector that is larger than a track."""
 _USUAL_TRACKS = 40
 _NARROW_GAP = 0x10
-"""Bytes between sectors, for ten of them to fit on a track."""
+"""With only this many bytes between them, ten sectors fit on a track."""
 
 
 def _size(code: int) -> int:
@@ -69,11 +71,11 @@ def _track(content: bytes, number: int, side: int, offset: int, end: int, extend
         size = _size(header.size_code)
         stored = header.stored if extended else min(_size(track.size_code), _LARGEST_STORED)
         data = content[at : min(at + min(stored, size), end)]
-        flaw = "the image ends inside it" if at + min(stored, size) > len(content) else ""
-        flaw = flaw or ("it has a CRC error" if (header.status1 | header.status2) & _DATA_ERROR else "")
+        flaw = Text("the image ends inside it") if at + min(stored, size) > len(content) else ""
+        flaw = flaw or (CRC_ERROR if (header.status1 | header.status2) & _DATA_ERROR else "")
         copies = stored // size if extended and stored > size and stored % size == 0 else 1
-        oddity = "it has a deleted-data mark" * bool(header.status2 & _DELETED_DATA)
-        oddity = oddity or "it is stored at another size than its own" * (size != len(data))
+        oddity = DELETED_DATA if header.status2 & _DELETED_DATA else ""
+        oddity = oddity or (Text("it is stored at another size than its own") if size != len(data) else "")
         state: dict[str, Any] = {"flaw": flaw, "copies": copies, "oddity": oddity}
         sectors.append(Sector(track=number, side=side, id=header.id, data=data, offset=at, **state))
         at += stored
@@ -83,7 +85,7 @@ def _track(content: bytes, number: int, side: int, offset: int, end: int, extend
 
 def read(content: bytes) -> Volume:
     if len(content) < DiskHeader.sizeof():
-        raise FormatError(f"the file ends inside the DSK header, at offset {len(content)}")
+        raise FormatError(Text("the file ends inside the DSK header, at offset {at}", at=len(content)))
     header, extended = DiskHeader.parse(content), content.startswith(SIGNATURES[1])
     volume = Volume("edsk" if extended else "dsk", Machine.CPC, content)
     sides, offset, sectors = 2 if header.sides & 3 == 2 else 1, DiskHeader.sizeof(), 0
@@ -91,13 +93,13 @@ def read(content: bytes) -> Volume:
     sizes = [pages * _PAGE for pages in header.track_pages[:count]] if extended else [header.track_bytes] * count
     for index, size in enumerate(sizes):
         number, side = divmod(index, sides)
-        where = f"track {number}, side {side}, at offset {offset}"
+        where = Place(track=number, side=side, offset=offset)
         track = Track(number, side, offset, (), number)
         if size and offset + TrackHeader.sizeof() <= len(content):
             if content.startswith(TRACK_TAG[:10], offset) and sectors < _MOST_SECTORS:
                 track = _track(content, number, side, offset, offset + size, extended)
             elif len(set(content[offset : offset + _PAGE])) > 1:
-                volume.report.faults.append(f"{where}: it does not start with a track header")
+                volume.report.fault(Text("it does not start with a track header"), where)
         sectors += len(found := track.sectors)
         volume.tracks.append(track)
         offset += size
@@ -106,11 +108,10 @@ def read(content: bytes) -> Volume:
             harmless = (number >= _USUAL_TRACKS and not found) or (
                 found and index == len(sizes) - 1 and not found[-1].flaw
             )
-            cause = f"{where}: the file ends {offset - len(content):,} bytes before the track does"
-            (volume.report.warnings if harmless else volume.report.faults).append(cause)
+            (volume.report.warn if harmless else volume.report.fault)(cut_track(offset - len(content)), where)
             break
     if offset < len(content) and not content.startswith(b"Offset-Info", offset):
-        volume.report.warnings.append(f"{len(content) - offset:,} bytes follow the last track")
+        volume.report.warn(Text("{count:,} bytes follow the last track", count=len(content) - offset))
     return volume
 
 

@@ -5,13 +5,19 @@ from dataclasses import replace
 from construct import Byte, Bytes, Const, ConstructError, PrefixedArray, Struct
 
 from loaders.common.file import Machine
-from loaders.disk.layouts import TRDOS_FILES, TRDOS_SECTOR, TRDOS_TRACK_SECTORS, TrdosSystem
+from loaders.disk.layouts import (
+    TRDOS_FILES,
+    TRDOS_SECTOR,
+    TRDOS_TRACK,
+    TRDOS_TRACK_SECTORS,
+    trdos_first_track,
+)
 from loaders.disk.model import Volume
 from loaders.errors import FormatError
+from loaders.sentences import Text
 
 SIGNATURE = b"SINCLAIR"
 Catalogue = Struct(Const(SIGNATURE), "files" / PrefixedArray(Byte, Struct("about" / Bytes(13), "sectors" / Byte)))
-_TRACK = TRDOS_TRACK_SECTORS * TRDOS_SECTOR
 _MOST_SECTORS = 255 * TRDOS_TRACK_SECTORS
 _CHECKSUM = 4
 
@@ -21,20 +27,17 @@ def read(content: bytes) -> Volume:
     try:
         catalogue = Catalogue.parse(content)
     except ConstructError:
-        raise FormatError(f"the file ends inside the SCL's catalogue, at offset {len(content)}") from None
-    start, place, entries = len(Catalogue.build(catalogue)), TRDOS_TRACK_SECTORS, b""
-    if len(catalogue.files) > TRDOS_FILES or sum(file.sectors for file in catalogue.files) > _MOST_SECTORS:
-        raise FormatError(f"its catalogue, at offset {len(SIGNATURE)}, lists more than a TR-DOS disk holds")
-    for file in catalogue.files:
-        entries += file.about + bytes([file.sectors, *reversed(divmod(place, TRDOS_TRACK_SECTORS))])
-        place += file.sectors
-    end = start + place * TRDOS_SECTOR - _TRACK
-    first = (entries.ljust(8 * TRDOS_SECTOR, b"\0") + TrdosSystem.build({})).ljust(_TRACK, b"\0")
+        raise FormatError(Text("the file ends inside the SCL's catalogue, at offset {at}", at=len(content))) from None
+    start, sectors = len(Catalogue.build(catalogue)), sum(file.sectors for file in catalogue.files)
+    if len(catalogue.files) > TRDOS_FILES or sectors > _MOST_SECTORS:
+        raise FormatError(Text("its catalogue, at offset {at}, lists more than a TR-DOS disk holds", at=len(SIGNATURE)))
+    end = start + sectors * TRDOS_SECTOR
+    first = trdos_first_track([(file.about, file.sectors) for file in catalogue.files])
     volume = Volume("scl", Machine.SPECTRUM, first + content[start:end])
     volume.cut_into_tracks(TRDOS_TRACK_SECTORS, 2, sector_bytes=TRDOS_SECTOR)
 
     def in_file(offset: int) -> int:
-        return offset - _TRACK + start if offset >= _TRACK else -1
+        return offset - TRDOS_TRACK + start if offset >= TRDOS_TRACK else -1
 
     volume.content, volume.tracks = (
         content,
@@ -47,7 +50,8 @@ def read(content: bytes) -> Volume:
         ],
     )
     if len(content) < end + _CHECKSUM:
-        volume.report.warnings.append(f"the file ends at offset {len(content)}, before its checksum")
+        volume.report.warn(Text("the file ends at offset {at}, before its checksum", at=len(content)))
     elif sum(content[:end]) != int.from_bytes(content[end : end + _CHECKSUM], "little"):
-        volume.report.faults.append(f"its checksum, at offset {end}, fails")
+        volume.report.fault(Text("its checksum, at offset {at}, fails, so any of its files may be wrong", at=end))
+        volume.is_in_doubt = True
     return volume

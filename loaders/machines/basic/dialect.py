@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from loaders.common.file import File
+from loaders.messages import Remedy
+from loaders.sentences import Text
 
 ESCAPED = 0x100
 BYTE_ESCAPE = r"\{(?P<byte>[0-9A-F]{2})\}"
@@ -17,15 +19,15 @@ JOIN, JOINT = "{|}", 2 * ESCAPED
 
 Warn = Callable[[str], None]
 Remark = Callable[[int, str], None]
-"""Takes a place among a line's codes, and what is odd there."""
+"""A function that takes a place among a line's codes, and what is odd there."""
 
 
 class LineError(Exception):
     """What is wrong at a place in a line, and at any later ones."""
 
-    def __init__(self, at: int, cause: str, *others: "LineError") -> None:
+    def __init__(self, at: int, cause: str, *others: "LineError", remedies: Sequence[Remedy] = ()) -> None:
         super().__init__(cause)
-        self.at, self.others = at, others
+        self.at, self.others, self.remedies = at, others, remedies
 
 
 class Piece(NamedTuple):
@@ -52,7 +54,7 @@ class Dialect(NamedTuple):
     escape: re.Pattern[str]
     line_numbers: range
     longest_line: int | None
-    """In characters as typed, with the number."""
+    """The most characters that can be typed in a line, with its number."""
     room: int
     """The bytes of program that the machine holds, with no disk drive."""
     overhead: int
@@ -60,6 +62,8 @@ class Dialect(NamedTuple):
     tokens: Callable[[str, Remark], bytes]
     program: Callable[[Iterable[tuple[int, bytes]]], bytes]
     lines: Callable[[File, Warn], Iterator[Line]]
+    tail: Callable[[File], bytes]
+    """The bytes that follow a program's last line and its end mark, other than a Spectrum's variables."""
     load: int | None = None
     unescape: Callable[[re.Match[str]], bytes] = lambda _: b""
     """The bytes of any escape but `BYTE_ESCAPE`. It raises `LineError` for a bad one."""
@@ -68,7 +72,7 @@ class Dialect(NamedTuple):
     compounds: Mapping[str, bytes] = {}
     """Further characters that a text may have, each of which takes one code or more."""
     host_encoding: str = "cp1252"
-    """That of a text which is not Unicode."""
+    """The encoding of a text which is not Unicode."""
 
 
 def stored(codes: str) -> bytes:
@@ -103,4 +107,9 @@ def whole_number(digits: str, base: int, most: int, at: int, what: str = "the nu
 
 
 def wrong_length(number: int, stated: int, found: int) -> str:
-    return f"line {number} gives its length as {stated:,} bytes, but has {found:,}"
+    return Text(
+        "line {number} gives its length as {stated:,} bytes, but has {found:,}",
+        number=number,
+        stated=stated,
+        found=found,
+    )

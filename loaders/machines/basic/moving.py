@@ -13,7 +13,7 @@ class Load(NamedTuple):
     """What a statement asks for."""
 
     name: bytes | None
-    """Without its device. It is empty for a tape's next file, and None if the program works it out."""
+    """The file's name without its device. It is empty for a tape's next file, and None if the program works it out."""
     types: tuple[FileType, ...]
     starts: bool = False
     """Whether it runs what it loads."""
@@ -22,7 +22,7 @@ class Load(NamedTuple):
     address: int | None = None
     """Where code goes, if not where its header says."""
     offset: int = 0
-    """Is added to that."""
+    """This is added to the address at which code goes."""
     to_video: bool = False
 
 
@@ -34,7 +34,7 @@ class Memory(NamedTuple):
     top: int | None = None
     """The address under which a program has told BASIC to stay."""
     strings: int = 0
-    """The bytes below that which it has asked for."""
+    """The bytes for strings that it has asked for, which lie under `top`."""
     code: tuple[Code, ...] = ()
 
 
@@ -47,36 +47,39 @@ class Target(NamedTuple):
 
 
 class Rules(NamedTuple):
-    """A `bool` among a function's arguments says whether the new medium is a disk. Any may raise `CannotMoveError`."""
+    """How one machine's programs are moved.
+
+    A `bool` among a function's arguments says whether the new medium is a disk. Any may raise `CannotMoveError`.
+    """
 
     remark: str
     """A pattern for what opens a statement that takes the rest of its line."""
     loads: Callable[[Program, Statement, bool], list[Load]]
     """What a statement loads from the old medium."""
     rewrite: Callable[[Program, Sequence[Target], bool], None]
-    """Edits a program for the new medium."""
+    """This edits a program for the new medium."""
     check_on_disk: Callable[[Memory], str]
-    """Refuses memory that the disk system needs, and returns any advice."""
+    """This refuses memory that the disk system needs, and returns any advice."""
     start: int
     """The address of a program's first line."""
     call: re.Pattern[str]
-    """Finds the `address` of machine code that a statement starts."""
+    """This finds the `address` of machine code that a statement starts."""
     firmware: range
     """The addresses of the machine's own routines."""
     reserve: re.Pattern[str]
-    """Matches a statement that sets BASIC's `top`, or its room for `strings`."""
+    """This matches a statement that sets BASIC's `top`, or its room for `strings`."""
     disk_only: re.Pattern[str]
-    """Matches a statement that cannot work without the old disk."""
+    """This matches a statement that cannot work without the old disk."""
     routines: dict[bool, re.Pattern[bytes]]
-    """Finds a call in machine code that would no longer load a file."""
+    """This finds a call in machine code that would no longer load a file."""
     starters: tuple[str, ...]
     """The names of the program that a disk starts with."""
     hints: dict[bool, str]
     """What else to know about the command that starts it."""
     disk_variables: re.Pattern[bytes] | None = None
-    """Finds machine code that reads what only a disk system sets."""
+    """This finds machine code that reads what only a disk system sets."""
     extensions: tuple[str, ...] = ()
-    """Are tried in turn for a name that a disk does not have."""
+    """These are tried in turn for a name that a disk does not have."""
     first_on_disk: str = ""
     """The name that a tape's first program takes on a disk."""
     for_tape: Callable[[File, Load | None, Memory], File] = lambda file, *_: file

@@ -7,7 +7,6 @@ from itertools import islice
 
 from loaders.common.file import is_saved_text, unpadded
 from loaders.errors import FormatError
-from loaders.host.names import printable
 from loaders.host.text import decoded
 from loaders.machines.basic.dialect import (
     ESCAPED,
@@ -15,25 +14,25 @@ from loaders.machines.basic.dialect import (
     Dialect,
     LineError,
     Remark,
-    Warn,
     escaped,
     stored,
     whole_number,
 )
-from loaders.machines.basic.stand_ins import lacking
+from loaders.machines.basic.stand_ins import lacking, remedies_for
+from loaders.messages import Message, Place, Tell, damage, note
 
 UNCHECKED = "{!}"
 """After a line's number, it lets through a line that could not be typed."""
 _NUMBER = re.compile(r"[ \t]*(?P<number>[0-9]+)(?P<unchecked>\{!\})?[ \t]?")
 _PLAIN = re.compile(r"[ -\[\]-_a-z]*")
 """Characters that have their ASCII codes on every machine, and start no escape."""
-_DIRECTIVE = re.compile(r"^[ \t]*#auto(start|line)\b[ \t]*([0-9]{0,5})(?:[ \t]*,[ \t]*([0-9]{1,4}))?", re.I | re.M)
-"""Other tools' listings give the line to start at, or ask for their lines to be numbered."""
+_AUTOLINE = re.compile(r"[ \t]*#autoline\b[ \t]*([0-9]{0,5})(?:[ \t]*,[ \t]*([0-9]{1,4}))?", re.IGNORECASE)
+"""Other tools' listings ask for their lines to be numbered with this, from one number and in steps of another."""
 _USUAL_STEP = 10
 _MOST_FAULTS = 1000
 """A listing has fewer lines than this, so a text with more faults is something else."""
 _LONGEST_TEXT = 1 << 20
-"""Characters in a line. It is more than a machine's whole memory written in escapes."""
+"""A line may have this many characters, which is more than a machine's whole memory written in escapes."""
 
 
 def source_text(raw: bytes, dialect: Dialect) -> str:
@@ -65,16 +64,15 @@ def _codes(text: str, dialect: Dialect) -> tuple[str, Sequence[int]]:
             new = []
             if letter not in faults and len(faults) < _MOST_FAULTS:
                 cause = f"the machine {lacking(letter, dialect.characters)}"
-                faults[letter] = LineError(
-                    at, f"write this control code as {escaped(letter.encode())}" if letter < " " else cause
-                )
+                cause = f"write this control code as {escaped(letter.encode())}" if letter < " " else cause
+                faults[letter] = LineError(at, cause, remedies=remedies_for(letter))
         is_quoted ^= letter == '"'
         codes += new
         places += [at] * len(new)
         at = end
     if faults:
         first, *others = faults.values()
-        raise LineError(first.at, str(first), *others)
+        raise LineError(first.at, str(first), *others, remedies=first.remedies)
     return "".join(map(chr, codes)), [*places, at]
 
 
@@ -115,44 +113,38 @@ def most_after(number: int, dialect: Dialect) -> int | None:
     return dialect.longest_line and dialect.longest_line - len(f"{number} ")
 
 
-def autostart(text: str) -> int | None:
-    """Return the line that an `#autostart` in the text names: 0 if it names none, and None if there is no such line."""
-    found = (match for match in _DIRECTIVE.finditer(text.replace("\r", "\n")) if match[1].lower() == "start")
-    return next((int(match[2] or 0) for match in found), None)
-
-
 def _rows(text: str) -> Iterator[tuple[int, str, int]]:
     """Yield each line of BASIC with its row, and the length of any number that `#autoline` put before it."""
     number, step = None, _USUAL_STEP
     text = unicodedata.normalize("NFC", text.removeprefix("\ufeff").rstrip("\0\x1a\r\n"))
     for row, found in enumerate(re.finditer(r"([^\r\n]*)(?:\r\n?|\n|\Z)", text), 1):
         line = found[1]
-        if (directive := _DIRECTIVE.match(line)) and directive[1].lower() == "line":
-            number, step = int(directive[2] or _USUAL_STEP), int(directive[3] or _USUAL_STEP)
+        if directive := _AUTOLINE.match(line):
+            number, step = int(directive[1] or _USUAL_STEP), int(directive[2] or _USUAL_STEP)
         elif line.lstrip()[:1] not in ("", "#"):
             given = "" if number is None or _NUMBER.match(line) else f"{number} "
             yield row, given + line, len(given)
             number = number + step if number is not None and given else number
 
 
-def all_at_once(faults: Iterable[str]) -> str:
-    """Return one message with these faults of a text, each of which starts with its line and column."""
+def all_at_once(faults: Iterable[Message]) -> FormatError:
+    """Return one error with these faults of a text."""
     first = list(islice(faults, _MOST_FAULTS + 1))
-    return "; ".join(first[:_MOST_FAULTS]) + ", and the rest was not checked" * (len(first) > _MOST_FAULTS)
+    return FormatError(*first[:_MOST_FAULTS], *["the rest was not checked"] * (len(first) > _MOST_FAULTS))
 
 
-def numbered_lines(text: str, dialect: Dialect, warn: Warn, *, any_order: bool = False) -> list[tuple[int, bytes]]:
+def numbered_lines(text: str, dialect: Dialect, warn: Tell, *, any_order: bool = False) -> list[tuple[int, bytes]]:
     """Return each line's number and tokens, or raise `FormatError` with the line and column of each fault.
 
     `any_order` is for a text that the machine will read itself, and so sort.
     """
-    lines, faults = list[tuple[int, bytes]](), list[str]()
+    lines, faults = list[tuple[int, bytes]](), list[Message]()
     last, size, row, start = None, 0, 0, 0
 
-    def placed(at: int, cause: str) -> str:
-        return printable(f"line {row}, column {max(start + at, 0) + 1}: {cause}")
+    def place(at: int) -> Place:
+        return Place(line=row, column=max(start + at, 0) + 1)
 
-    for row, line, added in _rows(text):  # noqa: B007  (`placed` reads it.)
+    for row, line, added in _rows(text):  # noqa: B007  (`place` reads it.)
         start = -added
         try:
             if len(line) > _LONGEST_TEXT:
@@ -169,17 +161,17 @@ def numbered_lines(text: str, dialect: Dialect, warn: Warn, *, any_order: bool =
                 check_number(number, before, dialect, at)
             start, rest = head.end() - added, line[head.end() :]
             if is_checked and not rest:
-                warn(placed(0, f"{number} has nothing after it, and is left out as the machine would leave it"))
+                warn(note(f"{number} has nothing after it, and is left out as the machine would leave it", place(0)))
                 continue
             longest = most_after(number, dialect) if is_checked else None
-            tokens = line_tokens(rest, dialect, lambda at, cause: warn(placed(at, cause)), longest)
+            tokens = line_tokens(rest, dialect, lambda at, cause: warn(note(cause, place(at))), longest)
             if (size := size + len(tokens) + dialect.overhead) > dialect.room:
                 raise LineError(-start, f"the program is too long from here: the machine holds {dialect.room:,} bytes")
             lines.append((number, tokens))
         except LineError as error:
-            faults += (placed(each.at, str(each)) for each in (error, *error.others))
+            faults += (damage(str(each), place(each.at), *each.remedies) for each in (error, *error.others))
             if len(faults) > _MOST_FAULTS or size > dialect.room:
                 break
     if faults or not lines:
-        raise FormatError(all_at_once(faults) or "the text has no line of BASIC")
+        raise all_at_once(faults) if faults else FormatError("the text has no line of BASIC")
     return lines

@@ -6,6 +6,7 @@ from itertools import accumulate
 
 from loaders.machines.basic.dialect import Dialect, Line, LineError, Piece, Warn, escaped
 from loaders.machines.basic.source import UNCHECKED, check_number, line_tokens, most_after
+from loaders.sentences import Text
 
 _MOST_WORK = 8_000
 """Pieces to tokenise in mending one line. Machine code would take a try for each byte, so it all goes in escapes."""
@@ -71,6 +72,13 @@ def spelled(lines: Iterable[Line], dialect: Dialect, exact: bool, warn: Warn) ->
         last = number
         yield f"{number}{UNCHECKED * (exact and not is_usual)} {text}"
     if inexact:
-        more = f" and {len(inexact) - _NAMED_LINES:,} more" * (len(inexact) > _NAMED_LINES)
-        named = f"line{'s' * (len(inexact) > 1)} {', '.join(map(str, inexact[:_NAMED_LINES]))}{more}"
-        warn(f"{named} would not tokenise back as stored" + ("" if exact else ", except from an exact listing"))
+        named: str = ", ".join(map(str, inexact[:_NAMED_LINES]))
+        if len(inexact) > _NAMED_LINES:
+            named = Text("{places} and {count:,} more", places=named, count=len(inexact) - _NAMED_LINES)
+        cause = Text.plural(
+            "line {numbers} would not tokenise back as stored",
+            "lines {numbers} would not tokenise back as stored",
+            count=len(inexact),
+            numbers=named,
+        )
+        warn(cause if exact else Text("{cause}, except from an exact listing", cause=cause))

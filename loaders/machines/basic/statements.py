@@ -11,13 +11,14 @@ from typing import NamedTuple
 from loaders.common.file import File, FileType
 from loaders.machines.basic.dialect import Dialect, Line, Piece
 from loaders.machines.basic.source import line_bytes, line_tokens
+from loaders.sentences import Text
 
 FLAGS = re.IGNORECASE | re.ASCII | re.DOTALL
 STRING = r'"[^"]*+"?+'
 _HEAD = 4
-"""Bytes before a line's tokens, in every dialect."""
+"""In every dialect, this many bytes come before a line's tokens."""
 _LEAD = re.compile(r"(?: |\{[A-Z]+ [0-9,]+\})*")
-"""Spaces, and the Spectrum's colours."""
+"""Spaces and the Spectrum's colours may come before a statement."""
 _DATA = re.compile(rf'DATA(?:{STRING}|[^:"])*', FLAGS)
 _NUMBER = re.compile(
     r'(?:VAL *")?(?:&H?(?P<hex>[0-9A-F]{1,4})|(?P<digits>-?[0-9]{1,5})[!#%]?)"?(?:\{=(?P<hidden>[0-9]{1,5})\})?', FLAGS
@@ -26,23 +27,39 @@ _SHORT_NUMBERS = {"NOT PI": 0, "BIN": 0, "SGN PI": 1, "INT PI": 3}
 """Spectrum programs write these to save memory."""
 _MACHINE_CODE = re.compile(r"(?:REM|')(?>.*?\{(?:0[02-57]|1[89A-F]|<>)\}){2}")
 """Text has no use for these codes. The last is how a Spectrum lists the Z80's RET."""
+_LONGEST_QUOTE = 60
+"""A message quotes this many characters of a statement, so that its cause still shows on a terminal's line."""
 _TEXT_LINE = re.compile(rb"(?<![^\r\n]) *([0-9]{1,5})([^\r\n]*)")
-
-
-class CannotMoveError(Exception):
-    """Why a program would not run from another medium."""
 
 
 class Statement(NamedTuple):
     row: int
-    """Which of the program's lines it is in."""
+    """Which of the program's lines it is in, counted from 0."""
     number: int
-    """That line's."""
+    """The number of that line."""
     start: int
     """Its place in that line's text."""
     text: str
     condition: int
     """How many THENs and ELSEs come before it in its line."""
+
+    @property
+    def quote(self) -> str:
+        """Its text as a message shows it."""
+        return shortened(self.text)
+
+
+class CannotMoveError(Exception):
+    """Why a program would not run from another medium, with the line at fault and the index of its file, if known."""
+
+    def __init__(self, cause: str, line: int | None = None, program: int | None = None) -> None:
+        super().__init__(cause)
+        self.cause, self.line, self.program = cause, line, program
+
+
+def shortened(text: str) -> str:
+    """Return as much of a statement as a message has room for."""
+    return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
 
 
 def constant(text: str | None) -> int | None:
@@ -59,7 +76,7 @@ def quoted(name: str) -> str:
 
 
 class Program:
-    """`remark` is a pattern for what opens a statement that takes the rest of its line."""
+    """A program as statements. `remark` is a pattern for what opens one that takes the rest of its line."""
 
     def __init__(self, file: File, dialect: Dialect, remark: str) -> None:
         self.file, self._dialect = file, dialect
@@ -139,7 +156,7 @@ class Program:
         data, parts, at = self.file.data, [], 0
         for found, body in zip(self._places, self._with_edits([found[2] for found in self._places]), strict=True):
             if body != found[2] and len(found[1] + body) > (self._dialect.longest_line or 0):
-                raise CannotMoveError(f"line {int(found[1])} would be longer than the machine takes")
+                raise CannotMoveError(Text("the line would be longer than the machine takes"), int(found[1]))
             parts += [data[at : found.start(2)], body]
             at = found.end()
         return b"".join([*parts, data[at:]])
@@ -150,7 +167,7 @@ class Program:
         for number, pieces in self.lines:
             starts = list(accumulate((len(piece.raw) for piece in pieces), initial=at + _HEAD))
             if data[starts[-1] : starts[-1] + 1] != bytes([line_end]):
-                raise CannotMoveError(f"line {number} is protected against being changed")
+                raise CannotMoveError(Text("the line is protected against being changed"), number)
             parts = zip(pieces, starts, starts[1:], strict=False)
             bodies.append(b"".join(piece.raw if piece.text.strip().isdigit() else data[a:b] for piece, a, b in parts))
             at = starts[-1] + 1
@@ -171,8 +188,11 @@ class Program:
             in_tail = variables is None and len(tail.strip(b"\0\x1a\xe5")) > _HEAD
             in_remark = any(_MACHINE_CODE.match(each.text) for each in self.statements if each.row >= moved[0])
             if in_tail or in_remark or any(start < offset < len(data) for offset in called):
-                number = self.lines[moved[0]].number
-                raise CannotMoveError(f"a change to line {number} would move the machine code that follows it")
+                changed = min(each for each in self._edits if each.row == moved[0])
+                cause = Text(
+                    "a change to {statement} would move the machine code that follows it", statement=changed.quote
+                )
+                raise CannotMoveError(cause, changed.number)
         variables = variables and variables + len(new) - len(data)
         return replace(self.file, data=new, stored=None, variables=variables)
 
@@ -180,11 +200,13 @@ class Program:
         """Return the program as the machine would save it as text."""
         _, tail = self._stored(self._dialect.plain(self.file))
         if len(tail.strip(b"\0\x1a\xe5")) > _HEAD:
-            raise CannotMoveError("a program is started from a tape only as text, and this one carries machine code")
+            raise CannotMoveError(
+                Text("a program is started from a tape only as text, and this one carries machine code")
+            )
         rows = []
         for (number, _), text in zip(self.lines, self._texts, strict=True):
             rows.append(row := b"%d %b" % (number, line_bytes(text, self._dialect)))
             if len(row) > (self._dialect.longest_line or 0) or re.search(rb"[\r\n\x1a]", row):
-                cause = "is too long to be read" if len(row) > (self._dialect.longest_line or 0) else "cannot be read"
-                raise CannotMoveError(f"a program is started from a tape only as text, and line {number} {cause} so")
+                cause = Text("a program is started from a tape only as text, and this line cannot be read so")
+                raise CannotMoveError(cause, number)
         return replace(self.file, data=b"".join(row + b"\r\n" for row in rows), type=FileType.ASCII, stored=None)

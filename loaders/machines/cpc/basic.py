@@ -117,21 +117,27 @@ def _end(program: bytes, at: int) -> int:
     return stated if _is_line(program, at) else first
 
 
-def lines(file: File, warn: Warn) -> Iterator[Line]:
-    program, at, bodies, line_numbers = header.unscrambled(file), 0, [], {}
+def _bounds(program: bytes) -> Iterator[tuple[int, int]]:
+    at = 0
     while any(program[at : at + 2]) and at + 4 < len(program):
-        number, stated, end = (
-            int.from_bytes(program[at + 2 : at + 4], "little"),
-            _stated_end(program, at),
-            _end(program, at),
-        )
-        if end != stated:
+        yield at, (at := _end(program, at))
+
+
+def lines(file: File, warn: Warn) -> Iterator[Line]:
+    program, bodies, line_numbers = header.unscrambled(file), [], {}
+    for at, end in _bounds(program):
+        number = int.from_bytes(program[at + 2 : at + 4], "little")
+        if end != (stated := _stated_end(program, at)):
             warn(dialect.wrong_length(number, stated - at, end - at))
         line_numbers[header.BASIC_START + at] = number
         bodies.append(program[at + 4 : end].removesuffix(b"\0"))
-        at = end
     for number, body in zip(line_numbers.values(), bodies, strict=True):
         pieces = [piece for match in _TOKEN.finditer(body) for piece in _pieces(match, line_numbers)]
         yield Line(number, list(_parted(pieces)))
-    if any(program[at:]):
-        warn(f"{len(program) - at:,} bytes follow the last line, and are not listed")
+
+
+def tail(file: File) -> bytes:
+    """Return whatever follows the program's last line and its end mark, unless that is only zeros."""
+    program = header.unscrambled(file)
+    rest = program[max((end for _, end in _bounds(program)), default=0) :].removeprefix(b"\0\0")
+    return rest if any(rest) else b""

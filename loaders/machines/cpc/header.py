@@ -8,6 +8,7 @@ from construct import Byte, Default, Int16ul, Padding
 from loaders.common.fields import Fields
 from loaders.common.file import File, FileType, Machine
 from loaders.errors import LossError
+from loaders.sentences import Text
 
 FIELDS = (
     "block" / Default(Byte, 0),
@@ -56,7 +57,7 @@ def from_file(file: File) -> dict[str, int]:
     if file.type not in TYPES:
         return {"type": _ASCII, "load": 0, "length": 0, "entry": 0}
     if size > 0xFFFF:
-        raise LossError(f"{file.name} has {size:,} bytes, and a CPC program holds 65,535")
+        raise LossError(Text("{name} has {size:,} bytes, and a CPC program holds 65,535", name=file.name, size=size))
     usual = BASIC_START if file.type is not FileType.CODE else 0xC000 if size == 0x4000 else 0x4000
     load = usual if file.load is None else file.load
     return {"type": TYPES[file.type], "load": load, "length": size, "entry": file.exec or 0}

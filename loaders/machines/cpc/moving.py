@@ -9,6 +9,7 @@ from loaders.machines.basic.statements import FLAGS, STRING, CannotMoveError, Pr
 from loaders.machines.cpc.header import BASIC_START
 from loaders.machines.cpc.loader import ROUTINE, ROUTINE_END, WITH_DRIVE, routine, routine_arguments
 from loaders.machines.loading import address
+from loaders.sentences import Text
 
 _LOAD = re.compile(
     r'(?P<word>LOAD|RUN(?=.*[$"])|CHAIN(?: +MERGE)?|MERGE|OPENIN)(?![A-Z0-9.$%!]) *'
@@ -50,7 +51,7 @@ def _loads(program: Program, statement: Statement, to_disk: bool) -> list[Load]:
 def _rewrite_routine(program: Program, call: Statement, entry: int, targets: Sequence[Target]) -> None:
     code, start = routine([(file.name.encode("ascii"), load.address or 0) for _, load, file in targets], entry)
     if ROUTINE + len(code) > ROUTINE_END:
-        raise CannotMoveError("its routine has no room for the names of so many files")
+        raise CannotMoveError(Text("its routine has no room for the names of so many files"))
     rows = [each for each in program.statements if _OUR_DATA.match(each.text)]
     share = -(-len(code) // len(rows))
     texts = {program.statements[0]: f"{_OUR_POKE}&{ROUTINE + len(code) - 1:X}", call: f"CALL &{start:X}"}
@@ -75,12 +76,23 @@ def _rewrite(program: Program, targets: Sequence[Target], to_disk: bool) -> None
 def _check_on_disk(memory: Memory) -> str:
     if memory.top and memory.top >= WITH_DRIVE:
         raise CannotMoveError(
-            f"it takes the memory up to {address(memory.top)}, and AMSDOS starts at {address(WITH_DRIVE)}"
+            Text(
+                "it takes the memory up to {top}, and AMSDOS starts at {first}",
+                top=address(memory.top),
+                first=address(WITH_DRIVE),
+            )
         )
     for each in memory.code:
         for area in _AMSDOS:
             if each.start < area.stop and area.start < each.end:
-                raise CannotMoveError(f"{each}, and AMSDOS works at {address(area.start)} to {address(area[-1])}")
+                raise CannotMoveError(
+                    Text(
+                        "{what}, and AMSDOS works at {first} to {last}",
+                        what=each.whereabouts,
+                        first=address(area.start),
+                        last=address(area[-1]),
+                    )
+                )
     return ""
 
 
@@ -97,6 +109,6 @@ RULES = Rules(
     disk_only=re.compile(r"\|(?:CPM|ERA|REN|USER|DRIVE)\b", FLAGS),
     routines={True: re.compile(_CAS_IN_OPEN + b"|" + _CAS_READ), False: re.compile(_CAS_IN_OPEN)},
     starters=("DISC", "DISC.BAS", "DISC.BIN", "DISK", "DISK.BAS"),
-    hints={False: "a CPC with a disk drive needs |TAPE first"},
+    hints={False: Text("a CPC with a disk drive needs |TAPE first")},
     extensions=(".BAS", ".BIN"),
 )

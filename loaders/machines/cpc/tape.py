@@ -16,6 +16,7 @@ from loaders.errors import LossError
 from loaders.host.names import plain_ascii
 from loaders.machines.cpc import charset, header
 from loaders.machines.firmware import TapeFile
+from loaders.sentences import Text
 from loaders.tape.encodings.two_pulse import TwoPulseReader
 from loaders.tape.model import Block
 from loaders.tape.record import Check, Header, Pilot, Record, Scheme, cycles
@@ -173,8 +174,13 @@ def block_content(fields: Fields, record: Record | None, may_be_short: bool = Fa
     stored = stored[:count]
     data = _content(stored)[: fields.block_length]
     if len(data) < fields.block_length:
-        return data, f"only {len(data):,} of the {fields.block_length:,} bytes of its block {fields.block} are there"
-    return data, "" if all(map(_holds, stored)) else f"a CRC fails in its block {fields.block}"
+        return data, Text(
+            "only {got:,} of the {size:,} bytes of its block {number} are there",
+            got=len(data),
+            size=fields.block_length,
+            number=fields.block,
+        )
+    return data, "" if all(map(_holds, stored)) else Text("a CRC fails in its block {number}", number=fields.block)
 
 
 class _Assembly:
@@ -186,7 +192,7 @@ class _Assembly:
         self.parts: dict[int, tuple[bytes, str, Record]] = {}
 
     def takes(self, fields: Fields, sound: bool) -> bool:
-        """A block may be on the tape twice, or be missing."""
+        """Return whether a header is of this file, one of whose blocks may be on the tape twice or be missing."""
         if self.last.is_last and (fields.block != self.last.block or not self.parts[self.last.block][1]):
             return False
         same = fields.name == self.first.name or not sound or not check(self.records[0])
@@ -196,7 +202,7 @@ class _Assembly:
         if not check(first) and self.parts:
             fields.block = self.last.block + 1
         data, problem = block_content(fields, second, may_be_short)
-        part = (data, problem, second or first) if check(first) else (data, "the CRC of a header fails", first)
+        part = (data, problem, second or first) if check(first) else (data, Text("the CRC of a header fails"), first)
         if fields.block not in self.parts or not part[1]:
             self.parts[fields.block] = part
         self.last = fields
@@ -204,14 +210,18 @@ class _Assembly:
 
     def found(self) -> TapeFile:
         numbers = range(self.first.block, self.last.block + 1)
-        parts = [self.parts.get(n, (b"", f"its block {n} is missing", self.records[-1])) for n in numbers]
+        parts = [
+            self.parts.get(n, (b"", Text("its block {number} is missing", number=n), self.records[-1])) for n in numbers
+        ]
         data = b"".join(part.ljust(BLOCK_BYTES if problem else 0, b"\0") for part, problem, _ in parts[:-1])
         data += parts[-1][0]
         problems = [(problem, record) for _, problem, record in parts if problem]
         if not self.first.is_first and self.first.block > 1:
-            problems.append((f"it starts at its block {self.first.block}", self.records[0]))
+            problems.append((Text("it starts at its block {number}", number=self.first.block), self.records[0]))
         if not self.last.is_last and (len(data) < self.first.length or not self.first.length):
-            problems.append((f"it ends at its block {self.last.block}, which is not its last", self.records[-1]))
+            problems.append(
+                (Text("it ends at its block {number}, which is not its last", number=self.last.block), self.records[-1])
+            )
         file = header.to_file(name_of(self.first), self.first, self.first.load, data, ok=not problems)
         return TapeFile(file, self.records, *problems[0]) if problems else TapeFile(file, self.records)
 
@@ -219,7 +229,9 @@ class _Assembly:
 def _headerless(record: Record) -> TapeFile:
     ok = check(record)
     data = record.data if ok is None else _content(segments(record))
-    return TapeFile(File("", data, FileType.BLOCK, ok=ok, machine=Machine.CPC), [record], "a CRC fails" * (ok is False))
+    return TapeFile(
+        File("", data, FileType.BLOCK, ok=ok, machine=Machine.CPC), [record], Text("a CRC fails") if ok is False else ""
+    )
 
 
 def files(records: Sequence[Record]) -> list[TapeFile]:
@@ -290,7 +302,14 @@ def blocks(file: File, baud: int | None = None) -> list[Block]:
         return [_record(DATA_SYNC, file.data, baud, _DATA_PAUSE, alone=True)]
     starts = range(0, len(file.data) or 1, BLOCK_BYTES)
     if len(starts) > 255:
-        raise LossError(f"{file.name} has {len(file.data):,} bytes, and a CPC tape file holds {255 * BLOCK_BYTES:,}")
+        raise LossError(
+            Text(
+                "{name} has {size:,} bytes, and a CPC tape file holds {most:,}",
+                name=file.name,
+                size=len(file.data),
+                most=255 * BLOCK_BYTES,
+            )
+        )
     fields, content, result = header.from_file(file), header.unscrambled(file), []
     name = tape_name(file.name).encode("ascii").ljust(16, b"\0")
     for number, at in enumerate(starts, 1):

@@ -144,6 +144,7 @@ DIALECT = Dialect(
     tokens=tokens,
     program=program,
     lines=basic.lines,
+    tail=basic.tail,
     load=header.BASIC_START,
     plain=header.unscrambled,
 )

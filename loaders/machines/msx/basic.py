@@ -8,6 +8,7 @@ from loaders.common.file import File
 from loaders.machines.basic import dialect
 from loaders.machines.basic.dialect import Line, Piece, Warn, escaped
 from loaders.machines.msx import charset
+from loaders.sentences import Text
 
 _WORDS = r"""END FOR NEXT DATA INPUT DIM READ LET GOTO RUN IF RESTORE GOSUB RETURN REM STOP PRINT CLEAR LIST NEW ON WAIT
 DEF POKE CONT CSAVE CLOAD OUT LPRINT LLIST CLS WIDTH ELSE TRON TROFF SWAP ERASE ERROR RESUME DELETE AUTO RENUM DEFSTR
@@ -131,14 +132,18 @@ def lines(file: File, warn: Warn) -> Iterator[Line]:
     usual = [base for base, _ in Counter(bases.values()).most_common(1)]
     odd = (number for number, base in bases.items() if base not in usual)
     if (stray := stray_link(program)) is not None or (stray := next(odd, None)) is not None:
-        warn(f"line {stray} has a link to the next that does not agree with its length")
+        warn(Text("line {number} has a link to the next that does not agree with its length", number=stray))
     for start, end in bounds:
         matches = _TOKEN.finditer(program, start + 4, end - 1)
         yield Line(numbers[START + start], [piece for match in matches for piece in _pieces(match, numbers)])
     rest = program[bounds[-1][1] if bounds else 0 :]
     if any(rest[:2]) and len(rest) > 4:
         number = int.from_bytes(rest[2:4], "little")
-        warn(f"line {number} is cut short")
+        warn(Text("line {number} is cut short", number=number))
         yield Line(number, [piece for match in _TOKEN.finditer(rest, 4) for piece in _pieces(match, numbers)])
-    elif rest.strip(b"\0"):
-        warn(f"{len(rest):,} bytes follow the last line, and are not listed")
+
+
+def tail(file: File) -> bytes:
+    """Return whatever follows the program's end mark, unless that is only padding."""
+    rest = file.data[max((end for _, end in _bounds(file.data)), default=0) :]
+    return rest[2:] if not any(rest[:2]) and rest.strip(b"\0\x1a") else b""

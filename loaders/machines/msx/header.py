@@ -6,6 +6,8 @@ from construct import Int16ul, Struct
 
 from loaders.common.file import File, FileType, Machine
 from loaders.errors import LossError
+from loaders.messages import Place
+from loaders.sentences import Text
 
 Addresses = Struct("first" / Int16ul, "last" / Int16ul, "entry" / Int16ul)
 _USUAL_ADDRESS = 0x9000
@@ -24,7 +26,13 @@ def from_file(file: File) -> bytes:
     first = max(min(_USUAL_ADDRESS, 0x10000 - size), 0) if file.load is None else file.load
     if not 0 < size <= 0x10000 - first:
         raise LossError(
-            f"{file.name}: an MSX binary at {first:04X}h holds 1 to {0x10000 - first:,} bytes, not {size:,}"
+            Text(
+                "an MSX binary at {at:04X}h holds 1 to {most:,} bytes, not {size:,}",
+                at=first,
+                most=0x10000 - first,
+                size=size,
+            ),
+            place=Place(file=file.name),
         )
     entry = first if file.exec is None else file.exec
     return bytes(Addresses.build({"first": first, "last": first + size - 1, "entry": entry})) + file.data

@@ -9,6 +9,7 @@ from loaders.machines.basic.statements import FLAGS, STRING, CannotMoveError, Pr
 from loaders.machines.loading import address
 from loaders.machines.msx import basic, copier, disk
 from loaders.machines.msx.loader import ONE_DRIVE, RAM, TWO_INTERFACES, WORK_AREA, WORKING_ROOM
+from loaders.sentences import Text
 
 _LOAD = re.compile(
     rf"(?P<word>[BC]?LOAD|RUN(?=.*[$\"])|MERGE|OPEN(?=.*FOR *INPUT)) *"
@@ -33,7 +34,8 @@ def _loads(program: Program, statement: Statement, to_disk: bool) -> list[Load]:
     starts, ends = option == "R" or word == "RUN", word not in ("BLOAD", "OPEN")
     offset = constant(found["offset"] or "0")
     if offset is None and option == "S":
-        raise CannotMoveError(f"line {statement.number} works out where in video memory a picture goes")
+        cause = Text("{statement} works out where in video memory a picture goes", statement=statement.quote)
+        raise CannotMoveError(cause, statement.number)
     return [Load(name, types, starts, ends, offset=offset or 0, to_video=option == "S")]
 
 
@@ -49,16 +51,22 @@ def _rewrite(program: Program, targets: Sequence[Target], to_disk: bool) -> None
 
 
 def _check_on_disk(memory: Memory) -> str:
-    """Unless a program has moved BASIC's stack under its code, the stack needs room above it."""
+    """Return any advice on memory. Unless a program has moved BASIC's stack under its code, that needs room above."""
     ends = [each.end + WORKING_ROOM * (memory.top is None or memory.top > each.start) for each in memory.code]
     if (end := max([memory.top or 0, *ends])) > ONE_DRIVE:
-        what = str(memory.code[ends.index(end)]) if end in ends else f"it takes the memory up to {address(end)}"
-        raise CannotMoveError(f"{what}, and the disk system and BASIC's stack need the top of that")
-    return "hold CTRL as the MSX starts, since it needs the memory of the second drive" * (end > _TWO_DRIVES)
+        what = (
+            memory.code[ends.index(end)].whereabouts
+            if end in ends
+            else Text("it takes the memory up to {top}", top=address(end))
+        )
+        raise CannotMoveError(Text("{what}, and the disk system and BASIC's stack need the top of that", what=what))
+    return (
+        Text("hold CTRL as the MSX starts, since it needs the memory of the second drive") if end > _TWO_DRIVES else ""
+    )
 
 
 def _for_tape(file: File, load: Load | None, memory: Memory) -> File:
-    """A picture becomes code, as high in the free memory as it fits, so that it spares the program's variables."""
+    """Return a picture as code, as high in the free memory as it fits, so that it spares the program's variables."""
     if not (load.to_video if load else disk.is_for_video_memory(file)):
         return file
     size, floor = len(file.data) + copier.BYTES, RAM + memory.program + WORKING_ROOM
@@ -67,7 +75,11 @@ def _for_tape(file: File, load: Load | None, memory: Memory) -> File:
         for end in sorted({ceiling, *(each.start for each in memory.code if each.start < ceiling)}, reverse=True):
             if end - size >= floor and all(each.end <= end - size or end <= each.start for each in memory.code):
                 return copier.wrapped(file, ((file.load or 0) + (load.offset if load else 0)) % 0x10000, end - size)
-    raise CannotMoveError(f"the picture {file.name} has to pass through memory, which has no {size:,} bytes free")
+    raise CannotMoveError(
+        Text(
+            "the picture {name} has to pass through memory, which has no {size:,} bytes free", name=file.name, size=size
+        )
+    )
 
 
 RULES = Rules(

@@ -8,6 +8,7 @@ from loaders.errors import LossError
 from loaders.host.names import plain_ascii
 from loaders.machines.firmware import TapeFile
 from loaders.machines.msx import basic, charset, header
+from loaders.sentences import Text
 from loaders.tape.encodings.kansas_city import KansasCityReader
 from loaders.tape.formats import cas
 from loaders.tape.model import Block
@@ -94,20 +95,22 @@ def _content(kind: int, name: str, records: Sequence[Record]) -> tuple[File, str
         ]
         text, mark, _ = b"".join(parts).partition(_END_OF_TEXT)
         short = any(len(part) < cas.ASCII_BYTES for part in (parts[:-1] if mark else parts)) or not parts
-        problem = "part of it is missing" if short else "" if mark else "it has no end-of-file mark"
+        problem = Text("part of it is missing") if short else "" if mark else Text("it has no end-of-file mark")
         return File(name, text, FileType.ASCII, ok=False if short else None), problem
     if kind == cas.BASIC:
         length = basic.length(data)
         file = File(name, data[:length], FileType.BASIC, ok=None if length else False)
         # Some programs carry machine code after their last line, and CLOAD reads on to a run of zeros.
         return replace(file, data=data) if length and len(data.rstrip(b"\0")) > length + _MOST_PADDING else file, (
-            "" if length else "its last line is missing"
+            "" if length else Text("its last line is missing")
         )
     if len(data) < header.Addresses.sizeof():
-        return File(name, b"", FileType.CODE, ok=False), "its content is missing"
+        return File(name, b"", FileType.CODE, ok=False), Text("its content is missing")
     file = header.to_file(name, data)
     size = cas.binary_length(data) - header.Addresses.sizeof()
-    return file, f"only {len(file.data):,} of its {size:,} bytes are there" if file.ok is False else ""
+    return file, Text(
+        "only {got:,} of its {size:,} bytes are there", got=len(file.data), size=size
+    ) if file.ok is False else ""
 
 
 def _is_content(kind: int, taken: Sequence[Record], record: Record) -> bool:
@@ -131,7 +134,7 @@ def files(records: Sequence[Record]) -> list[TapeFile]:
             file, problem = File("", first.data, FileType.BLOCK), ""
         bad_record = next((record for record in (first, *taken) if record.broken), None)
         if bad_record and file.ok is None:
-            file, problem = replace(file, ok=False), "some of its bytes are badly framed"
+            file, problem = replace(file, ok=False), Text("some of its bytes are badly framed")
         found.append(TapeFile(replace(file, machine=Machine.MSX), [first, *taken], problem, bad_record))
     return found
 
@@ -163,7 +166,9 @@ def blocks(file: File, baud: int | None = None) -> list[Block]:
     elif file.type is FileType.CODE:
         kind, contents = cas.BINARY, [header.from_file(file)]
     elif _END_OF_TEXT in file.data:
-        raise LossError(f"{file.name} has no load address, and an MSX would stop reading it at its first 1Ah")
+        raise LossError(
+            Text("{name} has no load address, and an MSX would stop reading it at its first 1Ah", name=file.name)
+        )
     else:
         text, size = file.data, cas.ASCII_BYTES
         kind, contents = (

@@ -124,4 +124,5 @@ DIALECT = Dialect(
     tokens=tokens,
     program=program,
     lines=basic.lines,
+    tail=basic.tail,
 )

@@ -12,6 +12,7 @@ from loaders.common.file import File
 from loaders.machines.basic import dialect
 from loaders.machines.basic.dialect import Piece, Warn, escaped
 from loaders.machines.spectrum import charset, numbers
+from loaders.sentences import Text
 
 Line = sized(Int16ul, "number" / Int16ub)
 
@@ -33,7 +34,7 @@ _VARIABLE = 0x40
 _SAME_NUMBER = 1e-8
 """Within this ratio, a number differs from its digits only by the way in which it was rounded."""
 _LONGEST_NUMBER = 60
-"""Bytes to look back for a number's digits."""
+"""A number's digits are looked for within this many bytes before its value."""
 _PIECES = [
     *(piece._replace(is_vital=piece.text.isalpha()) for piece in dialect.character_pieces(CHARACTERS)[:GRAPHICS]),
     *(Piece(bytes([code]), f"{{UDG {chr(ord('A') + code - GRAPHICS)}}}") for code in range(GRAPHICS, RND)),
@@ -131,17 +132,24 @@ def _end(program: bytes, at: int) -> int:
     return min(stated, len(program))
 
 
-def lines(file: File, warn: Warn) -> Iterator[dialect.Line]:
-    program, at = file.data[: file.variables or None], 0
-    filled = len(program.rstrip(b"\0"))
+def _bounds(program: bytes) -> Iterator[tuple[int, int]]:
+    at, filled = 0, len(program.rstrip(b"\0"))
     while at + 4 <= len(program) and at < filled and program[at] < _VARIABLE:
-        number, stated, end = int.from_bytes(program[at : at + 2]), _stated_end(program, at), _end(program, at)
-        body = program[at + 4 : end]
+        yield at, (at := _end(program, at))
+
+
+def lines(file: File, warn: Warn) -> Iterator[dialect.Line]:
+    program = file.data[: file.variables or None]
+    for at, end in _bounds(program):
+        number, stated, body = int.from_bytes(program[at : at + 2]), _stated_end(program, at), program[at + 4 : end]
         if end != stated:
             warn(dialect.wrong_length(number, stated - at - 4, len(body)))
         elif not body.endswith(bytes([ENTER])):
-            warn(f"line {number} does not end with ENTER")
+            warn(Text("line {number} does not end with ENTER", number=number))
         yield dialect.Line(number, _pieces(body.removesuffix(bytes([ENTER]))))
-        at = end
-    if at < len(file.data):
-        warn(f"{len(file.data) - at:,} bytes of variables or code follow the program, and are not listed")
+
+
+def tail(file: File) -> bytes:
+    """Return whatever lies between the program's last line and its variables."""
+    program = file.data[: file.variables or None]
+    return program[max((end for _, end in _bounds(program)), default=0) :]

@@ -6,6 +6,7 @@ from loaders.common.fields import Fields
 from loaders.common.file import File, FileType, Machine
 from loaders.errors import LossError
 from loaders.machines.spectrum.video import SpectrumScreen
+from loaders.sentences import Text
 
 TYPES = (FileType.BASIC, FileType.NUMBERS, FileType.STRINGS, FileType.CODE)
 _NONE = 0x8000
@@ -26,7 +27,7 @@ def from_file(file: File) -> dict[str, int]:
     """Return the type, the length and the two parameters. Whatever the Spectrum has no type for is saved as code."""
     size = len(file.data)
     if size > 0xFFFF:
-        raise LossError(f"{file.name} has {size:,} bytes, and a Spectrum file holds 65,535")
+        raise LossError(Text("{name} has {size:,} bytes, and a Spectrum file holds 65,535", name=file.name, size=size))
     kind = file.type if file.type in TYPES else FileType.CODE
     if kind is FileType.BASIC:
         first, second = _NONE if file.exec is None else file.exec, size if file.variables is None else file.variables

@@ -9,6 +9,7 @@ from loaders.machines.basic.moving import Load, Memory, Rules, Target
 from loaders.machines.basic.statements import FLAGS, STRING, CannotMoveError, Program, Statement, constant, quoted
 from loaders.machines.spectrum.loader import LOADING, PRINTER_BUFFER, PROGRAM, TO_SWALLOWER
 from loaders.machines.spectrum.video import SpectrumScreen
+from loaders.sentences import Text
 
 _TRDOS = r'(?:RANDOMIZE|PRINT|LET \w+=) *USR *(?:VAL *")?1561[69]"? *'
 """Such a call has TR-DOS carry out the command in the remark after it."""
@@ -61,7 +62,14 @@ def _rewrite(program: Program, targets: Sequence[Target], to_disk: bool) -> None
 def _check_on_disk(memory: Memory) -> str:
     for each in memory.code:
         if each.start < PROGRAM and each.end > PRINTER_BUFFER:
-            raise CannotMoveError(f"{each}, and a +3 needs {PRINTER_BUFFER} to {PROGRAM - 1} to work its disk")
+            raise CannotMoveError(
+                Text(
+                    "{what}, and a +3 needs {first} to {last} to work its disk",
+                    what=each.whereabouts,
+                    first=PRINTER_BUFFER,
+                    last=PROGRAM - 1,
+                )
+            )
     return ""
 
 
@@ -78,7 +86,7 @@ RULES = Rules(
     # The ROM's LD-BYTES; and +3DOS's DOS OPEN, or TR-DOS's entry for machine code.
     routines={True: re.compile(rb"[\xcd\xc3][\x56\x62]\x05"), False: re.compile(rb"\xcd(?:\x06\x01|\x13\x3d)")},
     starters=(LOADING.disk_name, "BOOT.B"),
-    hints={True: "Loader, in the +3's menu, starts it too"},
+    hints={True: Text("Loader, in the +3's menu, starts it too")},
     extensions=(".B", ".C", ".D"),
     first_on_disk=LOADING.disk_name,
 )

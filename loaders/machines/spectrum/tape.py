@@ -12,6 +12,7 @@ from loaders.errors import LossError
 from loaders.host.names import plain_ascii
 from loaders.machines.firmware import TapeFile
 from loaders.machines.spectrum import charset, header
+from loaders.sentences import Text
 from loaders.tape.encodings.two_pulse import TwoPulseReader
 from loaders.tape.model import Block
 from loaders.tape.record import SILENCE, Check, Header, Pilot, Record, Scheme, cycles
@@ -98,7 +99,7 @@ SCHEME = Scheme(
 
 
 def identifies(record: Record) -> bool:
-    """Only a header does: tapes for the MSX and the CPC may go on in this scheme, but have none of its headers."""
+    """Return whether a record is a header. Tapes for the MSX and the CPC may go on in this scheme, but have none."""
     return check(record) is not None and header_of(record) is not None
 
 
@@ -106,7 +107,7 @@ def _headerless(record: Record) -> TapeFile:
     ok = check(record)
     data = record.data if ok is None else record.data[1:-1]
     file = File("", data, FileType.BLOCK, ok=ok, machine=Machine.SPECTRUM)
-    return TapeFile(file, [record], "its checksum fails" if ok is False else "")
+    return TapeFile(file, [record], Text("its checksum fails") if ok is False else "")
 
 
 def _with_header(first: Record, fields: Fields, second: Record | None) -> TapeFile:
@@ -115,14 +116,17 @@ def _with_header(first: Record, fields: Fields, second: Record | None) -> TapeFi
     if len(block) >= expected and not parity(block[:expected]) and (len(block) <= expected + 2 or parity(block)):
         data = block[1 : expected - 1]
     elif len(block) > expected and not parity(block):
-        data, problem = block[1:-1], f"its header says {fields.length:,} bytes, and it has {len(block) - 2:,}"
+        data, problem = (
+            block[1:-1],
+            Text("its header says {size:,} bytes, and it has {got:,}", size=fields.length, got=len(block) - 2),
+        )
     elif len(block) >= expected:
-        data, problem, ok = block[1 : expected - 1], "its checksum fails", False
+        data, problem, ok = block[1 : expected - 1], Text("its checksum fails"), False
     else:
         data = block[1:-1] if not parity(block) else block[1:]
-        problem, ok = f"only {len(data):,} of its {fields.length:,} bytes are there", False
+        problem, ok = Text("only {got:,} of its {size:,} bytes are there", got=len(data), size=fields.length), False
     if not check(first):
-        problem, ok, bad_record = "the checksum of its header fails", False, first
+        problem, ok, bad_record = Text("the checksum of its header fails"), False, first
     file = header.to_file(charset.decode(fields.name).rstrip(" "), fields, data, ok=ok)
     return TapeFile(file, [first, second] if second else [first], problem, bad_record)
 
@@ -162,7 +166,7 @@ def leader(record: Record) -> float:
 
 def _block(flag: int, data: bytes) -> Block:
     if len(data) > 0xFFFD:
-        raise LossError(f"a Spectrum tape block holds 65,533 bytes, not {len(data):,}")
+        raise LossError(Text("a Spectrum tape block holds 65,533 bytes, not {size:,}", size=len(data)))
     flagged = bytes([flag]) + data
     return Block.from_data(flagged + bytes([parity(flagged)]))
 

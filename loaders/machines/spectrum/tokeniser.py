@@ -143,4 +143,5 @@ DIALECT = Dialect(
     tokens=lambda codes, remark: _Line(codes, remark).tokens(),
     program=program,
     lines=basic.lines,
+    tail=basic.tail,
 )

@@ -9,6 +9,7 @@ from loaders.recording.blocks.bits import as_bits, unpacked
 from loaders.recording.blocks.part import Part
 from loaders.recording.blocks.parts import PILOT, RAGGED, Stretch
 from loaders.recording.edges.raw import RawSignal
+from loaders.sentences import Text
 from loaders.tape.model import Block
 from loaders.tape.signal import MILLISECOND, Bits, Pause, Pulses, Segment, Tone, rounded
 from loaders.tape.timing import Timing
@@ -23,7 +24,7 @@ _SAME_PULSE = 0.06
 """A pilot within this fraction of the 1s is made of them, and then a 0 is its sync."""
 _BITS_A_PULSE, _LEAST_SAMPLED = 16, 1024
 """A listed pulse takes 16 bits. So many of them go as samples, if those take less room."""
-UNKNOWN = "unknown signal"
+UNKNOWN = Text("unknown signal")
 
 
 def _is_plain(segment: Segment) -> bool:
@@ -52,17 +53,17 @@ def _trimmed(parts: list[Part]) -> list[Part]:
 
 def _plain_block(signal: RawSignal, segment: Segment) -> Block:
     if isinstance(segment, Tone):
-        return Block("pure tone", (segment,))
+        return Block(Text("pure tone"), (segment,))
     if isinstance(segment, Bits) and _is_plain(segment):
         timing = Timing(zero=segment.code.zero[0], one=segment.code.one[0])
-        return Block("pure data", (segment,), segment.data, timing=timing)
+        return Block(Text("pure data"), (segment,), segment.data, timing=timing)
     if not isinstance(segment, Pulses):
-        return Block("generalized data", (segment,), segment.data if isinstance(segment, Bits) else None)
+        return Block(Text("generalized data"), (segment,), segment.data if isinstance(segment, Bits) else None)
     if segment.count >= _LEAST_SAMPLED and 2 * segment.duration / signal.sample < _BITS_A_PULSE * segment.count:
         return Block(
             UNKNOWN, (Pulses(np.concatenate(list(rounded(segment.play(False), signal.sample))), signal.sample),)
         )
-    return Block(UNKNOWN if segment.count >= PILOT else "pulse sequence", (segment,))
+    return Block(UNKNOWN if segment.count >= PILOT else Text("pulse sequence"), (segment,))
 
 
 def _turbo(signal: RawSignal, parts: Sequence[Part]) -> tuple[Block, int] | None:
@@ -99,7 +100,7 @@ def blocks_of(stretch: Stretch, from_low: bool) -> Iterator[tuple[float, Block]]
         if isinstance(opening, Pulses):
             parts = [Part(first, last, Pulses(np.insert(opening.runs, 0, MILLISECOND))), *parts[1:]]
         else:
-            yield time, Block("pulse sequence", (Pulses(np.array([MILLISECOND])),))
+            yield time, Block(Text("pulse sequence"), (Pulses(np.array([MILLISECOND])),))
     at = 0
     while at < len(parts):
         block, taken = _turbo(signal, parts[at : at + 3]) or (_plain_block(signal, parts[at].segment), 1)

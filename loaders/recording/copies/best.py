@@ -12,6 +12,7 @@ from statistics import median
 
 from loaders.common.file import FileType
 from loaders.images.tape import Tape
+from loaders.messages import NOWHERE, Remedy
 from loaders.recording.blocks.parts import Describer
 from loaders.recording.choosing import is_sound, rank
 from loaders.recording.copies.alignment import Group, Member, aligned, member_of
@@ -162,7 +163,7 @@ def _pieces(groups: Sequence[Group], copies: Sequence[_Copy]) -> Iterator[Transc
 
 def _differences(tapes: Sequence[Tape], groups: Sequence[Group], best: Tape) -> Iterator[str]:
     """Yield whatever shows that these are not copies of one tape."""
-    advice = "so they are not copies of one tape; join them without --best"
+    advice = "so they are not copies of one tape"
     if all(tape.records for tape in tapes) and tapes[1:] and not any(group[1:] for group in groups):
         yield f"they have no block in common, {advice}"
     orphans = {file.data for file in best.files if file.type is FileType.BLOCK}
@@ -179,5 +180,6 @@ def best_of(tapes: Sequence[Tape]) -> Recording:
     machine = next((tape.block_list.machine for tape in tapes if tape.block_list.machine), None)
     name = ", ".join(tape.name for tape in tapes)
     best = Recording(name, tapes[0].format, spliced(_pieces(groups, copies)), machine, Describer())
-    best.report.faults += _differences(tapes, groups, best)
+    for difference in _differences(tapes, groups, best):
+        best.report.fault(difference, NOWHERE, Remedy("best", None))
     return best

@@ -48,3 +48,8 @@ TAPE_FORMATS = (
     ),
 )
 BY_EXTENSION = {extension: format for format in TAPE_FORMATS for extension in format.extensions}
+
+
+def tape_format_for(machine: Machine | None) -> str:
+    """Return the extension of the format that holds any tape of a machine: tzx, cdt or tsx."""
+    return next((name for name, owner in BY_EXTENSION["tzx"].extensions.items() if owner is machine), "tzx")

@@ -8,7 +8,9 @@ from loaders.common.file import Machine
 from loaders.common.loss import Ledger
 from loaders.common.match import Match, by_signature
 from loaders.errors import LossError
-from loaders.tape.model import Block, BlockList, DecodedTape, place
+from loaders.messages import Place, Remedy
+from loaders.sentences import Text
+from loaders.tape.model import Block, BlockList, DecodedTape
 from loaders.tape.signal import CLOCK
 from loaders.tape.timing import Timing
 
@@ -16,13 +18,17 @@ MARKER = bytes.fromhex("1FA6DEBACC137D74")
 BINARY, BASIC, ASCII = 0xD0, 0xD3, 0xEA
 HEADER_BYTES, ASCII_BYTES = 16, 256
 BAUD = 1200
-_LONG_PILOT, _SHORT_PILOT = 16000, 4000
-"""In cycles at 1200 baud, as the BIOS writes them: before a header, and before data."""
-_PAUSE, _LAST_PAUSE = 1, 1.5
-"""In seconds: within a file, and after it."""
+_LONG_PILOT = 16000
+"""At 1200 baud the BIOS writes this many cycles before a header."""
+_SHORT_PILOT = 4000
+"""At 1200 baud the BIOS writes this many cycles before data."""
+_PAUSE = 1
+"""These seconds of silence follow a block within a file, for a deck whose motor the MSX cannot stop."""
+_LAST_PAUSE = 1.5
+"""These seconds of silence follow a file, which the MSX may take a moment to start."""
 _BYTES_A_SECOND = 110
 _LONGEST_JUNK = 4096
-"""Bytes before the first marker, in a file that is still taken for CAS."""
+"""A file with up to this many bytes before its first marker is still taken for a CAS."""
 
 
 def header_type(data: bytes) -> int | None:
@@ -35,21 +41,21 @@ def header_type(data: bytes) -> int | None:
 
 
 def is_header(data: bytes) -> bool:
-    """Return a long block that only starts like a header belongs to a custom loader."""
+    """Return whether a block is a header. A long one that only starts like a header belongs to a custom loader."""
     return header_type(data) is not None and len(data) < 2 * HEADER_BYTES
 
 
 def block(data: bytes, baud: float | None, pause: float) -> Block:
-    """A block as the BIOS would save it, which is what CAS implies."""
+    """Return a block as the BIOS would save it, which is what CAS implies."""
     baud = baud or BAUD
     short = CLOCK / baud / 4
     pulses = min(round(2 * (_LONG_PILOT if is_header(data) else _SHORT_PILOT) * baud / BAUD), 0xFFFE)
     timing = Timing(encoding="kansas-city", pilot=short, pilot_pulses=pulses, zero=2 * short, one=short)
-    return replace(Block.from_data(data, timing, pause=pause), kind="header" if is_header(data) else "data")
+    return replace(Block.from_data(data, timing, pause=pause), kind=Text("header") if is_header(data) else Text("data"))
 
 
 def blocks(contents: Sequence[bytes], baud: int | None = None) -> list[Block]:
-    """Such blocks, with a longer pause after each file."""
+    """Return blocks as the BIOS would save them, with a longer pause after each file."""
     ends_file = [*map(is_header, contents[1:]), True]
     return [block(data, baud, _LAST_PAUSE if last else _PAUSE) for data, last in zip(contents, ends_file, strict=False)]
 
@@ -78,7 +84,7 @@ def _end(content: bytes, start: int, expected: int, aligned: bool) -> int:
 
 def split(content: bytes) -> Iterator[tuple[int, bytes]]:
     """Yield each block's offset and bytes, without the padding where that can be told from data."""
-    limits.check(content.count(MARKER), limits.BLOCKS, "blocks")
+    limits.BLOCKS.check(content.count(MARKER))
     offset, aligned, opened, count = content.find(MARKER), True, None, 0
     while offset < len(content):
         count += 1
@@ -90,11 +96,7 @@ def split(content: bytes) -> Iterator[tuple[int, bytes]]:
         else:
             expected = HEADER_BYTES if header_type(head) else ASCII_BYTES if opened == ASCII else 0
         end = _end(content, start, expected, aligned)
-        limits.check(
-            2 * count + end / _BYTES_A_SECOND,
-            limits.LONGEST_TAPE,
-            f"seconds of playing time by {place(count, offset)}",
-        )
+        limits.PLAYING_TIME.check(2 * count + end / _BYTES_A_SECOND, Place(block=count, offset=offset))
         data = content[start:end]
         padded = expected and 0 < len(data) - expected < 8 and not any(data[expected:]) and end < len(content)
         yield offset, data[:expected] if padded else data
@@ -112,17 +114,19 @@ def match(content: bytes) -> Match:
 def read(content: bytes) -> BlockList:
     block_list, found = BlockList(machine=Machine.MSX), list(split(content))
     if found[0][0]:
-        block_list.report.warnings.append(f"{found[0][0]} bytes come before the first block")
+        block_list.report.warn(Text("{count:,} bytes come before the first block", count=found[0][0]))
     for (offset, _), made in zip(found, blocks([data for _, data in found]), strict=True):
         block_list.add(replace(made, offset=offset))
     return block_list
 
 
 def write(tape: DecodedTape, ledger: Ledger) -> bytes:
-    records = tape.records_for("CAS", "the MSX's own blocks", lambda record: record.machine is Machine.MSX, ledger)
+    cause = Text("it is not one of the MSX's own blocks, which are all that a CAS can hold")
+    records = tape.records_for("CAS", cause, lambda record: record.machine is Machine.MSX, ledger)
     content = bytearray()
     for record in records:
         content += bytes(-len(content) % 8) + MARKER + record.data
     if content and sum(bool(data) for _, data in split(bytes(content))) != len(records):
-        raise LossError("a block holds the very bytes that CAS uses to mark the start of one")
+        cause = Text("a block holds the very bytes that CAS uses to mark the start of one")
+        raise LossError(cause, remedies=[Remedy("format", "tsx")])
     return bytes(content)

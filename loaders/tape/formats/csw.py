@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from loaders import limits
 from loaders.common.fields import Fields, length_of
 from loaders.errors import FormatError
+from loaders.sentences import Text
 from loaders.tape import signal
 from loaders.tape.model import Block, BlockList
 from loaders.tape.signal import CLOCK, Level, Pulses
@@ -48,13 +49,16 @@ class Budget:
 
     def take(self, size: int) -> None:
         self.bytes += size
-        limits.check(self.bytes, limits.EXPANDED_BYTES, "bytes once expanded")
+        limits.EXPANDED_BYTES.check(self.bytes)
 
 
 def runs(fields: Fields, budget: Budget) -> tuple[NDArray[np.uint32], bool]:
     """Return the pulses, and whether they were whole. Each is a byte, or a zero byte and then 32 bits."""
     if not fields.rate or fields.compression not in (PLAIN, ZLIB):
-        raise FormatError(f"a CSW rate of {fields.rate} with compression {fields.compression} means nothing")
+        cause = Text(
+            "a CSW rate of {rate} with compression {id} means nothing", rate=fields.rate, id=fields.compression
+        )
+        raise FormatError(cause)
     data, whole = limits.inflate(fields.data, budget.bytes) if fields.compression == ZLIB else (fields.data, True)
     budget.take(len(data))
     marks, at = list[int](), data.find(0)
@@ -62,7 +66,7 @@ def runs(fields: Fields, budget: Budget) -> tuple[NDArray[np.uint32], bool]:
         marks.append(at)
         at = data.find(0, at + 5)
     budget.long_pulses += len(marks)
-    limits.check(budget.long_pulses, limits.LONG_CSW_PULSES, "pulses of over 255 samples")
+    limits.LONG_CSW_PULSES.check(budget.long_pulses)
     raw = np.frombuffer(data, np.uint8, len(data) if at < 0 else at)
     starts = np.array(marks, np.intp)
     tails = starts[:, np.newaxis] + np.arange(1, 5)
@@ -75,19 +79,20 @@ def read(content: bytes) -> BlockList:
     try:
         fields = (Version1 if content[len(SIGNATURE) :].startswith(b"\1") else Version2).parse(content)
     except ConstructError as error:
-        raise FormatError(f"the CSW header is cut, or of an unknown version, at offset {len(SIGNATURE)}") from error
+        cause = Text("the CSW header is cut, or of an unknown version, at offset {at}", at=len(SIGNATURE))
+        raise FormatError(cause) from error
     block_list, offset = BlockList(), len(content) - len(fields.data)
     lengths, whole = runs(fields, Budget())
     # Some writers count one pulse more than they store.
     if not whole or len(lengths) + 1 < fields.get("pulses", 0):
-        block_list.fault(offset, f"the pulses end early, after {len(lengths):,}")
+        block_list.fault(offset, Text("the pulses end early, after {count:,}", count=len(lengths)))
     segments = Level(bool(fields.flags & 1)), Pulses(lengths, CLOCK / fields.rate)
-    block_list.add(Block(f"recording at {fields.rate} Hz", segments, offset=offset, cut=not whole))
+    block_list.add(Block(Text("recording at {rate} Hz", rate=fields.rate), segments, offset=offset, cut=not whole))
     return block_list
 
 
 def write(block_list: BlockList, rate: int | None) -> bytes:
-    """CSW 2, compressed. With no rate, it has that of the tape's own samples, if they are all that it has."""
+    """Return a compressed CSW 2. With no rate, it has that of the tape's own samples, if it has nothing else."""
     timed = [segment for segment in block_list.segments() if segment.duration]
     own = timed[0].unit if len(timed) == 1 and isinstance(timed[0], Pulses) else 0
     rate = rate or (round(CLOCK / own) if own > 1 else _USUAL_RATE)

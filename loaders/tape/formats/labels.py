@@ -20,8 +20,8 @@ _MOST_ENTRIES, _LOADER, _COMMENT = 250, 7, 0xFF
 
 
 def _label_tzx(content: bytes, labels: Labels) -> bytes:
-    """Return the first archive block gains them. A new one goes before all the others, where it shifts no jump."""
-    numbers, new = {name: number for number, name in kinds.TOPICS.items()}, {}
+    """Return the TZX with these labels in its first archive block. A new one goes first, where it shifts no jump."""
+    numbers, new = {str(name): number for number, name in kinds.TOPICS.items()}, {}
     for topic, text in labels.items():
         if len(text) > _LONGEST or max(map(ord, text)) > 0xFF:
             raise OptionError(f"the {topic.lower()} in a TZX is at most {_LONGEST} letters of Latin-1; PZX takes any")
@@ -55,7 +55,10 @@ def _label_pzx(content: bytes, labels: Labels) -> bytes:
 
 def archived(block_list: BlockList) -> BlockList:
     """Return the tape with any PZX header as an archive block, which is where a TZX has those texts."""
-    numbers = {name: number for number, name in kinds.TOPICS.items()} | {"Protection": _LOADER, "Comment": _COMMENT}
+    numbers = {str(name): number for number, name in kinds.TOPICS.items()} | {
+        "Protection": _LOADER,
+        "Comment": _COMMENT,
+    }
 
     def converted(block: Block) -> Block:
         if block.kind != "header" or block.segments or not block.note:

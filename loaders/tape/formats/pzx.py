@@ -8,10 +8,11 @@ from construct import Byte, Bytes, ConstructError, GreedyBytes, Int16ul, Int32ul
 from numpy.typing import NDArray
 
 from loaders import limits
-from loaders.common.fields import length_of, sized, words
+from loaders.common.fields import cause_of, length_of, sized, words
 from loaders.errors import FormatError, LimitError
+from loaders.sentences import Text
 from loaders.tape import signal
-from loaders.tape.model import Block, BlockList, place
+from loaders.tape.model import Block, BlockList
 from loaders.tape.signal import Bits, Code, Level, Pause, Pulses, Segment, Stop, Tone
 
 SIGNATURE = b"PZXT"
@@ -27,14 +28,21 @@ Data = Struct(
 )
 
 _HIGH = 1 << 31
-"""In a count of bits or ticks, the starting level."""
+"""In a count of bits or ticks, this bit is the starting level."""
 _MORE = 0x8000
-"""In PULS, marks a word as a repeat count, or as the upper half of a length."""
+"""In a PULS block, this bit marks a word as a repeat count, or as the upper half of a length."""
 _TONE = 256
-"""So many equal pulses are kept as a tone, and not one by one."""
+"""This many equal pulses are kept as a tone, and not one by one."""
 _TONE_COST = 20
 """A tone takes about as long to read as this many repeat counts."""
-_KINDS = {b"PZXT": "header", b"PULS": "pulses", b"DATA": "data", b"PAUS": "pause", b"BRWS": "mark", b"STOP": "stop"}
+_KINDS = {
+    b"PZXT": Text("header"),
+    b"PULS": Text("pulses"),
+    b"DATA": Text("data"),
+    b"PAUS": Text("pause"),
+    b"BRWS": Text("mark"),
+    b"STOP": Text("stop"),
+}
 
 
 def _entries(body: bytes) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -49,7 +57,7 @@ def _entries(body: bytes) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
             length, low = entry[counted : counted + 2]
             end = start + counted + 1 + (length >= _MORE)
             if end > len(raw):
-                raise FormatError("it ends inside a pulse")
+                raise FormatError(Text("it ends inside a pulse"))
             repeats[start] = entry[0] - _MORE if counted else 1
             lengths[start] = (length - _MORE) << 16 | low if length >= _MORE else length
             keep[start + 1 : end] = False
@@ -69,7 +77,7 @@ def _pulses(body: bytes) -> Iterator[Segment]:
 
 
 class _Budget:
-    """Counts, before anything is expanded, what the PULS blocks of one file will come to."""
+    """A count, made before anything is expanded, of what the PULS blocks of one file will come to."""
 
     def __init__(self) -> None:
         self.marked = self.pulses = 0
@@ -79,8 +87,8 @@ class _Budget:
         marked = raw[raw >= _MORE] - _MORE
         self.marked += len(marked) + _TONE_COST * int(np.count_nonzero(marked >= _TONE))
         self.pulses += len(raw) + int(marked[marked < _TONE].sum())
-        limits.check(self.marked, limits.PZX_REPEATS, "repeated or long pulses")
-        limits.check(4 * self.pulses, limits.EXPANDED_BYTES, "bytes once expanded")
+        limits.PZX_REPEATS.check(self.marked)
+        limits.EXPANDED_BYTES.check(4 * self.pulses)
 
 
 def _block(tag: bytes, body: bytes, cut: bool, offset: int) -> Block:
@@ -97,7 +105,9 @@ def _block(tag: bytes, body: bytes, cut: bool, offset: int) -> Block:
             fields = Data.parse(body)
             bits = min(fields.bits % _HIGH, 8 * len(fields.data))
             if bits < fields.bits % _HIGH and not cut:
-                raise FormatError(f"it promises {fields.bits % _HIGH:,} bits and holds {bits:,}")
+                raise FormatError(
+                    Text("it promises {stated:,} bits and holds {bits:,}", stated=fields.bits % _HIGH, bits=bits)
+                )
             data, code = fields.data[: (bits + 7) // 8], Code(tuple(fields.zero.tolist()), tuple(fields.one.tolist()))
             tail = [Tone(fields.tail, 1)] if fields.tail else []
             segments = Level(fields.bits >= _HIGH), Bits(data, code, -bits % 8), *tail
@@ -108,15 +118,15 @@ def _block(tag: bytes, body: bytes, cut: bool, offset: int) -> Block:
             note = body.decode("utf-8", "replace")
         case b"STOP":
             segments = (Stop(only_48k=Int16ul.parse(body) == 1),)
-    return Block(_KINDS.get(tag, "unknown"), segments, data, note, offset, cut=cut)
+    return Block(_KINDS.get(tag) or Text("unknown"), segments, data, note, offset, cut=cut)
 
 
 def _check_count(content: bytes) -> None:
-    """Before any is parsed, which is far slower."""
+    """Refuse too many blocks before any is parsed, which is far slower."""
     offset = count = 0
     while offset < len(content):
         count += 1
-        limits.check(count, limits.BLOCKS, "blocks")
+        limits.BLOCKS.check(count)
         offset += 8 + int.from_bytes(content[offset + 4 : offset + 8], "little")
 
 
@@ -125,7 +135,7 @@ def read(content: bytes) -> BlockList:
     block_list, stream, budget = BlockList(), io.BytesIO(content), _Budget()
     while (offset := stream.tell()) < len(content):
         if len(content) - offset < 8:
-            block_list.fault(offset, "the file ends inside the block's tag and length")
+            block_list.fault(offset, Text("the file ends inside the block's tag and length"))
             break
         chunk = Chunk.parse_stream(stream)
         block_list.cut_short(offset, chunk.missing)
@@ -133,12 +143,11 @@ def read(content: bytes) -> BlockList:
             budget.take(chunk.data if chunk.tag == b"PULS" else b"")
             block = _block(chunk.tag, chunk.data, bool(chunk.missing), offset)
         except LimitError as error:
-            raise LimitError(f"{place(len(block_list.blocks) + 1, offset)}: {error}") from error
+            error.locate(block=len(block_list.blocks) + 1, offset=offset)
+            raise
         except (ConstructError, FormatError) as error:
             if not chunk.missing:
-                block_list.fault(
-                    offset, str(error) if isinstance(error, FormatError) else "its fields do not fit in it"
-                )
+                block_list.fault(offset, cause_of(error))
             block = Block(_KINDS[chunk.tag], offset=offset, cut=True)
         block_list.notes += block.note.splitlines() if chunk.tag == SIGNATURE else []
         block_list.add(block)
@@ -146,7 +155,7 @@ def read(content: bytes) -> BlockList:
 
 
 def _packed(lengths: NDArray[np.int64]) -> bytes:
-    """Pulses as the body of a PULS block."""
+    """Return pulses as the body of a PULS block."""
     starts = np.flatnonzero(np.diff(lengths, prepend=-1) | (np.arange(len(lengths)) % (_MORE - 1) == 0))
     repeats = np.diff(starts, append=len(lengths))
     # Short runs stay as single words: they are quicker to read back, and hardly larger.

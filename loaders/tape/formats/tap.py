@@ -12,42 +12,50 @@ from loaders.common.fields import sized
 from loaders.common.file import Machine
 from loaders.common.loss import Ledger
 from loaders.common.match import Match
-from loaders.tape.model import Block, BlockList, DecodedTape, place
+from loaders.messages import Place
+from loaders.sentences import Text
+from loaders.tape.model import Block, BlockList, DecodedTape
 from loaders.tape.record import Record
 from loaders.tape.timing import ROM_DATA, ROM_HEADER, has_rom_timing
 
 Entry = sized(Int16ul)
 _PAUSE = 1
-"""Seconds after each block. The file does not say."""
+"""The file has no pauses, so each block is given this many seconds, as the ROM gives a header."""
 _STANDARD = ("data", "standard speed data")
 _TELLING_BLOCKS = 16
-"""How many are looked at. Other data seldom has lengths that add up for so long."""
+"""This many blocks are looked at, since other data seldom has lengths that add up for so long."""
+_HEADER_BLOCK = 19
+"""A header takes this many bytes, with its flag and its checksum."""
 
 
-def looks_like(content: bytes) -> bool:
-    """Whether it opens with a header, has a block whose checksum holds, or is just a few blocks from end to end."""
-    offset = 0
+def match(content: bytes) -> Match:
+    """Return how sure it is that these bytes are a TAP.
+
+    One checksum holds by chance in every 256 tries, so good evidence is two things at once: a header's shape, a
+    checksum that holds, or lengths that lead to the very end of the file. One of them alone is only a trace.
+    """
+    offset = evidence = 0
     for _ in range(_TELLING_BLOCKS):
         length = int.from_bytes(content[offset : offset + 2], "little")
         data = content[offset + 2 : offset + 2 + length]
+        if length == _HEADER_BLOCK and data[:1] == b"\0" and data[1:2] < b"\4":
+            evidence += 1 if offset else 2  # Those four bytes are as good as a signature, at a file's very start.
         offset += 2 + length
-        if length == 19 and data[:1] == b"\0" and data[1:2] < b"\4":
-            return True
         if offset > len(content):
-            return False
-        if (any(data) and length > 2 and reduce(xor, data) == 0 and data[0] in (0, 255)) or (
-            offset == len(content) and any(content)
-        ):
-            return True
-    return False
+            break
+        evidence += length > 2 and any(data) and data[0] in (0, 255) and reduce(xor, data) == 0
+        if offset == len(content):
+            evidence += any(content)
+            break
+    return Match.STRUCTURE if evidence > 1 else Match.BY_NAME if evidence else Match.NO
 
 
 def _check_count(content: bytes) -> None:
-    """Every block takes over two seconds to play, so too many of them can be refused before any is parsed."""
+    """Refuse too many blocks before any is parsed. Every block takes over two seconds to play."""
     offset = count = 0
     while offset < len(content):
         count += 1
-        limits.check(2 * count, limits.LONGEST_TAPE, f"seconds of playing time by {place(count, offset)}")
+        limits.PLAYING_TIME.check(2 * count, Place(block=count, offset=offset))
         offset += 2 + int.from_bytes(content[offset : offset + 2], "little")
 
 
@@ -56,18 +64,16 @@ def read(content: bytes) -> BlockList:
     block_list, stream = BlockList(machine=Machine.SPECTRUM), io.BytesIO(content)
     while (offset := stream.tell()) < len(content):
         if offset == len(content) - 1:
-            block_list.fault(offset, "the file ends inside the block's length")
+            block_list.fault(offset, Text("the file ends inside the block's length"))
             break
         entry = Entry.parse_stream(stream)
         block_list.cut_short(offset, entry.missing)
         block_list.add(
-            replace(Block.from_data(entry.data, pause=_PAUSE), kind="data", offset=offset, cut=bool(entry.missing))
+            replace(
+                Block.from_data(entry.data, pause=_PAUSE), kind=Text("data"), offset=offset, cut=bool(entry.missing)
+            )
         )
     return block_list
-
-
-def match(content: bytes) -> Match:
-    return Match.STRUCTURE if looks_like(content) else Match.NO
 
 
 def write(tape: DecodedTape, ledger: Ledger) -> bytes:
@@ -83,6 +89,6 @@ def write(tape: DecodedTape, ledger: Ledger) -> bytes:
     ):
         contents = [block.data or b"" for block in blocks]  # Empty blocks too, which the signal cannot show.
     else:
-        holds = "whole bytes at the speed of the Spectrum's ROM"
-        contents = [record.data for record in tape.records_for("TAP", holds, fits, ledger)]
+        cause = Text("it is not whole bytes at the speed of the Spectrum's ROM, which are all that a TAP can hold")
+        contents = [record.data for record in tape.records_for("TAP", cause, fits, ledger)]
     return b"".join(Entry.build({"data": data}) for data in contents)

@@ -25,7 +25,7 @@ from loaders import (
 )
 from loaders.host import move_file, refuse_existing, storage_errors
 from milenio.cli.cassette.terminal import status_line
-from milenio.cli.console import complain, loss_policy, progress_bar, report
+from milenio.cli.console import complain, fail, loss_policy, progress_bar, report, with_remedies
 from milenio.cli.media import check_labels, labels_of
 from milenio.cli.parser import Options
 from milenio.cli.signals import Ended
@@ -137,7 +137,7 @@ def record(options: Options) -> int:
     try:
         if format == "wav":
             move_file(raw, target, options.force)
-            return report(options.output, faults)
+            return fail(options.output, *faults)
         if format == "flac":
             _as_flac(raw, options.output, options.force)
         else:
@@ -147,9 +147,9 @@ def record(options: Options) -> int:
             report(options.output, (), image.warnings)
             loaders.write(image, target, overwrite=options.force, **labels_of(options), **loss_policy(options))
     except LoaderError as error:
-        faults.append(str(error))
+        faults.append(with_remedies(str(error), error.remedies, options))
     if faults:
-        status = report(options.output, faults)
+        status = fail(options.output, *faults)
         complain(f"the recording itself is kept as {raw}")
         return status
     raw.unlink()

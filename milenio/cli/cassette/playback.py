@@ -7,7 +7,7 @@ from typing import Any
 
 from loaders import BlockInfo, as_tape, clock_time, open_playback, render
 from milenio.cli.cassette.terminal import keyboard, status_line, wait_for_key
-from milenio.cli.console import loss_policy, report
+from milenio.cli.console import fail, loss_policy, report
 from milenio.cli.media import audio_of
 from milenio.cli.parser import Options
 from milenio.cli.sources import open_source
@@ -33,7 +33,7 @@ class _Chunks(io.RawIOBase):
 def _play_run(
     run: Run, blocks: Sequence[BlockInfo], later: float, options: Options, pressed: Callable[[], bool]
 ) -> int:
-    """Play up to a stop, with `later` seconds still to come after it. Returns how many gaps the card left."""
+    """Play up to a stop, with `later` seconds still to come after it. Return how many gaps the card left."""
     audio = audio_of(options)
     source = io.BufferedReader(_Chunks(render(run.tape, audio)))
     times = [time for time, _ in run.starts]
@@ -79,4 +79,4 @@ def play(options: Options) -> int:
             gaps += _play_run(run, tape.blocks, sum(other.seconds for other in runs[number + 1 :]), options, pressed)
     status_line("The tape has ended.", lasting=True)
     spoilt = "the sound card left a gap, which spoils a load. Close other programs; --start goes back to a block"
-    return report(tape.name, [*tape.faults, *[spoilt] * bool(gaps)], tape.warnings)
+    return report(tape.name, tape.faults, tape.warnings) | fail(tape.name, *[spoilt] * bool(gaps))

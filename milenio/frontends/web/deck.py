@@ -1,15 +1,16 @@
 """A tape on the page's deck, to be played to a real machine."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from typing import Any
 
 import loaders
-from loaders import BAUDS, Image, Tape
+from loaders import BAUDS, Image, Place, Tape, Text
 from milenio.frontends.web.inside import screen_of
 from milenio.frontends.web.pictures import Reply, label
 from milenio.runs import Run, runs_of
 
 _SHORTEST_ROW = 0.5
-"""Seconds. A loader may have thousands of shorter blocks, and nobody rewinds to the middle of those."""
+"""A row lasts this many seconds at least. A loader may have thousands of shorter blocks, which nobody winds to."""
 _MOST_FAULTS = 5
 
 
@@ -28,14 +29,12 @@ def _rows(tape: Tape, run: Run) -> Iterator[Reply]:
             yield {"start": start, "number": block.number, "words": words, "size": block.size, "bad": block.ok is False}
 
 
-def threaded(
-    image: Image, baud: int | None, is_48k: bool, allow_loss: bool, tell: Callable[[str], None]
-) -> tuple[list[Run], Reply]:
+def threaded(image: Image, baud: int | None, is_48k: bool, **how: Any) -> tuple[list[Run], Reply]:
     """Return the image's runs, and what the deck shows of them. A disk plays as a tape of its files."""
-    tape = loaders.as_tape(image, baud=baud, allow_loss=allow_loss, tell=tell)
+    tape = loaders.as_tape(image, baud=baud, **how)
     runs = runs_of(tape, tape.order[0], is_48k) if tape.order else []
     if not runs:
-        raise loaders.FormatError(f"{image.name}: it holds no sound to play")
+        raise loaders.FormatError(Text("it holds no sound to play"), place=Place(image.name))
     return runs, {
         "label": label(image),
         "command": _command(tape),
@@ -43,6 +42,6 @@ def threaded(
         "bauds": BAUDS[tape.machine] if tape.machine else (),
         "has48kStops": any(tape.block(n).stops(is_48k=True) != tape.block(n).stops() for n in tape.order),
         "screen": screen_of(tape, tape.files),
-        "faults": [*image.faults, *image.warnings][:_MOST_FAULTS],
+        "faults": loaders.grouped([*image.faults, *image.warnings])[:_MOST_FAULTS],
         "runs": [{"seconds": run.seconds, "rows": list(_rows(tape, run))} for run in runs],
     }

@@ -11,13 +11,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import TypedDict
 
-from loaders import FormatError, LimitError
+from loaders import FormatError, LimitError, Place, Text
 from milenio.storage import saves
 from milenio.storage.settings import Settings
 from milenio.storage.wins import ranked
 
 _LARGEST_IMPORT = 1 << 21
-"""Bytes, packed or not. A browser keeps some five million, and a hundred games take two."""
+"""An import has at most this many bytes, packed or not. A browser keeps 5 MB, and a hundred games take 2."""
 _RESULT = re.compile(r"\d{4}-\d\d-\d\d-\w{1,32}\.json", re.ASCII)
 
 
@@ -99,15 +99,24 @@ class Home:
         for place, content in _files_in(path):
             try:
                 doubts += self._add(PurePosixPath(place).name, content)
+            except saves.NewerSaveError as error:
+                what = Text("a newer Milenio saved this game; reload the page to get that version")
+                raise FormatError(what, place=Place(place)) from error
             except (ValueError, RecursionError) as error:
-                what = "it is not a saved game, a result or the settings of Milenio"
-                raise FormatError(f"{place}: {what} ({error}); choose a file that Milenio exported or saved") from error
+                what = Text("it is not a saved game, a result or the settings of Milenio")
+                if isinstance(cause := next(iter(error.args), None), Text):
+                    what = Text("the saved game is damaged: {cause}", cause=cause)
+                advice = Text("{what}; choose a file that Milenio exported or saved", what=what)
+                raise FormatError(advice, place=Place(place)) from error
         return doubts
 
 
 def _files_in(path: str) -> Iterator[tuple[str, bytes]]:
     """Yield the place and the bytes of the file or, if it is a ZIP, of each JSON file in it."""
-    too_much = LimitError(f"{path}: more than {_LARGEST_IMPORT:,} bytes of saved games, which is the limit")
+    too_much = LimitError(
+        Text("it has more than {size} MB of saved games, which is the limit", size=_LARGEST_IMPORT >> 20),
+        place=Place(path),
+    )
     if Path(path).stat().st_size > _LARGEST_IMPORT:
         raise too_much
     if not zipfile.is_zipfile(path):
@@ -120,9 +129,11 @@ def _files_in(path: str) -> Iterator[tuple[str, bytes]]:
             if sum(member.file_size for member in members) > _LARGEST_IMPORT:
                 raise too_much
             if not members:
-                raise FormatError(f"{path}: the ZIP holds no saved game or settings; choose one that Milenio exported")
+                raise FormatError(
+                    Text("the ZIP holds no saved game or settings; choose one that Milenio exported"), place=Place(path)
+                )
             for member in members:
                 with archive.open(member) as stream:
                     yield f"{path}/{member.filename}", stream.read(member.file_size)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise FormatError(f"{path}: the ZIP cannot be read ({error}); export it again") from error
+        raise FormatError(Text("the ZIP cannot be read; export it again"), place=Place(path)) from error

@@ -4,17 +4,22 @@ from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 
 import loaders
-from loaders import FORMATS, Disk, File, FileType, Image
+from loaders import FORMATS, Disk, File, FileType, Image, Message, Text
 from loaders.host import printable
-from milenio.description import PALETTES, block_row, file_row, host_paths, notes, summary, track_rows
+from milenio.frontends.description import block_row, file_row, notes, summary, track_rows
 from milenio.frontends.web.pictures import Reply, rgba
 
 _MOST_ROWS = 2000
-"""Of a table. A phone takes seconds to lay out more."""
+"""A table has no more rows than this, since a phone takes seconds to lay out more."""
+
+
+def _shown(cell: object) -> str:
+    """Return a cell as text that is safe to show. The library's own words are made so as they are translated."""
+    return cell if isinstance(cell, Text) else printable("" if cell is None else str(cell))
 
 
 def _texts(rows: Iterable[Sequence[object]]) -> list[list[str]]:
-    return [[printable("" if cell is None else str(cell)) for cell in row] for row in rows]
+    return [[_shown(cell) for cell in row] for row in rows]
 
 
 def _view(file: File) -> str | None:
@@ -26,7 +31,7 @@ def _view(file: File) -> str | None:
 
 def screen_of(image: Image, files: Iterable[File]) -> Reply | None:
     """Return the likeliest screen among some of its files."""
-    file = loaders.find_screen((file for file in files if file.machine), image.machine)
+    file = loaders.screen_file(image, files)
     picture = loaders.picture(file) if file else None
     return rgba(picture) if picture else None
 
@@ -41,12 +46,12 @@ def described(image: Image) -> Reply:
         "name": printable(image.name),
         "stem": PurePosixPath(image.name).stem,
         "summary": summary(image),
-        "notes": [printable(note) for note in (*notes(image), *loaders.loading_schemes(image))],
-        "faults": [printable(fault) for fault in image.faults[:_MOST_ROWS]],
-        "warnings": [printable(warning) for warning in image.warnings[:_MOST_ROWS]],
+        "notes": [_shown(note) for note in (*notes(image), *loaders.loading_schemes(image))],
+        "faults": loaders.grouped(image.faults)[:_MOST_ROWS],
+        "warnings": loaders.grouped(image.warnings)[:_MOST_ROWS],
         "files": [
             {"cells": cells, "view": _view(file), "saveAs": path.name, "bad": file.ok is False}
-            for file, cells, path in zip(files, _texts(map(file_row, files)), host_paths(files, is_disk), strict=True)
+            for file, cells, path in zip(files, _texts(map(file_row, files)), loaders.host_files(image), strict=False)
         ],
         "isDisk": is_disk,
         "blocks": _texts(blocks),
@@ -58,8 +63,7 @@ def described(image: Image) -> Reply:
 
 def viewed(image: Image, index: int) -> Reply:
     """Return one file's listing, with what is odd in it, or else its screen."""
-    file, warnings = image.files[index], list[str]()
+    file, warnings = image.files[index], list[Message]()
     if _view(file) == "listing":
-        return {"listing": loaders.listing(file, warn=warnings.append), "warnings": warnings}
-    palettes = [other for other in image.files if other.name.upper().endswith(PALETTES)]
-    return {"screen": screen_of(image, [file, *palettes]), "warnings": warnings}
+        return {"listing": loaders.listing(file, whole=True, warn=warnings.append), "warnings": warnings}
+    return {"screen": screen_of(image, [file]), "warnings": warnings}

@@ -12,6 +12,7 @@ from construct import Byte, Bytes, Struct
 from loaders.common.fields import Fields
 from loaders.disk.layouts import EXTENT, SECTOR, CpmLayout
 from loaders.disk.surface import Surface, end_to_end, trouble
+from loaders.sentences import Text
 
 RECORD, SLOT, EMPTY, USERS = 128, 32, 0xE5, 16
 _SPARE_TRACKS = 1.1
@@ -165,7 +166,7 @@ class FileSystem:
         parts = [
             self.read(placed[index], min(size - at, layout.block))
             if index in placed
-            else (bytes(min(size - at, layout.block)), f"the directory has no block for its offset {at}")
+            else (bytes(min(size - at, layout.block)), Text("the directory has no block for its offset {at}", at=at))
             for index, at in enumerate(range(0, size if placed else 0, layout.block))
         ]
         return b"".join(data for data, _ in parts), next((problem for _, problem in parts if problem), "")

@@ -22,7 +22,7 @@ Handle = tuple[int, Key]
 
 
 def _irregularities(system: FileSystem) -> Iterator[str]:
-    """Whatever a plain format would not have left. The last tracks may be unformatted, as many dumps leave them."""
+    """Yield whatever a plain format would not have left. The last tracks may be unformatted, as in many dumps."""
     layout, gap = system.layout, ""
     for (cylinder, side), track in system.surface.tracks.items():
         where = f"track {track.number}, side {side},"

@@ -7,9 +7,18 @@ from loaders.disk.layouts import CPC_DATA, CPC_IBM, CPC_SYSTEM, PLUS3, SECTOR, C
 from loaders.disk.model import OTHER_SIDE, Entry, Volume
 from loaders.disk.names import join_short
 from loaders.disk.surface import Surface
+from loaders.messages import Place
+from loaders.sentences import Text
 
 _READ_ONLY = 0x80
 """This bit of the extension's first letter marks a file as read-only."""
+_AMSDOS_FORMATS = {0xC1: Text("data format"), 0x41: Text("system format"), 0x01: Text("IBM format")}
+"""These are AMSDOS's layouts, by the ID of their first sector."""
+_ORDERS = {
+    Order.ALTERNATE: Text("alternate sides"),
+    Order.OUT_AND_BACK: Text("out on one side and back on the other"),
+    Order.OUT_AND_OUT: Text("one side after the other"),
+}
 
 
 def _specified(surface: Surface, side: int) -> CpmLayout | None:
@@ -27,10 +36,10 @@ def _specified(surface: Surface, side: int) -> CpmLayout | None:
 
 
 def _extended(layout: CpmLayout) -> list[CpmLayout]:
-    """ParaDOS's larger forms of one of AMSDOS's layouts, which keep its sector IDs."""
+    """Return ParaDOS's larger forms of one of AMSDOS's layouts, which keep its sector IDs."""
     return [
         layout._replace(
-            name=f"ParaDOS {layout.name.removeprefix('CPC ')} (extended)",
+            name=Text("ParaDOS {format} (extended)", format=_AMSDOS_FORMATS[layout.first_id]),
             tracks=tracks,
             sides=sides,
             block=block,
@@ -74,11 +83,12 @@ def _ranked(surface: Surface, side: int) -> list[FileSystem]:
 def _described(layout: CpmLayout) -> str:
     if layout.tracks * layout.sides <= 42 or not (layout.is_specified or "(" in layout.name or layout.one_extent):
         return layout.name
-    return f"{layout.name}, {layout.tracks} tracks, {layout.order if layout.sides == 2 else 'one side'}"
+    sides = _ORDERS[layout.order] if layout.sides == 2 else Text("one side")
+    return Text("{layout}, {count} tracks, {sides}", layout=layout.name, count=layout.tracks, sides=sides)
 
 
 def _doubt(best: FileSystem, others: list[FileSystem]) -> str:
-    """Names a layout that suits the directory as well as the best, and would give other bytes."""
+    """Return the words for a layout that suits the directory as well as the best and gives other bytes, or ""."""
 
     def held(system: FileSystem) -> list[tuple[bytes, str]]:
         return [system.read(block, system.layout.block) for block in system.used_blocks]
@@ -86,12 +96,13 @@ def _doubt(best: FileSystem, others: list[FileSystem]) -> str:
     for other in others:
         # A specification is taken at its word unless the blocks speak against it.
         if other.exists and other.sense == best.sense and not best.layout.is_specified and held(other) != held(best):
-            return f"it is read as {_described(best.layout)}, but {_described(other.layout)} suits it as well"
+            one, rival = _described(best.layout), _described(other.layout)
+            return Text("it is read as {layout}, but {other} suits it as well", layout=one, other=rival)
     return ""
 
 
 def _is_copy(surface: Surface) -> bool:
-    """Return a drive with one head, asked for both sides, gives the first twice."""
+    """Return whether side 1 repeats side 0, as it does when a drive with one head is asked for both."""
     data = {place: [sector.data for sector in track.sectors] for place, track in surface.tracks.items()}
     return all(sorted(found) == sorted(data.get((n, 1), [])) for (n, side), found in data.items() if side == 0)
 
@@ -117,7 +128,7 @@ def _list(system: FileSystem, volume: Volume) -> None:
     taken = {entry.name for entry in volume.entries}
     for key, extents in system.files.items():
         data, problem = system.content(extents)
-        limits.check(total := total + len(data), limits.EXPANDED_BYTES, "bytes once expanded")
+        limits.EXPANDED_BYTES.check(total := total + len(data))
         if min(key.name) < 32 and (problem or not data):
             odd += len(extents)
             continue
@@ -127,37 +138,39 @@ def _list(system: FileSystem, volume: Volume) -> None:
             Entry(name.encode(), data, not problem, (system.side, key), read_only, system.dates.get(key))
         )
         if problem:
-            volume.report.faults.append(f"{name}: {problem}")
+            volume.report.fault(problem, Place(file=name))
     if odd:
-        volume.report.warnings.append(f"{odd} directory entries are no files, and may draw a picture in the catalogue")
+        volume.report.warn(
+            Text("{count} directory entries are no files, and may draw a picture in the catalogue", count=odd)
+        )
 
 
 def mount(volume: Volume) -> bool:
     systems, doubt = file_systems(volume)
-    found, warnings = [system for system in systems if system.exists], volume.report.warnings
+    found, warn = [system for system in systems if system.exists], volume.report.warn
     if not found:
-        cause = "the sectors' IDs are of no known format"
-        volume.why_no_files = systems[0].problem or "the directory holds other data" if systems else cause
+        cause = Text("the sectors' IDs are of no known format")
+        volume.why_no_files = systems[0].problem or Text("the directory holds other data") if systems else cause
         return False
     volume.machine, volume.has_file_system, volume.layout = found[0].layout.machine, True, found[0].layout
     for system in found:
         before = len(volume.entries)
         if system.problem:
-            warnings.append(f"part of the directory cannot be read: {system.problem}")
+            warn(Text("part of the directory cannot be read: {cause}", cause=system.problem))
         _list(system, volume)
         volume.accounted |= system.accounted()
-        names = ", ".join(entry.name.decode() for entry in volume.entries[before:]) or "no files"
-        layout = _described(system.layout)
-        volume.notes.append(f"Side 1: {layout}, with {names}" if system.side else f"Layout: {layout}")
+        volume.note_layout(_described(system.layout), system.side, volume.entries[before:])
     surface = found[0].surface
     if surface.is_double_stepped:
-        volume.notes.append("Double-stepped: the disk's tracks are every second one of the image's")
+        volume.notes.append(Text("Double-stepped: the disk's tracks are every second one of the image's"))
     if doubt:
-        warnings.append(f"the layout is in doubt: {doubt}")
+        warn(Text("the layout is in doubt: {doubt}", doubt=doubt))
     if len(found) == 1 and found[0].layout.sides == 1:
         side = 1 - found[0].side
         data = (sector.data for track in volume.tracks if track.side == side for sector in track.sectors)
         if any(set(stored) - {EMPTY, stored[0]} for stored in data if stored):
-            what = "is a copy of side 0" if _is_copy(surface) else "holds data, but no file system"
-            warnings.append(f"side {side} {what}")
+            if _is_copy(surface):
+                warn(Text("side {side} is a copy of side 0", side=side))
+            else:
+                warn(Text("side {side} holds data, but no file system", side=side))
     return True

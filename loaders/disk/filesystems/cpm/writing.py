@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from loaders.disk.filesystems.cpm.directory import EMPTY, RECORD, SLOT, Extent, Key, Specification
 from loaders.disk.layouts import EXTENT, SECTOR, CpmLayout, Order
+from loaders.disk.model import too_large, too_many
 from loaders.disk.names import split_short
-from loaders.errors import LossError
 
 _GAPS = b"\x2a\x52"
 """Between sectors, for reading and for formatting. They follow a specification."""
@@ -54,7 +54,7 @@ def make(files: Sequence[tuple[str, bytes]], layout: CpmLayout) -> list[list[tup
     needed, room = sum(-(-len(data) // layout.block) for _, data in files), layout.blocks - layout.directory_blocks
     if needed > room:
         unit = layout.block // 1024
-        raise LossError(f"the files take {needed * unit} KB, and a disk in {layout.name} holds {room * unit} KB")
+        raise too_large(needed * unit, room * unit, layout.name)
     directory, area, blank = b"", b"", bytes([EMPTY])
     for name, data in files:
         blocks = range(layout.directory_blocks + len(area) // layout.block, layout.blocks)
@@ -63,7 +63,7 @@ def make(files: Sequence[tuple[str, bytes]], layout: CpmLayout) -> list[list[tup
         area += blank * (-len(area) % layout.block)
     room, size = layout.directory_blocks * layout.block, layout.sectors * SECTOR
     if len(directory) > room:
-        raise LossError(f"the files take {len(directory) // SLOT} directory entries, and the disk has {room // SLOT}")
+        raise too_many(len(directory) // SLOT, room // SLOT)
     start = _specification(layout) if layout.is_specified else b""
     flat = start.ljust(layout.reserved * size, blank) + directory.ljust(room, blank) + area
     flat = flat.ljust(layout.tracks * layout.sides * size, blank)

@@ -1,6 +1,6 @@
 """The blocks of TZX 1.20, in the order of the specification: each one's layout, and then what it means."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -30,6 +30,7 @@ from construct import (
 from loaders import limits
 from loaders.common.fields import Fields, length_of, sized, words
 from loaders.errors import FormatError
+from loaders.sentences import Text, joined
 from loaders.tape.signal import CLOCK, MILLISECOND, Bits, Code, Level, Pause, Pulses, Samples, Segment, Stop, Tone
 from loaders.tape.symbols import Symbols
 from loaders.tape.timing import Timing, rom_timing
@@ -42,6 +43,8 @@ class Meaning(NamedTuple):
     data: bytes | None = None
     note: str = ""
     timing: Timing | None = None
+    labels: Sequence[str] = ()
+    """What it says of the whole tape, such as its title."""
 
 
 class Kind(NamedTuple):
@@ -62,7 +65,7 @@ KINDS: dict[int, Kind] = {}
 
 def _kind(id: int, name: str, layout: Any) -> Callable[[Callable[[Fields], Meaning]], Kind]:
     def register(meaning: Callable[[Fields], Meaning]) -> Kind:
-        KINDS[id] = Kind(id, name, layout, meaning)
+        KINDS[id] = Kind(id, Text(name), layout, meaning)
         return KINDS[id]
 
     return register
@@ -177,7 +180,7 @@ GeneralizedBody = Struct(
 def _symbols(alphabet: bytes, width: int, stream: Any, repeats: Any = None) -> Symbols:
     rows = np.frombuffer(alphabet, np.uint8).reshape(-1, 1 + 2 * width)
     if len(stream) and stream.max() >= len(rows):
-        raise FormatError(f"it uses symbol {stream.max()} of an alphabet of {len(rows)}")
+        raise FormatError(Text("it uses symbol {id} of an alphabet of {size}", id=int(stream.max()), size=len(rows)))
     return Symbols(rows[:, 0] & np.uint8(3), rows[:, 1:].copy().view("<u2"), stream, repeats)
 
 
@@ -193,7 +196,9 @@ def _generalized_segments(body: Fields, cut: bool) -> Iterator[Segment]:
         return
     total = min(body.data_total, len(body.data) * 8 // depth)
     if total < body.data_total and not cut:
-        raise FormatError(f"it promises {body.data_total:,} symbols and holds {total:,}")
+        raise FormatError(
+            Text("it promises {stated:,} symbols and holds {total:,}", stated=body.data_total, total=total)
+        )
     bits = np.unpackbits(np.frombuffer(body.data, np.uint8), count=total * depth)
     stream = bits if depth == 1 else np.packbits(bits.reshape(total, depth), axis=1).ravel() >> 8 - depth
     yield _symbols(body.data_alphabet, body.data_width, stream)
@@ -201,7 +206,7 @@ def _generalized_segments(body: Fields, cut: bool) -> Iterator[Segment]:
 
 @_kind(0x19, "generalized data", sized(Int32ul))
 def GENERALIZED(block: Fields) -> Meaning:
-    limits.check(len(block.data) * 8, limits.EXPANDED_BYTES, "bytes once expanded")
+    limits.EXPANDED_BYTES.check(len(block.data) * 8)
     body = GeneralizedBody.parse(block.data)
     segments = *_generalized_segments(body, bool(block.get("missing"))), *_pause(body)
     return Meaning(segments, body.data if body.data_symbols == 2 and body.data_total else None)
@@ -209,11 +214,15 @@ def GENERALIZED(block: Fields) -> Meaning:
 
 @_kind(0x20, "pause", Struct("pause" / Int16ul))
 def PAUSE(block: Fields) -> Meaning:
-    return Meaning(_pause(block)) if block.pause else Meaning((Stop(),), note="stop the tape")
+    return Meaning(_pause(block)) if block.pause else Meaning((Stop(),), note=Text("stop the tape"))
 
 
 def _titled(block: Fields) -> Meaning:
     return Meaning(note=_text(block.data))
+
+
+def _written(block: Fields) -> Meaning:
+    return Meaning(note=(text := _text(block.data)), labels=[text] if text else [])
 
 
 GROUP_START = _kind(0x21, "group start", sized(Byte))(_titled)
@@ -227,7 +236,7 @@ def JUMP(block: Fields) -> Meaning:
 
 @_kind(0x24, "loop start", Struct("repeats" / Int16ul))
 def LOOP_START(block: Fields) -> Meaning:
-    return Meaning(note=f"{block.repeats} times")
+    return Meaning(note=Text("{count} times", count=block.repeats))
 
 
 LOOP_END = _silent(0x25, "loop end", Struct())
@@ -245,6 +254,11 @@ def _listed(layout: Any, block: Fields) -> list[Fields]:
     return []
 
 
+def choices(select: Fields) -> list[int]:
+    """Return how far each choice of a select block jumps."""
+    return [entry.jump for entry in _listed(_Selections, select)]
+
+
 @_kind(0x28, "select", sized(Int16ul))
 def SELECT(block: Fields) -> Meaning:
     return Meaning(note="; ".join(f"{_text(entry.text)} ({entry.jump:+d})" for entry in _listed(_Selections, block)))
@@ -258,20 +272,35 @@ def STOP_48K(block: Fields) -> Meaning:
 @_kind(0x2B, "set level", sized(Int32ul))
 def LEVEL(block: Fields) -> Meaning:
     high = any(block.data[:1])
-    return Meaning((Level(high),), note="high" if high else "low")
+    return Meaning((Level(high),), note=Text("high") if high else Text("low"))
 
 
-TEXT = _kind(0x30, "text", sized(Byte))(_titled)
-MESSAGE = _kind(0x31, "message", sized(Byte, "seconds" / Byte))(_titled)
+TEXT = _kind(0x30, "text", sized(Byte))(_written)
+MESSAGE = _kind(0x31, "message", sized(Byte, "seconds" / Byte))(_written)
 
 ArchiveEntries = PrefixedArray(Byte, Struct("topic" / Byte, "text" / _Text))
-TOPICS = dict(enumerate(["Title", "Publisher", "Author", "Year", "Language", "Type", "Price", "Loader", "Origin"]))
+TOPICS = dict(
+    enumerate(
+        [
+            Text("Title"),
+            Text("Publisher"),
+            Text("Author"),
+            Text("Year"),
+            Text("Language"),
+            Text("Type"),
+            Text("Price"),
+            Text("Loader"),
+            Text("Origin"),
+        ]
+    )
+)
 
 
 @_kind(0x32, "archive info", sized(Int16ul))
 def ARCHIVE(block: Fields) -> Meaning:
     entries = _listed(ArchiveEntries, block)
-    return Meaning(note="\n".join(f"{TOPICS.get(entry.topic, 'Comment')}: {_text(entry.text)}" for entry in entries))
+    labels = [joined([TOPICS.get(entry.topic) or Text("Comment"), _text(entry.text)], ": ") for entry in entries]
+    return Meaning(note=labels[0] if labels else "", labels=labels)
 
 
 HARDWARE = _silent(0x33, "hardware type", Struct("count" / Byte, "entries" / Bytes(3 * this.count)))

@@ -7,13 +7,14 @@ from typing import NamedTuple
 from construct import Byte, Const, ConstructError, Struct
 
 from loaders import limits
-from loaders.common.fields import Fields
+from loaders.common.fields import Fields, cause_of
 from loaders.errors import FormatError, LimitError
+from loaders.sentences import Text
 from loaders.tape.formats import csw
 from loaders.tape.formats.tzx import blocks as kinds
 from loaders.tape.formats.tzx.blocks import KINDS, Kind, Meaning
 from loaders.tape.formats.tzx.flow import FLOW_CONTROL, playing_order
-from loaders.tape.model import Block, BlockList, place
+from loaders.tape.model import Block, BlockList
 
 SIGNATURE = b"ZXTape!\x1a"
 Header = Struct(Const(SIGNATURE), "major" / Byte, "minor" / Byte)
@@ -21,7 +22,6 @@ Header = Struct(Const(SIGNATURE), "major" / Byte, "minor" / Byte)
 _TRAILER = re.compile(rb"[\0\x1a]+|[\t\r\n -~\xa0-\xff]{5,4096}[\0\x1a]*")
 _UNPLAYABLE = (kinds.C64_ROM, kinds.C64_TURBO, kinds.UNKNOWN)
 _COMPLEX = (kinds.CSW, kinds.GENERALIZED, kinds.KANSAS)
-_NOTED = (kinds.ARCHIVE, kinds.TEXT, kinds.MESSAGE)
 _LISTS_READ = 200
 """Lists of notes are slow to parse, and no real tape has more than a few."""
 
@@ -55,21 +55,20 @@ class _Reader:
         fields["wanted"] = self.lists <= _LISTS_READ
         self.complex += kind in _COMPLEX
         try:
-            limits.check(self.complex, limits.COMPLEX_BLOCKS, "generalized, CSW or Kansas City blocks")
+            limits.COMPLEX_BLOCKS.check(self.complex)
             if kind is kinds.CSW:
                 fields["runs"], whole = csw.runs(kinds.CswBody.parse(fields.data), self.budget)
                 if not whole and not fields.missing:
-                    self.block_list.fault(offset, "its pulses end early")
+                    self.block_list.fault(offset, Text("its pulses end early"))
             elif kind is kinds.GENERALIZED:
                 self.budget.take(8 * len(fields.data))
             return kind.meaning(fields)
         except LimitError as error:
-            raise LimitError(f"{place(len(self.block_list.blocks) + 1, offset)}: {error}") from error
+            error.locate(block=len(self.block_list.blocks) + 1, offset=offset)
+            raise
         except (ConstructError, FormatError) as error:
             if not fields.get("missing"):
-                self.block_list.fault(
-                    offset, str(error) if isinstance(error, FormatError) else "its fields do not fit in it"
-                )
+                self.block_list.fault(offset, cause_of(error))
             return Meaning()
 
     def next_block(self) -> None:
@@ -83,46 +82,45 @@ class _Reader:
         cut = fields is None or bool(fields.get("missing"))
         if (cut or kind is kinds.UNKNOWN) and _TRAILER.fullmatch(self.content, offset):
             self.trailer = self.content[offset:]
-            block_list.report.warnings.append(f"{len(self.trailer)} bytes of text or padding follow the last block")
+            block_list.report.warn(
+                Text("{count:,} bytes of text or padding follow the last block", count=len(self.trailer))
+            )
             self.stream.seek(0, io.SEEK_END)
             return
         if fields is None:
-            block_list.fault(offset, f"the file ends inside the fields of this {kind.name} block")
+            block_list.fault(offset, Text("the file ends inside the fields of this {kind} block", kind=kind.name))
             meaning = Meaning()
         else:
             block_list.cut_short(offset, fields.get("missing", 0))
             meaning = self.meaning(kind, fields, offset)
         is_flow_control, unplayable = kind in FLOW_CONTROL and not cut, kind in _UNPLAYABLE
-        name = f"unknown ({self.content[offset]:02X}h)" if kind is kinds.UNKNOWN else kind.name
+        name = Text("unknown ({id:02X}h)", id=self.content[offset]) if kind is kinds.UNKNOWN else kind.name
         if is_flow_control:
             self.flow_control[len(block_list.blocks)] = kind, fields
         if unplayable and not cut:
-            block_list.report.warnings.append(
-                f"{place(len(block_list.blocks) + 1, offset)}: {name} is kept, but not played"
-            )
-        if kind in _NOTED:
-            block_list.notes += meaning.note.splitlines()
+            block_list.report.warn(Text("{kind} is kept, but not played", kind=name), block_list.next_place(offset))
+        block_list.notes += meaning.labels
         stored = StoredBlock(self.content[offset : self.stream.tell()])
-        note = meaning.note.partition("\n")[0]
         block_list.add(
             Block(
                 name,
                 meaning.segments,
                 meaning.data,
-                note,
+                meaning.note,
                 offset,
                 meaning.timing,
                 stored,
                 cut,
                 is_flow_control,
                 unplayable,
+                kind is not kinds.UNKNOWN,
             )
         )
 
 
 def read(content: bytes) -> BlockList:
     if len(content) < Header.sizeof():
-        raise FormatError("the file ends inside the TZX header, at offset 8")
+        raise FormatError(Text("the file ends inside the TZX header, at offset 8"))
     reader = _Reader(content)
     header = Header.parse_stream(reader.stream)
     while reader.stream.tell() < len(content):

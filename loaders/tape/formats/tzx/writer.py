@@ -47,7 +47,7 @@ def write(block_list: BlockList) -> bytes:
         for segment in block.segments:
             high, unplayed = _level_after(unplayed, high), [segment]
             raws += _spelled(segment, high)
-    limits.check(len(raws), limits.BLOCKS, "blocks")
+    limits.BLOCKS.check(len(raws))
     (major, minor), trailer = block_list.stored if isinstance(block_list.stored, StoredFile) else StoredFile()
     return bytes(Header.build({"major": major, "minor": minor})) + b"".join(raws) + trailer
 

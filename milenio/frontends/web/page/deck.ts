@@ -7,7 +7,7 @@ import { job, onCancel } from "./library.js";
 import { open } from "./opening.js";
 import { byId, complain, language, make, onFileChosen, paint, showLabel, text, worded } from "./page.js";
 import type { Python } from "./python.js";
-import type { Row, Tape } from "./replies.js";
+import type { Remedies, Row, Tape } from "./replies.js";
 
 /** Those that the library writes. */
 const [LOWEST_RATE, USUAL_RATE, HIGHEST_RATE] = [22_050, 48_000, 96_000];
@@ -22,6 +22,7 @@ let rows: { run: number; start: number; button: HTMLButtonElement }[] = [];
 let run = 0;
 let blobAddress = "";
 let playedSpeed = "";
+let taken: Remedies = {};
 let awake: Promise<WakeLockSentinel | undefined> | undefined;
 
 function cardRate(): number {
@@ -114,20 +115,22 @@ function show(now: Tape | undefined): void {
   });
 }
 
-async function thread(python: Python, baud: string, allowLoss: boolean): Promise<void> {
-  show(await python.call("thread", { baud: Number(baud) || null, is48k: is48k.checked, allow_loss: allowLoss }));
+async function thread(python: Python, baud: string, { files, allow_loss }: Remedies): Promise<void> {
+  show(await python.call("thread", { baud: Number(baud) || null, is48k: is48k.checked, files, allow_loss }));
+  taken = { files, allow_loss };
   speed.value = playedSpeed = baud;
   await cue(python, 0, 0, true);
 }
 
 /** Puts in the tape that `fetchTape` has Python open. */
 export function insert(fetchTape: (python: Python) => Promise<unknown>, name = ""): Promise<void> {
-  return job(async (python, allowLoss) => {
+  const work = async (python: Python, remedies: Remedies) => {
     audio.pause();
-    if (!allowLoss) await fetchTape(python);
+    if (!Object.keys(remedies).length) await fetchTape(python);
     show(undefined);
-    await thread(python, "", allowLoss);
-  }, name);
+    await thread(python, "", remedies);
+  };
+  return job(work, name, ["files", "allow_loss"]);
 }
 
 export const insertFile = (file: File) => insert((python) => open(python, "deck", file), file.name);
@@ -163,7 +166,10 @@ invert.onchange = () => job((python) => cue(python, run, audio.currentTime, true
 speed.onchange = is48k.onchange = () => {
   const wanted = speed.value;
   speed.value = playedSpeed; // Until the tape has it, since it may be refused.
-  void job((python, allowLoss) => thread(python, wanted, allowLoss));
+  void job((python, remedies) => thread(python, wanted, { files: taken.files, ...remedies }), "", [
+    "files",
+    "allow_loss",
+  ]);
 };
 for (const button of byId("ours").querySelectorAll("button")) button.onclick = () => insertOurs(button.value);
 onFileChosen("own-tape", insertFile);

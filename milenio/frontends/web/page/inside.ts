@@ -5,7 +5,7 @@ import { job, onCancel } from "./library.js";
 import { open } from "./opening.js";
 import { byId, download, language, make, onFileChosen, paint, text, worded } from "./page.js";
 import type { Python } from "./python.js";
-import type { Description, Picture } from "./replies.js";
+import type { Description, Picture, Remedies } from "./replies.js";
 
 const member = byId<HTMLSelectElement>("member");
 const format = byId<HTMLSelectElement>("format");
@@ -71,9 +71,11 @@ async function describe(python: Python): Promise<void> {
   byId("convert").onsubmit = (event) => {
     event.preventDefault();
     const wanted = format.value;
-    void job(async (python, allowLoss) => {
-      download(await python.call("convert", { format: wanted, allow_loss: allowLoss }), `${image.stem}.${wanted}`);
-    });
+    const convert = async (python: Python, remedies: Remedies) => {
+      const how = { format: wanted, ...remedies };
+      download(await python.call("convert", how), `${image.stem}.${how.format}`);
+    };
+    void job(convert, "", ["format", "files", "layout", "allow_loss"]);
   };
   const program = image.files.findIndex((file) => file.view === "listing");
   if (program >= 0) await view(python, program, image.files[program]?.saveAs ?? "");

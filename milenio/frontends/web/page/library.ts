@@ -2,6 +2,7 @@
 
 import { byId, complain, say, text } from "./page.js";
 import { Failure, newPython, type Python } from "./python.js";
+import type { Remedies } from "./replies.js";
 
 let python: Python | undefined;
 let jobs = 0;
@@ -19,8 +20,10 @@ function started(): Python {
   return fresh;
 }
 
-/** Does a job under a progress bar. If a loss is refused, the message offers to do it again with the loss allowed. */
-export async function job(work: (python: Python, allowLoss: boolean) => Promise<void>, name = "", allowLoss = false) {
+type Work = (python: Python, remedies: Remedies) => Promise<void>;
+
+/** Does a job under a progress bar. If it is refused, the message offers to do it again with each remedy in `takes`. */
+export async function job(work: Work, name = "", takes: (keyof Remedies)[] = [], taken: Remedies = {}): Promise<void> {
   python ??= started();
   say([]);
   jobs++;
@@ -28,9 +31,13 @@ export async function job(work: (python: Python, allowLoss: boolean) => Promise<
   byId("job-progress").removeAttribute("value");
   byId("job").hidden = false;
   try {
-    await work(python, allowLoss);
+    await work(python, taken);
   } catch (error) {
-    complain(error, () => job(work, name, true));
+    complain(error, ({ argument, value }) => {
+      if (!takes.some((each) => each === argument)) return undefined;
+      const words = text(`remedy_${argument}`, { value: [value].flat().join(", ").toUpperCase() });
+      return { words, take: () => job(work, name, takes, { ...taken, [argument]: value ?? null }) };
+    });
   } finally {
     byId("job").hidden = --jobs === 0;
   }

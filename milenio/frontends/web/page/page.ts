@@ -1,7 +1,7 @@
 /** Small things that every view does with the document. Text only ever goes in as text. */
 
 import { Failure } from "./python.js";
-import type { Label, Picture } from "./replies.js";
+import type { Label, Picture, Remedy } from "./replies.js";
 import { site } from "./site.js";
 
 export function byId<Kind extends HTMLElement = HTMLElement>(id: string): Kind {
@@ -42,26 +42,30 @@ export function translate(into: string): void {
   for (const button of byId("languages").querySelectorAll("button")) button.ariaPressed = String(button.lang === into);
 }
 
-/** Shows a message until it is closed. With `anyway`, it offers to go on all the same. */
-export function say(lines: string[], isError = false, anyway?: () => void): void {
+export type Offer = { words: string; take: () => void };
+
+/** Shows a message until it is closed, with a button for each offer. */
+export function say(lines: string[], isError = false, offers: Offer[] = []): void {
   byId("message-text").replaceChildren(...lines.map((line) => make("p", {}, line)));
   byId("message").classList.toggle("error", isError);
   byId("message").hidden = !lines.length;
-  byId("anyway").hidden = !anyway;
-  byId("anyway").onclick = () => {
-    say([]);
-    anyway?.();
-  };
+  const buttons = offers.map(({ words, take }, rank) => {
+    const onclick = () => {
+      say([]);
+      take();
+    };
+    return make("button", { type: "button", className: rank ? "" : "main", onclick }, words);
+  });
+  byId("remedies").replaceChildren(...buttons);
 }
 
-/** Says what went wrong. `allowLoss` does the same again, and is offered if a loss was refused. */
-export function complain(error: unknown, allowLoss?: () => void): void {
-  const kind = error instanceof Failure ? error.kind : "";
+/** Says what went wrong, with a button for each of its remedies that `offer` can take. */
+export function complain(error: unknown, offer?: (remedy: Remedy) => Offer | undefined): void {
+  const { kind, remedies } = error instanceof Failure ? error : { kind: "", remedies: [] };
   const message = error instanceof Error ? error.message : String(error);
   if (kind === "stopped") console.error(message);
-  if (kind !== "cancelled") {
-    say([kind === "stopped" ? text("failed") : message], true, kind === "loss" ? allowLoss : undefined);
-  }
+  const offers = remedies.flatMap((remedy) => offer?.(remedy) ?? []);
+  if (kind !== "cancelled") say([kind === "stopped" ? text("failed") : message], true, offers);
 }
 
 export function paint(canvas: HTMLCanvasElement, { width, height, rgba }: Picture): HTMLCanvasElement {

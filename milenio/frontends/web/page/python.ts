@@ -1,11 +1,12 @@
 /** A Python in a worker of its own. */
 
-import type { Calls, Report } from "./replies.js";
+import type { Calls, Remedy, Report } from "./replies.js";
 
 export class Failure extends Error {
   constructor(
     message: string,
     readonly kind: string,
+    readonly remedies: Remedy[] = [],
   ) {
     super(message);
   }
@@ -26,7 +27,7 @@ export class Python {
     this.worker.onerror = (event) => this.end(new Failure(event.message ?? "", "stopped"));
     this.worker.onmessage = ({ data }: MessageEvent<Report>) => {
       if ("done" in data) this.onProgress(data.done);
-      else if ("error" in data) this.waiting.shift()?.reject(new Failure(data.error, data.kind));
+      else if ("error" in data) this.waiting.shift()?.reject(new Failure(data.error, data.kind, data.remedies));
       else {
         if (data.told.length) this.onTold(data.told);
         this.waiting.shift()?.resolve(data.value);
@@ -37,7 +38,7 @@ export class Python {
   /** Returns the call's answer. While it runs, `file` is in Python's current folder. */
   call<Name extends keyof Calls>(name: Name, values: Calls[Name][0], file?: File): Promise<Calls[Name][1]> {
     if (this.ended) return Promise.reject(this.ended);
-    this.worker.postMessage({ name, values, file });
+    this.worker.postMessage({ name, values, language: document.documentElement.lang, file });
     return new Promise((resolve, reject) => this.waiting.push({ resolve: resolve as Waiting["resolve"], reject }));
   }
 

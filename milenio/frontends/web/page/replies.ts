@@ -75,6 +75,10 @@ export type Description = {
   formats: string[];
 };
 
+/** What may be asked for instead, when a job is refused. */
+export type Remedies = { format?: string; files?: string[]; layout?: string; baud?: null; allow_loss?: boolean };
+export type Remedy = { argument: string; value?: unknown };
+
 export type Calls = {
   prepare: [{ language: string }, undefined];
   start: [{ files: Stored; language: string; machine: string | null; seed: number | null; resume: boolean }, undefined];
@@ -86,16 +90,16 @@ export type Calls = {
   read: [{ use: Use; path: string }, undefined];
   read_release: [{ use: Use; name: string; language: string }, undefined];
   hand_to_deck: [object, undefined];
-  thread: [{ baud: number | null; is48k: boolean; allow_loss: boolean }, Tape];
+  thread: [{ baud: number | null; is48k: boolean } & Omit<Remedies, "baud">, Tape];
   sound: [{ run: number; rate: number; invert: boolean }, Blob];
   describe: [object, Description];
   view: [{ index: number }, { listing?: string; screen?: Picture; warnings: string[] }];
   extract: [{ index: number }, Blob];
-  convert: [{ format: string; allow_loss: boolean }, Blob];
+  convert: [{ format: string } & Remedies, Blob];
 };
 
-export type Request = { name: keyof Calls; values: object; file?: File };
-export type Answer = { value: unknown; told: string[] } | { error: string; kind: string };
+export type Request = { name: keyof Calls; values: object; language: string; file?: File };
+export type Answer = { value: unknown; told: string[] } | { error: string; kind: string; remedies?: Remedy[] };
 export type Report = { done: number } | Answer;
 
 /** site.js, which the build writes. */

@@ -46,7 +46,7 @@ async function start() {
 
 const python = start();
 
-async function answer({ name, values, file }: Request): Promise<Answer> {
+async function answer({ name, values, language, file }: Request): Promise<Answer> {
   const { files, calls } = await python;
   if (file) {
     // Python reads it where it lies, a stretch at a time, so a recording may be larger than memory.
@@ -55,7 +55,7 @@ async function answer({ name, values, file }: Request): Promise<Answer> {
   }
   parts = [];
   try {
-    const reply = calls.answer(name, JSON.stringify(values));
+    const reply = calls.answer(name, JSON.stringify(values), language);
     const plain: Answer = reply.toJs({ dict_converter: Object.fromEntries });
     reply.destroy();
     return "told" in plain && parts.length ? { ...plain, value: new Blob(parts) } : plain;

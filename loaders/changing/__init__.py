@@ -1,1 +1,0 @@
-"""Changing a tape or disk image in place."""
