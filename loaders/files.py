@@ -18,6 +18,7 @@ from loaders.machines.table import FIRMWARE
 from loaders.messages import Place
 
 _LARGEST_PROGRAM = 0xFFFF
+"""A file with no header is tried as a BASIC program only up to this many bytes, the most that 16 bits can count."""
 NAMES_SHOWN = 20
 """A message lists this many of an image's files, which fit in two or three lines."""
 

@@ -51,6 +51,7 @@ PROGRAM_LOADS = _limit(250, "it has more than {most:,} statements that load")
 PICTURE_PIXELS = _limit(64_000_000, "it has more than {most:,} pixels")
 SAMPLE_RATES = range(8000, 384_001)
 CHANNELS = 8
+"""A recording with more channels than this is refused."""
 
 
 def inflate(packed: bytes, used: int) -> tuple[bytes, bool]:

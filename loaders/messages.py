@@ -78,7 +78,7 @@ class Remedy(NamedTuple):
     """What to ask for instead: the same job, with another value for one argument."""
 
     argument: str
-    """Its name in the library, such as "files", "format" or "allow_loss". "member" is another path into a ZIP."""
+    """The argument's name, such as "files", "format" or "allow_loss". "member" is another path into a ZIP."""
     value: Any = ...
     """None means that the argument is to be left out, and `...` that the user has to choose its value."""
 
@@ -93,7 +93,7 @@ class Message(Text):
     sentence: str
     place: Place
     remedies: tuple[Remedy, ...]
-    """The best is first."""
+    """The things to ask for instead, with the best first."""
     repeats: tuple[Place, ...]
     """The other places of which the same is true."""
 

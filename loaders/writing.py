@@ -49,7 +49,7 @@ def format_of(path: PathLike, format: str | None = None) -> str:
 
 
 def _audible(tape: Tape, rate: int) -> list[Segment]:
-    """Return its signal for this sample rate, with a lead-in and a closing edge."""
+    """Return a tape's signal for this sample rate, with a lead-in and a closing edge."""
     lead_in = [Pause(round(tape.lead_in * 1000) * MILLISECOND)] if tape.lead_in else []
     return pcm.closed([*lead_in, *at_rate(tape.block_list.segments(), rate)])
 

@@ -12,7 +12,7 @@ _SIGNATURES = (
 _RENAMED = {"mov": "m4a", "matroska": "webm", "asf": "wma", "nistsphere": "nist"}
 _SAME_NAME = "wav", "w64", "aiff", "flac", "ogg", "mp3", "aac", "caf", "au", "wv", "pvf", "avr", "ircam"
 FFMPEG_FORMATS = _RENAMED | {name: name for name in _SAME_NAME}
-"""Our name for each of FFmpeg's readers that we let it use. Others, such as those for playlists, open further files."""
+"""This gives our name for each allowed FFmpeg reader. Others, such as those for playlists, open further files."""
 EXTENSIONS = frozenset({*FFMPEG_FORMATS.values(), "voc", "aif", "mp4", "mka", "opus", "oga"})
 
 

@@ -23,7 +23,7 @@ _ENCODINGS = {3: (2, False), 4: (3, False), 5: (4, False), 6: (4, True), 7: (8, 
 
 
 def dec_au(stream: BinaryIO) -> Samples | None:
-    """Return the samples of such a file, or None for any other file."""
+    """Return the samples of an AU file in DEC's byte order, or None for any other file."""
     size = stream.seek(0, os.SEEK_END)
     stream.seek(0)
     if not (head := stream.read(Header.sizeof())).startswith(DEC_AU_SIGNATURES):

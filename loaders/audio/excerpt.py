@@ -8,18 +8,18 @@ from loaders.errors import OptionError
 from loaders.messages import clock_time
 
 Progress = Callable[[float, float], None]
-"""Told now and then how many seconds of tape are done, and of how many."""
+"""A function that is told now and then how many seconds of tape are done, and how many there are in all."""
 
 
 class Excerpt(NamedTuple):
-    """From and to, in seconds, and a channel from 1. None stands for the recording's own end, or the clearest."""
+    """A range in seconds and a channel counted from 1. None means the recording's own end, or its clearest channel."""
 
     start: float | None = None
     end: float | None = None
     channel: int | None = None
 
     def check(self) -> None:
-        """Raises `OptionError` if no recording could have it."""
+        """Raise `OptionError` if no recording could have this range or this channel."""
         if not all(time is None or 0 <= time < math.inf for time in (self.start, self.end)):
             raise OptionError("a time in a recording is a number of seconds from 0 up")
         if self.end is not None and self.end <= (self.start or 0):

@@ -32,7 +32,7 @@ class Source:
         self.first = round((excerpt.start or 0) * self.rate)
         """The first frame to be heard. Until then the level stands still."""
         self.frames = samples.frames if excerpt.end is None else min(samples.frames, round(excerpt.end * self.rate))
-        """Where the excerpt ends."""
+        """The frame at which the excerpt ends."""
 
     def rebase(self) -> None:
         """Count frames from the start of the excerpt."""

@@ -14,10 +14,11 @@ from loaders.sentences import Text
 _VOC_WRAP = 1 << 24
 """A block's length goes back to 0 here."""
 _STEP = 1 << 20
+"""Samples are copied this many bytes at a time, so that a long block is never in memory whole."""
 _VOC_SLACK = 9
-"""Bytes that may follow a last block: the closing zero, and the 8 by which SoX understates its length."""
+"""This many bytes may follow the last block: the closing zero, and the 8 by which SoX understates its length."""
 _VOC_CODECS = {0: (1, 8, 0x80), 4: (1, 16, 0), 6: (6, 8, 0xD5), 7: (7, 8, 0xFF)}
-"""For each: WAV's tag, the bits of a sample, and the byte that is silence."""
+"""For each VOC codec, these are WAV's tag, the bits in a sample, and the byte that is silence."""
 
 
 class _Piece(NamedTuple):

@@ -20,7 +20,7 @@ _GRAIN = 0.06
 _KEPT = 0.95
 """The share of an error that is passed on. With all of it, a colour that cannot be had smears over its neighbours."""
 _SAMPLES = 256
-"""How many colours stand for a picture when its inks are chosen."""
+"""This many colours stand for a picture when its inks are chosen."""
 
 
 def _seen(colours: ArrayLike) -> Floats:

@@ -30,7 +30,12 @@ _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP", "TIFF", "PPM", "PCX", "TGA")
 Say = Callable[[str], None]
 _FITS = {"whole": ", with black bars", "fill": " and cropped", "stretch": " and stretched"}
 """Each way to fit a picture of another shape has the words that tell of it."""
-_SIZE, _CPC_SIZES, _CPC_SHAPE = (256, 192), ((160, 200), (320, 200), (640, 200)), (320, 200)
+_SIZE = (256, 192)
+"""The width and height in pixels of a Spectrum's or an MSX's screen."""
+_CPC_SIZES = ((160, 200), (320, 200), (640, 200))
+"""The width and height in pixels of a CPC's screen, in each of its modes."""
+_CPC_SHAPE = (320, 200)
+"""The proportions of a CPC's screen in any mode, as a size in square pixels."""
 _NEAR = 40
 """The most by which red, green or blue, of 255, differs between two emulators' ideas of one colour."""
 _CELLS = {
@@ -169,7 +174,7 @@ class _Target(NamedTuple):
 
     @property
     def sizes(self) -> list[tuple[int, int]]:
-        """The sizes in pixels that it may have, with the one for a photograph first."""
+        """The sizes in pixels that the screen may have, with the one for a photograph first."""
         return [_CPC_SIZES[mode] for mode in self.modes] if self.machine is Machine.CPC else [_SIZE]
 
     def check(self) -> None:

@@ -42,9 +42,9 @@ class Entry(NamedTuple):
     content: str | None = None
     """A hash that is equal for images that hold the same data, in any container and order."""
     copies: int = 0
-    """How many others have that content."""
+    """The number of other images that have the same content."""
     same_as: tuple[str, ...] = ()
-    """The paths of the first twenty of them."""
+    """The paths of the first twenty other images that have the same content."""
 
 
 def _content(image: Image) -> str | None:

@@ -23,7 +23,7 @@ class Found(NamedTuple):
     is_likely: bool
     """Whether it was given itself, or is named like an image. Any other that is no image is no fault."""
     error: Message | None = None
-    """Why a folder or a ZIP could not be listed."""
+    """The reason why a folder or a ZIP could not be listed."""
 
     def read(self, reader: Callable[[str], Image] = read) -> Image | None:
         """Return what a reader, such as `read`, makes of it, or None if it is no image and is not named like one."""

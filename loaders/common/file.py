@@ -28,7 +28,7 @@ class Machine(StrEnum):
 
     @property
     def full_name(self) -> str:
-        """Its name as it is written, such as "ZX Spectrum"."""
+        """The machine's name as it is written, such as "ZX Spectrum"."""
         return {"msx": "MSX", "spectrum": "ZX Spectrum", "cpc": "Amstrad CPC"}[self]
 
     @classmethod

@@ -6,15 +6,15 @@ from enum import IntEnum
 class Match(IntEnum):
     NO = 0
     BY_NAME = 1
-    """Something speaks for it, but that is enough only for a file that is named like one."""
+    """Something suggests the format, but that is enough only for a file that has the format's extension."""
     TRACE = 2
-    """Its signature is there, but not at the start."""
+    """The format's signature is there, but not at the start."""
     POSSIBLE = 3
-    """Nothing rules it out."""
+    """Nothing in the bytes rules the format out."""
     STRUCTURE = 4
-    """It has no signature, but its lengths or checksums add up."""
+    """The format has no signature, but the lengths or checksums in the bytes add up."""
     SIZE = 5
-    """It has just the size of one; reading it will show whether it is."""
+    """The file has just the size that the format has, and reading it will show whether it is one."""
     SIGNATURE = 6
 
 

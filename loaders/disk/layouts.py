@@ -37,9 +37,9 @@ class CpmLayout(NamedTuple):
     directory_blocks: int = 2
     order: Order = Order.ALTERNATE
     one_extent: bool = False
-    """A directory entry holds 16 KB even if it has room for more."""
+    """Whether a directory entry holds only 16 KB, even if it has room for more."""
     is_specified: bool = False
-    """The first sector describes the layout."""
+    """Whether the disk's first sector describes the layout."""
 
     @property
     def blocks(self) -> int:
@@ -56,7 +56,7 @@ class CpmLayout(NamedTuple):
 
     @property
     def entry_bytes(self) -> int:
-        """How much of a file one directory entry holds."""
+        """The number of a file's bytes that one directory entry holds."""
         return EXTENT if self.one_extent else 16 // self.number_bytes * self.block
 
     def place(self, track: int) -> tuple[int, int]:
@@ -119,7 +119,7 @@ TRDOS_TRACK = TRDOS_TRACK_SECTORS * TRDOS_SECTOR
 TRDOS_ROOM = 159 * TRDOS_TRACK_SECTORS
 """The usual TR-DOS disk has this many sectors for files: 80 tracks on each side, less the catalogue's."""
 TRDOS_LAYOUT = "trdos"
-"""This names it, where a layout is asked for."""
+"""The name by which TR-DOS is asked for as a layout."""
 _TRDOS_SIDES, _TRDOS_MARK = {0x16: 2, 0x17: 2, 0x18: 1, 0x19: 1}, 0x10
 TrdosSystem = Struct(
     Padding(0xE1),
@@ -214,7 +214,7 @@ def layout_named(name: str) -> Layout:
 
 
 def name_of(layout: Layout | None) -> str | None:
-    """Return its name in DISK_LAYOUTS, if it has one."""
+    """Return a layout's name in DISK_LAYOUTS, or None if it has none."""
     if isinstance(layout, CpmLayout) and layout._replace(is_specified=False) == PLUS3:
         layout = PLUS3
     return next((name for name, known in _NAMED.items() if known == layout), None)

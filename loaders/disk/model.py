@@ -57,7 +57,7 @@ class Sector:
     offset: int
     """Where its data starts in the image file, or -1 if the file only implies this sector."""
     flaw: str = ""
-    """Why a drive would fail to read it."""
+    """The reason why a drive would fail to read the sector, or "" if it would not."""
     copies: int = 1
     """A weak sector is stored several times, one after another. `data` is the first."""
     oddity: str = ""

@@ -40,7 +40,7 @@ class Surface:
         return sorted(self._sectors.get((cylinder, side, id), ()), key=lambda sector: not is_sound(sector))
 
     def sector(self, cylinder: int, side: int, id: int) -> Sector:
-        """Return its best reading, or else an empty sector whose flaw says that there is none."""
+        """Return the best reading of a sector, or else an empty sector whose flaw says that there is none."""
         missing = Sector(track=cylinder, side=side, id=id, data=b"", offset=-1, flaw=Text("it is not in the image"))
         return next(iter(self.readings(cylinder, side, id)), missing)
 

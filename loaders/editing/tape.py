@@ -34,10 +34,10 @@ def _likeness(file: File) -> File:
 
 
 class TapeEditor:
-    """Collects changes to the files, which are given by index, and then makes them at once."""
+    """An editor that collects changes to a tape's files, which are given by index, and then makes them at once."""
 
     def __init__(self, tape: Tape, content: bytes) -> None:
-        """Raises `LossError` if the tape cannot be changed safely."""
+        """Start to edit a tape. Raises `LossError` if it cannot be changed safely."""
         self.image, self.blocks = tape, tape.block_list.blocks
         if tape.faults:
             raise LossError(f"it is damaged: {tape.faults[0]}")

@@ -87,13 +87,13 @@ def opened(stream: BinaryIO) -> "Iterator[zipfile.ZipFile]":
 
 
 def members(archive: "zipfile.ZipFile") -> "list[zipfile.ZipInfo]":
-    """Return the files, with those first whose names suggest an image."""
+    """Return a ZIP's files, with those first whose names suggest an image."""
     files = (info for info in archive.infolist() if info.file_size and not info.filename.startswith("__MACOSX/"))
     return sorted(files, key=lambda info: not is_likely(info))
 
 
 def named(archive: "zipfile.ZipFile", name: str) -> "list[zipfile.ZipInfo]":
-    """Return the file of this name, or none."""
+    """Return a list of the ZIP's one file of this name, or an empty list if it has none."""
     try:
         return [archive.getinfo(name)]
     except KeyError:

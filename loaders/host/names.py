@@ -6,6 +6,7 @@ from collections.abc import Callable
 from itertools import count
 
 _COUNTED_NAMES = 100
+"""Names are numbered in turn below this. Then the number jumps by the count of names taken, to shorten the search."""
 _LONGEST_NAME = 100
 """A name of this many characters, with a number and an accent or two, is within any file system's 255 bytes."""
 _EXTENSION = re.compile(r"\.[A-Za-z0-9]{1,5}$")

@@ -9,10 +9,10 @@ _BLANK = b"\xe5"
 
 
 class DiskEditor:
-    """Makes changes to a disk's files, which are given by index, and checks the result."""
+    """An editor that changes a disk's files, which are given by index, and checks the result."""
 
     def __init__(self, disk: Disk, ledger: Ledger) -> None:
-        """Raises `LossError` if the disk cannot be changed safely."""
+        """Start to edit a disk. Raises `LossError` if it cannot be changed safely."""
         volume = disk.volume
         if disk.is_trdos:
             raise LossError("a TR-DOS disk cannot be changed in place; extract its files, and pack them on a new one")

@@ -36,7 +36,7 @@ class Image(ABC):
         self.name = name
         self.format = format
         self.report = report
-        """What its format found wrong."""
+        """The faults and warnings that the image's format found."""
         self.listen: Callable[[float, float, Callable[[Any], None]], None] | None = None
         """If it was read from audio, this opens that again between two times, and hands the `Source` to a function."""
 

@@ -117,7 +117,7 @@ class Tape(Image):
         return self.block_list.timeline()
 
     def block_at(self, time: float) -> int:
-        """Return the index of the block that plays then."""
+        """Return the index of the block that plays at this time."""
         return self._timeline[max(bisect_right(self._timeline, (time, len(self.block_list.blocks))) - 1, 0)][1]
 
     def span(self, record: Record) -> range:

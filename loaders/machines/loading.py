@@ -17,7 +17,7 @@ class Code(NamedTuple):
 
     @property
     def end(self) -> int:
-        """The first address after it."""
+        """The first address after the code."""
         return self.start + len(self.file.data)
 
     @property

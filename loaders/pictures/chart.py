@@ -13,15 +13,21 @@ from PIL import Image, ImageDraw, ImageFont
 from loaders.common.picture import Colour
 from loaders.sentences import printable
 
-WIDTH, HEIGHT = 1420, 540
-"""In pixels, inside the axes."""
-LEFT, TOP = 90, 124
+WIDTH = 1420
+"""The width in pixels of the area inside the axes."""
+HEIGHT = 540
+"""The height in pixels of the area inside the axes."""
+LEFT = 90
+"""This many pixels on each side of the axes leave room for a scale and its name."""
+TOP = 124
+"""This many pixels above the axes leave room for the title, the subtitle and the strip."""
 STRIP = TOP - 40, TOP - 10
 """The top and the bottom of the strip."""
 _LINE = 22
+"""A line of text takes this many pixels of height."""
 INK, FAINT, GRID, PAPER = (30, 34, 42), (100, 106, 118), (228, 231, 236), (255, 255, 255)
 _LONG_STEPS = 10, 15, 30, 60, 120, 300, 600, 900, 1800
-"""Seconds between marks, where powers of ten would not be round minutes."""
+"""Marks on the time axis may be these many seconds apart, where powers of ten would not be round minutes."""
 
 
 @cache
@@ -41,13 +47,13 @@ def _marks(low: float, high: float, step: float) -> list[float]:
 
 class Chart:
     def __init__(self, start: float, end: float, low: float, high: float, lines: int) -> None:
-        """Times are in seconds. `lines` is how many lines of text go below the legend."""
+        """Make an empty chart from `start` to `end` seconds, with room for `lines` lines of text below the legend."""
         self.start, self.end, self.low, self.high = start, end, low, high
         self.image = Image.new("RGB", (WIDTH + 2 * LEFT, TOP + HEIGHT + 104 + _LINE * lines), PAPER)
         self.draw = ImageDraw.Draw(self.image, "RGBA")
 
     def x(self, time: float) -> int:
-        """Return its column in the picture, or the nearest one inside the axes."""
+        """Return a time's column in the picture, or the nearest one inside the axes."""
         return LEFT + min(max(int((time - self.start) / (self.end - self.start) * WIDTH), 0), WIDTH - 1)
 
     def y(self, value: float) -> float:
@@ -59,7 +65,7 @@ class Chart:
     def text(
         self, x: float, y: float, text: str, anchor: str = "lm", colour: Colour = INK, size: int = 15, room: int = WIDTH
     ) -> None:
-        """The font has only ASCII, so accents are dropped. What needs more than `room` pixels is cut short."""
+        """Draw a text, cut short to `room` pixels. The font has only ASCII, so accents are dropped."""
         letters = (c for c in unicodedata.normalize("NFKD", printable(text[:400])) if not unicodedata.combining(c))
         text = "".join(letters).encode("ascii", "replace").decode()
         while len(text) > 3 and self.width(text, size) > room:
@@ -82,7 +88,7 @@ class Chart:
         self.text(LEFT + WIDTH / 2, TOP + HEIGHT + 42, "time, in minutes and seconds", "mm", FAINT)
 
     def value_axis(self, name: str, unit: float = 1, on_right: bool = False) -> None:
-        """`unit` is how many of the chart's own values make one of this axis's."""
+        """Draw a vertical axis and its name. `unit` is how many of the chart's own values make one of this axis's."""
         low, high, edge = self.low / unit, self.high / unit, LEFT + WIDTH * on_right
         for value in _marks(low, high, _step((high - low) / 10)):
             y = self.y(value * unit)

@@ -21,17 +21,21 @@ from loaders.tape import signal
 from loaders.tape.record import SILENCE
 from loaders.tape.signal import CLOCK, Lengths
 
-_LONGEST_WAVE, _SHORTEST_RANGE = 1, 1e-4
-"""Seconds. Over a longer range than the first, a wave would be a solid band."""
+_LONGEST_WAVE = 1
+"""A wave is drawn for a range of up to this many seconds. Over a longer one it would be a solid band."""
+_SHORTEST_RANGE = 1e-4
+"""A plot must span at least this many seconds. A wave is also read this far beyond each end of its range."""
 _SIGNAL, _SOUND, _UNCHECKED, _DAMAGED = (22, 52, 110), (46, 139, 87), (112, 128, 160), (208, 44, 44)
 _HISS = 198, 198, 198
 _VERDICTS = {True: _SOUND, None: _UNCHECKED, False: _DAMAGED}
 _MOST_FAULTS = 5
+"""The faults take at most this many lines under a plot. If there are more, the last line counts the rest."""
 _TALLEST = 0.998
 """The share of the pulses that the axis must reach."""
 _FINER = 3
 """A wave is drawn so many times too large, to smooth its line."""
 _CHUNK = 1 << 17
+"""A recording's pulses are found this many frames at a time, so that it is never in memory whole."""
 _Timed = Iterator[tuple[Lengths, Lengths]]
 """Chunks of pulses: the second at which each ends, and its length."""
 
@@ -55,7 +59,7 @@ def _played(tape: Tape) -> _Timed:
 
 
 def _tallest(tape: Tape) -> float:
-    """The top of the axis, in T-states: a third over nearly all its pulses, and at least over the ROMs' pilots."""
+    """Return the top of the axis in T-states: a third over nearly all pulses, and at least over the ROMs' pilots."""
     counts = np.zeros(SILENCE // 100 + 1)
     for _, lengths in _played(tape):
         counts += np.bincount((lengths[lengths < SILENCE] / 100).astype(np.intp), minlength=len(counts))
@@ -63,7 +67,7 @@ def _tallest(tape: Tape) -> float:
 
 
 def _dots(chart: Chart, tape: Tape, pulses: _Timed) -> None:
-    """Each pulse is a dot, and they darken as they pile up. Those outside any block are grey."""
+    """Draw each pulse as a dot. Dots darken as they pile up, and those outside any block are grey."""
     counts = np.zeros((HEIGHT, WIDTH), np.int32)
     for ends, lengths in pulses:
         inside = (ends >= chart.start) & (ends < chart.end) & (lengths < chart.high) & (lengths > 0)

@@ -32,7 +32,7 @@ def picture(file: File, *, mode: int | None = None, inks: Sequence[int] | None =
 
 
 def screen(file: File, *, mode: int | None = None, inks: Sequence[int] | None = None) -> "PIL.Image.Image | None":
-    """Return what `picture` does, as an image of Pillow's."""
+    """Return the screen that a file holds as a Pillow image, or None if it holds none."""
     found = picture(file, mode=mode, inks=inks)
     return found.to_pillow() if found else None
 
@@ -75,7 +75,7 @@ def find_screen(files: Iterable[File], machine: Machine | str | None = None) -> 
 
 
 def screen_file(image: Image, files: Iterable[File] | None = None) -> File | None:
-    """Return what `find_screen` does for an image's files, or for some of them, with any palette that it has."""
+    """Return the likeliest screen among an image's files, or some of them, with any palette that it has."""
     palettes = (file for file in image.files if file.name.upper().endswith(PALETTES))
     candidates = image.files if files is None else [*files, *palettes]
     return find_screen((file for file in candidates if file.machine), image.machine)

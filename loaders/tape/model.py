@@ -22,7 +22,7 @@ from loaders.tape.signal import CLOCK, MILLISECOND, Lengths, Pause, Pulses, Segm
 from loaders.tape.timing import Timing, rom_timing
 
 _MOST_PILOT_PULSES = 0xFFFF
-"""No format holds more in one block, and no loader needs them."""
+"""A pilot has at most this many pulses. No format holds more in one block, and no loader needs them."""
 
 
 def _pause(seconds: float) -> tuple[Pause, ...]:
@@ -47,9 +47,9 @@ class Block:
     """How its format had it, for that format to write back. Nothing else looks inside."""
     cut: bool = False
     is_flow_control: bool = False
-    """It is a jump, loop, call or the like, which means nothing away from its neighbours."""
+    """Whether the block is a jump, loop, call or the like, which means nothing away from its neighbours."""
     unplayable: bool = False
-    """The library cannot play it."""
+    """Whether the library is unable to play the block."""
     may_have_signal: bool = True
     """This is false for a block of a kind that no specification has, which players pass over."""
 
@@ -95,17 +95,17 @@ class Block:
 
     @cached_property
     def duration(self) -> float:
-        """Its playing time, in T-states."""
+        """The block's playing time, in T-states."""
         return sum(segment.duration for segment in self.segments)
 
     @cached_property
     def count(self) -> int:
-        """The number of its pulses."""
+        """The number of pulses in the block."""
         return sum(segment.count for segment in self.segments)
 
     @property
     def seconds(self) -> float:
-        """Its playing time, with its pause."""
+        """The block's playing time in seconds, with its pause."""
         return self.duration / CLOCK
 
     @property

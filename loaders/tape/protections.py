@@ -40,11 +40,11 @@ class _Mark(NamedTuple):
     pulse: int
     pulses: range
     opening: tuple[int, ...] = ()
-    """The pulses that follow it."""
+    """The lengths of the pulses that follow the leader."""
     bits: int = 0
     """A 0's pulse plus a 1's, after two sync pulses. Mastering shifts the two apart, but keeps their sum."""
     least: int = 1
-    """How many such leaders the tape must have."""
+    """The least number of such leaders that the tape must have."""
 
     def fits(self, leader: _Leader) -> bool:
         speed = leader.pulse / self.pulse
@@ -61,7 +61,10 @@ class _Mark(NamedTuple):
         return bool(len(zeros) and len(ones) and abs((zeros.mean() + ones.mean()) / self.bits - 1) < _BITS)
 
 
-_CLICKS, _LAST_CLICK = (715, 715, 2222), (3150, 3150)
+_CLICKS = (715, 715, 2222)
+"""In Speedlock's clicking leader, pulses of these lengths follow each short tone: a click, then the next tone."""
+_LAST_CLICK = (3150, 3150)
+"""Pulses of these lengths follow the last tone of Speedlock's clicking leader."""
 _SCHEMES = (
     ("Speedlock", [_Mark(2222, range(190, 250), _CLICKS, least=8), _Mark(2222, range(190, 250), _LAST_CLICK)]),
     ("Speedlock", [_Mark(2165, range(1400, 1700), (714, 714, 714, 714, 1428, 1428, 2120, 2120))]),

@@ -66,7 +66,7 @@ def extract(options: Options) -> int:
 
 
 def _print_programs(source: str, programs: Sequence[File], options: Options, heading: str | None) -> int:
-    """Print each listing, after a line with its name unless `heading` is None. Returns 1 if any is damaged."""
+    """Print each listing, under its name unless `heading` is None. Return 1 if any is damaged, and otherwise 0."""
     for program in programs:
         warnings: list[Message] = []
         charset = options.charset if program.machine is Machine.MSX or not heading else None

@@ -12,6 +12,7 @@ from milenio.cli.sources import images_in
 from milenio.frontends.description import block_row, file_row, notes, summary, track_rows
 
 _MOST_ROWS = 60
+"""A table with more rows than this is cut short, unless the whole of it is asked for."""
 
 
 def _file_fields(file: File) -> dict[str, object]:

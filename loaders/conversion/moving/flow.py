@@ -13,13 +13,13 @@ _WORD = re.compile(
     FLAGS,
 )
 _MOST_STEPS = 3000
-"""A loader takes a few dozen, and a game has started its play long before this."""
+"""A program is followed for this many statements. A loader takes a few dozen, and a game is in play long before."""
 
 
 class Step(NamedTuple):
     statement: Statement
     is_sure: bool
-    """Whether it depends on no IF."""
+    """Whether the statement is reached without depending on any IF."""
     may_repeat: bool = False
 
 

@@ -37,7 +37,7 @@ def check_code(source: Source, loaded: Sequence[int]) -> None:
 
 
 def _runs_code(source: Source, route: Route) -> bool:
-    """Return whether it calls machine code, or loads some over its own lines, which then takes over."""
+    """Return whether a route calls machine code, or loads some over a program's lines, which then takes over."""
     start, code = source.rules.start, (each for memory in route.memories for each in memory.code[-1:])
     return (
         any(link.load.starts and source.files[link.file].type is FileType.CODE for link in route.links)

@@ -42,10 +42,10 @@ class Route:
     """All that follows from starting one program."""
 
     order: list[int]
-    """Its files, as a tape must hold them."""
+    """The indexes of the route's files, in the order in which a tape must hold them."""
     links: list[Link] = field(default_factory=list)
     followed: list[int] = field(default_factory=list)
-    """Its programs."""
+    """The indexes of the programs that the route goes through."""
     memories: list[Memory] = field(default_factory=list)
     """Each state that memory passes through."""
     unlinked: list[tuple[int, Step, Load]] = field(default_factory=list)
@@ -53,9 +53,9 @@ class Route:
     repeats: list[Link] = field(default_factory=list)
     """The loads of a tape's next file that lie in a loop."""
     goes_back: bool = False
-    """Whether it may ask for a file that a tape has passed."""
+    """Whether the route may ask for a file that a tape has passed."""
     obstacle: CannotMoveError | None = None
-    """Why it cannot be moved, if that is known."""
+    """The reason why the route's programs cannot be moved, if one is known."""
 
 
 def _as_on_disk(name: str) -> str:

@@ -21,7 +21,7 @@ from loaders.messages import Place
 from loaders.sentences import Text
 
 _MOST_SECTORS = 6144
-"""Over twice the largest floppy's."""
+"""A boot sector that claims more sectors than this is not believed. It is over twice what the largest floppy has."""
 
 
 Boot = Struct(
@@ -51,16 +51,16 @@ Slot = Struct(
 )
 READ_ONLY, LABEL, FOLDER, DELETED, LAST = 0x01, 0x08, 0x10, 0xE5, 0xFF8
 LONG_NAME = 0x0F
-"""The attributes of an entry that holds part of one."""
+"""A directory entry with these attributes holds part of a long name."""
 SLOT = 32
 UNDELETE_FLAG = 0x26
-"""Its offset in an MSX-DOS 2 boot sector."""
+"""The offset in an MSX-DOS 2 boot sector of the flag which says that deleted files can be restored."""
 _DEEPEST = 32
-"""Folders inside folders. An MSX-DOS path has room for no more."""
+"""Folders are followed this many levels deep, since an MSX-DOS path has room for no more."""
 _TELLING_CLUSTERS = 64
-"""How far each chain is followed to judge a layout. A wrong one shows well before."""
+"""Each chain is followed for this many clusters to judge a layout. A wrong layout shows well before that."""
 _ENOUGH_SENSE = 2
-"""The score of an empty disk: the marks that open its two FATs."""
+"""A layout must score this to count as a file system. An empty disk does, by the marks that open its two FATs."""
 
 
 def keeps_undelete_fat(content: bytes) -> bool:
@@ -100,7 +100,7 @@ def _modified(slot: Fields) -> datetime | None:
 
 
 def _slots(directory: bytes, starts: Sequence[int], size: int) -> Iterator[Fields]:
-    """Yield each with its `offset` in the image, where the directory lies in parts of this size."""
+    """Yield each live entry of a directory, with its `offset` in the image. The directory's parts have this size."""
     for at in range(0, len(directory) - 31, 32):
         if not directory[at]:
             break
@@ -274,7 +274,7 @@ def _described(layout: FatLayout) -> str:
 
 
 def mount(volume: Volume, flaws: Mapping[int, str] | None = None) -> bool:
-    """Return whether a raw image is a disk. `flaws` says why the sectors at some offsets could not be read."""
+    """Add a volume's FAT files, and return whether it is a disk. `flaws` says why some sectors could not be read."""
     content = volume.content
     if sides := sides_of(content):
         _mount_sides(volume, sides)

@@ -26,7 +26,7 @@ from loaders.messages import Remedy
 _END, _BAD = 0xFFF, 0xFF7
 _YEARS = 1980, 2107
 _ROOT = 0
-"""In place of a folder's first cluster."""
+"""This stands for the root directory, in place of a folder's first cluster."""
 
 
 def _now() -> dict[str, int]:
@@ -69,7 +69,7 @@ class FatEditor(Editor):
         self._survey()
 
     def _survey(self) -> None:
-        """Raises `LossError` unless each cluster has one owner at most."""
+        """Note the folder of each entry. Raises `LossError` if a chain has no end or shares a cluster with another."""
         waiting, owned = [_ROOT], set[int]()
         for folder in waiting:
             for at in self._used(folder):
@@ -135,7 +135,7 @@ class FatEditor(Editor):
         return list(range(self.layout.offset(unit), self.layout.offset(unit + 1), SECTOR))
 
     def _store(self, name: str, data: bytes) -> int:
-        """Returns the first cluster, or 0 if there is no data."""
+        """Write data into free clusters, and return the first of them, or 0 if there is no data."""
         size = self.layout.cluster
         chain = self.allocate(name, len(data), size, (n for n in self.clusters if not self._link(n)))
         for index, (cluster, link) in enumerate(zip(chain, [*chain[1:], _END], strict=False)):

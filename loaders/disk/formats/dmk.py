@@ -25,6 +25,7 @@ _USUAL_MARK = 0xFB
 _LONGEST_GAP = 50
 """The controller looks for a sector's data within this many bytes after its ID field."""
 _MOST_TRACKS = 96
+"""A file whose header claims more tracks than this is not taken for a DMK."""
 
 
 def _sectors(raw: bytes, number: int, side: int, offset: int, options: int) -> Iterator[tuple[int, Sector]]:

@@ -14,7 +14,7 @@ from loaders.sentences import Text
 
 STANDARD, EXTENDED = b"MV - CPCEMU Disk-File\r\nDisk-Info\r\n", b"EXTENDED CPC DSK File\r\nDisk-Info\r\n"
 SIGNATURES = STANDARD[:8], EXTENDED[:8]
-"""Real files agree on no more than this."""
+"""Only the first eight bytes of each signature are compared, since real files agree on no more."""
 TRACK_TAG = b"Track-Info\r\n"
 
 DiskHeader = Struct(

@@ -7,7 +7,7 @@ from loaders.disk.model import Volume, is_filler
 
 _SYSTEM_SECTOR = slice(8 * TRDOS_SECTOR, 9 * TRDOS_SECTOR)
 _LARGEST = 256 * TRDOS_TRACK_SECTORS * TRDOS_SECTOR
-"""The catalogue counts tracks in one byte."""
+"""A TRD has at most this many bytes, since the catalogue counts tracks in one byte."""
 _MOST_CYLINDERS = 86
 """No drive reaches more than this many tracks on one side."""
 

@@ -50,7 +50,7 @@ class Line(NamedTuple):
 class Dialect(NamedTuple):
     characters: Mapping[str, int]
     decode: Callable[[bytes], str]
-    """A text in these characters, as the machine shows it."""
+    """A function that returns the text of some of these characters, as the machine shows it."""
     escape: re.Pattern[str]
     line_numbers: range
     longest_line: int | None

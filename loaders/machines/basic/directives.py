@@ -20,7 +20,7 @@ class Extras(NamedTuple):
     start: int | None = None
     """The line at which a Spectrum's program starts by itself."""
     is_start_checked: bool = True
-    """This is false for a line that could not be typed, as some protected programs have."""
+    """Whether the start line is checked. It is not if it could not be typed, as in some protected programs."""
     tail: bytes = b""
     """Any bytes after its last line, which are most often machine code."""
     variables: bytes = b""

@@ -10,13 +10,13 @@ from loaders.machines.loading import Code
 
 
 class Load(NamedTuple):
-    """What a statement asks for."""
+    """The file that a statement asks for, and how it is to be loaded."""
 
     name: bytes | None
     """The file's name without its device. It is empty for a tape's next file, and None if the program works it out."""
     types: tuple[FileType, ...]
     starts: bool = False
-    """Whether it runs what it loads."""
+    """Whether the statement runs what it loads."""
     ends: bool = False
     """Whether the program that asks stops there."""
     address: int | None = None
@@ -55,7 +55,7 @@ class Rules(NamedTuple):
     remark: str
     """A pattern for what opens a statement that takes the rest of its line."""
     loads: Callable[[Program, Statement, bool], list[Load]]
-    """What a statement loads from the old medium."""
+    """A function that returns what a statement loads from the old medium."""
     rewrite: Callable[[Program, Sequence[Target], bool], None]
     """This edits a program for the new medium."""
     check_on_disk: Callable[[Memory], str]
@@ -75,7 +75,7 @@ class Rules(NamedTuple):
     starters: tuple[str, ...]
     """The names of the program that a disk starts with."""
     hints: dict[bool, str]
-    """What else to know about the command that starts it."""
+    """Further advice on the command that starts the program, for each medium."""
     disk_variables: re.Pattern[bytes] | None = None
     """This finds machine code that reads what only a disk system sets."""
     extensions: tuple[str, ...] = ()
@@ -83,6 +83,6 @@ class Rules(NamedTuple):
     first_on_disk: str = ""
     """The name that a tape's first program takes on a disk."""
     for_tape: Callable[[File, Load | None, Memory], File] = lambda file, *_: file
-    """A file in a form that a tape can load by this statement, or by one that is typed."""
+    """A function that returns a file in a form that a tape can load by this statement, or by one that is typed."""
     chains_only_text: bool = False
     """Whether a program can start another from a tape only if that is text."""

@@ -22,13 +22,14 @@ from loaders.machines.basic.stand_ins import lacking, remedies_for
 from loaders.messages import Message, Place, Tell, damage, note
 
 UNCHECKED = "{!}"
-"""After a line's number, it lets through a line that could not be typed."""
+"""After a line's number, this mark lets through a line that could not be typed."""
 _NUMBER = re.compile(r"[ \t]*(?P<number>[0-9]+)(?P<unchecked>\{!\})?[ \t]?")
 _PLAIN = re.compile(r"[ -\[\]-_a-z]*")
 """Characters that have their ASCII codes on every machine, and start no escape."""
 _AUTOLINE = re.compile(r"[ \t]*#autoline\b[ \t]*([0-9]{0,5})(?:[ \t]*,[ \t]*([0-9]{1,4}))?", re.IGNORECASE)
 """Other tools' listings ask for their lines to be numbered with this, from one number and in steps of another."""
 _USUAL_STEP = 10
+"""Where `#autoline` gives no first number or no step, this is used for it."""
 _MOST_FAULTS = 1000
 """A listing has fewer lines than this, so a text with more faults is something else."""
 _LONGEST_TEXT = 1 << 20

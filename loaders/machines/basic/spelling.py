@@ -9,10 +9,11 @@ from loaders.machines.basic.source import UNCHECKED, check_number, line_tokens, 
 from loaders.sentences import Text
 
 _MOST_WORK = 8_000
-"""Pieces to tokenise in mending one line. Machine code would take a try for each byte, so it all goes in escapes."""
+"""About this many pieces are tokenised to mend a line. Machine code needs a try a byte, so it all goes in escapes."""
 _LONGEST_ESCAPE = 40
-"""Pieces."""
+"""An escape is looked for within this many pieces from its opening brace or backslash."""
 _NAMED_LINES = 5
+"""A warning names this many of the lines that would not give their bytes back, and counts the rest."""
 
 
 def _guarded(pieces: Sequence[Piece], dialect: Dialect) -> list[str]:

@@ -34,18 +34,18 @@ _TEXT_LINE = re.compile(rb"(?<![^\r\n]) *([0-9]{1,5})([^\r\n]*)")
 
 class Statement(NamedTuple):
     row: int
-    """Which of the program's lines it is in, counted from 0."""
+    """The index of the statement's line in the program, counted from 0."""
     number: int
-    """The number of that line."""
+    """The BASIC line number of the statement's line."""
     start: int
-    """Its place in that line's text."""
+    """The place at which the statement starts in its line's text."""
     text: str
     condition: int
-    """How many THENs and ELSEs come before it in its line."""
+    """The number of THENs and ELSEs that come before the statement in its line."""
 
     @property
     def quote(self) -> str:
-        """Its text as a message shows it."""
+        """The statement's text as a message shows it."""
         return shortened(self.text)
 
 

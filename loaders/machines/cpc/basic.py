@@ -24,7 +24,7 @@ KEYWORDS = {code: word.replace("_", " ") for code, word in enumerate(_WORDS.spli
 FUNCTIONS = {code: word for first, words in _FUNCTION_WORDS.items() for code, word in enumerate(words.split(), first)}
 SUFFIXES = {0x02: "%", 0x03: "$", 0x04: "!"}
 _GRAPHICS = 0xC0
-"""From here on, the characters have no likeness in `charset`."""
+"""From this code on, the characters have no likeness in `charset`."""
 CHARACTERS = dialect.character_table(charset.decode(bytes(range(_GRAPHICS))))
 _PIECES = dialect.character_pieces(CHARACTERS)
 VARIABLE = 0x0D
@@ -83,7 +83,7 @@ def _pieces(match: re.Match[bytes], line_numbers: dict[int, int]) -> Iterator[Pi
 
 
 def _parted(pieces: list[Piece]) -> Iterator[Piece]:
-    """LIST parts a word from what it would otherwise run into."""
+    """Yield the pieces with a space before each word that would run into the last one, as LIST shows them."""
     last = ""
     for piece in pieces:
         is_literal = piece is _PIECES[piece.raw[0]]

@@ -31,7 +31,7 @@ _KEY = bytes(_KEYS[0][at % 13] ^ _KEYS[1][at % 11] for at in range(128))
 
 
 def scramble(data: bytes) -> bytes:
-    """Return what AMSDOS does to a protected program on its way to a disk, and back. A tape holds it plain."""
+    """Return the bytes scrambled as AMSDOS keeps a protected program, or unscrambled. A tape holds it plain."""
     return bytes(byte ^ key for byte, key in zip(data, cycle(_KEY)))
 
 
@@ -40,7 +40,7 @@ def unscrambled(file: File) -> bytes:
 
 
 def to_file(name: str, header: Fields, load: int, data: bytes, **more: Any) -> File:
-    """Bit 0 of the type is protection, and bits 1 to 3 the content."""
+    """Return the file that a header describes. Bit 0 of its type is protection, and bits 1 to 3 are the content."""
     content = header.type >> 1 & 7
     if content == 0:
         return File(
@@ -52,7 +52,7 @@ def to_file(name: str, header: Fields, load: int, data: bytes, **more: Any) -> F
 
 
 def from_file(file: File) -> dict[str, int]:
-    """Whatever has no type of its own is saved as ASCII, which holds any bytes."""
+    """Return a file's header fields. A file with no CPC type is saved as ASCII, which holds any bytes."""
     size = len(file.data)
     if file.type not in TYPES:
         return {"type": _ASCII, "load": 0, "length": 0, "entry": 0}

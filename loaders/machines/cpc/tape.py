@@ -27,22 +27,24 @@ HEADER_SYNC, DATA_SYNC = 0x2C, 0x16
 BLOCK_BYTES = 2048
 HeaderFields = Struct("name" / Bytes(16), *header.FIELDS)
 LEAD_IN = 3
-"""Seconds. The firmware hears nothing for up to 2.6 after it starts the motor."""
+"""A tape needs this many seconds of lead-in: the firmware hears nothing for up to 2.6 after it starts the motor."""
 
 _SEGMENT = 256
 _STORED = _SEGMENT + 2
 _TRAILER = b"\xff" * 4
 _PILOT_PULSES = 4096
 _LEAST_PILOT = 0.75
-"""Of the firmware's, which is what wear leaves of it."""
+"""A worn pilot still counts as the firmware's if it has more than this share of the firmware's pulses."""
 _ONE_TOLERANCE = 0.15
-"""How far a 1 may be from the pilot's cycle, as a fraction. The pilot is made of 1s."""
+"""A 1 may differ from the pilot's cycle by this fraction, since the pilot is made of 1s."""
 _RUN_ON = b"\xff" * 64
 """A segment that starts so, and fails its CRC, is a trailer and the next pilot."""
 _MOST_TRAILER = 8
-"""Bytes after the last segment that are only a trailer, with any noise."""
-_HEADER_PAUSE, _DATA_PAUSE = 0.015, 2.6
-"""In seconds. The firmware stops the motor between blocks, and the pause covers its wait for it to start."""
+"""Up to this many bytes after the last segment are only a trailer, with any noise."""
+_HEADER_PAUSE = 0.015
+"""This many seconds of silence part a header record from its data record, while the motor keeps running."""
+_DATA_PAUSE = 2.6
+"""This many seconds follow a data record, to cover the firmware's wait for the motor, which it stops between blocks."""
 
 
 def _crc(segment: bytes) -> bytes:
@@ -56,7 +58,7 @@ def _holds(stored: bytes) -> bool:
 class _Reader(TwoPulseReader):
     @classmethod
     def lock(cls, scheme: Scheme, pilot: Pilot, pulses: Lengths) -> Self | None:
-        """The pilot is a run of 1s, and a 0 ends it. Then comes one of the two sync bytes."""
+        """Return a reader if the pilot is a run of 1s, followed by a 0 and either sync byte, or else None."""
         reader = super().lock(scheme, pilot, pulses)
         if reader is None or abs(reader.one / (2 * pilot.pulse) - 1) > _ONE_TOLERANCE:
             return None
@@ -64,7 +66,10 @@ class _Reader(TwoPulseReader):
         return reader if first in (HEADER_SYNC, DATA_SYNC) else None
 
     def certain_bits(self, bits: NDArray[np.bool_], ended: bool) -> tuple[int, bool]:
-        """With no pause, the trailer runs on into the next pilot. That shows as a segment of 1s with a wrong CRC."""
+        """Return how many bits are surely the record's, and whether it ends there.
+
+        With no pause, the trailer runs on into the next pilot. That shows as a segment of 1s with a wrong CRC.
+        """
         data, at = np.packbits(bits[: len(bits) // 8 * 8]).tobytes(), 0 if self.data else 1
         while len(stored := data[at : at + _STORED]) == _STORED:
             if (self.data or at > 1) and stored.startswith(_RUN_ON) and not _holds(stored):
@@ -86,7 +91,7 @@ def _content(stored: Sequence[bytes]) -> bytes:
 
 
 def is_in_shape(record: Record) -> bool:
-    """Whole segments, and then a trailer, to which hiss may have added a few faint bytes."""
+    """Return whether a record is whole segments and then a trailer, to which hiss may have added a few faint bytes."""
     count, rest = divmod(len(record.data) - 1, _STORED)
     is_trailer = rest in (3, 4, 5) and record.data[-3:-1] == _TRAILER[:2]
     has_hiss = bool(record.weak_bits) and 0 < rest <= _MOST_TRAILER and record.data[-rest:].startswith(_TRAILER)
@@ -94,7 +99,7 @@ def is_in_shape(record: Record) -> bool:
 
 
 def check(record: Record) -> bool | None:
-    """None for a custom loader's block that only happens to start with a sync byte."""
+    """Return whether every CRC holds, or None for a custom block that only happens to start with a sync byte."""
     sound = [_holds(segment) for segment in segments(record)]
     if any(sound):
         return all(sound)
@@ -102,7 +107,7 @@ def check(record: Record) -> bool | None:
 
 
 def repair(voted: Record, copies: Sequence[Record]) -> Record:
-    """Any segment that fails in this reading, but holds in another, is taken from there."""
+    """Return the voted record with each segment that fails its CRC taken from a copy in which it holds."""
     data = bytearray(voted.data)
     for at in range(1, len(data), _STORED):
         choices = (record.data[at : at + _STORED] for record in (voted, *copies))
@@ -254,7 +259,7 @@ def files(records: Sequence[Record]) -> list[TapeFile]:
 
 
 def _with_lead_in(record: Record) -> Record:
-    """A file's first pilot lasts through the wait for the motor, so that the file loads from the start of a tape.
+    """Return the record with a pilot that outlasts the wait for the motor, so that it loads from a tape's start.
 
     Silence would do as well, but in a CDT it is a block of its own: it would shift every block's number, and be left
     behind when a file is picked.
@@ -264,7 +269,7 @@ def _with_lead_in(record: Record) -> Record:
 
 
 def has_own_timing(record: Record) -> bool:
-    """Damage in its first segment leaves a record no CRC that holds, but it keeps the firmware's pilot."""
+    """Return whether a record is the firmware's, by its CRCs or, if damage leaves none, by its pilot and shape."""
     is_shaped = len(record.data) <= _STORED + len(_TRAILER) or _TRAILER[:3] in record.data[-_MOST_TRAILER:]
     return check(record) is not None or (record.pilot.pulses > _LEAST_PILOT * _PILOT_PULSES and is_shaped)
 
@@ -279,7 +284,7 @@ def _opens_file(record: Record) -> bool:
 
 
 def _timed(data: bytes, baud: int, pause: float, alone: bool = False) -> Block:
-    """`alone` is for a record that is a file by itself, with no header."""
+    """Return a record's bytes as a block at this speed. `alone` is for one that is a whole file, with no header."""
     zero = round(CLOCK / 3 / baud)  # The speed is that of as many 1s as 0s, and a 1 is twice as long.
     pilot = Pilot(0, 2 * zero, _PILOT_PULSES)
     record = Record(SCHEME, data, pilot, 0, 0, zero, 2 * zero, (zero, zero))

@@ -58,7 +58,7 @@ _ITEM = re.compile(
     re.IGNORECASE | re.ASCII | re.DOTALL,
 )
 _LATER_COMMANDS = {"CURSOR", "FILL", "FRAME", "GRAPHICS", "MASK"}
-"""Of BASIC 1.1. Where one cannot be a command it is a name, as it is in BASIC 1.0."""
+"""These commands are new in BASIC 1.1. Where one cannot be a command it is a name, as it is in BASIC 1.0."""
 _NAME = re.compile(r"(?P<name>[A-Z][A-Z0-9.]*)(?P<suffix>[%$!]?)", re.IGNORECASE | re.ASCII)
 _ASSIGNED = re.compile(r"[%$!]| *(?:[(\[][^:]*[)\]] *)?=")
 _TEXT = re.compile(r'(?:"[^"]*"?|[^:"])*')

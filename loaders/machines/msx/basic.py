@@ -71,7 +71,7 @@ def length(program: bytes) -> int | None:
 
 
 def _real(token: bytes) -> str:
-    """Return a sign and power of ten, then decimal digits, two to a byte."""
+    """Return the text of a real number's token, which has a sign and power of ten, and then two digits to a byte."""
     from decimal import Decimal  # Only a listing pays for importing it.
 
     double, digits, power = token[0] == 0x1F, token[2:].hex().rstrip("0"), token[1] % 128 - 64
@@ -104,7 +104,7 @@ def _text(token: bytes) -> str:
 
 
 def is_literal(piece: Piece) -> bool:
-    """Return whether it is a character of a string, a remark or DATA."""
+    """Return whether a piece is a character of a string, a remark or DATA."""
     return piece is _PIECES[piece.raw[0]]
 
 

@@ -11,6 +11,7 @@ from loaders.sentences import Text
 
 Addresses = Struct("first" / Int16ul, "last" / Int16ul, "entry" / Int16ul)
 _USUAL_ADDRESS = 0x9000
+"""Code with no address of its own loads here, or lower if it would not fit below the top of memory."""
 
 
 def to_file(name: str, content: bytes, **more: Any) -> File:

@@ -19,7 +19,7 @@ _LOAD = re.compile(
 _DEVICE = re.compile(rb"(?:([A-Z]+):)?(.*)", re.IGNORECASE | re.DOTALL)
 _TYPES = {"BLOAD": (FileType.CODE,), "CLOAD": (FileType.BASIC,), "OPEN": (FileType.ASCII, FileType.DATA)}
 _TWO_DRIVES = 0xDE70
-"""About what HIMEM is with one disk interface, unless CTRL is held at start-up."""
+"""BASIC's memory ends at about this address with one disk interface, unless CTRL is held at start-up."""
 
 
 def _loads(program: Program, statement: Statement, to_disk: bool) -> list[Load]:

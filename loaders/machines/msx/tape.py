@@ -19,12 +19,14 @@ BAUDS = (cas.BAUD, 2400)
 _SPEED_TOLERANCE = 0.125
 """A record this near a standard speed was saved at it, on a deck that is fast or slow."""
 _SHORTEST_PILOT = 2400
-"""Pulses. The BIOS listens to 1,111 cycles before it times any."""
-_FAST_PULSE, _FAST_RATIOS = 500, (2.24, 1.01)
-"""At 2400 baud the BIOS's own pulses are about 317 T-states in a pilot and 712 in a 0, as saved in openMSX."""
+"""A pilot needs this many pulses for the BIOS, which listens to 1,111 cycles before it times any."""
+_FAST_PULSE = 500
+"""A pilot whose pulses are shorter than this many T-states is at 2400 baud, where the BIOS's are about 317."""
+_FAST_RATIOS = (2.24, 1.01)
+"""At 2400 baud the BIOS's pulses in a 0 and a 1 are these multiples of the pilot's, as saved in openMSX."""
 _TYPES = {cas.BINARY: FileType.CODE, cas.BASIC: FileType.BASIC, cas.ASCII: FileType.ASCII}
 _MOST_PADDING = 8
-"""Bytes that CAS may leave after a block."""
+"""A CAS may leave up to this many bytes of padding after a block."""
 _END_OF_TEXT = b"\x1a"
 _BASIC_TAIL = bytes(7)
 
@@ -45,7 +47,10 @@ def _header(record: Record) -> Header | None:
 
 
 def _surplus(record: Record, before: Record | None) -> int | None:
-    """A program announces its own length line by line, so one with a line of the wrong length counts as short."""
+    """Return how many more bytes a record has than it should, or None if its length is not known.
+
+    A program announces its own length line by line, so one with a line of the wrong length counts as short.
+    """
     data, opened = record.data, header_of(before.data) if before else None
     if not opened and 0 < len(data) < 2 * cas.HEADER_BYTES and data[:1] * 2 == data[:2] and data[0] in _TYPES:
         size = cas.HEADER_BYTES
@@ -76,12 +81,12 @@ SCHEME = Scheme(
 
 
 def has_stop_bits(record: Record) -> bool:
-    """Return whether its bytes have the BIOS's two stop bits. The BBC Micro has the same tones, and one."""
+    """Return whether a record's bytes have the BIOS's two stop bits. The BBC Micro has the same tones, and one."""
     return record.stop_bits > 1
 
 
 def identifies(record: Record) -> bool:
-    """Any record with the BIOS's framing does, if it is damaged or too long to have come by chance."""
+    """Return whether a record shows an MSX tape: it has the BIOS's framing, and is damaged or too long for chance."""
     return has_stop_bits(record) and (record.broken or len(record.data) >= cas.HEADER_BYTES)
 
 
@@ -180,7 +185,7 @@ def blocks(file: File, baud: int | None = None) -> list[Block]:
 
 
 def could_have_saved(record: Record) -> bool:
-    """The BIOS saves at any speed, but always with a pilot that it can measure."""
+    """Return whether a record has the BIOS's stop bits and a pilot that it can measure. It saves at any speed."""
     return record.pilot.pulses >= _SHORTEST_PILOT and has_stop_bits(record)
 
 

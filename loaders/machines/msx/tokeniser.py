@@ -24,7 +24,7 @@ _BEFORE_LINE_NUMBERS = {
 }
 _LAST_LINE = 65529
 _SINGLE, _DOUBLE = 6, 14
-"""Digits."""
+"""A single-precision and a double-precision number hold this many decimal digits."""
 _FLAGS = re.IGNORECASE | re.ASCII | re.DOTALL
 _ITEM = re.compile(
     rf'(?P<word>{any_of(_TOKENS)})|(?P<string>"[^"]*"?)|&H(?P<hex>[0-9A-F]*)|&O(?P<octal>[0-7]*)|.', _FLAGS

@@ -23,14 +23,17 @@ HEADER_FLAG, DATA_FLAG = 0x00, 0xFF
 HeaderFields = Struct("type" / Byte, "name" / Bytes(10), "length" / Int16ul, "first" / Int16ul, "second" / Int16ul)
 _HEADER_BLOCK: int = HeaderFields.sizeof() + 2
 _SURE_PILOT = 1500
-"""Pulses. The ROM's shortest pilot has twice as many, and a run of equal bytes seldom has."""
+"""A tone of this many pulses is surely a pilot. The ROM's shortest has twice as many, and equal bytes seldom do."""
 _LIKE_PILOT = 0.12
 """A cycle within this fraction of the pilot's is more of it."""
-_MOST_LIKE_LONG_PILOT, _MOST_LIKE_SHORT_PILOT = 0.75, 0.1
-"""The share of the first bits that may be like the pilot, after a sure one and after a short one."""
+_MOST_LIKE_LONG_PILOT = 0.75
+"""After a sure pilot, up to this share of the first bits may be like it, since the data may open with a run of 1s."""
+_MOST_LIKE_SHORT_PILOT = 0.1
+"""After a short tone, only this share of the first bits may be like it. With more, the tone is a part of the data."""
 _PILOT_SHARES = 0.6, 1.1
-"""Of the ROM's pilot. A worn one starts late, and a longer one may be there to give a loader time."""
+"""A pilot has between these shares of the ROM's pulses. A worn one starts late; a longer may give a loader time."""
 _SYNC_TOLERANCE = 0.3
+"""Sync pulses count as the ROM's if their total length, allowing for speed, is off by less than this fraction."""
 _LONGEST_STUB = 64
 """An accident leaves no more bytes than this of a header."""
 
@@ -38,7 +41,10 @@ _LONGEST_STUB = 64
 class _Reader(TwoPulseReader):
     @classmethod
     def lock(cls, scheme: Scheme, pilot: Pilot, pulses: Lengths) -> Self | None:
-        """A short tone that goes on among the bits is no pilot: it is a run of 1s, or a custom loader's clicks."""
+        """Return a reader for the bits after a pilot, or None if the tone is no pilot.
+
+        A short tone that goes on among the bits is a run of 1s, or a custom loader's clicks.
+        """
         both = cycles(pulses)
         unbroken = both[: max(int(np.argmax(np.append(both, np.inf) > SILENCE)), 1)]
         like_pilot = np.mean(abs(unbroken / (2 * pilot.pulse) - 1) < _LIKE_PILOT)
@@ -61,7 +67,10 @@ def header_of(record: Record) -> Fields | None:
 
 
 def check(record: Record) -> bool | None:
-    """A failed XOR is damage in a block that the ROM could have saved. Other loaders may have no such checksum."""
+    """Return whether a record's XOR holds, or None if it may have no such checksum.
+
+    A failed XOR is damage only in a block that the ROM could have saved. Other loaders may not use one.
+    """
     data = record.data[:_HEADER_BLOCK] if header_of(record) else record.data
     if len(data) < 2:
         return None
@@ -155,7 +164,10 @@ def files(records: Sequence[Record]) -> list[TapeFile]:
 
 
 def has_own_timing(record: Record) -> bool:
-    """Custom loaders borrow the ROM's timing too. A long block with no flag or XOR of the ROM's is one of theirs."""
+    """Return whether a record is the ROM's own, by its pilot and its timing.
+
+    Custom loaders borrow the ROM's timing too. A long block with no flag or XOR of the ROM's is one of theirs.
+    """
     is_led = record.pilot.pulses > _SURE_PILOT or header_of(record) is not None
     return is_led and has_rom_timing(record) and (check(record) is not None or len(record.data) < _LONGEST_STUB)
 
@@ -187,7 +199,7 @@ def blocks(file: File, baud: int | None = None) -> list[Block]:
 
 
 def could_have_saved(record: Record) -> bool:
-    """Return whether it has the ROM's pulses, and about as long a pilot."""
+    """Return whether a record has the ROM's pulses, and about as long a pilot."""
     usual, speed = rom_timing(record.data), record.pilot.pulse / ROM_DATA.pilot
     return (
         has_rom_timing(record)

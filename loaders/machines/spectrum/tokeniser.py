@@ -22,7 +22,7 @@ _KEYWORD = re.compile(
 )
 _ITEM = re.compile(rf'(?P<string>"[^"]*"?)|(?P<name>[A-Z][A-Z0-9]*\$?)|(?P<number>{basic.DIGITS})|.', _FLAGS)
 _SKIPPED = re.compile("(?: |[\u0110-\u0115].)*", _FLAGS)
-"""Spaces and colours. The ROM passes over them before it puts in a number's five bytes."""
+"""This matches the spaces and colours that the ROM passes over before it puts in a number's five bytes."""
 _BINARY = re.compile(f"(?:{_SKIPPED.pattern}[01])*", _FLAGS)
 _VALUE = chr(ESCAPED + basic.NUMBER)
 

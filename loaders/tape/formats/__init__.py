@@ -15,11 +15,11 @@ from loaders.tape.model import BlockList, DecodedTape
 class TapeFormat(NamedTuple):
     name: str
     extensions: Mapping[str, Machine | None]
-    """Each with the machine that it suggests, for when the signal does not say."""
+    """The format's extensions, each with the machine that it suggests for when the signal does not say."""
     match: Callable[[bytes], Match]
     read: Callable[[bytes], BlockList]
     write: Callable[[DecodedTape, int | None, Ledger], bytes]
-    """It is given the tape, the sample rate if one was asked for, and a ledger for what it cannot hold."""
+    """A function that returns a tape's bytes, given any sample rate and a ledger for what the format cannot hold."""
 
 
 TAPE_FORMATS = (

@@ -27,6 +27,7 @@ _PAUSE = 1
 _LAST_PAUSE = 1.5
 """These seconds of silence follow a file, which the MSX may take a moment to start."""
 _BYTES_A_SECOND = 110
+"""About this many bytes play in a second at 1200 baud, by which a CAS is checked against the limit on playing time."""
 _LONGEST_JUNK = 4096
 """A file with up to this many bytes before its first marker is still taken for a CAS."""
 

@@ -17,6 +17,7 @@ from loaders.tape.signal import CLOCK, Level, Pulses
 SIGNATURE = b"Compressed Square Wave\x1a"
 PLAIN, ZLIB = 1, 2
 _USUAL_RATE = 44_100
+"""A CSW is written at this sample rate if none is asked for and the tape has none of its own."""
 
 Version1 = Struct(
     Const(SIGNATURE + b"\1"),

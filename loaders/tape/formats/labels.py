@@ -14,9 +14,11 @@ from loaders.tape.model import Block, BlockList
 Labels = Mapping[str, str]
 """Texts by their topic, as `kinds.TOPICS` spells it."""
 _LONGEST = 255
-"""Of a text's bytes in an archive block."""
-_MOST_ENTRIES, _LOADER, _COMMENT = 250, 7, 0xFF
-"""So many of the longest texts fit in one; and two of its topics."""
+"""A text in an archive block has at most this many bytes."""
+_MOST_ENTRIES = 250
+"""This many of the longest texts fit in one archive block."""
+_LOADER, _COMMENT = 7, 0xFF
+"""These are the archive block's IDs for the protection scheme or loader, and for a comment."""
 
 
 def _label_tzx(content: bytes, labels: Labels) -> bytes:
@@ -75,4 +77,4 @@ def archived(block_list: BlockList) -> BlockList:
 
 
 LABELLERS: Mapping[str, Callable[[bytes, Labels], bytes]] = {"tzx": _label_tzx, "pzx": _label_pzx}
-"""By format: given a file that was just written, the same with these labels in place of any that it had."""
+"""For each format, a function that returns a newly written file with these labels in place of any that it had."""

@@ -31,14 +31,17 @@ from milenio.cli.parser import Options
 from milenio.cli.signals import Ended
 
 _LARGEST_WAV = (1 << 32) - 64
-"""Bytes of samples: a WAV file's lengths have 32 bits."""
-_CLIPPING, _WARNING_SECONDS = 32_500, 30
-"""A 16-bit sample this large is at the card's limit. That is said at most so often."""
+"""A WAV holds at most this many bytes of samples, since its lengths have 32 bits."""
+_CLIPPING = 32_500
+"""A 16-bit sample this large is at the sound card's limit, and counts as clipping."""
+_WARNING_SECONDS = 30
+"""The warning about clipping is given at most once in this many seconds."""
 _FLAC_FRAMES = 1 << 18
+"""A WAV is turned into FLAC this many frames at a time, so that it is never in memory whole."""
 
 
 class _Monitor:
-    """Says how loud the signal is, and names each block as it ends."""
+    """A display that says how loud the signal is, and names each block as it ends."""
 
     def __init__(self, rate: int, channels: int) -> None:
         self.rate, self.frames, self.warned = rate, 0, -math.inf
@@ -108,7 +111,7 @@ def _capture(path: Path, options: Options) -> list[str]:
 
 
 def _as_flac(source: Path, target: str, overwrite: bool) -> None:
-    """By path: through a stream, libsndfile would swallow a Ctrl+C."""
+    """Write a WAV as FLAC. Both are opened by path, since through a stream libsndfile would swallow a Ctrl+C."""
     import soundfile
 
     draft = source.with_name(f".{source.stem}.{os.getpid()}.part")

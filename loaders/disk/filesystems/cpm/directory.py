@@ -28,7 +28,7 @@ Specification = Struct(
     "block_code" / Byte,
     "directory_blocks" / Byte,
 )
-"""May open a +3 disk. One that is blank there has the usual layout."""
+"""This record may open a +3 disk and describe its layout. A disk that is blank there has the usual layout."""
 Extent = Struct(
     "user" / Byte,
     "stem" / Bytes(8),
@@ -39,8 +39,10 @@ Extent = Struct(
     "records" / Byte,
     "blocks" / Bytes(16),
 )
-_DATES, _DAY_ZERO = 0x21, datetime(1977, 12, 31)
+_DATES = 0x21
 """Under CP/M Plus, every fourth entry may have this user number, and the dates of the three before it."""
+_DAY_ZERO = datetime(1977, 12, 31)
+"""CP/M Plus stores a date as the number of days after this one."""
 _NO_ATTRIBUTES = bytes(range(128)) * 2
 
 
@@ -49,11 +51,11 @@ class Key(NamedTuple):
 
     user: int
     name: bytes
-    """Eight characters and three, padded with spaces."""
+    """The eight characters of the name and the three of the extension, each padded with spaces."""
 
 
 def key_of(slot: bytes) -> Key:
-    """Some tools pad a name with zeros."""
+    """Return the user number and name in a directory entry, with spaces for the zeros with which some tools pad it."""
     raw = slot[1:12].translate(_NO_ATTRIBUTES)
     padded = raw[:8].rstrip(b"\0 ").ljust(8) + raw[8:].rstrip(b"\0 ").ljust(3)
     return Key(slot[0], padded if min(padded) >= 32 and padded[0] > 32 else raw)
@@ -65,13 +67,13 @@ def _number(extent: Fields) -> int:
 
 class FileSystem:
     def __init__(self, surface: Surface, layout: CpmLayout, side: int = 0) -> None:
-        """`side` is that of a one-sided layout."""
+        """Read the directory under this layout. `side` says which side holds it, if the layout is one-sided."""
         self.surface, self.layout, self.side = surface, layout, side
         directory, self.problem = self.read(0, layout.directory_blocks * layout.block)
         self.slots = [directory[at : at + SLOT] for at in range(0, len(directory), SLOT)]
         self.files: dict[Key, list[Fields]] = defaultdict(list)
         self.odd = 0
-        """How many entries cannot be a file's."""
+        """The number of directory entries that cannot be a file's."""
         for slot in self.slots:
             if slot[0] < USERS and any(slot):
                 if self._is_sane(extent := Extent.parse(slot), key := key_of(slot)):
@@ -129,7 +131,7 @@ class FileSystem:
         return end_to_end(sectors)[:size], next(filter(None, map(trouble, sectors)), "")
 
     def numbers(self, blocks: bytes) -> list[int]:
-        """Return those in the last 16 bytes of a directory entry."""
+        """Return the block numbers in the last 16 bytes of a directory entry."""
         width = self.layout.number_bytes
         return [int.from_bytes(blocks[at : at + width], "little") for at in range(0, 16, width)]
 
@@ -150,7 +152,7 @@ class FileSystem:
         return bool(is_named and extent.records and self._is_sane(extent, key) and self._fits(extent))
 
     def _fits(self, extent: Fields) -> bool:
-        """Return whether it has just the blocks that its length takes."""
+        """Return whether a directory entry has just the blocks that its length takes."""
         size = _number(extent) * EXTENT % self.layout.entry_bytes + extent.records * RECORD
         return bool(sum(map(bool, self.numbers(extent.blocks))) == -(-size // self.layout.block))
 
@@ -177,7 +179,7 @@ class FileSystem:
 
     @cached_property
     def sense(self) -> tuple[int, int]:
-        """How well the layout suits: by the entries that have the blocks they need, and then by what those hold."""
+        """A score for the layout: first by the entries that have the blocks they need, then by what those hold."""
         extents = [extent for key, found in self.files.items() if min(key.name) >= 32 for extent in found]
         fitting = sum(1 if self._fits(extent) else -1 for extent in extents)
         starts = (self.read(block, RECORD) for block in self.used_blocks)

@@ -47,7 +47,7 @@ class CpmEditor(Editor):
         systems, doubt = file_systems(volume)
         self.systems = {system.side: system for system in systems if system.exists}
         self.system = self.first = next(iter(self.systems.values()))
-        """The one that is being changed, and the one that takes a file unless its name says otherwise."""
+        """The file system that is being changed, and the one that takes a file unless its name says otherwise."""
         if doubt:
             raise LossError(f"its layout is in doubt: {doubt}")
         for system in self.systems.values():
@@ -58,7 +58,7 @@ class CpmEditor(Editor):
         return self.system.sector_offsets(unit)
 
     def _write(self, block: int, data: bytes, start: int = 0) -> None:
-        """From a block's byte `start` on. An echo of a sector is written too."""
+        """Write data into a block from its byte `start` on, and into any echo of its sectors too."""
         for index, place in enumerate(self.system.places(block, start + len(data))):
             at = index * SECTOR - start
             if at + SECTOR > 0:
@@ -78,7 +78,7 @@ class CpmEditor(Editor):
         return [n for n, slot in enumerate(self.system.slots) if slot[0] in users and key_of(slot).name == key.name]
 
     def _free_key(self, name: str, system: FileSystem, user: int) -> Key:
-        """Turns to the file system that the name asks for, which is this one unless it says otherwise."""
+        """Return the key for a name that no file has yet, and turn to `system`, or to the side that the name gives."""
         parts = re.fullmatch(rf"({OTHER_SIDE})?(?:([0-9]|1[0-5])/)?([^/]+)", name, re.IGNORECASE)
         if not parts or (parts[1] and 1 not in self.systems):
             raise OptionError(f"{name}: this disk has no such folder; user numbers go from 0 to 15, as in 1/NAME")

@@ -108,7 +108,7 @@ def _is_copy(surface: Surface) -> bool:
 
 
 def file_systems(volume: Volume) -> tuple[list[FileSystem], str]:
-    """Return one for the disk, or one for each side, whether or not they exist; and any doubt about the layout."""
+    """Return the likeliest file system of the disk or of each side, even if absent, and any doubt about the layout."""
     surface = Surface(volume)
     front, back = _ranked(surface, 0), _ranked(surface, 1)
     if back and back[0].files and back[0].sense[0] > 0:  # A directory of its own, unless the first sector denies it.

@@ -8,17 +8,17 @@ from loaders.disk.model import too_large, too_many
 from loaders.disk.names import split_short
 
 _GAPS = b"\x2a\x52"
-"""Between sectors, for reading and for formatting. They follow a specification."""
+"""The gaps between sectors, for reading and for formatting, which follow a +3 disk's specification record."""
 _DOUBLE_TRACK = 0x80
 
 
 def padded(data: bytes) -> bytes:
-    """To a whole record, with the end-of-file mark."""
+    """Return the data padded to a whole record with end-of-file marks."""
     return data + b"\x1a" * (-len(data) % RECORD)
 
 
 def entries(key: Key, size: int, blocks: Sequence[int], layout: CpmLayout) -> Iterator[bytes]:
-    """Yield those of a file of this size that lies in these blocks."""
+    """Yield the directory entries of a file of this size that lies in these blocks."""
     for at in range(0, size or 1, layout.entry_bytes):
         end = min(size, at + layout.entry_bytes)
         number = max(end - 1, 0) // EXTENT

@@ -151,14 +151,14 @@ CswBody = Struct("pause" / Int16ul, "rate" / Int24ul, "compression" / Byte, "pul
 
 @_kind(0x18, "CSW recording", sized(Int32ul))
 def CSW(block: Fields) -> Meaning:
-    """`block.runs` is put there by the reader, which keeps count of how much the file expands."""
+    """Return what a CSW block plays. The reader supplies `block.runs`, as it counts how much the file expands."""
     body = CswBody.parse(block.data)
     # With no pause the level stays as the last pulse had it, so the edge that ends that pulse is undone.
     return Meaning((Pulses(block.runs, CLOCK / body.rate), *(_pause(body) or (Pulses(np.zeros(1)),))))
 
 
 def _alphabet(total: Any, size: Any, width: Any) -> Any:
-    """For each symbol, a byte of flags and its pulses. A size of 0 stands for 256."""
+    """Return the field for a table of symbols, each a byte of flags and its pulses. A size of 0 stands for 256."""
     return If(total > 0, Bytes(((size - 1) % 256 + 1) * (1 + 2 * width)))
 
 

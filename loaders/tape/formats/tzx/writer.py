@@ -139,7 +139,10 @@ def _generalized(table: NDArray[Any], symbols: int, data: bytes) -> bytes:
 
 
 def _sequences(runs: list[int]) -> Iterator[bytes]:
-    """Pulses in T-states. One too long for 16 bits goes in parts, with a pulse of no length to undo each edge."""
+    """Yield pulse sequence blocks for these lengths in T-states.
+
+    A pulse too long for 16 bits goes in parts, with a pulse of no length to undo each edge.
+    """
     parts: list[int] = []
     for too_long, group in groupby(runs, _WORD.__lt__):
         for run in group if too_long else ():
@@ -150,7 +153,7 @@ def _sequences(runs: list[int]) -> Iterator[bytes]:
 
 
 def _sampled(segment: Pulses, high: bool) -> Iterator[bytes]:
-    """Recorded pulses as direct recordings, which more emulators read than CSW blocks.
+    """Yield recorded pulses as direct recordings, which more emulators read than CSW blocks.
 
     Their sample time is a whole number of ticks, so they run at twice the rate: each edge then stays within a
     quarter of a sample, and comes back exactly.
