@@ -16,6 +16,7 @@ from loaders.audio.excerpt import WHOLE, Excerpt, Progress
 from loaders.common import foreign
 from loaders.common.file import Machine, machine_named
 from loaders.common.match import Match
+from loaders.disk.filesystems import trdos
 from loaders.disk.formats import DISK_FORMATS, DiskFormat
 from loaders.errors import ForeignError, FormatError, LoaderError, OptionError, naming
 from loaders.files import read_file
@@ -86,6 +87,8 @@ def image_in(name: str, content: bytes, machine: Machine | None) -> Image:
                 return _tape(name, content, machine, format)
         else:
             break
+    if trdos.hobeta(content):
+        raise FormatError(Text("it is one file with a Hobeta header, and no disk; pack it on a tape or a disk first"))
     raise FormatError(
         Text("its first bytes, at offset 0, are not those of any tape, disk or recording of the MSX, Spectrum or CPC")
     )

@@ -17,7 +17,7 @@ from milenio.release import RELEASES
 from milenio.scenes.additions import WindowGame
 from milenio.scenes.flow import Session
 from milenio.scenes.ui import Ui
-from milenio.script import Script
+from milenio.script import Button, Script
 from milenio.stage import Menu, Stage
 from milenio.storage.saves import Kept
 
@@ -35,7 +35,7 @@ class _Prompt:
     def hover(self, place: tuple[int, int] | None) -> None:
         pass
 
-    def buttons(self) -> list[tuple[str, str]]:
+    def buttons(self) -> list[Button]:
         return []
 
 
@@ -50,13 +50,11 @@ def _menu(stage: Stage, session: Session, game: WindowGame | None) -> Menu:
     # The host's keys may be named with signs that only the prompt's font has.
     assets = assets._replace(font={**font("prompt"), **assets.font})
     ui = Ui(computer := new_computer(machine), assets, stage.sounds, stage.settings)
-    ui.controls = lambda: stage.controls
+    ui.controls, stage.translators["menu"] = lambda: stage.controls, ui.translate
 
     def translate(language: str) -> None:
         stage.settings.change(language=language)
-        stage.assets = packaged(language)
-        for each in (ui, game.ui) if game else (ui,):
-            each.translate(stage.assets)
+        stage.translate(packaged(language))
 
     with stage.covered(computer, ui.mouse):
         stage.hint.show("menu")
@@ -76,8 +74,7 @@ def _menu(stage: Stage, session: Session, game: WindowGame | None) -> Menu:
         case Machine():
             stage.settings.change(machine=wish)
             assert match
-            moved = _switched_on(stage, wish, session)
-            return moved.run(partial(moved.go_on, match))
+            return going_on(stage, wish, session, match)
     return None
 
 
@@ -86,7 +83,7 @@ def game_on(stage: Stage, assets: Assets, session: Session) -> WindowGame:
     assert stage.computer
     stage.hint.show("game")
     ui = Ui(stage.computer, assets, stage.sounds, stage.settings, stage.play_music)
-    ui.controls = lambda: stage.controls
+    ui.controls, stage.translators["game"] = lambda: stage.controls, ui.translate
     game = WindowGame(ui, session, stage.complaints.append)
     stage.point_with(ui.mouse)
     stage.menu = partial(_menu, stage, session, game)
@@ -123,6 +120,12 @@ def boot(stage: Stage, image: "Image") -> "BootSequence":
 
 def direct(stage: Stage, machine: Machine, session: Session) -> Script[None]:
     return _switched_on(stage, machine, session).run()
+
+
+def going_on(stage: Stage, machine: Machine, session: Session, match: Match) -> Script[None]:
+    """Return the script that goes on with a match, on a machine that is switched on for it."""
+    game = _switched_on(stage, machine, session)
+    return game.run(partial(game.go_on, match))
 
 
 def loading(stage: Stage, image: "Image", session: Session, auto: bool = False) -> Script[None]:

@@ -20,9 +20,22 @@ class Wait(NamedTuple):
     for_key: bool
     """Nothing will happen without one. Otherwise this is an animation, which a script of keys lets run."""
     for_reader: bool = False
-    """Time to read in, which a script of keys does not wait out."""
+    """This is time to read in, which a script of keys does not wait out."""
     closable: bool = False
     """A page is up over the game. The menu's key closes that, and does not open the menu."""
+    scene: object = None
+    """Whatever tells the screen that waits from the last one, so that a press meant for that is not taken for this."""
+    does: str = ""
+    """The name of the text that says what ENTER does, where nothing else can be chosen and it does more than go on."""
+
+
+class Button(NamedTuple):
+    """A choice as a front end offers it at a finger's size."""
+
+    key: str
+    words: str
+    is_pinned: bool = False
+    """Whether it leads on from the screen, and so stays in view and in its place while the others scroll."""
 
 
 T = TypeVar("T")

@@ -12,7 +12,7 @@ from loaders import Picture
 from milenio.assets.model import Assets, Tune
 from milenio.keys import Key
 from milenio.machines.computer import Computer
-from milenio.script import Controls, FastLoad, Hint, Script, Sounds
+from milenio.script import Button, Controls, FastLoad, Hint, Script, Sounds
 from milenio.storage.settings import Settings
 
 _MOST_SOUNDS = 4
@@ -31,9 +31,8 @@ class Pointer(Protocol):
     def hover(self, place: tuple[int, int] | None) -> None:
         """Light up what is there. With None, the mouse has left or a key has taken over."""
 
-    def buttons(self) -> list[tuple[str, str]]:
-        """Return the key and the words of each thing that can be clicked, for a front end to offer at a finger's
-        size."""
+    def buttons(self) -> list[Button]:
+        """Return a button for each thing that can be chosen."""
 
 
 class Screen(Protocol):
@@ -78,6 +77,8 @@ class Stage:
         self.complaints: Final[list[str]] = []
         """Messages for standard error."""
         self.menu: Callable[[], Menu] | None = None
+        self.translators: dict[str, Callable[[Assets], None]] = {}
+        """These are told of a new language: one for the game, and one for the menu."""
         self.controls: Controls | None = None
         self.quitting = False
         self._cover: tuple[Computer, Pointer] | None = None
@@ -85,6 +86,12 @@ class Stage:
         self._computer: Computer | None = None
         self._load: Load | None = None
         self._pointer: Pointer | None = None
+
+    def translate(self, assets: Assets) -> None:
+        """Go on in the language of these assets."""
+        self.assets = assets
+        for translate in self.translators.values():
+            translate(assets)
 
     def show(self, screen: Screen, pointer: Pointer) -> None:
         """Put up a screen that is no machine's."""
@@ -161,8 +168,8 @@ class Runner:
             self._menu.close()
             self._menu, self._holding = None, False
             self.wait, self.waited, assets = self._under_menu
-            if assets is not self.stage.assets and self.wait.for_key:
-                self._resume(None)  # For it to draw itself in the new language.
+            if assets is not self.stage.assets:
+                self.redraw()
 
     def _resume(self, key: str | None) -> None:
         try:
@@ -172,6 +179,11 @@ class Runner:
             if end.value:
                 self.stage.fast_load.on = False
                 self.replace(end.value)
+
+    def redraw(self) -> None:
+        """Have a scene that waits for a key draw itself again, as it must once its language has changed."""
+        if self.wait.for_key:
+            self._resume(None)
 
     def press(self, key: str, typed: bool = False) -> None:
         """`typed` is for a key of the typeahead."""

@@ -69,8 +69,8 @@ def _in_folder(path: str) -> Iterator[Found]:
             continue
         for name, _, is_file in listed:
             if is_file and not name.startswith("._"):  # Those hold what macOS knows about the real file.
-                is_zip = name.lower().endswith(".zip")
-                yield from _in_file(os.path.join(folder, name), (*parts, name), is_listed(name), is_zip)  # noqa: PTH118
+                may_be_zip = name.lower().endswith(".zip") or not is_listed(name)
+                yield from _in_file(os.path.join(folder, name), (*parts, name), is_listed(name), may_be_zip)  # noqa: PTH118
         waiting += ((os.path.join(folder, name), (*parts, name)) for name, is_dir, _ in reversed(listed) if is_dir)  # noqa: PTH118
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from itertools import chain, islice
-from multiprocessing import parent_process
+from multiprocessing import active_children, parent_process
 from multiprocessing.process import BaseProcess
 from threading import Thread
 from typing import TypeVar
@@ -91,7 +91,7 @@ def in_parallel(
     batches = iter(lambda: list(islice(waiting, batch)), [])
     handed: deque[tuple[list[Item], Future[list[Result]] | None]] = deque()
     while True:
-        pool = ProcessPoolExecutor(jobs, initializer=_start)
+        others, pool = set(active_children()), ProcessPoolExecutor(jobs, initializer=_start)
         try:
             for some in chain(batches, [[]]):
                 if some:
@@ -104,7 +104,11 @@ def in_parallel(
         except BrokenProcessPool:
             pass
         finally:
-            pool.shutdown(cancel_futures=True)
+            try:
+                pool.shutdown(cancel_futures=True)
+            finally:  # After an interruption here, Python would wait for the workers, and they for work.
+                for worker in set(active_children()) - others:
+                    worker.terminate()
         while handed:  # One of these killed its process. Each that was lost is tried by itself.
             some, future = handed.popleft()
             is_done = future and future.done() and not future.cancelled() and not future.exception()

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from loaders.authoring.packing import NEW_DISK, new_disk, same_machine, stored_files
+from loaders.authoring.packing import NEW_DISK, new_disk, packed_disk, same_machine, stored_files
+from loaders.common.file import Machine
 from loaders.common.loss import Ledger, accounted
-from loaders.conversion.converting import take_only_files, tape_of
+from loaders.conversion.converting import disk_of, take_only_files, tape_of
+from loaders.disk.layouts import TRDOS_LAYOUT
 from loaders.errors import ExistsError, LossError, OptionError, naming
 from loaders.images.disk import Disk
 from loaders.images.disk_changes import DiskEditor
@@ -15,8 +17,20 @@ from loaders.messages import Tell
 from loaders.tape.model import joined
 
 
+def _without_trdos(disk: Disk, ledger: Ledger) -> Disk:
+    """Return a TR-DOS disk moved to a +3's, or any other as it is."""
+    with naming(disk.name), ledger.about(disk.name):
+        return disk_of(disk, None, ledger) if disk.is_trdos else disk
+
+
 def _joined_disks(disks: Sequence[Disk], ledger: Ledger) -> Disk:
     """Return the first disk with the others' files added, or else a new one in its layout or in the usual one."""
+    if all(disk.is_trdos for disk in disks):
+        for disk in disks:
+            with ledger.about(disk.name):
+                take_only_files(disk, ledger)
+        return packed_disk([file for disk in disks for file in disk.files], Machine.SPECTRUM, TRDOS_LAYOUT, ledger)
+    disks = [_without_trdos(disk, ledger) for disk in disks]
     first, files = disks[0], [file for disk in disks for file in disk.files]
     machine = same_machine(files, None if files else first.machine)
     for disk in disks[1:]:

@@ -83,7 +83,8 @@ def _replaced_on_tape(tape: Tape, file: File, new: File, overwrite: bool, ledger
     """
     taken = [n for n in _namesakes(tape.files, new.name, tape.machine) if tape.files[n].type is new.type]
     if taken[1:]:
-        raise LossError(f"{len(taken)} files are named {new.name}; remove the one to be replaced first")
+        places = ", ".join(f"#{index + 1}" for index in taken)
+        raise LossError(f"{len(taken)} files are named {new.name} ({places}); rename the one to be replaced first")
     for index in taken:
         _note_replaced(tape.files[index], file, new.name, _is_cut(file.name, new.name), overwrite, ledger)
     return taken

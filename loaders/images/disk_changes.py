@@ -15,7 +15,10 @@ class DiskEditor:
         """Start to edit a disk. Raises `LossError` if it cannot be changed safely."""
         volume = disk.volume
         if disk.is_trdos:
-            raise LossError("a TR-DOS disk cannot be changed in place; extract its files, and pack them on a new one")
+            raise LossError(
+                "a TR-DOS disk cannot be changed in place; convert it to a new TRD with only some of its files, "
+                "or together with a TRD of the files to add"
+            )
         if volume.layout is None:
             raise LossError("it has no file system, and may be copy-protected")
         if disk.faults:

@@ -119,6 +119,11 @@ class Assets(NamedTuple):
         parts = (base.font, font), (base.pictures, pictures), (base.texts, texts), (base.tunes, self.tunes)
         return Assets(self.language, *({**old, **new} for old, new in parts))  # type: ignore[arg-type]
 
+    def for_touch(self) -> "Assets":
+        """Return these assets with each text that names a key in its form for a touch screen."""
+        own = {name.removeprefix("touch."): text for name, text in self.texts.items() if name.startswith("touch.")}
+        return self._replace(texts={**self.texts, **own})
+
     def text(self, key: str, index: int = 0, /, **values: object) -> str:
         return filled(self.texts[key][index], values)
 

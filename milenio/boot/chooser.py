@@ -12,7 +12,7 @@ from milenio.keys import Key
 from milenio.machines.table import new_computer
 from milenio.release import RELEASES
 from milenio.rules.state import State
-from milenio.script import Script, Wait
+from milenio.script import Button, Script, Wait
 from milenio.storage.settings import Settings
 
 WAYS = ("tape", "disk", "direct")
@@ -75,8 +75,8 @@ class Desk:
         if key := place and self.key_at(*place):
             self.point(key)
 
-    def buttons(self) -> list[tuple[str, str]]:
-        return [(option.key, option.words) for option in self.options]
+    def buttons(self) -> list[Button]:
+        return [Button(option.key, option.words, option.key in (_SAVED, Key.RUBOUT)) for option in self.options]
 
     def picture(self) -> Picture:
         return Picture(self.pixels, list(_COLOURS.values()))
@@ -126,6 +126,9 @@ class Chooser:
             for place, machine in enumerate(self.machines)
         ]
 
+    def _text(self, key: str) -> str:
+        return (self.assets().for_touch() if self.settings.is_touch else self.assets()).text(key)
+
     def _draw(self, lit: Machine | None) -> None:
         """All but the part under the desk, which is cleared."""
         desk, logo = self.desk, self.assets().pictures["logo"]
@@ -167,7 +170,7 @@ class Chooser:
     def _saved(self, saved: State, card: Option, lit: bool) -> None:
         desk = self.desk
         desk.fill(card.left, card.top, card.width, card.height, "y" if lit else "s")
-        desk.write(_WIDTH // 2, card.top + 6, self.assets().text("window.go_on"), "k" if lit else "y")
+        desk.write(_WIDTH // 2, card.top + 6, self._text("window.go_on"), "k" if lit else "y")
         for seat, player in enumerate(saved.players):
             row, column = divmod(seat, _SAVED_ACROSS)
             across = min(len(saved.players) - row * _SAVED_ACROSS, _SAVED_ACROSS)
@@ -177,7 +180,7 @@ class Chooser:
 
     def _machine(self, machine: Machine | None, saved: State | None, notice: str) -> Script[Machine | None]:
         """The machine chosen, or None for the saved game. The cursor starts on `machine`, in the same terms."""
-        card = Option(_SAVED, 32, _LOWER_TOP, _WIDTH - 64, 48, self.assets().text("window.go_on"))
+        card = Option(_SAVED, 32, _LOWER_TOP, _WIDTH - 64, 48, self.assets().text("button.continue"))
         by_key = {bay.key: machine for bay, machine in zip(self.bays, self.machines, strict=True)}
 
         def draw(lit: str) -> None:

@@ -110,6 +110,8 @@ def _attempt(job: _Job, task: _Task) -> Outcome:
         status = job.command(own)
         drafts = {each: output.parent / each.relative_to(folder) for each in Path(folder).rglob("*") if each.is_file()}
         wanted = {each: path for each, path in sorted(drafts.items()) if _is_wanted(each, path, job)}
+        if wanted and not job.options.force and {p for p in output.rglob("*") if p.is_file()} - {*drafts.values()}:
+            raise ExistsError("already holds files that are not this image's", place=Place(str(output)))
         for each, path in wanted.items():
             make_folder(path.parent)
             move_file(each, path, job.options.force)
@@ -129,7 +131,11 @@ def _one(job: _Job, task: _Task) -> tuple[Outcome, str]:
         except Exception as error:  # A fault of ours on one file must not cost the rest of the folder.
             fail(task.found.path, f"it failed unexpectedly: {error!r}")
             outcome = Outcome.FAILED
-    return outcome, said.getvalue()
+    name = printable(task.found.path)  # Among many images, a line means nothing without it.
+    lines = said.getvalue().splitlines(keepends=True)
+    return outcome, "".join(
+        line if name in line else line.replace("milenio:", f"milenio: {name}:", 1) for line in lines
+    )
 
 
 def _crashed(task: _Task) -> tuple[Outcome, str]:

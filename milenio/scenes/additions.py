@@ -153,7 +153,9 @@ class WindowGame(Game):
         for problem in (*match.save_file.wins.problems, *filter(None, [match.save_failure])):
             self._complain(problem)
         yield from winner.celebrate(ui, events.Won(match.state.turn, match.state.players))
-        if not (yield from ui.redrawn(ending.Ending(ui, match, tallies).show)):
+        is_rematch = yield from ui.redrawn(ending.Ending(ui, match, tallies).show)
+        match.save_file.finished = None
+        if not is_rematch:
             return None
         ui.told = ui.text("begin")
         return match.rematch(self._seed() + 1)  # The seed of the game after this one.

@@ -9,7 +9,7 @@ from milenio.rules.state import Counter, Player, State
 from milenio.rules.values import BALLS, FIRST_YEAR, LAST_YEAR, LONGEST_MOVE, MAX_PLAYERS, MONTHS
 from milenio.scenes import robot
 from milenio.scenes.robot import Arm, Ball, Face
-from milenio.scenes.ui import BLINK, GLANCE, MOMENT, READING, Ui, digits
+from milenio.scenes.ui import BLINK, GLANCE, MOMENT, READING, Ui, digits, numbered
 from milenio.script import Script
 
 _BLANK = 3
@@ -83,7 +83,12 @@ def ask_move(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
         ui.draw(f"{name}_on" if lit else name, month + option, months=option + 1)
 
     every = digits(LONGEST_MOVE)
-    distinct, plan = every[: MONTHS + 1 - month], planned.months - 1 if isinstance(planned, Move) else None
+    names = [
+        ui.text("button.move", n > 1, months=n, word=ui.text("button.months", month + n - 1))
+        for n in range(1, min(LONGEST_MOVE, MONTHS - month) + 1)
+    ]
+    distinct = numbered([*names, ui.text("button.toll")][:LONGEST_MOVE])
+    plan = planned.months - 1 if isinstance(planned, Move) else None
     option = yield from ui.choose(distinct, mark, plan, more={key: index for index, key in enumerate(every)})
     ui.draw("no_leave")
     for index in range(month, min(month + LONGEST_MOVE, MONTHS)):

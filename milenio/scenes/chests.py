@@ -55,7 +55,8 @@ def ask_gift(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
     ui.tell(ui.text("chests_stake"))
     yield from _swing(ui, range(3), (Lid.OPENING, Lid.OPEN))
     ui.prompt(ui.text("ask_gift"), ui.text("desktop.skip" if planned else "gift_keys"))
-    gift, at = list(planned.points if isinstance(planned, Give) else sensible_gift(player)), 0
+    at, opening = 0, planned.points if isinstance(planned, Give) else sensible_gift(player)
+    gift: list[int] = ui.draft.setdefault("gift", list(opening))
 
     def point(chest: int, lit: bool = True) -> None:
         nonlocal at
@@ -66,7 +67,9 @@ def ask_gift(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
     def target(chest: int) -> Target:
         parts = ("lid", "chest", "gift_key_on" if chest == at else "gift_key")
         spots = box_round(spot for part in parts for spot in ui.drawn[part, chest])
-        return Target(str(chest + 1), spots, partial(point, chest))
+        return Target(
+            str(chest + 1), spots, partial(point, chest), ui.text("button.more", word=ui.text("counter", chest))
+        )
 
     while True:
         _draw_gift(ui, player, gift)
@@ -83,7 +86,7 @@ def ask_gift(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
             gift[at] = (gift[at] + (-1 if key == Key.DOWN else 1)) % (most[at] + 1)
             ui.sound("click")
         elif key == "0":
-            gift = [0, 0, 0]
+            gift[:] = 0, 0, 0
 
 
 def donated(ui: Ui, event: events.Donated) -> Script[None]:

@@ -62,7 +62,7 @@ class Ending:
                 gift=standing.given,
                 luck=f"{standing.figures.luck:+}" if standing.figures.luck else 0,
             )
-            name = ui.link(f"{layout}_name", row, f"page {row + _STORIES}", name=player.name, owner=standing.seat)
+            name = ui.link(f"{layout}_name", row, f"page {row + _STORIES}", "", name=player.name, owner=standing.seat)
             targets.append(name._replace(spots=box_round(spots)))
         return targets
 
@@ -110,8 +110,8 @@ class Ending:
         next_story = self.page + 1 if _STORIES <= self.page < last - 1 else _STORIES
         for tab, page in enumerate((_CHART, _RANKING, next_story, last)):
             here = tab == min(self.page, _STORIES) + (self.page == last)
-            targets.append(ui.link("open_tab" if here else "tab", tab, f"page {page}"))
-        return [*targets, *ui.links("ending.links", ("R", Key.RIGHT, Key.ENTER))]
+            targets.append(ui.link("open_tab" if here else "tab", tab, f"page {page}", ui.text("button.tabs", tab)))
+        return [*targets, *ui.links("ending.links", ("R", Key.RIGHT, Key.ENTER), "button.ending")]
 
     def show(self) -> Script[bool]:
         """Returns True for a rematch, and False for the title."""

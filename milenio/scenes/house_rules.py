@@ -1,6 +1,7 @@
 """The last page of the set-up: the short game, and head starts."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from milenio.game.match import Seat
 from milenio.rules.house import HouseRules
@@ -24,8 +25,9 @@ def _rows(ui: Ui, seats: Sequence[Seat], house: HouseRules) -> list[Row]:
 
 def ask(ui: Ui, seats: Sequence[Seat], house: HouseRules) -> Script[HouseRules]:
     """Return the house rules that the players choose, starting from these."""
-    picked = Pick("")
+    picked, house = Pick(""), cast(HouseRules, ui.draft.get("house", house))
     while True:
+        ui.draft["house"] = house
         picked = yield from lists.pick(ui, ui.text("house.title"), _rows(ui, seats, house), picked.name)
         ui.sound("click")
         if picked == Pick("start"):

@@ -10,7 +10,9 @@ from milenio.scenes.ui import Ui
 from milenio.script import Script
 
 _LINES = 15
-"""That a page has room for."""
+"""The number of rows that fit on one page."""
+_LEADING_ON = "go_on", "start", "back", "keep", "more"
+"""The rows with these names lead on from a page, so their buttons are always in view."""
 
 
 class Row(NamedTuple):
@@ -18,7 +20,7 @@ class Row(NamedTuple):
     label: str
     value: str = ""
     about: str = ""
-    """Told in the panel while the row is lit."""
+    """What the panel says while the row is lit."""
     gap: bool = False
     """A blank line comes before it."""
     slider: bool = False
@@ -27,11 +29,11 @@ class Row(NamedTuple):
 
 class Pick(NamedTuple):
     name: str
-    """The row's."""
+    """The name of the row."""
     step: int = 0
     """-1 or 1 for left or right; 0 for ENTER or a click."""
     letter: int | None = None
-    """Of a slider's value, if that was clicked."""
+    """Which letter of a slider's value was clicked, if one was."""
     back: bool = False
     """The page was left, from that row."""
 
@@ -44,7 +46,7 @@ def _words(row: Row, letter: int | None) -> str:
 
 
 def pick(ui: Ui, title: str, rows: Sequence[Row], start: str = "") -> Script[Pick]:
-    """What was done to which row. The cursor starts on the row named `start`."""
+    """Return what was done to which row. The cursor starts on the row named `start`."""
     at = next((index for index, row in enumerate(rows) if row.name == start), 0)
     lines = [index + sum(row.gap for row in rows[: index + 1]) for index in range(len(rows))]
     lines = [line + (_LINES - 1 - lines[-1]) // 2 for line in lines]
@@ -76,9 +78,9 @@ def pick(ui: Ui, title: str, rows: Sequence[Row], start: str = "") -> Script[Pic
         letters = sorted(ui.drawn[f"row_value{lit}", lines[index]])[-len(row.value) :] if row.slider else []
         for letter, spots in (*enumerate([spot] for spot in letters), (None, ui.drawn[f"row{lit}", lines[index]])):
             clicks[key := f"row {index} {letter}"] = Pick(row.name, letter=letter)
-            targets.append(Target(key, spots, partial(point, index), _words(row, letter)))
+            targets.append(Target(key, spots, partial(point, index), _words(row, letter), row.name in _LEADING_ON))
     while True:
-        pressed = yield from ui.key(targets=targets)
+        pressed = yield from ui.key(targets=targets, page=title)
         if pressed in clicks:
             return clicks[pressed]
         if pressed in (Key.UP, Key.DOWN):
@@ -90,7 +92,7 @@ def pick(ui: Ui, title: str, rows: Sequence[Row], start: str = "") -> Script[Pic
 
 
 def choose(ui: Ui, title: str, rows: Sequence[Row]) -> Script[str | None]:
-    """The name of the row chosen, or None if the page was left."""
+    """Return the name of the row chosen, or None if the page was left."""
     picked = Pick("", step=1)
     while picked.step:
         picked = yield from pick(ui, title, rows, picked.name)
@@ -98,6 +100,6 @@ def choose(ui: Ui, title: str, rows: Sequence[Row]) -> Script[str | None]:
 
 
 def confirm(ui: Ui, question: str) -> Script[bool]:
-    """Whether the answer is yes. `question` names four texts: a title, what would be lost, no and yes."""
+    """Return whether the answer is yes. `question` names four texts: a title, what would be lost, no and yes."""
     title, about, no, yes = ui.assets.texts[question]
     return (yield from choose(ui, title, [Row("no", no, about=about), Row("yes", yes, about=about, gap=True)])) == "yes"

@@ -1,6 +1,7 @@
 """The menu. It is drawn on a spare machine, so it can cover the chooser, a prompt, a load or the game."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from enum import Enum, auto
 
 from loaders import Machine
@@ -69,7 +70,7 @@ class Menu:
             *(row(name, _slider(0 if settings.mute else getattr(settings, name))) for name in _VOLUMES),
             row("pace", ui.text("menu.paces", settings.speed)),
             row("display"),
-            *((row("keys"), row("pad")) if self.controls else ()),
+            *((row("keys"), row("pad")) if self.controls and not settings.is_touch else ()),
             row("machine"),
             row("new_game"),
             row("saved"),
@@ -100,7 +101,7 @@ class Menu:
 
     def _may_leave(self) -> Script[bool]:
         """A game is saved at every choice, so it asks only if that has failed."""
-        unsaved = self.match and not self.over and self.match.save_failure
+        unsaved = self.match and not self.over and (self.match.save_failure or self.save_file.is_unkept)
         return (yield from lists.confirm(self.ui, "menu.unsaved")) if unsaved else True
 
     def _scores(self) -> Script[None]:
@@ -151,12 +152,10 @@ class Menu:
     def run(self) -> Script[Wish | Machine | Kept]:
         ui, picked = self.ui, Pick("")
         while True:
-            try:
+            with suppress(Translated):
                 picked = yield from lists.pick(ui, ui.text("menu.title"), self._rows(), picked.name)
-            except Translated:
-                continue
-            if picked.back:
-                return Wish.GO_ON
-            self._set(picked)
-            if not picked.step and (wish := (yield from self._enter(picked.name))):
-                return wish
+                if picked.back:
+                    return Wish.GO_ON
+                self._set(picked)
+                if not picked.step and (wish := (yield from self._enter(picked.name))):
+                    return wish

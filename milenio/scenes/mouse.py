@@ -1,11 +1,11 @@
 """The mouse. A click stands for a key, so scenes that the Z80 game shares need not know of it."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 from milenio.keys import Key
 from milenio.scenes.canvas import Canvas
+from milenio.script import Button
 
 Spot = tuple[int, int]
 """A column and a row of the grid."""
@@ -15,9 +15,11 @@ class Target(NamedTuple):
     key: str
     spots: Collection[Spot]
     light: Callable[[bool], object]
-    """Draws it as the mouse comes (True) and goes."""
-    words: str | None = None
-    """For its button, if not those that it shows. With an empty string it has no button."""
+    """This draws it as the mouse comes (True) and goes."""
+    words: str
+    """What its button says. If this is empty it has no button."""
+    is_pinned: bool = False
+    """Whether its button leads on from the screen, and so is always in view."""
 
 
 def box_round(spots: Iterable[Spot]) -> set[Spot]:
@@ -63,10 +65,5 @@ class Mouse:
         self._light(self._target_at(place))
         self.canvas.flush()
 
-    def _words_in(self, spots: Collection[Spot]) -> str:
-        rows = groupby(sorted(spots, key=lambda spot: spot[::-1]), lambda spot: spot[1])
-        letters = ([self.canvas.cells[spot].letter for spot in row if spot in self.canvas.cells] for _, row in rows)
-        return " ".join(" ".join("".join(" " if each is None else each for each in row) for row in letters).split())
-
-    def buttons(self) -> list[tuple[str, str]]:
-        return [(key, words or self._words_in(spots) or key) for key, spots, _, words in self.targets if words != ""]
+    def buttons(self) -> list[Button]:
+        return [Button(target.key, target.words, target.is_pinned) for target in self.targets if target.words]

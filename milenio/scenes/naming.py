@@ -15,18 +15,18 @@ _ACCEPT, _ANOTHER = "accept name", "another name"
 
 
 def _targets(ui: Ui, shown: str) -> list[Target]:
-    letters = (ui.link("letter", place, letter, text=letter) for place, letter in enumerate(NAME_LETTERS))
+    letters = (ui.link("letter", place, letter, letter, text=letter) for place, letter in enumerate(NAME_LETTERS))
     return [
-        ui.link("name_accept", 0, _ACCEPT, name=shown),
-        ui.link("name_another", 0, _ANOTHER),
-        *ui.links("desktop.strengths", list(STRENGTHS)),
-        ui.link("name_rubout", 0, Key.RUBOUT),
+        ui.link("name_rubout", 0, Key.RUBOUT, ui.text("button.rubout"), pinned=True),
+        ui.link("name_another", 0, _ANOTHER, ui.text("button.another"), pinned=True),
+        ui.link("name_accept", 0, _ACCEPT, ui.text("button.accept", name=shown), pinned=True, name=shown),
+        *ui.links("desktop.strengths", list(STRENGTHS), "button.strengths", pinned=False),
         *letters,
     ]
 
 
 def ask(ui: Ui, seats: Sequence[Seat], known: Sequence[str], attended: bool) -> Script[str]:
-    """A name, or one of `STRENGTHS`. `known` are the names to suggest first.
+    """Return a name, or one of `STRENGTHS`. `known` are the names to suggest first.
 
     With nothing typed, ENTER takes the suggestion if `attended`. For a script of keys it is refused, as on the Z80.
     """
@@ -40,8 +40,9 @@ def ask(ui: Ui, seats: Sequence[Seat], known: Sequence[str], attended: bool) -> 
     for index, seat in enumerate(seats):
         ui.draw("named", index, digit=index + 1, name=seat.name, owner=index)
     ui.tell(ui.text("desktop.ask_name"))
-    name = ""
+    name: str = ui.draft.get("name", "")
     while True:
+        ui.draft["name"] = name
         ui.draw("prompt", text=ui.text("desktop.name_keys", attended and not name, name=ideas[0]))
         ui.draw("name_own" if name else "name_idea", name=name.ljust(NAME_LENGTH, "_") if name else ideas[0])
         key = yield from ui.key(targets=_targets(ui, name or ideas[0]))

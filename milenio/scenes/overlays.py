@@ -26,7 +26,7 @@ _EXPLANATION_TICKS = 20 * TICKS_A_SECOND
 def _keys(ui: Ui) -> Iterator[tuple[str, str]]:
     """Yield the host's keys and what each does. Two of them stand for keys of the machine's own."""
     controls, computer = ui.controls(), ui.canvas.computer
-    if controls:
+    if controls and not ui.settings.is_touch:
         yield from ((controls.label(key), ui.text(f"actions.{key}")) for key in _LISTED_KEYS)
         for key, own in ((Key.RESTART, computer.restart_key), (Key.RUBOUT, computer.rubout_key)):
             yield controls.label(key), f"{ui.text(f'actions.{key}')} ({own})"

@@ -68,9 +68,13 @@ def _card(ui: Ui, latest: Kept, notice: str) -> Sequence[Target]:
     names = [ui.draw("saved_player", seat, name=player.name, year=player.year, owner=seat) for seat, player in players]
     if notice:
         ui.draw("saved_notice", text=notice)
-    go_on = ui.link("saved_go_on", 0, _CONTINUE)
+    go_on = ui.link("saved_go_on", 0, _CONTINUE, ui.text("button.continue"), pinned=True)
     spots = {*go_on.spots, *box_round(spot for name in names for spot in name)}
-    return go_on._replace(spots=spots), ui.link("saved_new", 0, " "), ui.link("saved_all", 0, _LIST)
+    new, every = (
+        ui.link("saved_new", 0, " ", ui.text("menu.new_game")),
+        ui.link("saved_all", 0, _LIST, ui.text("menu.saved")),
+    )
+    return go_on._replace(spots=spots), new, every
 
 
 def at_title(ui: Ui, session: Session, complain: Callable[[str], None]) -> Script[Kept | None]:

@@ -8,7 +8,7 @@ from milenio.keys import Key
 from milenio.rules.values import MAX_PLAYERS, MIN_PLAYERS, NAME_LENGTH, NAME_LETTERS, PROFESSIONS
 from milenio.scenes import robot
 from milenio.scenes.robot import Face
-from milenio.scenes.ui import Ui, digits
+from milenio.scenes.ui import Ui, digits, numbered
 from milenio.script import Script
 
 
@@ -22,7 +22,7 @@ def _desk(ui: Ui, step: object, face: Face) -> None:
 def _count(ui: Ui) -> Script[int]:
     _desk(ui, "count", Face.HAPPY)
     ui.draw("count")
-    counts = digits(MAX_PLAYERS, MIN_PLAYERS)
+    counts = {count: ui.text("button.players", digit=count) for count in digits(MAX_PLAYERS, MIN_PLAYERS)}
     for option, count in enumerate(counts):
         ui.draw("count_choice", option, digit=count)
     ui.tell(ui.text("welcome"))
@@ -81,7 +81,7 @@ def _profession(ui: Ui, name: str, seat: int) -> Script[int]:
         if lit:
             ui.draw("profession_shown", frame=option, owner=seat)
 
-    return (yield from ui.choose(digits(PROFESSIONS), mark, across=2))
+    return (yield from ui.choose(numbered(map(str.capitalize, ui.assets.texts["profession"])), mark, across=2))
 
 
 def show(ui: Ui, ask_name: Callable[[Ui, Sequence[Seat]], Script[str]] | None = None) -> Script[list[Seat]]:

@@ -42,12 +42,14 @@ def ask_talks(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
     def mark(option: int, lit: bool) -> None:
         ui.draw("table_key_on" if lit else "table_key", rivals[option], digit=rivals[option] + 1)
 
-    if len(rivals) > 1:
+    if len(rivals) > 1 and "rival" not in ui.draft:
         ui.prompt(ui.text("ask_rival", name=state.player.name), ui.text("rival_keys"))
         plan = rivals.index(planned.rival) if isinstance(planned, Talk) else len(rivals) if planned else None
-        option = yield from ui.choose([str(seat + 1) for seat in rivals], mark, plan, more={"0": len(rivals)})
+        names = {str(seat + 1): ui.text("button.rival", name=state.players[seat].name) for seat in rivals}
+        option = yield from ui.choose(names, mark, plan, more={"0": len(rivals)})
         if option == len(rivals):
             return WalkAway()
+    option = ui.draft.setdefault("rival", option)
     ui.prompt(ui.text("ask_mode", rival=state.players[rivals[option]].name))
     plan = MODES.index(planned.mode) if isinstance(planned, Talk) else len(MODES) if planned else None
     mode = yield from ui.buttons("mode", plan, {"0": len(MODES)})
@@ -75,7 +77,9 @@ def ask_hat(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
         ui.draw("hat_key_on" if lit else "hat_key", hats[option], digit=hats[option] + 1)
 
     plan = hats.index(planned.hat) if isinstance(planned, Lift) else None
-    return Lift(hats[(yield from ui.choose([str(hat + 1) for hat in hats], mark, plan))])
+    return Lift(
+        hats[(yield from ui.choose({str(hat + 1): ui.text("button.hat", digit=hat + 1) for hat in hats}, mark, plan))]
+    )
 
 
 def lifted(ui: Ui, event: events.HatWasEmpty | events.TalksEnded) -> Script[None]:

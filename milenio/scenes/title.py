@@ -27,7 +27,7 @@ def show(ui: Ui, more: Collection[str] = (), notice: str = "") -> Script[str]:
         ui.sound("title")
         for face, ticks in _IDLING * 2:
             ui.draw("face", 1, frame=face)
-            key = yield from ui.key(ticks)
+            key = yield from ui.key(ticks, does="button.start")
             if key and key in (" ", Key.ENTER, *more):
                 ui.sound("click")
                 return key

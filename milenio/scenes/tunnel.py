@@ -62,7 +62,7 @@ def ask_stop(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
             _ring(ui, tick)
         choice = Stop(WAYS[marker_at(tick) // WAY_COLUMNS])
         if planned is None:
-            while (key := (yield from ui.key(1))) not in (None, " ", Key.ENTER):
+            while (key := (yield from ui.key(1, does="button.stop"))) not in (None, " ", Key.ENTER):
                 pass  # Other keys must not speed up the marker.
             if key:
                 break

@@ -1,7 +1,7 @@
 """What every scene does: draw, tell, sound, pause and ask."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -17,9 +17,9 @@ from milenio.storage.settings import PACES, Settings
 BLINK, MOMENT, GLANCE, REVEAL, READING = 3, 8, 30, 60, 110
 """Pauses, in ticks: one step of an animation, a beat, and time to see a picture, take in a result and read a story."""
 DRUM_BEATS = 6
-"""Of a build-up. They last as long as the tune `drum`."""
+"""A build-up has this many beats, which last as long as the tune `drum`."""
 _HURRIED_SHARE = 0.3
-"""Of their length, that the pauses have in a computer's routine moves: enough to see each ball and each month."""
+"""In a computer's routine moves a pause lasts this share of its time, which still shows each ball and month."""
 _PART_OF = {
     "step": "month",
     "count_pointer": "count_choice",
@@ -49,6 +49,7 @@ class Ui:
         settings: Settings,
         play_music: Callable[[Tune | None], None] = lambda _: None,
     ) -> None:
+        assets = assets.for_touch() if settings.is_touch else assets
         self.assets, self.settings, self._sounds, self._play_music = assets, settings, sounds, play_music
         self.canvas = Canvas(computer, assets)
         self.mouse = Mouse(self.canvas)
@@ -65,6 +66,8 @@ class Ui:
         """Screens that a key brings up at any time."""
         self.drawn: dict[tuple[str, int], Sequence[Spot]] = {}
         """The cells of each layout at each place, as it was last drawn."""
+        self.draft: dict[str, Any] = {}
+        """What a player has entered in the scene so far, such as half a name, which outlasts a change of language."""
         self._last_drawn = "", 0
         self._offer: Offer = tuple
         self._translation: Assets | None = None
@@ -113,7 +116,7 @@ class Ui:
 
     def translate(self, texts: Assets) -> None:
         """Take these assets' words at the next wait for a key. The art stays, as it may be a tape's."""
-        font = {**texts.font, **self.assets.font}
+        texts, font = texts.for_touch() if self.settings.is_touch else texts, {**texts.font, **self.assets.font}
         self._translation = self.assets._replace(language=texts.language, texts=texts.texts, font=font)
 
     def _take_translation(self) -> None:
@@ -123,28 +126,31 @@ class Ui:
             raise Translated
 
     def redrawn(self, scene: Callable[[], Script[T]]) -> Script[T]:
-        """What a scene returns. It starts again whenever the language changes."""
-        while True:
-            try:
-                return (yield from scene())
-            except Translated:
-                continue
+        """Return what a scene does. It starts again whenever the language changes, with its `draft` as it was."""
+        outer, self.draft = self.draft, {}
+        try:
+            while True:
+                with suppress(Translated):
+                    return (yield from scene())
+        finally:
+            self.draft = outer
 
     # The mouse.
 
-    def link(self, layout: str, place: int, key: str, **values: Any) -> Target:
-        """Draw something to click on. Under the mouse it is the layout `NAME_on`."""
+    def link(self, layout: str, place: int, key: str, words: str, /, *, pinned: bool = False, **values: Any) -> Target:
+        """Draw something to click on, and return its target. Under the mouse it is the layout `NAME_on`."""
 
         def light(lit: bool) -> Sequence[Spot]:
             return self.draw(f"{layout}_on" if lit else layout, place, **values)
 
-        return Target(key, light(False), light)
+        return Target(key, light(False), light, words, pinned)
 
-    def links(self, labels: str, keys: Sequence[str]) -> list[Target]:
-        """Draw a list of two or three texts on the bottom line, each to be clicked for a key."""
+    def links(self, labels: str, keys: Sequence[str], names: str, pinned: bool = True) -> list[Target]:
+        """Draw two or three texts on the bottom line, and return their targets. `names` lists their buttons' words."""
         self.draw("keys", text="")
-        pairs = enumerate(zip(keys, self.assets.texts[labels], strict=True))
-        return [self.link(f"link_of_{len(keys)}", place, key, text=text) for place, (key, text) in pairs]
+        rows = enumerate(zip(keys, self.assets.texts[labels], self.assets.texts[names], strict=True))
+        layout = f"link_of_{len(keys)}"
+        return [self.link(layout, place, key, words, pinned=pinned, text=text) for place, (key, text, words) in rows]
 
     @contextmanager
     def offering(self, offer: Offer) -> Iterator[None]:
@@ -172,7 +178,7 @@ class Ui:
     def _wait(self, wait: Wait, targets: Sequence[Target] = ()) -> Script[str | None]:
         self.mouse.offer(targets)
         self.canvas.flush()
-        key = yield wait._replace(closable=self._is_covered)
+        key = yield wait._replace(closable=self._is_covered, scene=(self.scene, wait.scene))
         self.mouse.offer(())
         if key == Key.RESTART:
             raise Restart
@@ -200,11 +206,16 @@ class Ui:
         yield from self._wait(Wait(ticks, for_key=False, for_reader=True))
         self.skipping = False
 
-    def key(self, ticks: int | None = None, targets: Sequence[Target] = ()) -> Script[str | None]:
-        """The next key, with letters in upper case; or None, if that many ticks pass first or an overlay was shown."""
+    def key(
+        self, ticks: int | None = None, targets: Sequence[Target] = (), *, page: object = None, does: str = ""
+    ) -> Script[str | None]:
+        """Return the next key, in upper case; or None, if that many ticks pass first or an overlay was shown.
+
+        `page` tells apart the screens of one scene, and `does` names the text that says what ENTER does.
+        """
         self.skipping = False
         self._take_translation()
-        key = yield from self._wait(Wait(ticks, for_key=True), [*targets, *self._offer()])
+        key = yield from self._wait(Wait(ticks, for_key=True, scene=page, does=does), [*targets, *self._offer()])
         self._take_translation()
         return key
 
@@ -215,17 +226,19 @@ class Ui:
 
     def choose(
         self,
-        keys: Sequence[str],
+        options: Mapping[str, str],
         mark: Callable[[int, bool], object],
         planned: int | None = None,
         *,
         more: Mapping[str, int] | None = None,
         across: int = 1,
     ) -> Script[int]:
-        """The index of the option chosen by its key, one of `more`, the cursor or a click. `mark` draws an option.
+        """Return the index of the option that is chosen by its key, one of `more`, the cursor or a click.
 
-        `planned` is a computer player's choice, which is only shown.
+        `options` has each key with the words for its button, and `mark` draws one. `planned` is a computer player's
+        choice, which is only shown.
         """
+        keys = list(options)
         at = 0 if planned is None else min(planned, len(keys) - 1)
 
         def point(option: int, lit: bool = True) -> None:
@@ -245,7 +258,7 @@ class Ui:
             mark(option, False)
             layout, place = self._last_drawn
             spots = box_round([*self.drawn[layout, place], *self.drawn.get((_PART_OF.get(layout, ""), place), ())])
-            targets.append(Target(key, spots, partial(point, option)))
+            targets.append(Target(key, spots, partial(point, option), options[key]))
         mark(at, True)
         direct = {**(more or {}), **{key: option for option, key in enumerate(keys)}}
         moves: dict[str | None, int] = {Key.LEFT: -1, Key.RIGHT: 1, Key.UP: -across, Key.DOWN: across}
@@ -259,7 +272,7 @@ class Ui:
         return at
 
     def buttons(self, labels: str, planned: int | None, more: Mapping[str, int]) -> Script[int]:
-        """The index of the text chosen from a list, which is shown as buttons on the bottom line."""
+        """Return the index of the text that is chosen from a list, which is shown as buttons on the bottom line."""
         texts = self.assets.texts[labels]
 
         def mark(option: int, lit: bool) -> None:
@@ -269,7 +282,12 @@ class Ui:
             )
 
         with self.offering(tuple):
-            return (yield from self.choose(digits(len(texts)), mark, planned, more=more))
+            return (yield from self.choose(numbered(self.assets.texts[f"button.{labels}"]), mark, planned, more=more))
+
+
+def numbered(names: Iterable[str], first: int = 1) -> dict[str, str]:
+    """Return these names of options, each by the digit that chooses it."""
+    return {str(digit): name for digit, name in enumerate(names, first)}
 
 
 def digits(last: int, first: int = 1) -> list[str]:

@@ -23,7 +23,7 @@ from milenio.storage.wins import Wins
 
 FORMAT = 3
 _LARGEST = 1 << 20
-"""Bytes that are read of a save. A real one is under 20 KB."""
+"""No more bytes of a save than this are read. A real one is under 20 KB."""
 _JSON_NAMES = {"random_state": "luck"}
 """The fields of `State` that a save calls something else."""
 
@@ -94,7 +94,7 @@ def _player(fields: Any) -> Player:
     )
 
 
-def _state(game: Any) -> State:
+def _state(game: Any, may_be_over: bool = False) -> State:
     players, talks = tuple(map(_player, game["players"])), None
     new_game([(player.name, player.profession) for player in players], 0)
     if game["phase"] == Phase.HATS:
@@ -111,6 +111,8 @@ def _state(game: Any) -> State:
         _number(game["white"], 0, values.BALLS),
         talks,
     )
+    if may_be_over and state.phase is Phase.OVER:
+        return state
     on_a_square = state.phase in (Phase.MOVE, Phase.GIFTS) or state.player.month in state.player.revealed
     if not on_a_square or not legal_choices(state) or (talks and talks.hidden in talks.lifted):
         raise ValueError("the game cannot go on from there")
@@ -138,8 +140,8 @@ def _from_format_2(game: Any) -> Any:
 _MIGRATIONS = (_from_format_1, _from_format_2)
 
 
-def _saved(game: Any) -> Saved:
-    state, kinds = _state(game), tuple(player["computer"] for player in game["players"])
+def _saved(game: Any, may_be_over: bool) -> Saved:
+    state, kinds = _state(game, may_be_over), tuple(player["computer"] for player in game["players"])
     if not {None, *KINDS} >= set(kinds):
         raise ValueError("it has an unknown kind of computer player")
     if any(len(places) != len(kinds) for places in game["rounds"]):
@@ -160,7 +162,7 @@ class NewerSaveError(ValueError):
     """A later release saved this game, in a format that this one does not know."""
 
 
-def decode(content: bytes) -> Saved:
+def decode(content: bytes, may_be_over: bool = False) -> Saved:
     """Return the game in a save's bytes. Raises ValueError, with the cause."""
     try:
         document = json.loads(content)
@@ -173,7 +175,7 @@ def decode(content: bytes) -> Saved:
         game = document["game"]
         for migration in _MIGRATIONS[document["format"] - 1 :]:
             game = migration(game)
-        return _saved(game)
+        return _saved(game, may_be_over)
     except (KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError(Text("a part of it is missing")) from error
 
@@ -205,8 +207,14 @@ class SaveFile:
     another game that is open has written it, or it cannot be read, and this game moves to save-2.json or the next.
     """
 
-    def __init__(self, path: Path | None = None) -> None:
+    def __init__(self, path: Path | None = None, is_shared: bool = False) -> None:
+        """`is_shared` says that others write in the folder unseen, so that a new game takes a number at random."""
         self.path = self._first = path
+        self._is_shared = is_shared
+        self.is_unkept = False
+        """The front end sets this while the folder's files fail to reach the place where they last."""
+        self.finished: Saved | None = None
+        """The game that has just been won, for as long as its ending is shown."""
         self.wins = Wins(path and path.parent / "wins")
         """The record of wins, which is kept beside the saves."""
         self.problems: list[str] = []
@@ -277,7 +285,7 @@ class SaveFile:
         """Leave the game in hand in its file, so that the next one to be stored gets another."""
         with suppress(StorageError):  # The player was told when it could not be saved.
             self.confirm()
-        self._known = self._unfinished = None
+        self._known = self._unfinished = self.finished = None
 
     def holds(self, kept: Kept) -> bool:
         """Return whether that is the game in hand."""
@@ -300,6 +308,7 @@ class SaveFile:
         if self.path is None or self._first is None:
             return
         self._unfinished, ours = None if saved.state.phase is Phase.OVER else saved, self._is_ours()
+        self.finished = None if self._unfinished else saved
         if self._unfinished is None:
             if ours:
                 with suppress(OSError):
@@ -307,8 +316,10 @@ class SaveFile:
             return
         content = encode(saved)
         if not ours:
-            others = (self._first.with_stem(f"{self._first.stem}-{number}") for number in count(2))
-            self.path = next(path for path in chain([self._first], others) if not os.path.lexists(path))
+            lowest = int.from_bytes(os.urandom(5)) if self._is_shared else 2
+            others = (self._first.with_stem(f"{self._first.stem}-{number}") for number in count(lowest))
+            paths = others if self._is_shared else chain([self._first], others)
+            self.path = next(path for path in paths if not os.path.lexists(path))
         elif content == self._known:
             return
         make_folder(self.path.parent)

@@ -56,6 +56,8 @@ class Settings:
     scan_lines: bool = False
     calm: bool = False
     full_screen: bool = False
+    is_touch: bool = False
+    """Whether the player has a touch screen and no keyboard. The front end says so, and it is not kept."""
 
     def __init__(self, path: Path | None = None) -> None:
         self._path = path
@@ -65,6 +67,11 @@ class Settings:
         self.keys: dict[str, str] = {}
         """For each action that was given a key in the menu, that key."""
         self.pad: dict[str, str] = {}
+        self.load()
+
+    def load(self) -> None:
+        """Take the values that the file has now."""
+        path = self._path
         for key, value in (self._stored() or {}).items():
             name = _name_of(key)
             if name in _CHOICES and (choice := _meant(value, name)) is not None:

@@ -11,7 +11,8 @@ from loaders.host import make_folder, write_bytes
 from milenio.assets import languages
 from milenio.errors import MilenioError
 from scripts.website import art
-from scripts.website.downloads import PAGE, PYODIDE, ROOT, fetch, run
+from scripts.website.downloads import MEDIABUNNY, PAGE, PYODIDE, fetch, run
+from scripts.website.licences import licences
 from scripts.website.packages import packages
 
 Site = dict[str, bytes]
@@ -26,11 +27,6 @@ POLICY = (
 _RUNTIME = "pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json"
 _RENAMED = {"pyodide.mjs": "pyodide.js", "pyodide.asm.mjs": "asm.js"}
 """Some hosts do not know that .mjs is a script."""
-_CREDITS = """Milenio is under the licence below. The site also holds these, each unchanged and under its own licence:
-Pyodide (MPL 2.0; its source is the npm package and the GitHub project pyodide/pyodide), CPython (PSF licence), and
-NumPy, construct, lazy-loader and platformdirs, whose licences are in packages.zip.
-
-"""
 
 
 def texts() -> dict[str, dict[str, str]]:
@@ -63,7 +59,8 @@ def sealed(site: Site, worker: bytes) -> Site:
 
 def build() -> Site:
     """Return the whole site. Every address in it is relative, so it works from any path."""
-    runtime = {"packages.zip": packages(fetch())} | {f"pyodide/{n}": (PYODIDE / n).read_bytes() for n in _RUNTIME}
+    wheels = fetch()
+    runtime = {"packages.zip": packages(wheels)} | {f"pyodide/{n}": (PYODIDE / n).read_bytes() for n in _RUNTIME}
     facts = {"texts": texts(), "runtimeBytes": sum(map(len, runtime.values()))}
     site = {
         "index.html": Template((PAGE / "index.html").read_text("utf-8")).substitute(policy=POLICY).encode(),
@@ -71,7 +68,8 @@ def build() -> Site:
         "site.js": f"export const site = {json.dumps(facts)};\n".encode(),
         "manifest.json": _manifest(),
         "milenio.woff": art.font(),
-        "licences.txt": _CREDITS.encode() + (ROOT / "LICENSE").read_bytes(),
+        "licences.txt": licences(wheels),
+        "mediabunny.js": (MEDIABUNNY / "dist" / "bundles" / "mediabunny.min.mjs").read_bytes(),
         **{f"pyodide/{new}": (PYODIDE / old).read_bytes() for old, new in _RENAMED.items()},
         **_scripts(),
         **art.pictures(),

@@ -13,6 +13,7 @@ from milenio.errors import MilenioError
 ROOT = Path(__file__).resolve().parents[2]
 PAGE = ROOT / "milenio" / "frontends" / "web" / "page"
 PYODIDE = PAGE / "node_modules" / "pyodide"
+MEDIABUNNY = PAGE / "node_modules" / "mediabunny"
 _WHEELS = Path(__file__).parent / "wheels.txt"
 _CACHE = ROOT / "build" / "website"
 _PLATFORM = "--only-binary", ":all:", "--platform", "pyemscripten_2026_0_wasm32", "--python-version", "3.14"

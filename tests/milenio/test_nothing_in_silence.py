@@ -188,6 +188,24 @@ def test_a_hobeta_header_gives_the_type_address_and_length(cli, output):
     )
     [file] = loaders.read(output).files
     assert (file.name.upper(), file.type, file.load, file.data) == ("GAME.C", FileType.CODE, 30000, CODE)
+    assert "Hobeta header" in cli("info", "a.$C", status=1).err
+
+
+def test_tr_dos_disks_are_joined_as_they_are(cli):
+    for name, file in {"a.trd": File("boot", noise(99), load=0x9000), "b.trd": File("Game", CODE, load=30000)}.items():
+        loaders.write(loaders.pack_disk([file], "zx", layout="trdos"), name)
+    assert not cli("convert", "a.trd", "b.trd", "both.trd").err
+    assert list(loaders.read("both.trd").files) == [*loaders.read("a.trd").files, *loaders.read("b.trd").files]
+
+
+def test_two_images_files_are_never_mixed_in_one_folder(cli):
+    tape("one/a.tap")
+    Path("other").mkdir()
+    loaders.write(loaders.pack_tape([File("THREE", CODE, load=0)], "zx"), "other/a.tap")
+    cli("extract", "one", "-o", "out")
+    before = tree("out")
+    said = cli("extract", "other", "-o", "out", status=1).err
+    assert "other/a.tap" in said and "not this image's" in said and tree("out") == before
 
 
 def test_a_cartridge_is_not_packed_as_code(cli):

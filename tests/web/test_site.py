@@ -3,11 +3,9 @@
 import base64
 import http.client
 import io
-import json
 import subprocess
 import sys
 import time
-from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -24,83 +22,17 @@ from milenio.scenes.flow import Session
 from milenio.stage import Runner, Stage
 from milenio.storage.saves import SaveFile
 from milenio.storage.settings import Settings
-from scripts.website.browser import PHONE, SIDEWAYS, chromium, served
-from scripts.website.build import build
+from scripts.website.browser import PHONE, SIDEWAYS
 from scripts.website.downloads import PAGE, fetch
-from tests.milenio.desktop import pulseaudio, running, until
+from tests.milenio.desktop import running, until
 from tests.tools import MEDIA, ROOT, noise, program, saved, tool
-
-PATIENCE = 60_000
-"""Milliseconds. Python takes seconds to start on a busy machine."""
-FINGER = 44
-expect.set_options(timeout=PATIENCE)
+from tests.web.visiting import button, check_fit, downloaded, drop, kept
 
 
 def test_the_script_is_linted_and_typed():
     npm = program("npm")
     fetch()
     tool(npm, "run", "check", cwd=PAGE)
-
-
-@pytest.fixture(scope="module")
-def site():
-    program("npm"), program("chromium")
-    return build()
-
-
-class Visit:
-    """A browser on the site, which a host keeps under a path. Any error or outside request fails the test."""
-
-    def __init__(self, server, browser):
-        self.server, self.browser, self.trouble = server, browser, []
-        self.address = f"http://localhost:{server.server_port}/some/path/"
-
-    def open(self, link="", **device):
-        context = self.browser.new_context(locale="en-GB", **device)
-        context.set_default_timeout(PATIENCE)
-        context.on(
-            "request",
-            lambda request: (
-                request.url.startswith(("data:", "blob:", self.address[:-10])) or self.trouble.append(request.url)
-            ),
-        )
-        page = context.new_page()
-        page.on("pageerror", self.trouble.append)
-        page.on("console", lambda message: message.type == "error" and self.trouble.append(message.text))
-        page.goto(self.address + link)
-        return page
-
-
-@pytest.fixture
-def visit(site, request, monkeypatch):
-    has_card = getattr(request, "param", False)
-    with (
-        pulseaudio(monkeypatch) if has_card else nullcontext(),
-        served({f"some/path/{name}": content for name, content in site.items()}) as server,
-        chromium(ignore_default_args=["--mute-audio"] * has_card) as browser,
-    ):
-        yield (visit := Visit(server, browser))
-    assert not visit.trouble
-
-
-def button(page, words):
-    return page.get_by_role("button", name=words, exact=True)
-
-
-def kept(page):
-    return {
-        name: json.loads(value)["text"] for name, value in page.evaluate("({...localStorage})").items() if "/" in name
-    }
-
-
-def check_fit(page):
-    """Nothing sticks out sideways, and a finger can hit every control."""
-    sizes = page.evaluate(
-        """() => [...document.querySelectorAll("button, a, select")].filter(each => each.checkVisibility())
-             .map(each => [each.textContent, Math.min(each.offsetWidth, each.offsetHeight)])"""
-    )
-    assert sizes and [each for each in sizes if each[1] < FINGER] == []
-    assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
 
 
 @pytest.mark.slow
@@ -112,8 +44,16 @@ def test_a_whole_game_by_touch_on_a_phone_from_its_tape_with_a_reload(visit):
         button(page, words).tap()
         check_fit(page)
     expect(page.locator("#device")).to_be_hidden()
-    button(page, "SPACE · ENTER").tap()
-    for words in ("2", "Z", "OK Z", "1 ASTRONAUT", "3 EXPERT", "Game length: Full game", "Start the game"):
+    button(page, "Start").tap()
+    for words in (
+        "2 players",
+        "Z",
+        "I'm Z",
+        "Astronaut",
+        "Computer: expert",
+        "Game length: Full game",
+        "Start the game",
+    ):
         button(page, words).tap()
         check_fit(page)
     deadline, reloaded = time.monotonic() + 400, False
@@ -121,23 +61,23 @@ def test_a_whole_game_by_touch_on_a_phone_from_its_tape_with_a_reload(visit):
         assert time.monotonic() < deadline
         # Whatever is last: the longest move, passing, and ENTER for all else.
         target = page.evaluate(
-            """() => { const all = [...document.querySelectorAll(".pad button")].filter(each => each.offsetWidth);
+            """() => { const all = [...document.querySelectorAll("#pad button")].filter(each => each.offsetWidth);
                  const { x, y, width, height } = all.at(-1).getBoundingClientRect();
                  return [x + width / 2, y + height / 2, all.at(-1).textContent] }"""
         )
-        if target[2] == "2 PASS" and not reloaded:
+        if target[2] == "Pass" and not reloaded:
             page.wait_for_timeout(1000)  # The last tap may still be on its way.
-            if not (reloaded := button(page, "2 PASS").is_visible()):
+            if not (reloaded := button(page, "Pass").is_visible()):
                 continue
             before = kept(page)
             page.set_viewport_size(SIDEWAYS["viewport"])
             page.reload()
-            expect(button(page, "2 PASS")).to_be_visible()
-            assert kept(page) == before and "milenio/save.json" in before
+            expect(button(page, "Pass")).to_be_visible()
+            assert kept(page) == before and any("/save" in name for name in before)
             check_fit(page)
         else:
             page.touchscreen.tap(*target[:2])
-    assert reloaded and "milenio/save.json" not in kept(page)
+    assert reloaded and not any("/save" in name for name in kept(page))
     expect(page.locator("#message")).to_be_hidden()
 
 
@@ -168,22 +108,6 @@ def test_the_same_seed_and_keys_give_the_desktops_pixels(visit):
                 until(lambda: pixels_on(page).resize(wanted.size, PIL.Image.Resampling.NEAREST) == wanted)  # noqa: B023
             else:
                 page.wait_for_timeout(300)
-
-
-def drop(page, path):
-    transfer = page.evaluate_handle(
-        """([name, text]) => { const transfer = new DataTransfer();
-             transfer.items.add(new File([Uint8Array.from(atob(text), letter => letter.charCodeAt())], name));
-             return transfer }""",
-        [Path(path).name, base64.b64encode(Path(path).read_bytes()).decode()],
-    )
-    page.dispatch_event("body", "drop", {"dataTransfer": transfer})
-
-
-def downloaded(page, control):
-    with page.expect_download() as download:
-        control.click()
-    return download.value.suggested_filename, Path(download.value.path()).read_bytes()
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""All that the page's script can ask. page/replies.ts has the same list, with the types of the answers."""
+"""All that the page's script can ask. page/replies.ts is generated from this list and its types."""
 
 import io
 import json
@@ -6,22 +6,48 @@ import sys
 import traceback
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import loaders
-from loaders import FormatError, Image, LoaderError, LossError, Message, MessageKind, Text
+from loaders import (
+    FormatError,
+    Image,
+    LoaderError,
+    LossError,
+    Message,
+    MessageKind,
+    OptionError,
+    Place,
+    StorageError,
+    Text,
+)
 from milenio.assets.sources import packaged
-from milenio.errors import MilenioError
 from milenio.frontends.web.game import Page
-from milenio.frontends.web.home import Changes, Home
-from milenio.frontends.web.pictures import Reply
-from milenio.release import RELEASES
+from milenio.frontends.web.home import Home
+from milenio.frontends.web.pictures import screen_of
+from milenio.frontends.web.replies import (
+    Bookmark,
+    Description,
+    Download,
+    Frame,
+    Happening,
+    Listing,
+    Reel,
+    Refusal,
+    Remedy,
+    Screen,
+    Stored,
+    Success,
+    Use,
+)
 
 if TYPE_CHECKING:
     from milenio.runs import Run
 
 _PART_BYTES = 1 << 20
 """A file goes to the script in parts of this size, so that hours of audio are never in Python's memory."""
+_MOST_TRIED = 32
+"""This many oddly named files are read, so that a folder of photographs is answered at once."""
 
 
 class _Parts(io.RawIOBase):
@@ -45,6 +71,27 @@ def _in_language(value: Any, language: str) -> Any:
     return loaders.translated(value, language) if isinstance(value, Text) else value
 
 
+def _refusal(error: Exception) -> Refusal:
+    """Return what the page is to say of an error. Those that have only a system's words for it get ours."""
+    if isinstance(error, LoaderError) and not isinstance(error, StorageError | OptionError):
+        is_packed = isinstance(error.__cause__, ImportError)
+        chosen = (each for each in error.remedies if each.value is not ...)
+        return Refusal(
+            error=error.text,
+            kind="loss" if isinstance(error, LossError) else "packed audio" if is_packed else "input",
+            remedies=[Remedy(argument=argument, value=value) for argument, value in chosen],
+        )
+    if isinstance(error, MemoryError):
+        cause = Text("The browser ran out of memory. The milenio command takes larger files.")
+        return Refusal(error=cause, kind="input", remedies=[])
+    if isinstance(error, StorageError | OSError):
+        cause = Text("The browser could not read that file. It may have been moved or changed; choose it again.")
+        return Refusal(error=cause, kind="input", remedies=[])
+    traceback.print_exception(error, file=sys.stderr)
+    cause = Text("Milenio has a fault of its own, and could not do that. Your file is as it was.")
+    return Refusal(error=cause, kind="ours", remedies=[])
+
+
 class Calls:
     """One worker's state. Files that a person has chosen are in the current folder."""
 
@@ -52,34 +99,20 @@ class Calls:
         """`folder` is for the game's files, and `emit` takes the parts of a file that is made."""
         self._folder, self._progress, self._emit = Path(folder), progress, emit
         self._page: Page
-        self._images: dict[str, Image] = {}
+        self._images: dict[Use, Image] = {}
         """What the game, the deck and the look inside each have open."""
         self._runs: list[Run] = []
         self._told: list[str] = []
 
-    def answer(self, name: str, arguments: str, language: str = "en") -> Reply:
+    def answer(self, name: str, arguments: str, language: str = "en") -> Success | Refusal:
         """Return the value of a call whose arguments are a JSON object, with what it told; or else one message."""
         self._told = []
+        reply: Success | Refusal
         try:
-            reply: Reply = {"value": getattr(self, name)(**json.loads(arguments)), "told": self._told}
-        except LoaderError as error:
-            is_packed = isinstance(error.__cause__, ImportError)
-            kind = "loss" if isinstance(error, LossError) else "packed audio" if is_packed else "input"
-            reply = {
-                "error": error.text,
-                "kind": kind,
-                "remedies": [each._asdict() for each in error.remedies if each.value is not ...],
-            }
-        except MilenioError as error:
-            reply = {"error": error.args[0], "kind": "input", "remedies": []}
-        except MemoryError:
-            cause = Text("the browser ran out of memory; the milenio command takes larger files")
-            reply = {"error": cause, "kind": "input", "remedies": []}
-        except Exception:  # A fault of ours on one file must not cost the page.
-            traceback.print_exc(file=sys.stderr)
-            cause = Text("Milenio has a fault of its own, and could not do that. Your file is as it was.")
-            reply = {"error": cause, "kind": "ours", "remedies": []}
-        return reply if name == "frame" and "value" in reply else _in_language(reply, language)
+            reply = Success(value=getattr(self, name)(**json.loads(arguments)), told=self._told)
+        except Exception as error:  # A fault of ours on one file must not cost the page.
+            reply = _refusal(error)
+        return reply if name == "frame" and "value" in reply else cast(Success | Refusal, _in_language(reply, language))
 
     def _tell(self, message: Message) -> None:
         self._told.append(Text("loss allowed: {loss}", loss=message) if message.kind is MessageKind.LOSS else message)
@@ -89,45 +122,45 @@ class Calls:
 
     # The game.
 
-    def start(self, files: Changes, language: str, machine: str | None, seed: int | None, resume: bool) -> None:
-        self._page = Page(Home(self._folder / "milenio", files), language, machine, seed, resume)
+    def start(self, files: Stored, language: str, bookmark: Bookmark, seed: int | None, is_touch: bool) -> None:
+        self._page = Page(Home(self._folder / "milenio", files), language, bookmark, seed, is_touch)
 
-    def frame(self, events: list[dict[str, Any]], ticks: int | None = None) -> Reply:
+    def frame(self, events: list[Happening], ticks: int | None = None) -> Frame:
         return self._page.frame(events, ticks)
 
     def load(self) -> None:
         self._page.load(self._images.pop("game"))
 
-    def export_home(self, files: Changes) -> None:
+    def export_home(self, files: Stored) -> Download:
         self._emit(Home(self._folder / "export", files).exported())
 
-    def import_home(self, files: Changes, path: str) -> Changes:
-        home = Home(self._folder / "import", files)
-        self._told += home.bring_in(path)
+    def import_home(self, files: Stored, path: str) -> Stored:
+        (home := Home(self._folder / "import", files)).bring_in(path)
         return home.changes()
 
     # Tapes and disks.
 
-    def members(self, path: str) -> list[str]:
-        """Return the paths of a ZIP's images, or else just this path."""
-        return [found.path for found in loaders.walk([path]) if found.is_likely] or [path]
+    def members(self, paths: list[str]) -> list[str]:
+        """Return the paths of the images among some files, folders and ZIPs. Raises `FormatError` if there is none."""
+        found = list(loaders.walk(paths))
+        likely = [each.path for each in found if each.is_likely]
+        # An image may have any name, so where none is named like one, a few are read to see.
+        if images := likely or [each.path for each in found[:_MOST_TRIED] if each.read()]:
+            return images
+        raise FormatError(Text("there is no tape, disk or recording in it"), place=Place(", ".join(paths)))
 
-    def read(self, use: str, path: str, machine: str | None = None) -> None:
-        self._images[use] = loaders.read(path, machine=machine, progress=self._progress, or_file=use == "inside")
+    def read(self, use: Use, path: str) -> None:
+        self._images[use] = loaders.read(path, progress=self._progress, or_file=use == "inside")
 
-    def read_release(self, use: str, name: str, language: str) -> None:
+    def read_release(self, use: Use, name: str, language: str) -> None:
         from milenio.release.build import release_image
 
-        if name not in RELEASES:
-            raise FormatError(
-                Text("there is no release {name}; they are {names}", name=name, names=", ".join(RELEASES))
-            )
         self._images[use] = release_image(name, language)
 
     def hand_to_deck(self) -> None:
         self._images["deck"] = self._images["inside"]
 
-    def thread(self, baud: int | None, is48k: bool, allow_loss: bool = False, files: list[str] | None = None) -> Reply:
+    def thread(self, baud: int | None, is48k: bool, allow_loss: bool = False, files: list[str] | None = None) -> Reel:
         from milenio.frontends.web.deck import threaded
 
         self._runs, reply = threaded(
@@ -139,24 +172,31 @@ class Calls:
         with io.BufferedWriter(_Parts(self._emit), _PART_BYTES) as stream:
             loaders.write(image, stream, format=format, progress=self._progress, tell=self._tell, **how)
 
-    def sound(self, run: int, rate: int, invert: bool) -> None:
+    def sound(self, run: int, rate: int, invert: bool) -> Download:
         """Make a WAV of one run. A square wave needs no more than 8 bits."""
         audio = loaders.Audio(rate=rate, bits=8, invert=invert)
         # As `milenio cassette play` does, it passes over a block that cannot be played.
         self._write(self._runs[run].tape, "wav", audio=audio, allow_loss=True)
 
-    def describe(self) -> Reply:
+    def describe(self) -> Description:
         from milenio.frontends.web.inside import described
 
         return described(self._images["inside"])
 
-    def view(self, index: int) -> Reply:
-        from milenio.frontends.web.inside import viewed
+    def listing(self, index: int) -> Listing:
+        from milenio.frontends.web.inside import listed
 
-        return viewed(self._images["inside"], index)
+        return listed(self._images["inside"].files[index])
 
-    def extract(self, index: int) -> None:
+    def screen(self, index: int | None, mode: int | None = None, inks: list[int] | None = None) -> Screen | None:
+        """Return the screen in the file with this index, or for None the image's own."""
+        image = self._images["inside"]
+        return screen_of(image, None if index is None else [image.files[index]], mode, inks)
+
+    def extract(self, index: int) -> Download:
         self._emit(loaders.file_bytes(self._images["inside"].files[index]))
 
-    def convert(self, format: str, **remedies: Any) -> None:
-        self._write(self._images["inside"], format, **remedies)
+    def convert(
+        self, format: str, allow_loss: bool = False, files: list[str] | None = None, layout: str | None = None
+    ) -> Download:
+        self._write(self._images["inside"], format, allow_loss=allow_loss, files=files, layout=layout)

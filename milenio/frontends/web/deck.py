@@ -5,8 +5,8 @@ from typing import Any
 
 import loaders
 from loaders import BAUDS, Image, Place, Tape, Text
-from milenio.frontends.web.inside import screen_of
-from milenio.frontends.web.pictures import Reply, label
+from milenio.frontends.web.pictures import label, screen_of
+from milenio.frontends.web.replies import Reel, Row
 from milenio.runs import Run, runs_of
 
 _SHORTEST_ROW = 0.5
@@ -20,7 +20,7 @@ def _command(tape: Tape) -> str:
     return next(filter(None, map(loaders.load_command, own)), "")
 
 
-def _rows(tape: Tape, run: Run) -> Iterator[Reply]:
+def _rows(tape: Tape, run: Run) -> Iterator[Row]:
     last = -_SHORTEST_ROW
     for (start, index), end in zip(run.starts, [*(time for time, _ in run.starts[1:]), run.seconds], strict=True):
         if end > start and start - last >= _SHORTEST_ROW:
@@ -29,7 +29,7 @@ def _rows(tape: Tape, run: Run) -> Iterator[Reply]:
             yield {"start": start, "number": block.number, "words": words, "size": block.size, "bad": block.ok is False}
 
 
-def threaded(image: Image, baud: int | None, is_48k: bool, **how: Any) -> tuple[list[Run], Reply]:
+def threaded(image: Image, baud: int | None, is_48k: bool, **how: Any) -> tuple[list[Run], Reel]:
     """Return the image's runs, and what the deck shows of them. A disk plays as a tape of its files."""
     tape = loaders.as_tape(image, baud=baud, **how)
     runs = runs_of(tape, tape.order[0], is_48k) if tape.order else []
@@ -39,9 +39,9 @@ def threaded(image: Image, baud: int | None, is_48k: bool, **how: Any) -> tuple[
         "label": label(image),
         "command": _command(tape),
         "machine": tape.machine and str(tape.machine),
-        "bauds": BAUDS[tape.machine] if tape.machine else (),
+        "bauds": list(BAUDS[tape.machine] if tape.machine else ()),
         "has48kStops": any(tape.block(n).stops(is_48k=True) != tape.block(n).stops() for n in tape.order),
-        "screen": screen_of(tape, tape.files),
-        "faults": loaders.grouped([*image.faults, *image.warnings])[:_MOST_FAULTS],
+        "screen": screen_of(tape),
+        "faults": [*loaders.grouped([*image.faults, *image.warnings])[:_MOST_FAULTS]],
         "runs": [{"seconds": run.seconds, "rows": list(_rows(tape, run))} for run in runs],
     }

@@ -9,11 +9,11 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
-from typing import TypedDict
+from time import mktime
 
 from loaders import FormatError, LimitError, Place, Text
+from milenio.frontends.web.replies import Kept, Stored
 from milenio.storage import saves
-from milenio.storage.settings import Settings
 from milenio.storage.wins import ranked
 
 _LARGEST_IMPORT = 1 << 21
@@ -21,25 +21,15 @@ _LARGEST_IMPORT = 1 << 21
 _RESULT = re.compile(r"\d{4}-\d\d-\d\d-\w{1,32}\.json", re.ASCII)
 
 
-class Stored(TypedDict):
-    text: str
-    """A character for each byte."""
-    time: float
-
-
-Changes = dict[str, Stored | None]
-"""By path within the folder. None is a file that is gone."""
-
-
 class Home:
-    def __init__(self, folder: Path, files: Mapping[str, Stored | None]) -> None:
+    def __init__(self, folder: Path, files: Mapping[str, Kept | None]) -> None:
         """Make the folder hold these files and no others."""
         self.folder, self._known = folder, dict[str, str]()
         shutil.rmtree(folder, ignore_errors=True)
         (folder / "wins").mkdir(parents=True)
         self.take(files)
 
-    def take(self, files: Mapping[str, Stored | None]) -> None:
+    def take(self, files: Mapping[str, Kept | None]) -> None:
         """Put in the folder what the browser has, or what another tab has just changed."""
         for name, stored in files.items():
             if stored:
@@ -49,35 +39,37 @@ class Home:
             elif self._known.pop(name, None) is not None:
                 (self.folder / name).unlink(missing_ok=True)
 
-    def changes(self) -> Changes:
+    def changes(self) -> Stored:
         """Return what the game has written or removed since the last call."""
         results = [f"wins/{name}" for name in os.listdir(self.folder / "wins")]  # noqa: PTH208  (It runs every frame.)
         others = [path.name for path in self.folder.glob("*.json")]
-        changes: Changes = dict.fromkeys(self._known.keys() - {*results, *others})
+        changes: Stored = dict.fromkeys(self._known.keys() - {*results, *others})
         for name in changes:
             del self._known[name]
         for name in (*others, *set(results) - self._known.keys()):  # A result is never replaced.
             path = self.folder / name
             if (text := path.read_bytes().decode("latin-1")) != self._known.get(name):
-                self._known[name], changes[name] = text, Stored(text=text, time=path.stat().st_mtime)
+                self._known[name], changes[name] = text, Kept(text=text, time=path.stat().st_mtime)
         return changes
 
     def exported(self) -> bytes:
-        """Return a ZIP of the folder."""
+        """Return a ZIP of the folder, with the oldest file first."""
         with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-            for name in sorted(self._known):
+            for name in sorted(self._known, key=lambda name: ((self.folder / name).stat().st_mtime, name)):
                 archive.write(self.folder / name, name)
         return packed.getvalue()
 
-    def _add(self, name: str, content: bytes) -> list[str]:
-        """Add one file as what its content shows it to be, and return any doubts. Raises ValueError, with the cause."""
+    def _add(self, name: str, content: bytes, time: float) -> None:
+        """Add one file as what its content shows it to be. Raises ValueError, with the cause."""
         document = json.loads(content)
         if not isinstance(document, dict) or "format" not in document:
             raise ValueError("it has no format number")
         if "game" in document:
-            saved, save_file = saves.decode(content), saves.SaveFile(self.folder / "save.json")
+            saved, save_file = saves.decode(content), saves.SaveFile(self.folder / "save.json", is_shared=True)
             if all(kept.saved != saved for kept in save_file.unfinished()):
                 save_file.store(saved)
+                assert save_file.path
+                os.utime(save_file.path, (time, time))
         elif "ranking" in document:
             ranked(content)
             own = name if _RESULT.fullmatch(name) else f"{zlib.crc32(content):08x}.json"
@@ -85,20 +77,17 @@ class Home:
                 (self.folder / "wins" / own).write_bytes(content)
         elif name.startswith("settings"):
             (self.folder / "settings.json").write_bytes(content)
-            return Settings(self.folder / "settings.json").problems
         else:
             raise ValueError("it holds none of them")
-        return []
 
-    def bring_in(self, path: str) -> list[str]:
-        """Add the games and results of a ZIP or a JSON file, take its settings, and return any doubts.
+    def bring_in(self, path: str) -> None:
+        """Add the games and results of a ZIP or a JSON file, with their dates, and take its settings.
 
         No game that is here is replaced. After an error the caller must drop the changes, so that it is all or none.
         """
-        doubts = []
-        for place, content in _files_in(path):
+        for place, content, time in _files_in(path):
             try:
-                doubts += self._add(PurePosixPath(place).name, content)
+                self._add(PurePosixPath(place).name, content, time)
             except saves.NewerSaveError as error:
                 what = Text("a newer Milenio saved this game; reload the page to get that version")
                 raise FormatError(what, place=Place(place)) from error
@@ -108,11 +97,10 @@ class Home:
                     what = Text("the saved game is damaged: {cause}", cause=cause)
                 advice = Text("{what}; choose a file that Milenio exported or saved", what=what)
                 raise FormatError(advice, place=Place(place)) from error
-        return doubts
 
 
-def _files_in(path: str) -> Iterator[tuple[str, bytes]]:
-    """Yield the place and the bytes of the file or, if it is a ZIP, of each JSON file in it."""
+def _files_in(path: str) -> Iterator[tuple[str, bytes, float]]:
+    """Yield the place, the bytes and the time of the file or, if it is a ZIP, of each JSON file in it."""
     too_much = LimitError(
         Text("it has more than {size} MB of saved games, which is the limit", size=_LARGEST_IMPORT >> 20),
         place=Place(path),
@@ -120,7 +108,7 @@ def _files_in(path: str) -> Iterator[tuple[str, bytes]]:
     if Path(path).stat().st_size > _LARGEST_IMPORT:
         raise too_much
     if not zipfile.is_zipfile(path):
-        yield path, Path(path).read_bytes()
+        yield path, Path(path).read_bytes(), Path(path).stat().st_mtime
         return
     try:
         with zipfile.ZipFile(path) as archive:
@@ -132,8 +120,10 @@ def _files_in(path: str) -> Iterator[tuple[str, bytes]]:
                 raise FormatError(
                     Text("the ZIP holds no saved game or settings; choose one that Milenio exported"), place=Place(path)
                 )
-            for member in members:
+            for number, member in enumerate(members):
+                # A ZIP keeps times to two seconds, so within those the order of its files tells.
+                time = mktime((*member.date_time, 0, 0, -1)) + number / 1000
                 with archive.open(member) as stream:
-                    yield f"{path}/{member.filename}", stream.read(member.file_size)
+                    yield f"{path}/{member.filename}", stream.read(member.file_size), time
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise FormatError(Text("the ZIP cannot be read; export it again"), place=Place(path)) from error

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
+from typing import Literal
 
 import loaders
-from loaders import FORMATS, Disk, File, FileType, Image, Message, Text
+from loaders import FORMATS, Disk, File, FileType, Image, Text
 from loaders.host import printable
 from milenio.frontends.description import block_row, file_row, notes, summary, track_rows
-from milenio.frontends.web.pictures import Reply, rgba
+from milenio.frontends.web.replies import Description, Listing
 
 _MOST_ROWS = 2000
 """A table has no more rows than this, since a phone takes seconds to lay out more."""
@@ -22,22 +23,17 @@ def _texts(rows: Iterable[Sequence[object]]) -> list[list[str]]:
     return [[_shown(cell) for cell in row] for row in rows]
 
 
-def _view(file: File) -> str | None:
+def _view(file: File) -> Literal["program", "text", "screen"] | None:
     """Return how a file can be shown."""
-    if file.machine and (file.is_program or file.type is FileType.ASCII):
-        return "listing"
-    return "screen" if file.machine and loaders.find_screen([file]) else None
+    if not file.machine:
+        return None
+    if file.is_program or file.type is FileType.ASCII:
+        return "program" if file.is_program else "text"
+    return "screen" if loaders.find_screen([file]) else None
 
 
-def screen_of(image: Image, files: Iterable[File]) -> Reply | None:
-    """Return the likeliest screen among some of its files."""
-    file = loaders.screen_file(image, files)
-    picture = loaders.picture(file) if file else None
-    return rgba(picture) if picture else None
-
-
-def described(image: Image) -> Reply:
-    """Return its summary, its damage, its files, its blocks or tracks, its screen, and what it can be written as."""
+def described(image: Image) -> Description:
+    """Return its summary, its damage, its files, its blocks or tracks, and what it can be written as."""
     files, is_disk = image.files[:_MOST_ROWS], isinstance(image, Disk)
     blocks = track_rows(image.blocks, whole=False) if is_disk else list(map(block_row, image.blocks[:_MOST_ROWS]))
     formats = [name for name, machine in FORMATS.items() if machine in (None, image.machine) or not image.machine]
@@ -47,8 +43,8 @@ def described(image: Image) -> Reply:
         "stem": PurePosixPath(image.name).stem,
         "summary": summary(image),
         "notes": [_shown(note) for note in (*notes(image), *loaders.loading_schemes(image))],
-        "faults": loaders.grouped(image.faults)[:_MOST_ROWS],
-        "warnings": loaders.grouped(image.warnings)[:_MOST_ROWS],
+        "faults": [*loaders.grouped(image.faults)[:_MOST_ROWS]],
+        "warnings": [*loaders.grouped(image.warnings)[:_MOST_ROWS]],
         "files": [
             {"cells": cells, "view": _view(file), "saveAs": path.name, "bad": file.ok is False}
             for file, cells, path in zip(files, _texts(map(file_row, files)), loaders.host_files(image), strict=False)
@@ -56,14 +52,12 @@ def described(image: Image) -> Reply:
         "isDisk": is_disk,
         "blocks": _texts(blocks),
         "leftOut": max(len(image.files), len(image.blocks), _MOST_ROWS) - _MOST_ROWS,
-        "screen": screen_of(image, files),
+        "hasScreen": loaders.screen_file(image, files) is not None,
         "formats": formats,
     }
 
 
-def viewed(image: Image, index: int) -> Reply:
-    """Return one file's listing, with what is odd in it, or else its screen."""
-    file, warnings = image.files[index], list[Message]()
-    if _view(file) == "listing":
-        return {"listing": loaders.listing(file, whole=True, warn=warnings.append), "warnings": warnings}
-    return {"screen": screen_of(image, [file]), "warnings": warnings}
+def listed(file: File) -> Listing:
+    """Return a program's listing or a text, with what is odd in it."""
+    warnings: list[str] = []
+    return Listing(text=loaders.listing(file, whole=True, warn=warnings.append), warnings=warnings)

@@ -3,11 +3,16 @@
  * an audio element. So no script has a hand in the sound, and a busy or hidden page cannot break it.
  */
 
-import { job, onCancel } from "./library.js";
-import { open } from "./opening.js";
-import { byId, complain, language, make, onFileChosen, paint, showLabel, text, worded } from "./page.js";
+import { onChosen } from "./bringing.js";
+import { cancel, have, job, type Remedies } from "./library.js";
+import { type Source, sourcesIn } from "./opening.js";
+import { byId, complain, make, showLabel, text, worded } from "./page.js";
 import type { Python } from "./python.js";
-import type { Remedies, Row, Tape } from "./replies.js";
+import type { Calls, Reel, Row } from "./replies.js";
+import { draw } from "./screens.js";
+
+/** An image, how it was put on the deck, and the Python that did it. */
+type Threaded = { source: Source; how: Calls["thread"][0]; python?: Python };
 
 /** Those that the library writes. */
 const [LOWEST_RATE, USUAL_RATE, HIGHEST_RATE] = [22_050, 48_000, 96_000];
@@ -17,12 +22,11 @@ const audio = byId<HTMLAudioElement>("tape-sound");
 const speed = byId<HTMLSelectElement>("speed");
 const invert = byId<HTMLInputElement>("invert");
 const is48k = byId<HTMLInputElement>("is-48k");
-let tape: Tape | undefined;
+let tape: Reel | undefined;
 let rows: { run: number; start: number; button: HTMLButtonElement }[] = [];
 let run = 0;
 let blobAddress = "";
-let playedSpeed = "";
-let taken: Remedies = {};
+let threaded: Threaded | undefined;
 let awake: Promise<WakeLockSentinel | undefined> | undefined;
 
 function cardRate(): number {
@@ -69,6 +73,11 @@ async function cue(python: Python, to: number, time: number, anew = false): Prom
   audio.pause();
   if (anew || to !== run) {
     byId<HTMLButtonElement>("deck-play").disabled = true;
+    if (threaded && threaded.python !== python) {
+      await have(python, "deck", threaded.source);
+      await python.call("thread", threaded.how);
+      threaded.python = python;
+    }
     const wav = await python.call("sound", { run: to, rate: cardRate(), invert: invert.checked });
     audio.src = await addressOf(new Blob([wav], { type: "audio/wav" }));
     run = to;
@@ -88,7 +97,7 @@ function blockButton(inRun: number, { start, number, words, size, bad }: Row): H
   return button;
 }
 
-function show(now: Tape | undefined): void {
+function show(now: Reel | undefined): void {
   audio.pause();
   [tape, rows] = [now, []];
   byId("loaded").hidden = !now;
@@ -107,7 +116,7 @@ function show(now: Tape | undefined): void {
   byId("step-note").replaceChildren(now.machine && now.machine !== "msx" ? worded("span", `step_${now.machine}`) : "");
   byId("tape-faults").replaceChildren(...now.faults.map((fault) => make("li", {}, fault)));
   byId("loading-screen").hidden = !now.screen;
-  if (now.screen) paint(byId("loading-screen"), now.screen);
+  if (now.screen) draw(byId("loading-screen"), now.screen);
   byId("blocks").replaceChildren();
   now.runs.forEach((each, number) => {
     if (number) byId("blocks").append(worded("p", "stop_here"));
@@ -115,27 +124,34 @@ function show(now: Tape | undefined): void {
   });
 }
 
-async function thread(python: Python, baud: string, { files, allow_loss }: Remedies): Promise<void> {
-  show(await python.call("thread", { baud: Number(baud) || null, is48k: is48k.checked, files, allow_loss }));
-  taken = { files, allow_loss };
-  speed.value = playedSpeed = baud;
+/** Puts an image on the deck. If that is refused or cancelled, the tape that was there stays. */
+async function thread(python: Python, source: Source, how: Threaded["how"]): Promise<void> {
+  if (threaded) threaded.python = undefined;
+  await have(python, "deck", source);
+  show(await python.call("thread", how));
+  threaded = { source, how, python };
+  speed.value = String(how.baud ?? "");
   await cue(python, 0, 0, true);
 }
 
-/** Puts in the tape that `fetchTape` has Python open. */
-export function insert(fetchTape: (python: Python) => Promise<unknown>, name = ""): Promise<void> {
-  const work = async (python: Python, remedies: Remedies) => {
-    audio.pause();
-    if (!Object.keys(remedies).length) await fetchTape(python);
-    show(undefined);
-    await thread(python, "", remedies);
-  };
-  return job(work, name, ["files", "allow_loss"]);
+export function insert(source: Source): Promise<void> {
+  cancel();
+  audio.pause();
+  const work = (python: Python, { files, allow_loss }: Remedies) =>
+    thread(python, source, { baud: null, is48k: is48k.checked, files, allow_loss });
+  return job(work, source.file && source.path, ["files", "allow_loss"]);
 }
 
-export const insertFile = (file: File) => insert((python) => open(python, "deck", file), file.name);
-export const insertOurs = (machine: string) =>
-  insert((python) => python.call("read_release", { use: "deck", name: `${machine}-tape`, language: language() }));
+export async function insertFiles(files: Promise<File[]> | File[]): Promise<void> {
+  let source: Source | undefined;
+  cancel();
+  await job(async (python) => {
+    [source] = await sourcesIn(python, await files);
+  });
+  if (source) await insert(source);
+}
+
+export const insertOurs = (machine: string) => insert({ path: `${machine}-tape` });
 export const pause = () => audio.pause();
 
 function stayAwake(): void {
@@ -164,13 +180,11 @@ byId("deck-play").onclick = () => (audio.paused ? audio.play().catch(complain) :
 byId("deck-rewind").onclick = () => job((python) => cue(python, 0, 0));
 invert.onchange = () => job((python) => cue(python, run, audio.currentTime, true));
 speed.onchange = is48k.onchange = () => {
-  const wanted = speed.value;
-  speed.value = playedSpeed; // Until the tape has it, since it may be refused.
-  void job((python, remedies) => thread(python, wanted, { files: taken.files, ...remedies }), "", [
-    "files",
-    "allow_loss",
-  ]);
+  if (!threaded) return;
+  const { source, how } = threaded;
+  const wanted = { baud: Number(speed.value) || null, is48k: is48k.checked, files: how.files };
+  speed.value = String(how.baud ?? ""); // Until the tape has it, since it may be refused.
+  void job((python, remedies) => thread(python, source, { ...wanted, ...remedies }), "", ["files", "allow_loss"]);
 };
 for (const button of byId("ours").querySelectorAll("button")) button.onclick = () => insertOurs(button.value);
-onFileChosen("own-tape", insertFile);
-onCancel(() => show(undefined));
+onChosen("own-tape", insertFiles);

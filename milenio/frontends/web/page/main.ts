@@ -1,26 +1,26 @@
 /** The first screen, and the way between the views. */
 
+import { dropped, onChosen } from "./bringing.js";
 import * as deck from "./deck.js";
 import { look } from "./inside.js";
 import { withStorage } from "./kept.js";
-import { byId, complain, make, onFileChosen, say, translate, worded } from "./page.js";
+import * as library from "./library.js";
+import { byId, complain, dropFromLink, make, say, translate, worded } from "./page.js";
 import * as play from "./play.js";
 import { first } from "./python.js";
 import { site } from "./site.js";
+import { workOffline } from "./updating.js";
 
 const VIEWS = ["home", "play", "deck", "inside"];
 const LANGUAGE = "milenio-language";
 /** Of the first screen's bar. Python then takes a few seconds to start. */
 const DOWNLOAD_SHARE = 0.8;
 const link = new URLSearchParams(location.search);
-let isOutOfDate = false;
-let isReady = false;
 
 const viewNow = () => VIEWS.find((name) => `#${name}` === location.hash) ?? "home";
 
 function route(): void {
   const view = viewNow();
-  if (isOutOfDate) location.reload();
   for (const name of VIEWS) byId(name).hidden = name !== view;
   document.body.dataset.view = view;
   if (view !== "deck") deck.pause();
@@ -32,16 +32,14 @@ function route(): void {
 function speak(language: string): void {
   translate(language);
   withStorage(() => localStorage.setItem(LANGUAGE, language));
-  const address = new URL(location.href);
-  address.searchParams.delete("lang"); // Or a reload would undo the choice.
-  history.replaceState(null, "", address);
+  dropFromLink("lang"); // Or a reload would undo the choice.
 }
 
 function setUpLanguages(): string {
   for (const [lang, texts] of Object.entries(site.texts)) {
     const onclick = () => {
       speak(lang);
-      play.restart();
+      play.translate();
     };
     byId("languages").append(make("button", { lang, onclick }, texts.language ?? lang));
   }
@@ -52,21 +50,10 @@ function setUpLanguages(): string {
   return language;
 }
 
-/** A new version takes over by itself, but never in the middle of a game or a tape. */
-async function workOffline(): Promise<void> {
-  const registration = await navigator.serviceWorker.register("sw.js");
-  document.addEventListener("visibilitychange", () => document.hidden || registration.update().catch(() => {}));
-  await navigator.serviceWorker.ready;
-  byId("state").replaceChildren(worded("span", "ready_offline"));
-}
+const isIdle = () => viewNow() === "home" && !play.hasBeenUsed() && !library.hasBeenUsed();
 
-if (navigator.serviceWorker?.controller) {
-  navigator.serviceWorker.oncontrollerchange = () => {
-    isOutOfDate = true;
-    if (!isReady || viewNow() === "home") location.reload();
-  };
-}
-
+// Only an iPhone or an iPad has `standalone`, and neither ever offers to install a page.
+byId("iphone").hidden = (navigator as { standalone?: boolean }).standalone !== false;
 window.addEventListener("beforeinstallprompt", (event) => {
   byId("install").hidden = false;
   byId("install").onclick = () => (event as Event & { prompt(): void }).prompt();
@@ -74,13 +61,13 @@ window.addEventListener("beforeinstallprompt", (event) => {
 window.addEventListener("dragover", (event) => event.preventDefault());
 window.addEventListener("drop", (event) => {
   event.preventDefault();
-  const [file, view] = [event.dataTransfer?.files[0], viewNow()];
-  if (!file) return;
-  if (view === "play") play.load(file).catch(complain);
-  else if (view === "deck") void deck.insertFile(file);
+  if (!event.dataTransfer?.types.includes("Files")) return;
+  const [files, view] = [dropped(event.dataTransfer), viewNow()];
+  if (view === "play") play.load(files).catch(complain);
+  else if (view === "deck") void deck.insertFiles(files);
   else {
     location.hash = "inside";
-    void look(file);
+    void look(files);
   }
 });
 window.addEventListener("hashchange", () => {
@@ -89,7 +76,7 @@ window.addEventListener("hashchange", () => {
 });
 byId("close").onclick = () => say([]);
 byId("export").onclick = () => play.exportGames().catch(complain);
-onFileChosen("import", (file) => play.importGames(file).catch(complain));
+onChosen("import", (files) => play.importGames(files).catch(complain));
 
 first.onProgress = (done) => {
   byId<HTMLProgressElement>("start-progress").value = Math.min(done, 1) * DOWNLOAD_SHARE;
@@ -97,14 +84,13 @@ first.onProgress = (done) => {
 first
   .call("prepare", { language: setUpLanguages() })
   .then(async () => {
-    isReady = true;
-    document.body.classList.add("ready");
     byId("state").replaceChildren(worded("span", "ready"));
-    if (navigator.serviceWorker) await workOffline().catch(console.warn);
-  })
-  .catch(complain);
+    const sayOffline = () => byId("state").replaceChildren(worded("span", "ready_offline"));
+    if (navigator.serviceWorker) workOffline(isIdle).then(sayOffline, console.warn);
+  }, complain)
+  .finally(() => document.body.classList.add("ready"));
 
-const machine = link.get("machine");
+const machine = link.get("machine")?.toLowerCase();
 if (machine && !location.hash) history.replaceState(null, "", "#play");
 route();
 if (machine && viewNow() === "deck") void deck.insertOurs(machine);

@@ -1,7 +1,7 @@
 /** Small things that every view does with the document. Text only ever goes in as text. */
 
 import { Failure } from "./python.js";
-import type { Label, Picture, Remedy } from "./replies.js";
+import type { Label, Pixels, Remedy } from "./replies.js";
 import { site } from "./site.js";
 
 export function byId<Kind extends HTMLElement = HTMLElement>(id: string): Kind {
@@ -18,6 +18,7 @@ export function make<Tag extends keyof HTMLElementTagNameMap>(
   return element;
 }
 
+export const isTouch = () => matchMedia("(pointer: coarse)").matches;
 export const language = () => document.documentElement.lang;
 
 export function text(key: string, values: Record<string, unknown> = {}): string {
@@ -61,14 +62,14 @@ export function say(lines: string[], isError = false, offers: Offer[] = []): voi
 
 /** Says what went wrong, with a button for each of its remedies that `offer` can take. */
 export function complain(error: unknown, offer?: (remedy: Remedy) => Offer | undefined): void {
-  const { kind, remedies } = error instanceof Failure ? error : { kind: "", remedies: [] };
-  const message = error instanceof Error ? error.message : String(error);
-  if (kind === "stopped") console.error(message);
+  if (!(error instanceof Failure)) console.error(error);
+  const { kind, message, remedies } = error instanceof Failure ? error : new Failure("ours");
   const offers = remedies.flatMap((remedy) => offer?.(remedy) ?? []);
-  if (kind !== "cancelled") say([kind === "stopped" ? text("failed") : message], true, offers);
+  if (kind === "download") say([text("no_download")], true, [{ words: text("retry"), take: () => location.reload() }]);
+  else if (kind !== "cancelled") say([message || text("failed")], true, offers);
 }
 
-export function paint(canvas: HTMLCanvasElement, { width, height, rgba }: Picture): HTMLCanvasElement {
+export function paint(canvas: HTMLCanvasElement, { width, height, rgba }: Pixels): HTMLCanvasElement {
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   canvas.getContext("2d")?.putImageData(new ImageData(new Uint8ClampedArray(rgba.buffer), width, height), 0, 0);
   return canvas;
@@ -88,13 +89,9 @@ export function download(content: Blob, name: string): void {
   setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
 }
 
-/** Makes a button open the file chooser. */
-export function onFileChosen(id: string, use: (file: File) => void): void {
-  const input = byId<HTMLInputElement>(`${id}-file`);
-  byId(id).onclick = () => input.click();
-  input.onchange = () => {
-    const file = input.files?.[0];
-    input.value = "";
-    if (file) use(file);
-  };
+/** Takes a word out of the page's address. */
+export function dropFromLink(name: string): void {
+  const address = new URL(location.href);
+  address.searchParams.delete(name);
+  history.replaceState(null, "", address);
 }

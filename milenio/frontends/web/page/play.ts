@@ -1,15 +1,17 @@
 /** The game: its picture, and real buttons for all that can be chosen on it. */
 
-import { allKept, keep, onKeptElsewhere, withStorage } from "./kept.js";
+import { showControls } from "./controls.js";
+import { allKept, isAllKept, keep, onKeptElsewhere, withStorage } from "./kept.js";
 import { keyOf, padKeys } from "./keys.js";
-import { open } from "./opening.js";
-import { byId, complain, download, language, make, paint, say, showLabel, text } from "./page.js";
+import { open, sourcesIn } from "./opening.js";
+import { byId, complain, download, dropFromLink, isTouch, language, make, paint, say, text } from "./page.js";
 import { newPython, type Python } from "./python.js";
-import type { Device, Happening, Panel, Picture } from "./replies.js";
+import type { Bookmark, Happening, Panel, Pixels } from "./replies.js";
 import { Sound } from "./sound.js";
 
-/** In the tab's own storage: the machine on which a game is being played, for a reload to go on with it. */
-const PLAYING_ON = "milenio-playing-on";
+/** In the tab's own storage, for a reload to go on from. */
+const BOOKMARK = "milenio-bookmark";
+const MACHINES = ["msx", "spectrum", "cpc"];
 const view = byId("play");
 const screen = byId<HTMLCanvasElement>("screen");
 const pixels = make("canvas");
@@ -20,11 +22,13 @@ let sound: Sound | undefined;
 let started: Promise<void> | undefined;
 let panel: Panel | undefined;
 let isRunning = false;
+/** The screen that was up when the finger landed. */
+let pressedOn: number | undefined;
 
 export const hooks = { onLanguage: (_language: string) => {} };
 
 function python(): Python {
-  if (!worker) {
+  if (!worker || worker.ended) {
     worker = newPython();
     worker.onTold = (lines) => say(lines, true);
   }
@@ -44,79 +48,57 @@ function enlarge(): void {
   if (panel?.scanLines && scale > 1) for (let y = scale - 1; y < height; y += scale) pen.fillRect(0, y, width, 1);
 }
 
-function showPicture(picture: Picture): void {
+function showPicture(picture: Pixels): void {
   view.style.setProperty("--ratio", String(picture.width / picture.height));
   paint(pixels, picture);
   enlarge();
 }
 
-function showDevice(device: Device): void {
-  const cassette = byId("play-cassette");
-  showLabel(cassette, device.label);
-  cassette.classList.toggle("moving", device.moving);
-  cassette.classList.toggle("disk", !device.deck);
-  byId("readout").textContent = device.readout;
-  byId("deck-keys").hidden = byId("knobs").hidden = !device.deck;
-  byId("volume").textContent = device.deck?.volume ?? "";
-  byId("tone").textContent = device.deck?.tone ?? "";
-  for (const key of byId("deck-keys").querySelectorAll("button")) {
-    key.ariaPressed = String(key.value === device.deck?.button && key.value !== "stop");
-  }
-}
-
-function showButtons(buttons: Panel["buttons"]): void {
-  const hadFocus = byId("choices").contains(document.activeElement);
-  const made = buttons.map(([value, words]) =>
-    make("button", { value, className: words.length > 2 ? "" : "short" }, words),
-  );
-  byId("choices").replaceChildren(...made);
-  if (hadFocus) screen.focus();
-}
-
 function showPanel(now: Panel): void {
   const before = panel;
   panel = now;
-  if (JSON.stringify(now.buttons) !== JSON.stringify(before?.buttons)) showButtons(now.buttons);
-  if (now.advice !== before?.advice) byId("advice").textContent = now.advice;
-  if (now.command && now.command !== before?.command) line.value = now.command;
-  if (now.device) showDevice(now.device);
-  byId("typing").hidden = !now.command;
-  byId("device").hidden = !now.device;
-  byId("enter").hidden = now.buttons.length > 0;
-  byId("restart").textContent = now.restartKey;
-  byId("sound").ariaPressed = String(!now.mute);
-  byId("calm").ariaPressed = String(now.calm);
-  for (const id of ["help", "scores"]) byId<HTMLButtonElement>(id).disabled = !now.isOn;
+  showControls(now, before);
   if (now.scanLines !== before?.scanLines) enlarge();
   if (now.language !== language()) hooks.onLanguage(now.language);
-  if (now.playingOn !== before?.playingOn) withStorage(() => sessionStorage.setItem(PLAYING_ON, now.playingOn ?? ""));
+  const bookmark = JSON.stringify(now.bookmark);
+  if (bookmark !== JSON.stringify(before?.bookmark)) withStorage(() => sessionStorage.setItem(BOOKMARK, bookmark));
   if (before && now.fullScreen !== before.fullScreen && now.fullScreen !== Boolean(document.fullscreenElement)) {
     const change = now.fullScreen ? document.documentElement.requestFullscreen?.() : document.exitFullscreen();
     (change ?? Promise.reject()).catch(() => events.push({ fullScreen: false }));
   }
   if (now.quitting) {
-    withStorage(() => sessionStorage.removeItem(PLAYING_ON));
+    withStorage(() => sessionStorage.removeItem(BOOKMARK));
     restart();
     location.hash = "";
   }
 }
 
-async function start(): Promise<void> {
-  const link = new URLSearchParams(location.search);
-  const playingOn = withStorage(() => sessionStorage.getItem(PLAYING_ON));
-  const seed = /^\d{1,9}$/.test(link.get("seed") ?? "") ? Number(link.get("seed")) : null;
-  const how = { language: language(), machine: playingOn || link.get("machine"), seed, resume: Boolean(playingOn) };
-  events.length = 0;
-  await python()
-    .call("start", { files: allKept(), ...how })
-    .catch((error) => {
-      complain(error); // The link may name no machine of ours.
-      return python().call("start", { files: allKept(), ...how, machine: null });
-    });
+/** Returns where this tab was. A link's machine comes first, and counts once. */
+function bookmark(): Bookmark {
+  const kept = withStorage(() => JSON.parse(sessionStorage.getItem(BOOKMARK) ?? "{}"));
+  const machine = new URLSearchParams(location.search).get("machine")?.toLowerCase() ?? "";
+  dropFromLink("machine");
+  if (machine && !MACHINES.includes(machine)) say([text("no_machine", { machine })], true);
+  const marked = { machine: null, save: null, finished: null, ...kept, ...(MACHINES.includes(machine) && { machine }) };
+  withStorage(() => sessionStorage.setItem(BOOKMARK, JSON.stringify(marked)));
+  return marked;
 }
 
+async function start(): Promise<void> {
+  const link = new URLSearchParams(location.search);
+  const seed = /^\d{1,9}$/.test(link.get("seed") ?? "") ? Number(link.get("seed")) : null;
+  const how = { language: language(), bookmark: bookmark(), seed, is_touch: isTouch() };
+  events.splice(0, events.length, { isKept: isAllKept() });
+  await python().call("start", { files: allKept(), ...how });
+}
+
+export const hasBeenUsed = () => Boolean(started);
+
+/** Has the game go on in the page's language. */
+export const translate = () => events.push({ language: language() });
+
 /** Makes the next frame start the game afresh from what is kept. */
-export function restart(): void {
+function restart(): void {
   started = panel = undefined;
   sound?.silence();
 }
@@ -127,10 +109,13 @@ async function frame(): Promise<void> {
   if (panel) events.push(...padKeys(panel).map((key) => ({ key })));
   const begun = performance.now();
   const reply = await python().call("frame", { events: events.splice(0) });
+  const wasAllKept = isAllKept();
   keep(reply.stored);
+  if (wasAllKept !== isAllKept()) events.push({ isKept: isAllKept() });
   if (reply.picture) showPicture(reply.picture);
   for (const order of reply.sounds) sound?.follow(order);
-  if (reply.complaints.length) say(reply.complaints, true);
+  for (const complaint of reply.complaints) console.warn(complaint);
+  if (reply.complaints.length) say([text("unreadable_store")], true);
   if (reply.panel) showPanel(reply.panel);
   view.ariaBusy = "false";
   view.dispatchEvent(
@@ -157,10 +142,11 @@ export async function run(): Promise<void> {
   sound.sleep();
 }
 
-/** Loads a person's tape or disk on the machine that it is for. */
-export async function load(file: File): Promise<void> {
+/** Loads the first tape or disk among a person's files, on the machine that it is for. */
+export async function load(files: Promise<File[]>): Promise<void> {
   await started;
-  await open(python(), "game", file);
+  const [source] = await sourcesIn(python(), await files);
+  if (source) await open(python(), "game", source);
   await python().call("load", {});
 }
 
@@ -168,11 +154,16 @@ export async function exportGames(): Promise<void> {
   download(await python().call("export_home", { files: allKept() }), "milenio-games.zip");
 }
 
-export async function importGames(file: File): Promise<void> {
+/** Adds the games in some files to those that are kept. A game in hand goes on. */
+export async function importGames(files: File[]): Promise<void> {
   say([]);
-  const isKept = keep(await python().call("import_home", { files: allKept(), path: file.name }, file));
-  restart();
-  if (!isKept || byId("message").hidden) say([text(isKept ? "imported" : "not_kept")], !isKept);
+  for (const file of files) {
+    const stored = await python().call("import_home", { files: allKept(), path: file.name }, file);
+    keep(stored);
+    events.push({ stored }, { isKept: isAllKept() });
+    translate(); // It draws the screen again, with the new games.
+  }
+  say([text(isAllKept() ? "imported" : "not_kept")], !isAllKept());
 }
 
 function placeOf({ offsetX, offsetY }: PointerEvent): [number, number] {
@@ -185,17 +176,22 @@ function happen(event: Happening): void {
   events.push(event);
 }
 
-// The tunnel is a game of timing, so the picture and ENTER answer as the finger lands.
-screen.onpointerdown = (event) => happen(event.button ? { key: "menu" } : { tap: placeOf(event) });
-byId("enter").onpointerdown = () => happen({ key: "enter" });
+// The tunnel is a game of timing, so the picture and the one large button answer as the finger lands.
+screen.onpointerdown = (event) =>
+  happen(event.button ? { key: "menu" } : { tap: placeOf(event), screen: panel?.screen });
+byId("enter").onpointerdown = () => happen({ key: "enter", screen: panel?.screen });
 byId("enter").onclick = (event) => event.detail || happen({ key: "enter" });
+view.onpointerdown = () => {
+  pressedOn = panel?.screen;
+};
 screen.onpointermove = (event) => event.pointerType === "mouse" && events.push({ hover: placeOf(event) });
 screen.onpointerleave = () => events.push({ hover: null });
 screen.oncontextmenu = (event) => event.preventDefault();
 view.onpointerup = () => sound?.wake(); // A touch counts for sound only as it ends.
 view.onclick = ({ target, detail }) => {
-  if (target instanceof HTMLButtonElement && target.value) happen({ key: target.value });
-  if (target instanceof HTMLButtonElement && detail) screen.focus({ preventScroll: true }); // Or ENTER would press it again.
+  if (!(target instanceof HTMLButtonElement)) return;
+  if (target.value) happen({ key: target.value, ...(detail && target.closest("fieldset") && { screen: pressedOn }) });
+  if (detail) screen.focus({ preventScroll: true }); // Or ENTER would press it again.
 };
 byId("typing").onsubmit = (event) => {
   event.preventDefault();

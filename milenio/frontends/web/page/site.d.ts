@@ -1,3 +1,2 @@
-import type { Site } from "./replies.js";
-
-export const site: Site;
+/** The build writes site.js. `runtimeBytes` is how much a Python downloads as it starts. */
+export const site: { texts: Record<string, Record<string, string>>; runtimeBytes: number };

@@ -4,6 +4,10 @@ import type { Order } from "./replies.js";
 
 type Channel = { gain: GainNode; source?: AudioBufferSourceNode };
 
+// Or an iPhone's silent switch would mute the game.
+const { audioSession } = navigator as { audioSession?: { type: string } };
+if (audioSession) audioSession.type = "playback";
+
 export class Sound {
   private readonly context = new AudioContext();
   private readonly channels: Channel[] = [];
@@ -31,13 +35,13 @@ export class Sound {
 
   follow(order: Order): void {
     const channel = this.channel(order.channel);
-    if ("volume" in order) channel.gain.gain.value = order.volume;
+    if (order.volume !== undefined) channel.gain.gain.value = order.volume;
     else if ("paused" in order) channel.source?.playbackRate.setValueAtTime(order.paused ? 0 : 1, 0);
     else {
       channel.source?.stop();
       channel.source = undefined;
     }
-    if ("samples" in order && order.samples.length) {
+    if (order.samples?.length && order.rate) {
       const samples = new Int16Array(order.samples.buffer);
       const buffer = new AudioBuffer({ length: samples.length, sampleRate: order.rate });
       const wave = buffer.getChannelData(0);

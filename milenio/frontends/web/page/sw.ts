@@ -11,7 +11,12 @@ const PREFIX = `milenio ${service.registration.scope} `;
 async function install(): Promise<void> {
   const cache = await caches.open(PREFIX + VERSION);
   await cache.addAll(FILES.map((name) => new Request(name, { cache: "no-cache" })));
-  await service.skipWaiting();
+}
+
+/** Another tab would be left with half of each version, so it waits for that to close. */
+async function takeOver(): Promise<void> {
+  const tabs = await service.clients.matchAll({ includeUncontrolled: true });
+  if (tabs.filter(({ url }) => url.startsWith(service.registration.scope)).length <= 1) await service.skipWaiting();
 }
 
 async function activate(): Promise<void> {
@@ -31,5 +36,6 @@ async function serve(request: Request): Promise<Response> {
 }
 
 service.addEventListener("install", (event) => event.waitUntil(install()));
+service.addEventListener("message", (event) => event.waitUntil(takeOver()));
 service.addEventListener("activate", (event) => event.waitUntil(activate()));
 service.addEventListener("fetch", (event) => event.respondWith(serve(event.request)));

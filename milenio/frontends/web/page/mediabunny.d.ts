@@ -1,0 +1,2 @@
+/** The build puts the package's own bundle here. */
+export * from "mediabunny";
