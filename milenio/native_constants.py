@@ -14,7 +14,7 @@ from milenio.release.recipes.table import recipe_of
 from milenio.rules import values
 from milenio.rules.choices import Exit
 from milenio.rules.engine import TUNNEL_YEARS
-from milenio.scenes import board, chests, robot, toll, tunnel, ui
+from milenio.scenes import board, chests, robot, talks, toll, tunnel, ui
 
 Constants = dict[str, int | Iterable[int]]
 
@@ -66,6 +66,7 @@ def _of_the_game() -> Constants:
         **_numbers(ui, "BLINK MOMENT GLANCE REVEAL READING DRUM_BEATS"),
         **_numbers(board, "BALL_HOPS HANDOVER"),
         **_numbers(toll, "AT_BARRIER PAST_BARRIER"),
+        **_numbers(talks, "TABLE_LINES"),
         **_numbers(tunnel, "WAY_COLUMNS COLUMN_TICKS RINGS RING_COLOURS"),
         **_numbers(sound, "LOUDEST SUSTAIN NOISE_PERIOD MUSIC_LOUDEST MUSIC_FADE MUSIC_FADE_TICKS"),
         **_numbers(plain, "AMPLE_POINTS AMPLE_CHEST LATE_YEAR RUSH_MONTHS GATHER_MONTHS EVEN_ODDS STARS_YEAR"),
@@ -75,6 +76,7 @@ def _of_the_game() -> Constants:
         "COLLARS": model.COLLARS,
         **_prefixed("role", {"black": model.ROLES.index("k"), "seat": model.ROLES.index("s")}),
         "TUNNEL_YEARS": [TUNNEL_YEARS[way] for way in Exit],
+        "LESS_KEYS": list(chests.LESS_KEYS.encode()),
         "WAYS": [list(Exit).index(way) for way in tunnel.WAYS],
         "WAY_LAYOUTS": [list(sources.layouts()).index(tunnel.WAY_LAYOUTS[way]) for way in Exit],
     }

@@ -38,6 +38,8 @@ class Button(NamedTuple):
     """Whether it leads on from the screen, and so stays in view and in its place while the others scroll."""
 
 
+PASSED = ""
+"""A wait for a reader is sent this when a script of keys passes it."""
 T = TypeVar("T")
 Script = Generator[Wait, str | None, T]
 

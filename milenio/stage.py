@@ -12,7 +12,7 @@ from loaders import Picture
 from milenio.assets.model import Assets, Tune
 from milenio.keys import Key
 from milenio.machines.computer import Computer
-from milenio.script import Button, Controls, FastLoad, Hint, Script, Sounds
+from milenio.script import PASSED, Button, Controls, FastLoad, Hint, Script, Sounds
 from milenio.storage.settings import Settings
 
 _MOST_SOUNDS = 4
@@ -121,6 +121,10 @@ class Stage:
             self._cover, (self.hint.name, self.hint.values) = None, advice
 
     @property
+    def is_covered(self) -> bool:
+        return bool(self._cover)
+
+    @property
     def screen(self) -> Screen | None:
         return self._cover[0] if self._cover else self._screen
 
@@ -210,9 +214,9 @@ class Runner:
         if self.wait.for_key and self._typing and (self.stage.fast_load.on or self._since_typed >= self._TYPING_TICKS):
             self._since_typed = 0
             self.press(self.stage.typeahead.popleft(), typed=True)
-        elif (self.wait.ticks is not None and self.waited >= self.wait.ticks) or (
-            self.wait.for_reader and self._typing
-        ):
+        elif self.wait.for_reader and self._typing:
+            self._resume(PASSED)
+        elif self.wait.ticks is not None and self.waited >= self.wait.ticks:
             self._resume(None)
 
     def step(self) -> bool:
@@ -220,7 +224,7 @@ class Runner:
         if self.stage.quitting:
             return False
         if not self.wait.for_key:
-            self._resume(None)
+            self._resume(PASSED if self.wait.for_reader else None)
         elif self._typing:
             self.press(self.stage.typeahead.popleft(), typed=True)
         else:

@@ -74,7 +74,7 @@ def site() -> None:
 
         page.goto(f"http://localhost:{server.server_port}/?machine=msx&seed={SESSION.seed}")
         page.locator("#enter").tap()
-        for words in ("2", *"ANA", "OK ANA", "1 ASTRONAUT", "2 NORMAL", "Start the game"):
+        for words in ("2 players", *"ANA", "I'm ANA", "Astronaut", "Computer: normal", "Start the game"):
             page.get_by_role("button", name=words, exact=True).tap()
         page.locator("#enter").wait_for()
         while not page.locator("#choices button").count():

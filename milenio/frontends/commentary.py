@@ -1,17 +1,17 @@
 """In sentences, what the window shows with pictures."""
 
 from collections.abc import Iterator, Sequence
-from math import prod
 
 from milenio.assets.model import Assets
 from milenio.game import journey
+from milenio.game.chances import percentage
 from milenio.game.narration import MODES, story
 from milenio.rules import events, values
 from milenio.rules.choices import Choice, Exit, Talk
 from milenio.rules.engine import TUNNEL_YEARS
 from milenio.rules.events import Event
-from milenio.rules.standings import Standing
-from milenio.rules.state import Phase, Player, State, Triple
+from milenio.rules.standings import Standing, chance
+from milenio.rules.state import Phase, Player, State
 from milenio.storage.wins import Tally
 
 
@@ -37,13 +37,8 @@ class Commentary:
         health, money, love = player.counters
         numbers = {"year": player.year, "health": health, "money": money, "love": love, "star": player.star}
         chests = ", ".join(map(str, player.chests))
-        return self.text("terminal.standing", name=player.name, month=month, chests=chests, **numbers)
-
-    def chance(self, player: Player, gift: Triple = (0, 0, 0)) -> str:
-        """Return the chance that all three chests give a white ball, as a percentage."""
-        white = prod(held + given for held, given in zip(player.chests, gift, strict=True))
-        percent = f"{100 * white / values.BALLS ** len(gift):.1f}".removesuffix(".0")
-        return percent.replace(".", self.text("terminal.decimal_point"))
+        odds = percentage(chance(player), self.assets)
+        return self.text("terminal.standing", name=player.name, month=month, chests=chests, chance=odds, **numbers)
 
     def tunnel_gains(self, player: Player) -> Iterator[str]:
         """Yield what each way out of the tunnel would really do for the player."""
@@ -75,13 +70,19 @@ class Commentary:
                 yield f"{self.text('terminal.moved', name=player.name, months=event.months)} {place}"
             case events.Donated():
                 yield self.text("terminal.given", name=player.name, text=", ".join(map(str, event.given)))
-                yield self.text("terminal.chance", text=", ".join(map(str, player.chests)), chance=self.chance(player))
+                odds = percentage(chance(player), self.assets)
+                yield self.text("terminal.chance", text=", ".join(map(str, player.chests)), chance=odds)
             case events.FinalDraws():
                 yield self.text("final", name=player.name)
                 names = [*self.assets.texts["scourge"], self.text("star")]
-                for name, white in zip(names, (*event.chests, event.star), strict=True):
-                    yield from [] if white is None else [self.text("terminal.draw", white, word=name.capitalize())]
+                for name, held, white in zip(
+                    names, (*player.chests, player.star), (*event.chests, event.star), strict=True
+                ):
+                    yield self.text("terminal.draw", bool(white), word=name.capitalize(), white=held)
+                    if not white:
+                        break
             case events.Won():
+                yield self.text("finale.grapes", name=player.name)
                 yield self.text("won", name=player.name)
 
     def _sequel(self, event: Event, before: Player) -> Iterator[str]:

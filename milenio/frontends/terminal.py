@@ -14,12 +14,15 @@ from unicodedata import normalize
 from loaders import StorageError
 from milenio.assets.model import Assets
 from milenio.frontends.commentary import Commentary
+from milenio.game.chances import calls, gift_buys
 from milenio.game.match import STRENGTHS, Match, Seat, computer_seat, name_letter
 from milenio.game.narration import MODES
+from milenio.game.remarks import remark
 from milenio.players.plain import sensible_gift
 from milenio.rules import events, values
 from milenio.rules.choices import Choice, Decline, Draw, Exit, Give, Lift, Move, Stop, Talk, WalkAway, largest_gift
-from milenio.rules.house import HouseRules
+from milenio.rules.house import HouseRules, minutes
+from milenio.rules.standings import distances
 from milenio.rules.state import Phase, Player, State, triple
 from milenio.storage.saves import Kept, SaveFile
 
@@ -133,7 +136,8 @@ class Terminal:
         """Return the house rules that a person asks for. A script is not asked, as it would not expect to be."""
         if not sys.stdin.isatty():
             return HouseRules(short)
-        short = short or self._menu(self.text("terminal.length"), [False, True], "house.lengths")
+        question = self.text("terminal.length", full=minutes(len(seats), False), short=minutes(len(seats), True))
+        short = short or self._menu(question, [False, True], "house.lengths")
         names = [seat.name for seat in seats]
         while unknown := (ahead := set(re.findall(r"\w+", self.line(self.text("terminal.head_start"))))) - set(names):
             self.say("terminal.nobody", name=min(unknown))
@@ -153,6 +157,10 @@ class Terminal:
         return Match.begin(seats, seed, self.save_file, house)
 
     def _move(self, player: Player) -> Choice:
+        if (
+            player.month == values.MONTHS and sys.stdin.isatty()
+        ):  # Every move leads to the toll. A script still types one.
+            return Move(1)
         ahead = sorted((month, symbol) for month, symbol in player.revealed.items() if month > player.month)
         if ahead:
             seen = (
@@ -164,13 +172,13 @@ class Terminal:
         return self.pick(question, {months: Move(months) for months in range(1, values.LONGEST_MOVE + 1)})
 
     def _gift(self, state: State) -> Choice:
-        player, chance = state.player, self.commentary.chance
+        player = state.player
         most, usual = largest_gift(player), sensible_gift(player)
         if not self._chests_explained:
             self.say("terminal.chests")
         self._chests_explained = True
         self._print([self.commentary.standing(state, state.turn)])
-        self.say("terminal.gift_chance", chance=chance(player), text=chance(player, usual))
+        self._print([gift_buys(self.assets, player, usual)])
         spelled = {"most": " ".join(map(str, most)), "usual": " ".join(map(str, usual))}
         while answer := self.line(self.text("terminal.gift", name=player.name, **spelled)):
             if re.fullmatch(r"[0-9]{1,2}([ ,;]+[0-9]{1,2}){2}", answer):
@@ -223,6 +231,7 @@ class Terminal:
         commentary.edition = match.edition
         self._print(["", self.text("terminal.turn", name=state.player.name), commentary.standing(state, state.turn)])
         self._print([commentary.news(state.player, state.turn)])
+        start, happened, years_read = state, list[events.Event](), {state.player.year}
         if state.phase is Phase.DRAW:
             self._print(commentary.event(events.OddsShown.of(state), state))
         while (state := match.state).phase is not Phase.OVER:
@@ -235,7 +244,16 @@ class Terminal:
             choice = match.computer_choice() or self._ask(state)
             self._print(commentary.choice(state, choice))
             for event in match.advance(choice):
-                self._print(commentary.event(event, state))
+                if not isinstance(event, events.TurnBegan):
+                    happened.append(event)
+                    self._print(commentary.event(event, state))
+                    continue
+                self._print(filter(None, [remark(match, start.player, happened, self.assets)]))
+                self._print([*commentary.event(event, state), *calls(self.assets, distances(start), match.state)])
+                if len(match.rounds) == 1 and event.player.year not in years_read:
+                    years_read.add(event.player.year)
+                    self._print([commentary.news(event.player, event.seat)])
+                start, happened = match.state, []
         self.match = None
         self._print(commentary.ending(match.ranking, self.save_file.wins.tallies()))
         for problem in filter(None, (match.save_failure, *self.save_file.wins.problems)):

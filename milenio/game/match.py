@@ -13,12 +13,14 @@ from milenio.rules.engine import new_game, step
 from milenio.rules.events import Event
 from milenio.rules.house import MANUAL, HouseRules, applied
 from milenio.rules.standings import Figures, Standing, counted, distances, ranking
-from milenio.rules.state import Phase
+from milenio.rules.state import Phase, State
 from milenio.rules.values import NAME_LETTERS, PROFESSIONS
 from milenio.storage.saves import Kept, Saved, SaveFile
 
 STRENGTHS = {str(digit): kind for digit, kind in enumerate(KINDS, 1)}
 """What is typed instead of a name to seat a computer player."""
+REMARK = "remark "
+"""This starts the topic of a remark, which is made once in a game, and not once for these players."""
 
 
 class Seat(NamedTuple):
@@ -63,6 +65,8 @@ class Match:
         self.save_file = save_file
         self.save_failure: str | None = None
         """Why the game could not be saved, if it could not. It goes on all the same."""
+        self.untold: State | None = None
+        """The scores show this while the final draws are being told, since `state` already says how they end."""
         self._save()
 
     @classmethod
@@ -80,7 +84,8 @@ class Match:
         """Return a new game for the same players and house rules, with nothing explained twice and other headlines."""
         saved = _dealt(self.seats, seed, self.house)
         self.save_file.put_away()
-        return Match(saved._replace(explained=self.explained, edition=next_edition(self.edition)), self.save_file)
+        explained = frozenset(topic for topic in self.explained if not topic.startswith(REMARK))
+        return Match(saved._replace(explained=explained, edition=next_edition(self.edition)), self.save_file)
 
     @property
     def seats(self) -> list[Seat]:
@@ -90,7 +95,7 @@ class Match:
 
     @property
     def ranking(self) -> list[Standing]:
-        return ranking(self.state, self.figures)
+        return ranking(self.state, self.figures, self.house)
 
     def _save(self) -> None:
         played = self.state, self.kinds, self.figures, self.figures_whole, self.explained

@@ -35,6 +35,8 @@ class Tile(NamedTuple):
     """The letter that it shows. Of a large letter, the first cell has it, and the others have an empty string."""
     painted: str = ""
     """Each pixel's role, for a machine that can show more than two colours in a cell."""
+    is_owned: bool = False
+    """Whether its ink is a player's own colour."""
 
     def shades(self, ink: bytes) -> bytes:
         """Return which of an ink's eight shades each line takes."""
@@ -81,8 +83,11 @@ class Computer(ABC):
         """Set the border for a scene, or for a player's turn. Also puts the machine in the game's screen mode."""
         self.border, self.changed = self.palettes[name][0] if seat is None else self.seat_borders[seat], True
 
-    def arrange(self, palette: str, cells: Mapping[tuple[int, int], Tile]) -> bool:
-        """Choose the screen modes for these cells. Returns True if they all have to be put again."""
+    def arrange(self, palette: str, cells: Mapping[tuple[int, int], Tile], row_by_row: bool) -> bool:
+        """Choose the screen modes for these cells. Returns True if they all have to be put again.
+
+        With `row_by_row`, modes and inks may change at any row, which the Z80 game has no time for.
+        """
         return False
 
     @abstractmethod

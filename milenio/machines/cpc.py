@@ -3,6 +3,7 @@
 Pictures have mode 0's sixteen colours, with any text at twice the width. Text and fine drawings have mode 1's four.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from types import MappingProxyType
@@ -55,7 +56,11 @@ _SCENES = {
 }
 """For each palette: the rows in mode 0, and pen 3's colour above the panel. A black row lies between two modes."""
 _LANE_INKS = {"h": 20, "m": 17, "g": 18, "r": 6}
-"""In the race each player has rows of their own, in which pen 3 takes their colour."""
+"""In mode 1, pen 3 takes one of these in the rows that have a player's name, or something red."""
+_COARSE_ROWS = {"chests": range(1), "tunnel": range(15)}
+"""Row by row, these are in mode 0 too, so that each player's marker and pawn has its colour."""
+_MOST_RECOLOURED = 2
+"""This many cells of a row may change colour with pen 3: the sides of a frame, but not the robot."""
 _LINES = CpcScreen.OFFSETS[TOP : TOP + 8 * ROWS].reshape(ROWS, 8, 80)
 _ADDRESSES = _LINES.transpose(0, 2, 1).reshape(-1, 16)
 """For each cell of the grid, row by row: where its left eight bytes go, and then its right eight."""
@@ -123,9 +128,25 @@ def _in_mode_0(tile: Tile) -> bytes:
 
 
 @lru_cache(maxsize=4096)
-def _in_mode_1(tile: Tile, in_lane: bool) -> bytes:
-    ink = "b" if in_lane and tile.ink in _LANE_INKS else tile.ink
+def _in_mode_1(tile: Tile, lane: str) -> bytes:
+    ink = tile.ink
+    if lane and tile.is_owned and ink in _LANE_INKS:
+        ink = "b" if ink == lane else "w"
     return b"".join(_fine(tile.pixels, _bytes_of(ink)[_FINE_INK], _bytes_of(tile.paper)[_FINE_PAPER]))
+
+
+def _lanes(cells: Mapping[tuple[int, int], Tile], rows: tuple[Row, ...]) -> dict[int, str]:
+    """Return the role that pen 3 takes in each row that wants one. White is for a row that cannot have its wish."""
+    owners, reds, fixed = defaultdict[int, set[str]](set), set[int](), Counter[int]()
+    for (_, y), tile in cells.items():
+        if tile.is_owned and tile.ink in _LANE_INKS:
+            owners[y].add(tile.ink)
+        elif tile.ink == "r":
+            reds.add(y)
+        elif tile.ink == "c" or tile.paper in "ab":
+            fixed[y] += 1
+    wishes = {y: owners.get(y, {"r"}) for y in {*owners, *reds} if rows[y].mode}
+    return {y: min(wish) if len(wish) == 1 and fixed[y] <= _MOST_RECOLOURED else "w" for y, wish in wishes.items()}
 
 
 class Cpc(Computer):
@@ -164,16 +185,16 @@ kkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkk
         self.mode, self.inks = self.video.mode, self.video.inks
         self.rows: tuple[Row, ...] = ()
         """Empty until the game takes over. Until then the whole screen is in `mode`."""
-        self._lanes: dict[int, int] = {}
+        self._lanes: dict[int, str] = {}
 
-    def arrange(self, palette: str, cells: Mapping[tuple[int, int], Tile]) -> bool:
+    def arrange(self, palette: str, cells: Mapping[tuple[int, int], Tile], row_by_row: bool) -> bool:
         """The panel is always navy, and in mode 1."""
-        first = cells.get((0, SPLIT_ROW + 1))
-        rows, lanes = rows_of(*_SCENES[palette or "board"], has_panel=bool(first and first.paper == "b")), {}
-        if palette == "race":
-            lanes = {y: _LANE_INKS[tile.ink] for (_, y), tile in cells.items() if tile.ink in _LANE_INKS}
-        rows = tuple(Row(mode, lanes.get(y, ink)) for y, (mode, ink) in enumerate(rows))
-        if rows == self.rows:
+        first, (coarse, ink) = cells.get((0, SPLIT_ROW + 1)), _SCENES[palette or "board"]
+        coarse = _COARSE_ROWS.get(palette, coarse) if row_by_row else coarse
+        rows = rows_of(coarse, ink, has_panel=bool(first and first.paper == "b"))
+        lanes = _lanes(cells, rows) if row_by_row and len(coarse) <= SPLIT_ROW else {}
+        rows = tuple(Row(mode, _LANE_INKS.get(lanes.get(y, ""), ink)) for y, (mode, ink) in enumerate(rows))
+        if (rows, lanes) == (self.rows, self._lanes):
             return False
         self.rows, self._lanes, self.inks, self.changed = rows, lanes, INKS, True
         self.memory[:] = bytes(CpcScreen.SIZE)
@@ -198,7 +219,7 @@ kkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkkk
         """In one go: cell by cell, a whole screen takes longer than a frame may."""
         coarse, lanes = {y for y, row in enumerate(self.rows) if not row.mode}, self._lanes
         stored = b"".join(
-            [_in_mode_0(tile) if y in coarse else _in_mode_1(tile, y in lanes) for (_, y), tile in cells.items()]
+            [_in_mode_0(tile) if y in coarse else _in_mode_1(tile, lanes.get(y, "")) for (_, y), tile in cells.items()]
         )
         addresses = _ADDRESSES.take([y * self.columns + x for x, y in cells], axis=0)
         np.frombuffer(self.memory, np.uint8)[addresses.ravel()] = np.frombuffer(stored, np.uint8)

@@ -99,7 +99,7 @@ eeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeee
         self.memory[COLOURS + at : COLOURS + at + 8] = colours
         self.changed = True
 
-    def arrange(self, palette: str, cells: Mapping[tuple[int, int], Tile]) -> bool:
+    def arrange(self, palette: str, cells: Mapping[tuple[int, int], Tile], row_by_row: bool) -> bool:
         if not self.video.sprite_size:
             self.as_bitmap()
             self.put_overlays(())

@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
-from milenio.rules.state import Player, State, triple
+from milenio.rules.state import Counter, Player, State, triple
 
 SHORT_YEAR, SHORT_CHESTS, SHORT_STAR = 1997, 5, 5
 """Where a short game starts. It takes a third of the moves, and skill still wins it (docs/measurements.md)."""
 HEAD_YEARS, HEAD_CHESTS, HEAD_STAR, HEAD_POINTS = 1, 2, 2, 2
 """What a head start adds. The points pay the first toll, whatever it asks."""
+_MINUTES_EACH = {False: 10, True: 4}
+"""A full game and a short one take about this long for each player (docs/measurements.md)."""
 
 
 class HouseRules(NamedTuple):
@@ -17,6 +19,16 @@ class HouseRules(NamedTuple):
 
 
 MANUAL = HouseRules()
+
+
+def minutes(players: int, is_short: bool) -> int:
+    """Return about how long a game takes."""
+    return players * _MINUTES_EACH[is_short]
+
+
+def starting_whites(house: HouseRules, seat: int) -> int:
+    """Return how many white balls a seat's three chests start with."""
+    return len(Counter) * (SHORT_CHESTS * house.short + HEAD_CHESTS * (seat in house.head_starts))
 
 
 def _ahead(player: Player) -> Player:

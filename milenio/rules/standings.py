@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from math import prod
+from operator import add
 from typing import NamedTuple
 
 from milenio.rules import events
-from milenio.rules.state import Mode, Phase, Player, State
-from milenio.rules.values import BALLS, FIRST_YEAR, LAST_YEAR, MONTHS
+from milenio.rules.house import HouseRules, starting_whites
+from milenio.rules.state import Mode, Phase, Player, State, Triple
+from milenio.rules.values import BALLS, FIRST_YEAR, LAST_YEAR, MONTHS, STAR_TO_LEAVE, TOLL_POINTS, WHITE_POINTS
 
 
 class Figures(NamedTuple):
@@ -57,11 +59,21 @@ class Standing(NamedTuple):
     year: int
     """The year reached: 2000 for the winner, whose state stays in 1999."""
     figures: Figures
+    given: int
+    """Points given to the chests. The white balls that a house rule put there are no gift."""
 
-    @property
-    def given(self) -> int:
-        """Points given to the chests. Each is still there, as a white ball."""
-        return sum(self.player.chests)
+
+def chance(player: Player, gift: Triple = (0, 0, 0)) -> float:
+    """Return the chance of four white balls in the final draws. Nobody gets to them with less than one Star."""
+    whites = (*map(add, player.chests, gift), max(player.star, STAR_TO_LEAVE))
+    return prod(whites) / float(BALLS ** len(whites))
+
+
+def can_win(player: Player) -> bool:
+    """Return whether a player who is in 1999 could pay the toll and draw four white balls, in one turn."""
+    spare = sum(player.counters) + WHITE_POINTS * (player.month < MONTHS) - player.chests.count(0)
+    has_whites = player.star >= STAR_TO_LEAVE and all(map(add, player.chests, player.counters))
+    return player.year == LAST_YEAR and has_whites and spare >= TOLL_POINTS
 
 
 def year_reached(state: State, seat: int) -> int:
@@ -82,18 +94,18 @@ def distances(state: State) -> tuple[int, ...]:
     return tuple(distance(state, seat) for seat in range(len(state.players)))
 
 
-def ranking(state: State, figures: Sequence[Figures]) -> list[Standing]:
-    """Everyone, best first: by year, then by the chance in the final draws, points given, Star and month."""
+def ranking(state: State, figures: Sequence[Figures], house: HouseRules) -> list[Standing]:
+    """Return everyone, best first: by year, then by the chance in the final draws, points given, Star and month."""
+    given = [sum(player.chests) - starting_whites(house, seat) for seat, player in enumerate(state.players)]
 
     def merit(seat: int) -> tuple[int, ...]:
         player = state.players[seat]
-        chance = prod(player.chests) * player.star
-        return year_reached(state, seat), chance, sum(player.chests), player.star, player.month
+        return year_reached(state, seat), prod(player.chests) * player.star, given[seat], player.star, player.month
 
     seats, places = sorted(range(len(state.players)), key=merit, reverse=True), [1]
     for ahead, seat in pairwise(seats):
         places.append(places[-1] if merit(seat) == merit(ahead) else len(places) + 1)
     return [
-        Standing(place, seat, state.players[seat], year_reached(state, seat), figures[seat])
+        Standing(place, seat, state.players[seat], year_reached(state, seat), figures[seat], given[seat])
         for place, seat in zip(places, seats, strict=True)
     ]

@@ -7,10 +7,12 @@ from collections.abc import Callable
 from functools import partial
 
 from milenio.game import journey
+from milenio.game.chances import gift_buys
 from milenio.game.match import Match, Seat
+from milenio.game.remarks import remark
 from milenio.keys import Key
 from milenio.rules import events
-from milenio.rules.choices import Choice
+from milenio.rules.choices import Choice, Move
 from milenio.rules.events import Event
 from milenio.rules.house import HouseRules
 from milenio.rules.standings import distances
@@ -18,11 +20,14 @@ from milenio.rules.state import Phase, State
 from milenio.rules.values import LONGEST_MOVE, MONTHS
 from milenio.scenes import (
     board,
+    chests,
     ending,
+    finale,
     house_rules,
     naming,
     offers,
     overlays,
+    prizes,
     race,
     recap,
     saved_games,
@@ -32,7 +37,7 @@ from milenio.scenes import (
     year,
 )
 from milenio.scenes.flow import Game, Session
-from milenio.scenes.ui import Ui
+from milenio.scenes.ui import MOMENT, Ui
 from milenio.script import Script
 
 _TOPICS = {Phase.GIFTS: "chests", Phase.TALKS: "talks", Phase.HATS: "talks", Phase.TUNNEL: "tunnel"}
@@ -53,7 +58,10 @@ class WindowGame(Game):
         super().__init__(ui, session)
         self._complain = complain
         ui.paint_skyline = partial(scenery.band, ui)
+        self.questions[Phase.GIFTS] = partial(chests.ask_gift, weigh=lambda *gift: gift_buys(ui.assets, *gift))
         self._warned = False
+        self._years_read: set[int] = set()
+        """The years whose paper has been shown in this game."""
         self._turn_start: State | None = None
         self._happened: list[Event] = []
         """Since the turn began."""
@@ -100,7 +108,11 @@ class WindowGame(Game):
         self._warned, is_computer = bool(match.save_failure), bool(match.kinds[state.chooser])
         ui.hurried = is_computer and state.phase in _ROUTINE
         if not is_computer and (topic := _topic(state)) and match.first_time(topic):
-            yield from ui.overlay(partial(overlays.explanation, ui, topic))
+            yield from ui.overlay(partial(overlays.explanation, ui, topic, state.player))
+        if self.session.attended and not is_computer and state.phase is Phase.MOVE and state.player.month == MONTHS:
+            board.show(ui, state.players, state.turn)  # From December, every move leads to the toll.
+            yield from ui.pause(MOMENT)
+            return Move(1)
         with ui.offering(tuple if is_computer else partial(offers.in_phase, ui, state.phase)):
             return (yield from super()._choice(match))
 
@@ -108,29 +120,37 @@ class WindowGame(Game):
         """Show the race between two turns, with what a computer did in the one that has ended."""
         ui, start = self.ui, self._turn_start
         assert start
-        pages, remark = [], ""
-        if match.kinds[start.turn]:
-            turn, robot = recap.Turn(start.player, self._happened), sum(map(bool, match.kinds[: start.turn]))
-            pages, remark = recap.pages(turn, ui.assets), recap.remark(turn, robot, len(match.rounds), ui.assets)
+        pages = recap.pages(recap.Turn(start.player, self._happened), ui.assets) if match.kinds[start.turn] else []
+        said = remark(match, start.player, self._happened, ui.assets)
         ui.hurried = False
         self._begin_turn(match)
-        yield from race.between_turns(ui, match.state, distances(start), pages, remark)
+        yield from race.between_turns(ui, match, distances(start), pages, said)
+        if len(match.rounds) == 1 and not match.kinds[event.seat] and event.player.year not in self._years_read:
+            yield from self._front_page(match, event.seat)
         board.show(ui, event.players, event.seat)
 
     def _show(self, match: Match, event: Event, before: State) -> Script[None]:
         ui = self.ui
-        if isinstance(event, events.FinalDraws):
-            ui.hurried = ui.skipping = False
-        if isinstance(event, events.TurnBegan):
-            yield from self._hand_over(match, event)
-        elif not isinstance(event, events.Won):
+        if not isinstance(event, events.TurnBegan):
             self._happened.append(event)
-            yield from super()._show(match, event, before)
+        match event:
+            case events.TurnBegan():
+                yield from self._hand_over(match, event)
+            case events.FinalDraws():
+                ui.hurried = ui.skipping = False
+                match.untold = before._replace(players=event.players)
+                yield from finale.draws(ui, event, not match.kinds[event.seat])
+                match.untold = None
+            case events.TalksEnded():
+                yield from prizes.found(ui, event, before.players[event.finder])
+            case _ if not isinstance(event, events.Won):
+                yield from super()._show(match, event, before)
         has_risen = journey.rank(event.players[before.turn]) > journey.rank(before.player)
         if has_risen and isinstance(event, events.RunEnded | events.TunnelStopped) and not match.kinds[before.turn]:
             yield from ui.redrawn(partial(year.promotion, ui, match.state, before.turn))
 
     def _front_page(self, match: Match, seat: int) -> Script[None]:
+        self._years_read.add(match.state.players[seat].year)
         yield from self.ui.redrawn(partial(year.front_page, self.ui, match.state, seat, match.edition))
 
     def _step(self, match: Match) -> Script[None]:
@@ -141,7 +161,8 @@ class WindowGame(Game):
 
     def _play(self, match: Match) -> Script[Match | None]:
         ui = self.ui
-        ui.overlays[Key.TABLE] = lambda: race.scores(ui, match.state)
+        ui.overlays[Key.TABLE] = partial(race.scores, ui, match)
+        self._years_read = set()
         if match.state.phase is not Phase.OVER:
             ui.music("desktop.play")
             self._begin_turn(match)
@@ -152,6 +173,7 @@ class WindowGame(Game):
         tallies = match.save_file.wins.tallies()
         for problem in (*match.save_file.wins.problems, *filter(None, [match.save_failure])):
             self._complain(problem)
+        yield from finale.chimes(ui, match.state.player.name)
         yield from winner.celebrate(ui, events.Won(match.state.turn, match.state.players))
         is_rematch = yield from ui.redrawn(ending.Ending(ui, match, tallies).show)
         match.save_file.finished = None

@@ -41,9 +41,9 @@ def _draw_company(ui: Ui, players: Sequence[Player], seat: int) -> None:
 
 
 def draw_counters(ui: Ui, player: Player) -> None:
-    for symbol, points in enumerate((*player.counters, player.star)):
-        ui.draw("counter", symbol, points=min(points, MOST_SHOWN))
+    ui.draw("star_counter", ui.canvas.palette != "board", frame=robot.STAR, points=player.star)
     for counter in Counter:
+        ui.draw("counter", counter, points=min(player.counters[counter], MOST_SHOWN))
         ui.draw("counter_chest", counter, white=player.chests[counter])
 
 
@@ -111,7 +111,7 @@ def ask_draw(ui: Ui, state: State, planned: Choice | None) -> Script[Choice]:
     player, odds = state.player, events.OddsShown.of(state)
     show(ui, state.players, state.turn)
     ui.draw("balls", white=state.white)
-    ui.draw("odds", frame=odds.counter, white=odds.white)
+    ui.draw("odds", odds.white, frame=odds.counter, white=odds.white)
     ui.tell(story(odds, ui.assets))
     ui.prompt(ui.text("ask_draw", name=player.name))
     declines = yield from ui.buttons(

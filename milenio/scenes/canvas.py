@@ -49,7 +49,11 @@ def _parts(tile: Tile, across: int, down: int) -> _Placed:
     """Yield an enlarged tile's parts."""
     for x, y, pixels in _enlarged(tile.pixels, across, down):
         letter = tile.letter and "" if x or y else tile.letter
-        yield x, y, Tile(pixels, tile.ink, tile.paper, down * tile.row + y, down * tile.rows, letter)
+        yield (
+            x,
+            y,
+            Tile(pixels, tile.ink, tile.paper, down * tile.row + y, down * tile.rows, letter, is_owned=tile.is_owned),
+        )
 
 
 @lru_cache(maxsize=4096)
@@ -57,9 +61,10 @@ def _coloured(plain: Tile, ink: str, paper: str, own: bool, owner: int) -> Tile:
     """Return a tile with these colours where it has none. An `own` one is a pawn, in its seat's colour and collar."""
     ink = "s" if own else ink if plain.ink == "." else plain.ink
     paper = paper if plain.paper == "." else plain.paper
+    is_owned = ink == "s"
     ink, paper = (SEAT_ROLES[owner] if role == "s" else role for role in (ink, paper))
     pixels = plain.pixels[:6] + COLLARS[2 * owner :][:2] if own and plain.row else plain.pixels
-    return Tile(pixels, ink, paper, *plain[3:])
+    return plain._replace(pixels=pixels, ink=ink, paper=paper, is_owned=is_owned)
 
 
 class Canvas:
@@ -74,6 +79,8 @@ class Canvas:
         self.seat: int | None = None
         """Whose turn it is. The border has that player's colour, unless `plain_border` is on."""
         self.plain_border = False
+        self.row_by_row = True
+        """As for `Computer.arrange`."""
         self.overflowed: list[str] = []
         """Texts that did not fit their box."""
         self._shown = Snapshot({}, "", (), None)
@@ -89,7 +96,7 @@ class Canvas:
         if self._shown == shown:
             return
         computer.set_palette(self.palette or "board", None if self.plain_border else self.seat)
-        kept = {} if computer.arrange(self.palette, self.cells) else shown.cells
+        kept = {} if computer.arrange(self.palette, self.cells, self.row_by_row) else shown.cells
         was = kept.get
         computer.put_all(
             {place: tile for place, tile in self.cells.items() if (old := was(place)) is not tile and old != tile}

@@ -49,6 +49,7 @@ class Game:
     def __init__(self, ui: Ui, session: Session) -> None:
         self.ui, self.session = ui, session
         self.match: Match | None = None
+        self.questions = dict(_QUESTIONS)
         self._number = 0
         """Of the game in hand, from 0. It is added to the seed."""
         self._running = False
@@ -74,7 +75,7 @@ class Game:
         return (yield from self.new_match())
 
     def _choice(self, match: Match) -> Script[Choice]:
-        question = partial(_QUESTIONS[match.state.phase], self.ui, match.state, match.computer_choice())
+        question = partial(self.questions[match.state.phase], self.ui, match.state, match.computer_choice())
         return (yield from self.ui.redrawn(question))
 
     def _show(self, match: Match, event: Event, before: State) -> Script[None]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import cast
 
 from milenio.game.match import Seat
-from milenio.rules.house import HouseRules
+from milenio.rules.house import HouseRules, minutes
 from milenio.scenes import lists
 from milenio.scenes.lists import Pick, Row
 from milenio.scenes.ui import Ui
@@ -13,9 +13,10 @@ from milenio.script import Script
 
 def _rows(ui: Ui, seats: Sequence[Seat], house: HouseRules) -> list[Row]:
     text = ui.text
+    length = text("house.timed_lengths", house.short, time=minutes(len(seats), house.short))
     rows = [
         Row("start", text("house.start"), about=text("house.about_length", house.short)),
-        Row("short", text("house.length"), text("house.lengths", house.short), text("house.about_length", 1), gap=True),
+        Row("short", text("house.length"), length, text("house.about_length", 1), gap=True),
     ]
     for number, seat in enumerate(seats):
         value = text("house.head_starts", number in house.head_starts)

@@ -11,8 +11,9 @@ from milenio.script import Script
 
 _LINES = 15
 """The number of rows that fit on one page."""
-_LEADING_ON = "go_on", "start", "back", "keep", "more"
-"""The rows with these names lead on from a page, so their buttons are always in view."""
+_LEADING_ON = "go_on", "start", "back", "keep", "more", "yes"
+"""The rows with these names lead on from a page, so their buttons are always in view. So "yes" is never where the
+last page's "delete" was."""
 
 
 class Row(NamedTuple):
@@ -79,6 +80,7 @@ def pick(ui: Ui, title: str, rows: Sequence[Row], start: str = "") -> Script[Pic
         for letter, spots in (*enumerate([spot] for spot in letters), (None, ui.drawn[f"row{lit}", lines[index]])):
             clicks[key := f"row {index} {letter}"] = Pick(row.name, letter=letter)
             targets.append(Target(key, spots, partial(point, index), _words(row, letter), row.name in _LEADING_ON))
+    targets.sort(key=lambda target: not rows[int(target.key.split()[1])].slider)  # Their buttons stay in pairs.
     while True:
         pressed = yield from ui.key(targets=targets, page=title)
         if pressed in clicks:

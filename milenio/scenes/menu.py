@@ -106,7 +106,7 @@ class Menu:
 
     def _scores(self) -> Script[None]:
         if self.match:
-            yield from race.scores(self.ui, self.match.state)
+            yield from race.scores(self.ui, self.match)
         else:
             yield from ending.record_alone(self.ui, self.save_file.wins.tallies())
 

@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 
 from milenio.keys import Key
-from milenio.scenes import robot
+from milenio.rules.choices import Exit
+from milenio.rules.state import Player
+from milenio.rules.values import MAX_STAR
+from milenio.scenes import robot, tunnel
 from milenio.scenes.ui import Ui
-from milenio.script import TICKS_A_SECOND, Script
+from milenio.script import Script
 
 _ENTRIES_A_PAGE = 4
 _LISTED_KEYS = (Key.MENU, Key.TABLE, Key.MUTE, Key.SPEED, Key.FULL_SCREEN, Key.QUIT)
@@ -19,8 +22,6 @@ _PICTURES = {
     "tunnel": (("onward", 0), ("symbol", robot.STAR), ("back", 0)),
 }
 """What is explained the first time, and the layout and frame beside each of its points."""
-_EXPLANATION_TICKS = 20 * TICKS_A_SECOND
-"""Time for a child to read forty words."""
 
 
 def _keys(ui: Ui) -> Iterator[tuple[str, str]]:
@@ -52,16 +53,29 @@ def help_pages(ui: Ui) -> Script[None]:
             return
 
 
-def explanation(ui: Ui, topic: str) -> Script[None]:
-    """What is at stake. It is a pause and not a question, so it takes no key from a script."""
+def _points(ui: Ui, topic: str, player: Player) -> list[tuple[str, tuple[str, int]]]:
+    """Return a card's points, each with its picture. The tunnel's are those of the ways that this player has."""
+    points = list(zip(ui.assets.texts[f"explain.{topic}"][1:], _PICTURES[topic], strict=True))
+    if topic != "tunnel":
+        return points
+    on, far, stars, back = (tunnel.sign(way, player) for way in Exit)
+    _, stars_point, back_point = points
+    if on is None or far == on:
+        points[0] = ui.text("explain.short_tunnel", on is None), ("onward_1", 0) if on is not None else ("shut", 0)
+        back_point = ui.text("explain.plain_back"), back_point[1]
+    if player.star == MAX_STAR - 1:
+        stars_point = ui.text("explain.last_star"), stars_point[1]
+    return [points[0], *[stars_point] * (stars is not None), *[back_point] * (back is not None)]
+
+
+def explanation(ui: Ui, topic: str, player: Player) -> Script[None]:
+    """Show what is at stake, until a person presses a key."""
     ui.canvas.set_palette("page")
     ui.draw("clear")
-    title, *points = ui.assets.texts[f"explain.{topic}"]
-    ui.draw("explanation", text=title)
-    for place, point in enumerate(points):
+    ui.draw("explanation", text=ui.text(f"explain.{topic}"))
+    for place, (point, (layout, frame)) in enumerate(_points(ui, topic, player)):
         ui.draw("explanation_point", place, text=point)
-    for place, (layout, frame) in enumerate(_PICTURES[topic]):
         ui.draw(f"explaining_{layout}", place, frame=frame)
     ui.draw("keys", text=ui.text("desktop.any_key"))
     ui.sound("turn")
-    yield from ui.let_read(_EXPLANATION_TICKS)
+    yield from ui.hold()

@@ -1,4 +1,4 @@
-"""What a computer player did in its turn, for the story panel, and what it has to say about it."""
+"""What a computer player did in its turn, for the story panel."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,9 +11,6 @@ from milenio.scenes.canvas import wrap
 
 _WIDTH, _LINES = 30, 3
 """Of the story panel on the narrowest machine."""
-_PLEASED, _VEXED, _UNMOVED = _MOODS = range(3)
-_REMARKS = 2
-"""That each computer player has for each mood."""
 
 
 class Turn(NamedTuple):
@@ -76,20 +73,3 @@ def pages(turn: Turn, assets: Assets) -> list[str]:
         *(" ".join(lines[first : first + _LINES]) for first in range(0, len(lines), _LINES)),
         f"{name} {place}{end}",
     ]
-
-
-def _is_setback(event: Event) -> bool:
-    match event:
-        case events.TollAsked(paid=False) | events.RunEnded(white=False) | events.FinalDraws():
-            return True
-        case events.TalksEnded(mode=Mode.WAR):
-            return event.finder == event.seat
-    return isinstance(event, events.TunnelStopped) and event.years < 0
-
-
-def remark(turn: Turn, robot: int, round_: int, assets: Assets) -> str:
-    """Return what the computer player of that number, from 0, says of its turn."""
-    has_gained = turn.after.year > turn.before.year or turn.after.star > turn.before.star
-    mood = _VEXED if any(map(_is_setback, turn.happened)) else _PLEASED if has_gained else _UNMOVED
-    said = assets.text("recap.remarks", (robot * len(_MOODS) + mood) * _REMARKS + round_ % _REMARKS)
-    return f"{turn.after.name}: {said}"

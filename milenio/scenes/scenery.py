@@ -20,8 +20,8 @@ DRAWINGS = {
     name: size
     for year in range(FIRST_YEAR, LAST_YEAR + 1)
     for name, size in ((str(year), (320, 96)), (f"{year}_band", (160, 24)))
-}
-"""The two drawings that each year has, with their sizes."""
+} | {"midnight": (320, 96)}
+"""The two drawings that each year has, and that of the chimes, with their sizes."""
 _BLACK, _UNEARNED = ROLES.index("k"), ROLES.index("e")
 _LETTERS = "".join(ROLES).encode().ljust(256)
 
@@ -91,8 +91,8 @@ def emblem(ui: Ui, player: Player, area: Area) -> None:
     paint(ui, area, _emblem(ui.assets.pictures["ending"], player, size_of(area)[1]))
 
 
-def view(ui: Ui, year: int, area: Area) -> None:
-    paint(ui, area, _drawing(str(year), size_of(area)[0]))
+def view(ui: Ui, name: str, area: Area) -> None:
+    paint(ui, area, _drawing(name, size_of(area)[0]))
 
 
 def band(ui: Ui, player: Player, area: Area) -> None:

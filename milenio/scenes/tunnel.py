@@ -29,7 +29,7 @@ def marker_at(tick: int) -> int:
 
 
 def sign(way: Exit, player: Player) -> int | None:
-    """Which of the texts `way` says what this way would really do for the player; None if it would do nothing."""
+    """Which of the texts `sign` says what this way would really do for the player; None if it would do nothing."""
     ahead, room = LAST_YEAR - player.year, MAX_STAR - player.star
     if not {STARS: room, BACK: player.year - FIRST_YEAR}.get(way, ahead):
         return None

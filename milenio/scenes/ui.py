@@ -201,10 +201,16 @@ class Ui:
             draw(beat)
             yield from self.pause(MOMENT)
 
-    def let_read(self, ticks: int) -> Script[None]:
-        """A pause that only a key of its own cuts short, whatever the pace. A script of keys passes it at once."""
-        yield from self._wait(Wait(ticks, for_key=False, for_reader=True))
+    def let_read(self, ticks: int | None, *, page: object = None, does: str = "") -> Script[bool]:
+        """Pause, whatever the pace, and return whether a key of its own ended that. A script of keys passes at once."""
+        key = yield from self._wait(Wait(ticks, for_key=False, for_reader=True, scene=page, does=does))
         self.skipping = False
+        return key is not None
+
+    def hold(self, *, page: object = None, does: str = "") -> Script[None]:
+        """Wait for a person's key, however long it takes. A script of keys needs none."""
+        while not (yield from self.let_read(None, page=page, does=does)):
+            pass
 
     def key(
         self, ticks: int | None = None, targets: Sequence[Target] = (), *, page: object = None, does: str = ""

@@ -13,8 +13,8 @@ from milenio.script import Script
 
 _BURSTS = 4
 """The frames of the picture `firework`."""
-_BEATS = 40
-"""Of the fireworks before the ranking: 6 s."""
+_BEATS_A_TUNE = 40
+"""The winner's tune comes again after this many beats, which leaves it a breath of two seconds."""
 
 
 def _open(ui: Ui, event: events.Won, keys: str) -> None:
@@ -45,9 +45,12 @@ def show(ui: Ui, event: events.Won) -> Script[None]:
 
 
 def celebrate(ui: Ui, event: events.Won) -> Script[None]:
-    """As the window ends: fireworks for a while, before the ranking."""
+    """As the window ends: fireworks and the winner's tune until a key, which a script of keys does not need."""
     _open(ui, event, ui.text("desktop.to_ranking"))
-    yield from ui.let_read(GLANCE)  # So that a key meant to skip the draws does not also close this.
-    for beat in range(1, _BEATS):
+    yield from ui.let_read(GLANCE)  # So that a key meant to skip the chimes does not also close this.
+    for beat in count(1):
         _cheer(ui, beat)
-        yield from ui.pause(MOMENT)
+        if not beat % _BEATS_A_TUNE:
+            ui.sound("winner")
+        if (yield from ui.let_read(MOMENT, does="button.results")):
+            return

@@ -22,7 +22,7 @@ def front_page(ui: Ui, state: State, seat: int, edition: int) -> Script[None]:
     player = state.players[seat]
     ui.open(("year", seat, player.year), "news")
     board.draw_bar(ui, state.players, seat)
-    scenery.view(ui, player.year, ui.draw("year_view"))
+    scenery.view(ui, str(player.year), ui.draw("year_view"))
     ui.draw("front_page", year=player.year, text=journey.headline(ui.assets, player.year, seat, edition))
     yield from _hold(ui, f"{journey.career(ui.assets, player)}.", 2 * READING)
 

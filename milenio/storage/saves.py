@@ -36,7 +36,7 @@ class Saved(NamedTuple):
     figures_whole: bool = True
     """False if they count only from a resume, because the game was begun in format 1, which kept none."""
     explained: frozenset[str] = frozenset()
-    """The parts of the game that these players have had explained."""
+    """The parts of the game that these players have had explained, and the remarks that they have heard."""
     house: HouseRules = MANUAL
     edition: int = 0
     """Picks the headlines, so that they differ from game to game."""

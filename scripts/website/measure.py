@@ -1,19 +1,29 @@
 """The site's rows of the benchmark, measured in Chromium."""
 
 import io
+import re
+import shutil
 import time
 import zipfile
 from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
 from statistics import median, quantiles
+from tempfile import TemporaryDirectory
 
+import av
+import numpy as np
 from playwright.sync_api import Browser
 
+import loaders
 from loaders import Machine
+from milenio.release.build import release_image
 from scripts.website.browser import PHONE, chromium, served
 from scripts.website.build import Site, build
 from scripts.website.server import compressed
 
 _VISITS, _SECONDS_OF_PLAY = 5, 20
+_SIDE_SECONDS, _RATE = 45 * 60, 44_100
 _BARE_WORKER = b"""
 import { loadPyodide } from "./pyodide/pyodide.js";
 import createPyodideModule from "./pyodide/asm.js";
@@ -65,6 +75,51 @@ def _frames(browser: Browser, address: str) -> list[float]:
         return list(page.evaluate(_FRAMES, _SECONDS_OF_PLAY))
 
 
+def _side(path: Path) -> int:
+    """Write a stereo M4A of a tape, over and over for 45 minutes, and return how many files it holds."""
+    tape = release_image("spectrum-tape", "en")
+    wave = np.frombuffer(b"".join(loaders.render(tape)), "<i2").astype(np.float32) / 0x10000
+    times = -(-_SIDE_SECONDS * _RATE // len(wave))
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("aac", _RATE, layout="stereo", options={"aac_coder": "fast"})
+        for _ in range(times):
+            frame = av.AudioFrame.from_ndarray(np.stack([wave, wave]), "fltp", "stereo")
+            frame.sample_rate = _RATE
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return times * len(tape.files)
+
+
+def _megabytes(process: int) -> float:
+    """Return a process's share of the memory in use, as Linux counts it."""
+    try:
+        found = re.search(r"Pss:\s+(\d+)", Path(f"/proc/{process}/smaps_rollup").read_text())
+    except OSError:
+        return 0
+    return int(found[1]) / 1000 if found else 0
+
+
+def _long_recording(browser: Browser, address: str) -> tuple[str, ...]:
+    with TemporaryDirectory() as folder:
+        files = _side(side := Path(folder, "side.m4a"))
+        # Any other context is a private window, whose disk is in memory.
+        launch = partial(browser.browser_type.launch_persistent_context, executable_path=shutil.which("chromium"))
+        with launch(Path(folder, "profile"), **PHONE) as context:
+            page = context.pages[0]
+            page.goto(address + "#inside")
+            page.wait_for_selector("body.ready", timeout=120_000)
+            assert context.browser
+            session, start, tab, whole = context.browser.new_browser_cdp_session(), time.perf_counter(), 0.0, 0.0
+            page.set_input_files("#choose-file", side)
+            while page.locator("#result").is_hidden() and page.locator("#message").is_hidden():
+                sizes = [_megabytes(each["id"]) for each in session.send("SystemInfo.getProcessInfo")["processInfo"]]
+                tab, whole = max(tab, *sizes), max(whole, sum(sizes))
+                page.wait_for_timeout(200)
+            found = page.locator("#files tbody tr:not(.bad)").count()
+    job = f"Peak memory of the tab for a 45-minute stereo M4A, which gave {found} of {files} files"
+    return job, f"{tab:.0f} MB", f"the whole browser {whole:.0f} MB; {time.perf_counter() - start:.0f} s", "500 MB"
+
+
 def rows() -> Iterator[tuple[str, ...]]:
     site = build()
     size = sum(min(len(compressed(content)), len(content)) for content in site.values())
@@ -80,3 +135,4 @@ def rows() -> Iterator[tuple[str, ...]]:
         frames = [ms for machine in Machine for ms in _frames(browser, f"{address}?machine={machine}&seed=1")]
         job = f"A tick with its picture in the browser, 99th percentile of {len(frames):,}"
         yield job, f"{quantiles(frames, n=100)[98]:.1f} ms", f"the median {median(frames):.1f} ms", "20 ms"
+        yield _long_recording(browser, address)

@@ -52,6 +52,7 @@ class Player:
         self.game = app.game_on(self.stage, assets, session)
         if self.manual:
             self.game = flow.Game(Ui(self.stage.computer, assets, self.stage.sounds, self.stage.settings), session)
+            self.game.ui.canvas.row_by_row = False
         yield from self.game.run()
 
     def _load(self, session, auto):

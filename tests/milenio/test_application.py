@@ -301,7 +301,8 @@ def test_each_computer_leaves_a_summary_and_remarks_of_its_own_and_the_border_st
             remarks.setdefault(last.name, set()).add(player.screen.rpartition(f"{last.name}: ")[2])
     every = [remark for own in remarks.values() for remark in own]
     assert len(remarks) == 6 and len(set(every)) == len(every) > 12
-    assert set(every) <= set(packaged(language).texts["recap.remarks"]) and player.game.ui.canvas.overflowed == []
+    known = {text for name, texts in packaged(language).texts.items() if name.startswith("remarks.") for text in texts}
+    assert set(every) <= known and player.game.ui.canvas.overflowed == []
 
 
 def test_a_computers_talks_and_tunnels_take_longer_than_its_plain_turns():

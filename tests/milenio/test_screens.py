@@ -182,8 +182,8 @@ def test_the_tunnels_signs_say_what_the_rules_then_do(year, star):
     for way in Exit:
         stopped = step(state._replace(players=(player, player), phase=Phase.TUNNEL), Stop(way))[1][0]
         sign = tunnel.sign(way, player)
-        said = "" if sign is None else sources.packaged("es").text("way", sign)
-        assert said == (f"{stopped.years:+}" if stopped.years else "★" * stopped.stars)
+        said = "" if sign is None else sources.packaged("es").text("sign", sign)
+        assert said == (f"{stopped.years:+}" if stopped.years else str(stopped.stars or ""))
 
 
 def test_the_chests_show_what_the_gift_does():

@@ -168,7 +168,7 @@ def test_a_change_of_language_keeps_a_half_typed_name_and_a_gift():
     for _ in takewhile(lambda _: "Donar" not in tab.words, range(5000)):
         tab.press(tab.panel["buttons"][0]["key"] if tab.words else "enter")
     suggested = tab.frame({"language": "es"}, ticks=50)["picture"]
-    changed = tab.frame({"key": "1"})["picture"]
+    changed = tab.frame({"key": "Q"})["picture"]
     tab.frame({"language": "en"}, ticks=50)
     assert tab.frame({"language": "es"}, ticks=50)["picture"] == changed != suggested
 

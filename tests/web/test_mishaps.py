@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 import loaders
 from loaders import File
 from milenio.storage.saves import decode
+from scripts.website import server
 from scripts.website.browser import PHONE, SIDEWAYS
 from scripts.website.downloads import fetch
 from tests.milenio.desktop import until
@@ -39,15 +40,15 @@ def begin(page, name):
     page.get_by_role("button", name=re.compile("^(Start|New game)$", re.IGNORECASE)).tap()
     for words in ("2 players", name, f"I'm {name}", "Astronaut", "Computer: expert", "Start the game"):
         button(page, words).tap()
-    until(lambda: bookmark(page)["save"])
+    expect(button(page, "Start the game")).to_be_hidden()
 
 
 def bookmark(page):
     return json.loads(page.evaluate("sessionStorage['milenio-bookmark']"))
 
 
-def moves_in(save):
-    return len(decode(save.encode()).choices)
+def month_in(save):
+    return decode(save.encode()).state.players[0].month
 
 
 def test_a_touch_chooses_only_what_it_began_on_and_the_next_button_is_in_view(visit):
@@ -67,10 +68,10 @@ def test_a_touch_chooses_only_what_it_began_on_and_the_next_button_is_in_view(vi
         hold(page, page.locator("#enter"), 100) if page.locator("#enter").is_visible() else None
     month = page.get_by_role("button", name="1 month")
     expect(month).to_be_visible()
-    assert [moves_in(text) for text in kept(page).values()] == [0]
+    assert [month_in(text) for text in kept(page).values()] == [0]
     hold(page, month, 60, 80, 60)
     expect(button(page, "Pass")).to_be_visible()
-    assert [moves_in(text) for text in kept(page).values()] == [1]
+    assert [month_in(text) for text in kept(page).values()] == [1]
 
 
 def test_a_tab_keeps_its_own_game_through_a_reload_a_language_an_import_and_a_link(visit):
@@ -142,7 +143,7 @@ def test_a_dropped_folder_is_one_list_and_a_cancelled_job_costs_nothing(visit):
     page.select_option("#cpc-mode", "2")
     expect(page.locator("#picture select")).to_have_count(3)
     page.select_option("#member", "tapes.bin/a.tap")
-    page.get_by_label("ONE").uncheck()
+    page.get_by_label("ONE", exact=True).uncheck()
     page.select_option("#format", "wav")
     page.evaluate("document.getElementById('convert').requestSubmit(), document.getElementById('cancel').click()")
     page.select_option("#format", "tap")

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from scripts.website.browser import served
-from tests.milenio.desktop import pulseaudio, running, until
+from tests.milenio.desktop import pulseaudio, running, until, x_server
 from tests.tools import program
 
 pytestmark = pytest.mark.slow
@@ -53,9 +53,9 @@ class Safari:
 def safari(site, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [program("xvfb-run"), "-a", program("WebKitWebDriver"), f"--port={port}"]
-    with pulseaudio(monkeypatch), served(site) as server:
-        own = {"HOME": str(Path.cwd()), "WEBKIT_DISABLE_COMPOSITING_MODE": "1"}
+    command = [program("WebKitWebDriver"), f"--port={port}"]
+    with pulseaudio(monkeypatch), x_server() as display, served(site) as server:
+        own = {"DISPLAY": display, "HOME": str(Path.cwd()), "WEBKIT_DISABLE_COMPOSITING_MODE": "1"}
         with running(command, env=os.environ | own):
             browser = Safari(port)
             browser.ask("/url", url=f"http://localhost:{server.server_port}/?lang=en&seed=3")

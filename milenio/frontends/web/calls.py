@@ -149,8 +149,11 @@ class Calls:
             return images
         raise FormatError(Text("there is no tape, disk or recording in it"), place=Place(", ".join(paths)))
 
-    def read(self, use: Use, path: str) -> None:
-        self._images[use] = loaders.read(path, progress=self._progress, or_file=use == "inside")
+    def read(self, use: Use, path: str, is_decoded: bool = False) -> None:
+        """Open an image for a use. With `is_decoded` the script has made a WAV of the file, under its own name."""
+        self._images[use] = image = loaders.read(path, progress=self._progress, or_file=use == "inside")
+        if is_decoded:
+            image.format = Path(path).suffix[1:].lower() or image.format
 
     def read_release(self, use: Use, name: str, language: str) -> None:
         from milenio.release.build import release_image

@@ -226,7 +226,7 @@ class Page(Host):
             "command": str(command) if command else None,
             "device": self._device(),
             "restartKey": names[Key.RESTART],
-            "isOn": bool(computer and not stage.device),
+            "isOn": bool(computer and not (stage.device or stage.is_covered or wait.closable)),
             "bound": {str(chord).lower(): str(key) for chord, key in self.controls.bound.items()},
             "listening": self.controls.listening,
             "language": stage.assets.language,

@@ -50,7 +50,8 @@ void draw_counters(void)
         draw_here(L_COUNTER_CHEST);
     }
     set_number(me->star);
-    draw_here(L_COUNTER);
+    place = scene != PALETTE_BOARD;
+    draw_frame_here(L_STAR_COUNTER, SYMBOL_STAR);
 }
 
 /* A month, or the place before January, with the pawn or without. */
@@ -146,7 +147,8 @@ u8 ask_draw(void)
     set_number(white);
     v_second = 0;
     draw(L_BALLS);
-    draw_frame(L_ODDS, square);
+    place = white;
+    draw_frame_here(L_ODDS, square);
     v_word = text(T_COUNTER + square);
     seat = me->star == (last_ball == WHITE_BALL ? MAX_STAR : 0) ? T_ODDS_LAST - 1 : T_ODDS_AFTER - 1;
     tell(last_ball ? seat + last_ball : T_ODDS);

@@ -2,6 +2,8 @@
 #include "common.h"
 #include "../scenes.h"
 
+static const u8 less_keys[] = LESS_KEYS;
+
 static void chest_balls(u8 gift)
 {
     v_second = gift;
@@ -50,19 +52,26 @@ void ask_gift(void)
             draw_here(L_GIFT);
             v_number = me->counters[place] - three[place];
             draw_here(L_GIFT_LEFT);
+            draw_here(L_GIFT_LESS);
             set_number(place + 1);
             draw_here(place == seat ? L_GIFT_KEY_ON : L_GIFT_KEY);
         }
         if ((pressed = key()) == KEY_ENTER)
             return;
-        pressed -= '1';
-        if (pressed < 3) {
-            seat = pressed;
-            most = three[seat];
-            three[seat] = most == largest_gift(seat) ? 0 : most + 1;
-            sound(S_CLICK);
-        } else if (pressed == (u8)('0' - '1'))
-            three[0] = three[1] = three[2] = 0;
+        for (place = 0; place != 3; place++) {
+            most = three[place];
+            if (pressed == '0')
+                most = 0;
+            else if (pressed == (u8)('1' + place))
+                most++;
+            else if (pressed == less_keys[place])
+                most--;
+            else
+                continue;
+            if (pressed != '0')
+                seat = place;
+            sound(most > largest_gift(place) ? S_REFUSED : (three[place] = most, S_CLICK));
+        }
     }
 }
 
@@ -114,6 +123,7 @@ void on_final(u8 star_ball)
         place++;
     v_word = text(star_ball ? T_STAR : T_SCOURGE + place);
     tell(T_FINAL_LOST);
+    draw_frame(L_DRAWS_FACE, FACE_SAD);
     sound(S_LOSS);
     pause(READING);
 }

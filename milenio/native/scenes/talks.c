@@ -4,8 +4,11 @@
 
 #define EMPTY_HAT 2 /* The frame of the picture `prize` that follows the dove and the missile. */
 
-static void table_row(void)
+static u8 line; /* Twice as fine as the table's, times the number of players. */
+
+static void table_row(u8 who)
 {
+    place = line / (u8)(player_count + player_count) - 1;
     about(other);
     v_number = FIRST_YEAR + other->year;
     v_word = text(T_MONTHS + (other->month ? other->month - 1 : MONTHS));
@@ -17,23 +20,21 @@ static void table_row(void)
     }
     set_number(other->star);
     draw_here(L_TABLE_STAR);
-    set_number(place + 1);
-    if (player_count > 2 && place != turn)
-        draw_here(place == !turn ? L_TABLE_KEY_ON : L_TABLE_KEY);
+    set_number(who + 1);
+    if (player_count > 2 && who != turn)
+        draw_here(who == !turn ? L_TABLE_KEY_ON : L_TABLE_KEY);
 }
 
 u8 ask_talks(void)
 {
+    static u8 who;
     pause(MOMENT);
-    open(PALETTE_PAGE);
+    open(PALETTE_CHESTS);
     draw_bar();
     draw_heading(T_TALKS);
     draw(L_TABLE);
-    for (place = 0, other = players; place != MAX_PLAYERS; place++, other++)
-        if (place < player_count)
-            table_row();
-        else
-            draw_here(L_TABLE_GAP);
+    for (who = 0, line = TABLE_LINES, other = players; who != player_count; who++, other++, line += 2 * TABLE_LINES)
+        table_row(who);
     about_me();
     tell(T_TALKS_FOUND);
     sound(S_TURN);

@@ -4,7 +4,7 @@ import { onChosen } from "./bringing.js";
 import { insert } from "./deck.js";
 import { cancel, have, job, type Remedies } from "./library.js";
 import { type Source, sourcesIn } from "./opening.js";
-import { byId, download, make, say, text, worded } from "./page.js";
+import { byId, download, language, make, say, text, worded } from "./page.js";
 import type { Python } from "./python.js";
 import type { Description, FileRow } from "./replies.js";
 import { figure } from "./screens.js";
@@ -12,6 +12,7 @@ import { figure } from "./screens.js";
 const member = byId<HTMLSelectElement>("member");
 const format = byId<HTMLSelectElement>("format");
 let shown: Source | undefined;
+let shownIn = "";
 
 const items = (lines: string[]) => lines.map((line) => make("li", {}, line));
 const row = (cells: (string | Node)[]) => make("tr", {}, ...cells.map((cell) => make("td", {}, cell)));
@@ -81,7 +82,7 @@ function convert(image: Description): void {
 async function describe(python: Python, source: Source): Promise<void> {
   await have(python, "inside", source);
   const image = await python.call("describe", {});
-  shown = source;
+  [shown, shownIn] = [source, language()];
   byId("image-name").textContent = image.name;
   byId("summary").replaceChildren(...items([image.summary, ...image.notes, ...image.warnings]));
   byId("faults").replaceChildren(...items(image.faults));
@@ -100,16 +101,24 @@ async function describe(python: Python, source: Source): Promise<void> {
     convert(image);
   };
   byId("result").hidden = false;
+  byId(byId("member-row").hidden ? "result" : "member-row").scrollIntoView({ block: "start" });
   if (image.hasScreen) await showScreen(python, null, image.stem);
   const first = image.files.find(({ view }) => view === "program") ?? image.files.find(({ view }) => view === "text");
   if (first) await showListing(python, image.files.indexOf(first), first.saveAs);
 }
 
 /** Shows an image in place of the last, even one that is still being read. */
-function show(source: Source): Promise<void> {
+async function show(source: Source): Promise<void> {
   cancel();
   byId("result").hidden = true;
-  return job((python) => describe(python, source), source.file && source.path);
+  const chosen = member.selectedIndex;
+  await job((python) => describe(python, source), source.file && source.path);
+  if (byId("result").hidden && member.selectedIndex === chosen) member.selectedIndex = -1; // So it can be chosen again.
+}
+
+/** Words the image anew, if the language has changed since it was shown. */
+export function translate(): void {
+  if (shown && shownIn !== language() && !byId("result").hidden) void show(shown);
 }
 
 /** Lists the images among some files, and shows the first. */

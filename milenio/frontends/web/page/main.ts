@@ -2,7 +2,7 @@
 
 import { dropped, onChosen } from "./bringing.js";
 import * as deck from "./deck.js";
-import { look } from "./inside.js";
+import * as inside from "./inside.js";
 import { withStorage } from "./kept.js";
 import * as library from "./library.js";
 import { byId, complain, dropFromLink, make, say, translate, worded } from "./page.js";
@@ -25,6 +25,7 @@ function route(): void {
   document.body.dataset.view = view;
   if (view !== "deck") deck.pause();
   if (view === "play") void play.run();
+  if (view === "inside") inside.translate();
   byId(view).querySelector<HTMLElement>("[tabindex]")?.focus({ preventScroll: true });
   scrollTo(0, 0);
 }
@@ -67,7 +68,7 @@ window.addEventListener("drop", (event) => {
   else if (view === "deck") void deck.insertFiles(files);
   else {
     location.hash = "inside";
-    void look(files);
+    void inside.look(files);
   }
 });
 window.addEventListener("hashchange", () => {

@@ -31,6 +31,6 @@ export async function open(python: Python, use: Use, { path, file }: Source): Pr
       if (python.ended) throw python.ended;
       python.onProgress(done);
     };
-    await withDecoded(file, progress, (wav) => python.call("read", { use, path }, wav));
+    await withDecoded(file, progress, (wav) => python.call("read", { use, path, is_decoded: true }, wav));
   }
 }

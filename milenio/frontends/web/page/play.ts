@@ -157,13 +157,15 @@ export async function exportGames(): Promise<void> {
 /** Adds the games in some files to those that are kept. A game in hand goes on. */
 export async function importGames(files: File[]): Promise<void> {
   say([]);
+  let isNew = false;
   for (const file of files) {
     const stored = await python().call("import_home", { files: allKept(), path: file.name }, file);
     keep(stored);
+    isNew ||= Object.keys(stored).length > 0;
     events.push({ stored }, { isKept: isAllKept() });
     translate(); // It draws the screen again, with the new games.
   }
-  say([text(isAllKept() ? "imported" : "not_kept")], !isAllKept());
+  say([text(!isAllKept() ? "not_kept" : isNew ? "imported" : "nothing_new")], !isAllKept());
 }
 
 function placeOf({ offsetX, offsetY }: PointerEvent): [number, number] {

@@ -185,7 +185,7 @@ export type Calls = {
   export_home: [{ files: Stored }, Blob];
   import_home: [{ files: Stored; path: string }, Stored];
   members: [{ paths: Array<string> }, Array<string>];
-  read: [{ use: Use; path: string }, null | undefined];
+  read: [{ use: Use; path: string; is_decoded?: boolean }, null | undefined];
   read_release: [{ use: Use; name: string; language: string }, null | undefined];
   hand_to_deck: [object, null | undefined];
   thread: [{ baud: number | null | undefined; is48k: boolean; allow_loss?: boolean; files?: Array<string> | null | undefined }, Reel];
