@@ -30,6 +30,11 @@ from .conversion.converting import as_disk as as_disk
 from .conversion.converting import as_tape as as_tape
 from .conversion.joining import join as join
 from .conversion.joining import pick as pick
+from .conversion.parts import Part as Part
+from .conversion.parts import Run as Run
+from .conversion.parts import parts_of as parts_of
+from .conversion.parts import programs_of as programs_of
+from .conversion.parts import run_of as run_of
 from .disk.layouts import DISK_LAYOUTS as DISK_LAYOUTS
 from .disk.model import Sector as Sector
 from .editing.files import add_files as add_files

@@ -7,27 +7,30 @@ from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from types import MappingProxyType
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from loaders.audio.excerpt import Progress
 from loaders.audio.render import pcm
-from loaders.audio.render.files import AUDIO_FORMATS
+from loaders.audio.render.files import AUDIO_FORMATS, Marks
 from loaders.audio.render.pcm import Audio
 from loaders.common.file import Machine
 from loaders.common.loss import Ledger, summary
-from loaders.conversion.converting import as_tape, disk_of, tape_of
+from loaders.conversion.converting import as_tape, carried_by, disk_of, tape_of
+from loaders.conversion.parts import parts_of
 from loaders.conversion.remedies import converted
 from loaders.disk.layouts import TRDOS_LAYOUT, layout_named
 from loaders.errors import LossError, OptionError, naming
 from loaders.host.storage import PathLike, new_file, refuse_existing
 from loaders.images.image import Image
 from loaders.images.tape import Tape
-from loaders.messages import Remedy, Tell
+from loaders.messages import Remedy, Tell, clock_time
 from loaders.sentences import Text
 from loaders.tape.formats import BY_EXTENSION
 from loaders.tape.formats.labels import LABELLERS
-from loaders.tape.signal import MILLISECOND, Pause, Segment, at_rate
+from loaders.tape.signal import CLOCK, MILLISECOND, Pause, Segment, at_rate
 
+_AT_A_STOP = 5
+"""Audio has this many seconds of silence where a tape asks to be stopped, for a hand to reach the player."""
 DISK_EXTENSIONS = "dsk", "trd"
 FORMATS: Mapping[str, Machine | None] = MappingProxyType(
     {extension: format.extensions[extension] for extension, format in BY_EXTENSION.items()}
@@ -48,16 +51,34 @@ def format_of(path: PathLike, format: str | None = None) -> str:
     return format
 
 
-def _audible(tape: Tape, rate: int) -> list[Segment]:
-    """Return a tape's signal for this sample rate, with a lead-in and a closing edge."""
-    lead_in = [Pause(round(tape.lead_in * 1000) * MILLISECOND)] if tape.lead_in else []
-    return pcm.closed([*lead_in, *at_rate(tape.block_list.segments(), rate)])
+class _Sound(NamedTuple):
+    segments: list[Segment]
+    marks: Marks
+
+
+def _audible(tape: Tape, rate: int, ledger: Ledger) -> _Sound:
+    """Return a tape's signal for this sample rate, with a lead-in, a silence at each stop, and a closing edge."""
+    tape = carried_by(tape, rate, ledger)
+    heard = Tape(tape.name, tape.format, tape.bare_pulses, tape.hint) if tape.bare_pulses else tape
+    segments: list[Segment] = [Pause(round(heard.lead_in * 1000) * MILLISECOND)] if heard.lead_in else []
+    marks, added = list[tuple[float, str]](), heard.lead_in
+    for number, part in enumerate(parts_of(tape), 1):
+        name, time = part.name or Text("part {number}", number=number), part.start + added
+        if part.stop:
+            segments.append(Pause(_AT_A_STOP * CLOCK))
+            added += _AT_A_STOP
+            what = Text("pause the player at {time}, before {name}", time=clock_time(time), name=name)
+            ledger.advise(what if part.waits() else Text("on a 48K, {what}", what=what))
+        marks.append((part.start + added if marks else 0, name))
+        segments += (each for block in part.blocks if heard is tape for each in tape.block(block.number).segments)
+    segments += heard.block_list.segments() if heard is not tape else ()
+    return _Sound(pcm.closed(at_rate(segments, rate)), marks if marks[1:] else [])
 
 
 def render(image: Image, audio: Audio | None = None) -> Iterator[bytes]:
     """Return chunks of the samples that a WAV of the image would hold. A block that cannot be played is passed over."""
     audio = audio or Audio()
-    return pcm.samples(_audible(as_tape(image), audio.rate), audio)
+    return pcm.samples(_audible(as_tape(image), audio.rate, Ledger()).segments, audio)
 
 
 def _labels(format: str, title: str | None, publisher: str | None, year: int | str | None) -> dict[str, str]:
@@ -81,17 +102,17 @@ def _exported(
     keep_pulses: bool,
     ledger: Ledger,
     chosen: Sequence[int] | None,
-) -> bytes | list[Segment]:
+) -> bytes | _Sound:
     """Return the bytes of an image in this format or, for audio, the signal to render."""
     if format in DISK_EXTENSIONS:
         return disk_of(image, TRDOS_LAYOUT if format == "trd" else layout, ledger, chosen).content
     tape = tape_of(image, baud, ledger, chosen)
-    if tape.bare_pulses and (keep_pulses or format in (*AUDIO_FORMATS, "csw")):
+    if tape.bare_pulses and format not in AUDIO_FORMATS and (keep_pulses or format == "csw"):
         tape = Tape(tape.name, tape.format, tape.bare_pulses, tape.hint)
     if format in (*AUDIO_FORMATS, "csw", "pzx"):
         tape.block_list.note_unplayable(ledger)
     if format in AUDIO_FORMATS:
-        return _audible(tape, rate or Audio().rate)
+        return _audible(tape, rate or Audio().rate, ledger)
     had_notes = isinstance(image, Tape) and image.block_list.has_notes
     if had_notes and (BY_EXTENSION[format].name not in LABELLERS or not tape.block_list.has_notes):
         ledger.change(Text("the tape's notes, such as its title, are left out of the {format}", format=format.upper()))
@@ -180,4 +201,4 @@ def write(
         if isinstance(content, bytes):
             stream.write(LABELLERS[BY_EXTENSION[format].name](content, labels) if labels else content)
         else:
-            AUDIO_FORMATS[format](content, stream, audio or Audio(), progress)
+            AUDIO_FORMATS[format](*content, stream, audio or Audio(), progress)

@@ -136,11 +136,11 @@ class _Stream:
 
 
 class Playback(_Stream):
-    """Mono samples on their way to the card."""
+    """Samples on their way to the card."""
 
-    def __init__(self, source: BinaryIO, rate: int, bits: int) -> None:
+    def __init__(self, source: BinaryIO, rate: int, bits: int, channels: int) -> None:
         super().__init__(rate)
-        self._source, self._width = source, bits // 8
+        self._source, self._width = source, bits // 8 * channels
         self._silence = b"\x80" if bits == 8 else b"\0"
         self._stopping, self._silent_frames = False, 0
         self._failure: Exception | None = None
@@ -221,12 +221,12 @@ def _chosen(system: Any, device: str | None, *, recording: bool) -> SoundCard:
 
 @contextmanager
 def open_playback(
-    source: BinaryIO, *, device: str | None = None, rate: int = 44_100, bits: int = 16
+    source: BinaryIO, *, device: str | None = None, rate: int = 44_100, bits: int = 16, channels: int = 1
 ) -> Iterator[Playback]:
-    """Start to play mono samples, which are read from `source` as the card needs them."""
+    """Start to play samples, which are read from `source` as the card needs them."""
     with _portaudio() as system:
-        card, playback = _chosen(system, device, recording=False), Playback(source, rate, bits)
-        with playback._opened(system, bits, channels=1, output=True, output_device_index=card.number):
+        card, playback = _chosen(system, device, recording=False), Playback(source, rate, bits, channels)
+        with playback._opened(system, bits, channels=channels, output=True, output_device_index=card.number):
             yield playback
 
 

@@ -34,7 +34,11 @@ def check_baud(machine: Machine | None, baud: int | None) -> None:
     """Raise `OptionError` unless the machine can load at this speed."""
     bauds = FIRMWARE[machine].bauds if machine else ()
     if baud is not None and baud not in bauds:
-        speeds = f"its speeds are {bauds[0]} and {bauds[1]} baud" if bauds else "it has no choice of speed"
+        speeds = (
+            f"its speeds are {', '.join(map(str, bauds[:-1]))} and {bauds[-1]} baud"
+            if bauds
+            else "it has no choice of speed"
+        )
         raise OptionError(f"{f'the {machine.full_name}' if machine else 'this tape'} has no {baud} baud: {speeds}")
 
 

@@ -1,11 +1,12 @@
 """A tape as a disk, a disk as a tape, and each in another speed or layout."""
 
+from collections import deque
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import takewhile
 
 from loaders.authoring.packing import check_baud, packed_disk, packed_tape
-from loaders.common.file import File, FileType
+from loaders.common.file import File, FileType, Machine
 from loaders.common.loss import Ledger
 from loaders.conversion.remedies import converted
 from loaders.disk.filesystems import trdos
@@ -18,12 +19,14 @@ from loaders.images.tape import Tape
 from loaders.machines.table import FIRMWARE
 from loaders.messages import Remedy, Tell
 from loaders.sentences import Text
-from loaders.tape.model import BlockList
+from loaders.tape.model import Block, BlockList
 from loaders.tape.record import Record
 from loaders.tape.signal import CLOCK
 
 _WRITTEN = "dsk", "edsk", "msx-dsk"
 """An emulator takes these formats of disk in a file that is named .dsk."""
+_RATE_FOR_ANY_SPEED, _TOO_FAST = 44_100, 1.2
+"""Under this rate, an MSX loads no tape that is this many times as fast as 2400 baud, however its edges are drawn."""
 _LONGEST_PAUSE = 65.535
 """A TZX block can end with no more seconds than this."""
 
@@ -84,6 +87,11 @@ def tape_of(image: Image, baud: int | None, ledger: Ledger, chosen: Sequence[int
     return packed_tape(_moved(image, chosen, False, ledger), image.machine, baud, ledger)
 
 
+def _is_mark(block: Block) -> bool:
+    """Return whether a block takes no time, and so means the same at any speed: a stop, a label or a note."""
+    return not (block.duration or block.is_flow_control or block.unplayable)
+
+
 def _at_speed(tape: Tape, baud: int, ledger: Ledger) -> Tape:
     check_baud(tape.machine, baud)
     assert tape.machine
@@ -96,11 +104,28 @@ def _at_speed(tape: Tape, baud: int, ledger: Ledger) -> Tape:
     cause = Text("it is for a loader with a speed of its own")
     tape.kept_records(is_standard, cause, Text("a tape at another speed"), ledger, Remedy("baud", None))
     starts = [record.start for record in tape.records]
+    marks = deque((time, old.blocks[index]) for time, index in old.timeline() if _is_mark(old.blocks[index]))
     for record, following in zip(tape.records, [*starts[1:], old.duration], strict=False):
+        while marks and marks[0][0] <= record.data_start:
+            block_list.add(marks.popleft()[1])
         if is_standard(record):
             pause = min(max((following - record.end) / CLOCK, 0), _LONGEST_PAUSE)
             block_list.add(firmware.record_block(record, pause, baud))
+    for _, block in marks:
+        block_list.add(block)
     return Tape(tape.name, "tzx", block_list)
+
+
+def carried_by(tape: Tape, rate: int, ledger: Ledger) -> Tape:
+    """Return an MSX tape at the BIOS's own fast speed if it is faster than this sample rate can carry, or else as it is."""
+    if rate >= _RATE_FOR_ANY_SPEED or tape.machine is not Machine.MSX:
+        return tape
+    firmware = FIRMWARE[tape.machine]
+    baud, fastest = firmware.bauds[1], max((CLOCK / 4 / record.one for record in tape.records), default=0)
+    if fastest < _TOO_FAST * baud or tape.unknown_signal or not all(map(firmware.is_standard, tape.records)):
+        return tape
+    ledger.change(Text("it is slowed to {baud} baud, since {rate:,} Hz cannot carry it faster", baud=baud, rate=rate))
+    return _at_speed(tape, baud, ledger)
 
 
 def _sector_by_sector(disk: Disk, format: str, ledger: Ledger) -> Disk:

@@ -27,6 +27,8 @@ class BlockInfo:
     note: str = ""
     sectors: tuple[int, ...] = ()
     """A track's sector IDs, in the order in which they pass the head."""
+    holds: str = ""
+    """What a tape's block is part of, such as a header, a program or a picture."""
 
 
 class Image(ABC):

@@ -280,7 +280,9 @@ class Tape(Image):
         starts = {index: time / CLOCK for time, index in reversed(self._timeline)}
         verdicts: dict[int, bool | None] = {}
         names: dict[int, str] = {}
+        contents: dict[int, str] = {}
         for item in self.tape_files:
+            content = _content_of(item.file)
             for record in item.records:
                 index = self.block_at(record.data_start)
                 if item.file.ok is not False:
@@ -289,6 +291,9 @@ class Tape(Image):
                     ok = record is not (item.bad_record or item.records[-1]) and record.ok
                 verdicts[index] = verdicts.get(index) is not False and ok
                 names.setdefault(index, item.file.name)
+                is_header = item.file.type is not FileType.BLOCK and record.scheme and record.scheme.header(record)
+                if index not in contents or not is_header:
+                    contents[index] = Text("header") if is_header else content
         return [
             BlockInfo(
                 number=index + 1,
@@ -299,9 +304,22 @@ class Tape(Image):
                 seconds=block.duration / CLOCK,
                 ok=False if block.cut else verdicts.get(index),
                 note=block.note or names.get(index, ""),
+                holds=contents.get(index, ""),
             )
             for index, block in enumerate(self.block_list.blocks)
         ]
+
+
+def _content_of(file: File) -> Text:
+    """Return the word for what a file holds."""
+    if file.is_program:
+        return Text("program")
+    if file.machine and file.type in (FileType.CODE, FileType.BLOCK):
+        firmware = FIRMWARE[file.machine]
+        is_plain = file.load in (None, 0, firmware.screen.ADDRESS) and firmware.screen.from_file(file)
+        if is_plain or firmware.shows_itself(file):
+            return Text("picture")
+    return {FileType.CODE: Text("code"), FileType.ASCII: Text("text")}.get(file.type, Text("data"))
 
 
 def _is_a_tone(data: bytes | None) -> bool:

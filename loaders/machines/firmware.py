@@ -64,5 +64,7 @@ class Firmware(NamedTuple):
     """Such a screen's file, with any palette that another of these files holds for it."""
     hidden_screen: Callable[[File], File | None] = lambda _: None
     """A screen that a file carries in some other way than `screen` knows, as a plain screen file."""
+    shows_itself: Callable[[File], bool] = lambda _: False
+    """Whether a file is a picture with the code that puts it on the screen. This is quick to tell."""
     vouches_for: Callable[[bytes], bool] = lambda _: False
     """Whether bytes that came by some unknown scheme carry this machine's checksum all the same."""

@@ -52,6 +52,8 @@ class Block:
     """Whether the library is unable to play the block."""
     may_have_signal: bool = True
     """This is false for a block of a kind that no specification has, which players pass over."""
+    is_label: bool = False
+    """Whether its note may name what follows it, as a group's name does."""
 
     @classmethod
     def from_data(cls, data: bytes, timing: Timing | None = None, *, pause: float = 1, used_bits: int = 8) -> "Block":

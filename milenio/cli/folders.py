@@ -106,7 +106,8 @@ def _attempt(job: _Job, task: _Task) -> Outcome:
     with drafting as folder:
         draft = Path(folder, output.name)
         vars(own).update({"source": found.path} if "source" in own else {"sources": [found.path]})
-        own.opened, own.output, own.format, own.jobs = {found.path: image}, str(draft), None, None
+        own.opened, own.output, own.jobs = {found.path: image}, str(draft), None
+        own.format = own.format if getattr(own, "split", False) else None
         status = job.command(own)
         drafts = {each: output.parent / each.relative_to(folder) for each in Path(folder).rglob("*") if each.is_file()}
         wanted = {each: path for each, path in sorted(drafts.items()) if _is_wanted(each, path, job)}

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 import loaders
-from loaders import Disk, File, Image, LoaderError, OptionError, grouped
+from loaders import Disk, File, Image, LoaderError, OptionError, Part, Tape, grouped
 from loaders.host import printable
 from milenio.cli.console import explain, fail, report, with_remedies
 from milenio.cli.parser import Options
 from milenio.cli.sources import images_in
-from milenio.frontends.description import block_row, file_row, notes, summary, track_rows
+from milenio.frontends.description import block_rows, file_row, notes, summary, track_rows
 
 _MOST_ROWS = 60
 """A table with more rows than this is cut short, unless the whole of it is asked for."""
@@ -24,6 +24,12 @@ def _file_fields(file: File) -> dict[str, object]:
     return about | {"sha256": sha256(data).hexdigest(), "ok": file.ok, "modified": modified}
 
 
+def _part_fields(part: Part) -> dict[str, object]:
+    times = {"start": round(part.start, 3), "seconds": round(part.seconds, 3)}
+    stops = {"waits": part.waits(), "waits_on_48k": part.waits(is_48k=True)}
+    return {"name": part.name, **times, "blocks": [block.number for block in part.blocks], **stops}
+
+
 def _as_json(source: str, image: Image | None, error: str | None = None) -> str:
     import json
 
@@ -34,6 +40,7 @@ def _as_json(source: str, image: Image | None, error: str | None = None) -> str:
             "machine": image.machine if image else None,
             "seconds": round(image.seconds, 3) if image and image.seconds is not None else None,
             "blocks": [asdict(block) for block in image.blocks] if image else [],
+            "parts": list(map(_part_fields, loaders.parts_of(image))) if isinstance(image, Tape) else [],
             "warnings": [*image.faults, *image.warnings] if image else [error],
             "files": [_file_fields(file) for file in image.files] if image else [],
             "notes": notes(image) if image else [],
@@ -44,21 +51,24 @@ def _as_json(source: str, image: Image | None, error: str | None = None) -> str:
     )
 
 
-def _table(header: str, rows: Sequence[Sequence[object]], whole: bool) -> Iterator[str]:
-    """Yield a table's lines. A column whose name starts with > is aligned to the right."""
+def _table(header: str, rows: Sequence[Sequence[object] | str], whole: bool) -> Iterator[str]:
+    """Yield a table's lines. A column whose name starts with > is aligned to the right, and a text is a title."""
     names = header.split()
-    shown = rows if whole or len(rows) <= _MOST_ROWS else rows[: _MOST_ROWS - 10]
+    plain = [row for row in rows if not isinstance(row, str)]
+    count = len(plain) if whole or len(plain) <= _MOST_ROWS else _MOST_ROWS - 10
     cells = [
         [name.lstrip(">") for name in names],
-        *([printable("" if c is None else str(c)) for c in row] for row in shown),
+        *([printable("" if c is None else str(c)) for c in row] for row in plain[:count]),
     ]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    yield ""
-    for row in cells:
-        columns = zip(row, widths, names, strict=True)
-        yield "  " + "  ".join(cell.rjust(n) if name[0] == ">" else cell.ljust(n) for cell, n, name in columns).rstrip()
-    if len(shown) < len(rows):
-        yield f"  ... and {len(rows) - len(shown):,} more (--all lists them)"
+    columns = (zip(row, widths, names, strict=True) for row in cells)
+    lines = ("  ".join(cell.rjust(n) if name[0] == ">" else cell.ljust(n) for cell, n, name in row) for row in columns)
+    yield from ("", f"  {next(lines)}".rstrip())
+    for row in rows:  # The titles are all shown, even where their rows are not.
+        if line := printable(row) if isinstance(row, str) else next(lines, ""):
+            yield f"  {line}".rstrip()
+    if count < len(plain):
+        yield f"  ... and {len(plain) - count:,} more (--all lists them)"
 
 
 def _as_text(source: str, image: Image, whole: bool) -> Iterator[str]:
@@ -69,8 +79,7 @@ def _as_text(source: str, image: Image, whole: bool) -> Iterator[str]:
     if isinstance(image, Disk):
         yield from _table("tracks >bytes sectors note", track_rows(image.blocks, whole), whole)
     else:
-        rows = list(map(block_row, image.blocks))
-        yield from _table(">block >offset >time kind >bytes check note", rows, whole)
+        yield from _table(">block >offset >time kind >bytes check holds note", block_rows(image), whole)
     files = list(map(file_row, image.files))
     yield from _table("file type >bytes >load >start check", files, True) if files else ["", "  No files were found."]
     yield from (f"  Warning: {printable(with_remedies(each, each.remedies))}" for each in grouped(image.warnings))

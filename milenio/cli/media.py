@@ -18,7 +18,9 @@ _BY_MACHINE = "tzx", "cdt", "tsx"
 
 
 def audio_of(options: Options) -> Audio:
-    return Audio(rate=options.rate, bits=options.bits, invert=options.invert, smooth=options.smooth)
+    return Audio(
+        rate=options.rate, bits=options.bits, invert=options.invert, smooth=options.smooth, stereo=options.stereo
+    )
 
 
 def labels_of(options: Options) -> dict[str, Any]:
@@ -72,8 +74,12 @@ def wav(options: Options) -> int:
     if source := folder_of(options):
         from milenio.cli.folders import whole_folder
 
-        return whole_folder(wav, options, source, [options.format or "wav"])
-    if options.output == "-":
+        return whole_folder(wav, options, source, ["" if options.split else options.format or "wav"])
+    if options.split:
+        from milenio.cli.splitting import write_parts
+
+        write_parts(image := open_source(options.source, options), options, audio)
+    elif options.output == "-":
         if is_terminal(sys.stdout):
             raise OptionError("standard output is a terminal: send the audio to a file or a pipe")
         image = open_source(options.source, options)
@@ -90,20 +96,22 @@ def wav(options: Options) -> int:
 def _convert_folder(options: Options, source: str) -> int:
     from milenio.cli.folders import whole_folder
 
-    if options.format not in (None, "auto", *FORMATS):
-        raise OptionError(f"{source}: --format is auto or one of {', '.join(FORMATS)}, not {options.format}")
     if options.best:
         raise OptionError(f"{source}: --best takes the copies of one tape, and not a folder")
     extensions = [options.format] if options.format in FORMATS else _BY_MACHINE
     check_labels(options, extensions[0])
-    return whole_folder(convert, options, source, extensions)
+    return whole_folder(convert, options, source, [""] if options.split else extensions)
 
 
 def convert(options: Options) -> int:
-    audio = audio_of(options)
-    if source := folder_of(options):
+    audio, source = audio_of(options), folder_of(options)
+    if options.format not in (None, "auto", *FORMATS):
+        raise OptionError(
+            f"{options.sources[0]}: --format is auto or one of {', '.join(FORMATS)}, not {options.format}"
+        )
+    if source:
         return _convert_folder(options, source)
-    format = checked_format(options, in_place=True)
+    format = "" if options.split else checked_format(options, in_place=True)
     if options.best and options.keep_pulses:
         raise OptionError("--best mends blocks, and --keep-pulses makes none: choose one")
     if options.best:
@@ -122,7 +130,11 @@ def convert(options: Options) -> int:
     if options.machine and image.machine not in (None, options.machine):
         raise loaders.LossError(f"{image.name} is for the {image.machine}, and would not load on the {options.machine}")
     how = {"audio": audio, "baud": options.baud, "layout": options.layout, "files": options.picked}
-    if replaced := inputs_at(options.output, options):
+    if options.split:
+        from milenio.cli.splitting import write_programs
+
+        write_programs(image, options, **how, **labels_of(options))
+    elif replaced := inputs_at(options.output, options):
         _write_in_place(image, options, format, replaced[0], **how)
     else:
         write_image(image, options, format, **how)

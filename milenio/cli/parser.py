@@ -66,7 +66,7 @@ def _charset(command: ArgumentParser) -> None:
 
 
 def _baud(command: ArgumentParser) -> None:
-    command.add_argument("--baud", type=values.count, metavar="N", help="MSX: 1200 or 2400; CPC: 1000 or 2000")
+    command.add_argument("--baud", type=values.count, metavar="N", help="MSX: 1200, 2400 or 3675; CPC: 1000 or 2000")
 
 
 def _rate(command: ArgumentParser) -> None:
@@ -79,6 +79,7 @@ def _sound(command: ArgumentParser) -> None:
     command.add_argument("--bits", type=int, choices=(8, 16), default=16, help="bits a sample (16)")
     command.add_argument("--invert", action="store_true", help="the opposite polarity")
     command.add_argument("--smooth", action="store_true", help="a band-limited wave instead of a square one")
+    command.add_argument("--stereo", action="store_true", help="two channels in opposite phase, for a quiet phone")
 
 
 def _language(command: ArgumentParser, default: str) -> None:
@@ -150,7 +151,12 @@ def _catalog(command: ArgumentParser) -> None:
 def _wav(command: ArgumentParser) -> None:
     command.add_argument("source", metavar="SOURCE", help=_SOURCE_OR_FOLDER)
     _output(command, "OUT", "a .wav or .flac file, - for standard output, or the folder for a folder's")
-    command.add_argument("--format", type=str.lower, choices=("wav", "flac"), help="for a folder's files (wav)")
+    command.add_argument(
+        "--format", type=str.lower, choices=("wav", "flac"), help="for a folder's files, or the parts (wav)"
+    )
+    command.add_argument(
+        "--split", action="store_true", help="a file for each part, such as a level, in the folder OUT"
+    )
     _jobs(command)
     _sound(command)
     _allow_loss(command)
@@ -166,8 +172,9 @@ def _convert(command: ArgumentParser) -> None:
         "--format",
         type=str.lower,
         metavar="EXT",
-        help="for a folder's files: one of those, or auto (TZX, CDT or TSX by machine)",
+        help="for a folder's files, or the programs: one of those, or auto (TZX, CDT or TSX by machine)",
     )
+    command.add_argument("--split", action="store_true", help="an image for each program, in the folder OUT")
     _jobs(command)
     part = command.add_mutually_exclusive_group()
     part.add_argument(

@@ -53,7 +53,7 @@ def folder_of(options: Options) -> str | None:
     folders = list(filter(is_folder, sources))
     if folders and len(sources) > 1:
         raise OptionError(f"{folders[0]}: a folder is converted by itself, with no other input")
-    if not folders and (options.jobs or getattr(options, "format", None)):
+    if not folders and (options.jobs or (getattr(options, "format", None) and not options.split)):
         raise OptionError(f"{'--jobs' if options.jobs else '--format'} is for a folder, and {sources[0]} is none")
     return next(iter(folders), None)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import loaders
-from loaders import BlockInfo, Disk, File, FileType, Image, Text, clock_time
+from loaders import BlockInfo, Disk, File, FileType, Image, Part, Tape, Text, clock_time
 
 ORIGINALS = {
     "57c266a2b6e55a82a5908ffac90a32ed78b7144a": Text("the original MILENIO (álea, 1987) for the CPC, as MAME lists it"),
@@ -69,10 +69,32 @@ def _address(file: File, value: int | None) -> str | None:
 
 
 def block_row(block: BlockInfo) -> Sequence[object]:
-    """Return a block's number, offset, time, kind, size, check and note."""
+    """Return a block's number, offset, time, kind, size, check, content and note."""
     time = None if block.start is None else clock_time(block.start)
     note = block.note[:_LONGEST_NOTE] if len(block.note) > _LONGEST_NOTE else block.note
-    return block.number, block.offset, time, block.kind, block.size, _CHECKS[block.ok], note
+    return block.number, block.offset, time, block.kind, block.size, _CHECKS[block.ok], block.holds, note
+
+
+def part_title(number: int, part: Part) -> str:
+    """Return a part's number, name and length, and whether the tape stops before it."""
+    title = (
+        Text("Part {number}: {name}", number=number, name=part.name)
+        if part.name
+        else Text("Part {number}", number=number)
+    )
+    title = Text("{what}, {time}", what=title, time=clock_time(part.seconds))
+    if part.waits():
+        return Text("{what}, after a stop", what=title)
+    return Text("{what}, after a stop on a 48K", what=title) if part.stop else title
+
+
+def block_rows(image: Image) -> list[Sequence[object] | str]:
+    """Return a row for each block of a tape. Where it has several parts, each one's title comes before its blocks."""
+    parts = loaders.parts_of(image) if isinstance(image, Tape) else []
+    titles = {
+        part.blocks[0].number: part_title(n, part) for n, part in reversed(list(enumerate(parts, 1))) if parts[1:]
+    }
+    return [row for block in image.blocks for row in (titles.get(block.number), block_row(block)) if row]
 
 
 def file_row(file: File) -> Sequence[object]:

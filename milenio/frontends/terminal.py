@@ -193,6 +193,7 @@ class Terminal:
         rivals = {seat + 1: seat for seat in range(len(state.players)) if seat != state.turn}
         names = {number: state.players[seat].name for number, seat in rivals.items()}
         question = self.text("ask_rival", name=state.player.name)
+        question += "" if question.endswith("?") else ":"
         rival = self.pick(question, rivals, names) if len(rivals) > 1 else next(iter(rivals.values()))
         choices: list[Choice] = [*(Talk(rival, mode) for mode in MODES), WalkAway()]
         return self._menu(self.text("ask_mode", rival=state.players[rival].name), choices, "mode")
@@ -205,7 +206,7 @@ class Terminal:
         start = time.monotonic()
         self.line(self.text("terminal.go"))
         seconds = time.monotonic() - start
-        self.say("terminal.timed", time=f"{seconds:.2f}")
+        self.say("terminal.timed", time=f"{seconds:.2f}".replace(".", self.text("chances.decimal_point")))
         return Stop(tunnel_exit(aim, seconds))
 
     def _ask(self, state: State) -> Choice:

@@ -18,6 +18,7 @@ def gift_buys(assets: Assets, player: Player, gift: Triple) -> str:
     """Return what a gift does for the chance of getting into 2000, and whether another can follow it."""
     before, after = (percentage(chance(player, each), assets) for each in ((0, 0, 0), gift))
     said = assets.text("chances.gift", bool(player.star), before=before, after=after)
+    said = said if before != after or not player.star else assets.text("chances.same", before=before)
     return f"{said} {assets.text('chances.last_gift')}" if player.year == LAST_YEAR else said
 
 

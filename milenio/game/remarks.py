@@ -56,7 +56,7 @@ def remark(match: Match, before: Player, happened: Sequence[Event], assets: Asse
         first = (robots.index(seat) * len(_MOODS) + _MOODS.index(mood)) * _OWN_REMARKS
         fitting = [*(("remarks.own", first + n) for n in range(_OWN_REMARKS)), *_every(assets, f"remarks.{mood}")]
     else:
-        deeds = [name for name in assets.texts if name in {f"replies.{_deed(event)}" for event in happened}]
+        deeds = [f"replies.{deed}" for deed in map(_deed, reversed(happened)) if deed]  # The latest is still on show.
         fitting, seat = (
             [each for name in deeds for each in _every(assets, name)],
             robots[len(match.rounds) % len(robots)],

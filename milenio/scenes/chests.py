@@ -85,7 +85,10 @@ def ask_gift(
     while True:
         _draw_gift(ui, player, gift)
         point(at)
-        ui.tell(weigh and weigh(player, triple(gift)))
+        if weigh:
+            ui.tell(weigh(player, triple(gift)))
+            suggested = ui.text("chances.suggested", text=" · ".join(map(str, opening)))
+            ui.draw("prompt", text="" if planned else ui.text("ask_gift") if triple(gift) == opening else suggested)
         if planned:
             yield from ui.pause(2 * GLANCE)
         key = Key.ENTER if planned else (yield from ui.key(targets=[each for n in Counter for each in targets(n)]))

@@ -7,7 +7,7 @@ from milenio.game.narration import story
 from milenio.rules import events
 from milenio.rules.state import Counter
 from milenio.rules.values import BALLS, LAST_YEAR
-from milenio.scenes import board, chests, robot, scenery
+from milenio.scenes import chests, robot, scenery
 from milenio.scenes.chests import Lid
 from milenio.scenes.robot import Face
 from milenio.scenes.ui import GLANCE, READING, REVEAL, Ui
@@ -35,17 +35,17 @@ def draws(ui: Ui, event: events.FinalDraws, is_person: bool) -> Script[None]:
     player = event.player
     whites, names = (*player.chests, player.star), (*ui.assets.texts["scourge"], ui.text("star"))
     chests.open_row(ui, "draws", player)
-    board.draw_bar(ui, event.players, event.seat)
+    ui.draw("door", name=player.name, owner=event.seat)
     ui.draw("star_draw", frame=robot.STAR, white=player.star)
     for place, white in enumerate(whites):
         ui.draw("chest_chance" if place < len(Counter) else "star_chance", place, white=100 * white // BALLS)
     for place, is_white in enumerate((*event.chests, event.star)):
         left = percentage(prod(white / BALLS for white in whites[place:]), ui.assets)
-        ui.tell(ui.text("finale.before", place, name=player.name, white=whites[place], chance=left))
+        ui.tell(ui.text("finale.before", place, name=player.name, chance=left))
         ui.draw("draws_face", frame=Face.CALM)
         is_star = place == len(Counter)
         if is_person:
-            ui.prompt(ui.text("finale.ask", is_star, name=player.name), ui.text("desktop.any_key"))
+            ui.prompt(ui.text("finale.ask", place, name=player.name), ui.text("desktop.any_key"))
             yield from ui.hold(page=names[place], does="button.draw_star" if is_star else "button.open_chest")
         else:
             yield from ui.pause(REVEAL)

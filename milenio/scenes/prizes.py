@@ -44,4 +44,5 @@ def found(ui: Ui, event: events.TalksEnded, before: Player) -> Script[None]:
         points = (old + (new - old) * step // steps for old, new in zip(before.counters, after.counters, strict=True))
         _counters(ui, after, tuple(points), event.finder)
         yield from ui.pause(MOMENT)
+    ui.skipping = False  # A key that hurried the hats must not hide who found what.
     yield from ui.pause(READING - GLANCE)

@@ -63,7 +63,7 @@ def _deeds(turn: Turn, assets: Assets) -> Iterator[str]:
 def pages(turn: Turn, assets: Assets) -> list[str]:
     """Return the whole of a turn, in as many panels as it takes. The last one makes sense alone, as it stays up."""
     name, year, deeds = turn.after.name, turn.after.year, ", ".join(_deeds(turn, assets))
-    place = assets.text("recap.place", year != turn.before.year, year=year)
+    place = assets.text("recap.place", (year > turn.before.year) + 2 * (year < turn.before.year), year=year)
     end = f": {gains}." if (gains := _gains(turn, assets)) else "."
     whole = assets.text("recap.turn", name=name, text=deeds, word=place) + end
     if len(wrap(whole, _WIDTH)) <= _LINES:

@@ -1,6 +1,7 @@
 """`milenio cassette` on three sound cards: a pair of files behind ALSA, a stand-in for it, and PulseAudio."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -228,3 +229,14 @@ def test_without_pyaudio_it_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyaudio", None)
     with pytest.raises(DeviceError, match="-m pip install pyaudio"):
         loaders.sound_cards()
+
+
+def test_at_a_stop_keys_wind_to_the_last_part_the_next_or_the_same_again(card):
+    from tests.milenio.test_parts import levels
+
+    command = [*MILENIO, "cassette", "play", levels()]
+    said = subprocess.run(
+        command, input="r\n\nn\nb\nn\n\n", capture_output=True, text=True, timeout=120, check=True
+    ).stderr
+    assert re.findall(r"^Part \d of 3: (.*)", said, re.MULTILINE) == ["GAME", "GAME", "Level 2"]
+    assert "B last part, R this again, N next part" in said

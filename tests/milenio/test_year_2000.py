@@ -60,15 +60,16 @@ def test_a_chance_is_never_rounded_to_nothing_or_to_certainty():
 
 def test_more_stops_at_the_most_and_less_at_nothing_and_the_panel_says_what_it_buys(monkeypatch):
     player = at_the_chests(monkeypatch, counters=(20, 20, 20))
-    assert "from 2.6% to 40%. Last chance to give!" in player.screen and "I suggest" in player.screen
+    assert "from 2.6% to 40%. Last gift before the draw!" in player.screen and "I suggest" in player.screen
     assert "4 → 10 4 → 9 4 → 10" in player.type("111W").screen and "to 36%" in player.screen
+    assert "I suggested 6 · 6 · 6" in player.screen
     assert "4 → 4 4 → 5 4 → 4" in player.type("0QQ{RIGHT}{UP}{UP}{DOWN}").screen
 
 
 def test_a_person_makes_each_draw_and_a_win_has_twelve_chimes_and_lasts_until_a_key(monkeypatch):
     player = at_the_chests(monkeypatch, chests=(10, 10, 10), star=10)
     player.runner.press(Key.ENTER)
-    for ask in ("open the chest",) * 3 + ("draw the last ball",):
+    for ask in ("first chest", "second chest", "third chest", "last ball"):
         assert "white" not in run(player, 40)[4:] and ask in player.screen and "100%" in player.screen
         player.runner.press(Key.TABLE)
         assert "ANA 1999" in player.screen, "the scores must not give the result away"

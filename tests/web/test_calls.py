@@ -235,7 +235,11 @@ def test_the_deck_plays_what_the_command_line_writes(cli):
     tab = Tab()
     tab.call("read_release", use="deck", name="msx-tape", language="es")
     tape = tab.call("thread", baud=1200, is48k=False, allow_loss=False)
-    assert (tape["command"], tape["bauds"], tape["screen"]["pixels"]["width"]) == ('BLOAD"CAS:",R', [1200, 2400], 256)
+    assert (tape["command"], tape["bauds"], tape["screen"]["pixels"]["width"]) == (
+        'BLOAD"CAS:",R',
+        [1200, 2400, 3675],
+        256,
+    )
     cli("wav", "msx-tape", "--baud", 1200, "--rate", 48000, "--bits", 8, "--invert", "-o", "x.wav")
     assert tab.call("sound", run=0, rate=48000, invert=True) == Path("x.wav").read_bytes()
 

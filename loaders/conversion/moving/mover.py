@@ -19,13 +19,14 @@ from loaders.machines.basic.moving import Memory, Target
 from loaders.machines.basic.statements import CannotMoveError, Program, shortened
 from loaders.machines.programs import DIALECTS
 from loaders.machines.table import FIRMWARE
-from loaders.messages import Message, Place, change, note
+from loaders.messages import NOWHERE, Message, Place, Remedy, change, note
 from loaders.sentences import Text
 
 _FASTEST_TAPE = 300
 """No machine's own loader takes more bytes a second than this."""
 _TELLING_NAME = 4
 """A name of this many letters seldom turns up in a program by chance."""
+_MOST_OFFERED = 6
 _NOW_CODE = Text("it is now code that puts the picture in video memory")
 
 
@@ -71,6 +72,13 @@ def programs_in(files: Sequence[File], machine: Machine, is_tape: bool) -> Itera
             yield own
 
 
+def _starters(source: Source, chosen: Sequence[int]) -> list[int]:
+    """Return the code on a disk that has a start address, or those of it with the likeliest kind of name."""
+    names = {n: source.files[n].name for n in chosen if source.files[n].type is FileType.CODE and source.files[n].exec}
+    usual = [index for index, name in names.items() if name in source.rules.starters]
+    return usual or [n for n, name in names.items() if name.partition(".")[2] in ("", "BAS", "BIN")] or list(names)
+
+
 def _numbered(name: str, longest: int, number: str) -> str:
     return name[: longest - len(number)] + number
 
@@ -81,6 +89,8 @@ class _Mover:
         self.files, self.rules, self.firmware = source.files, source.rules, FIRMWARE[source.machine]
         self.medium = Text("disk") if to_disk else Text("tape")
         self.routes, self.claimed = _routes(source, chosen)
+        self.starters = [] if self.routes or source.is_tape else _starters(source, chosen)
+        """On a disk with no BASIC, the code that a person might start it with."""
         self.taken: set[str] = set()
         self.names = self._disk_names() if to_disk else self._tape_names()
 
@@ -175,7 +185,7 @@ class _Mover:
         if self.to_disk:
             return list(self.chosen)
         first = [index for index in self.routes if index in moved][:1]
-        first = first if first and self.routes[first[0]].links else []
+        first = first if first and self.routes[first[0]].links else self.starters[:1]
         placed = {index for start in moved for index in self.routes[start].order}
         starts = [*first, *(n for n in self.chosen if n not in first and (n in moved or n not in placed))]
         order = [index for start in starts for index in (self.routes[start].order if start in moved else [start])]
@@ -233,9 +243,13 @@ def moved_files(
             moved.add(start)
     if not mover.routes and len(files) > 1:
         try:
-            check_code(mover.source, chosen[:1])
+            check_code(mover.source, mover.starters[:1] or chosen[:1])
         except CannotMoveError as error:
-            mover.lose(chosen[0], error, ledger, is_first_cause)
+            mover.lose((mover.starters or chosen)[0], error, ledger, is_first_cause)
+        if mover.starters[1:] and len(chosen) == len(files):
+            names = [files[index].name for index in mover.starters[:_MOST_OFFERED]]
+            what = Text("it has no BASIC, and any of {names} may be the file to start", names=", ".join(names))
+            ledger.lose(what, NOWHERE, *(Remedy("files", (name,)) for name in names))
     order = mover.order(moved)
     for index in dict.fromkeys(order):
         old = files[index].name

@@ -136,6 +136,22 @@ class Source:
             return {other for other in found if other is not None}
         return set()
 
+    def last_loaded(self, index: int) -> int:
+        """Return the last file of a tape that a program goes on to load by itself, or else the program."""
+        head, program = index, index
+        while self.is_program(program):
+            loads, start = list[Load](), program
+            with suppress(CannotMoveError):
+                loads = [load for step, own, _ in self._steps(program) if step.is_sure for load in own]
+            for load in loads:
+                # A file that is further on is another program's, which only happens to be of the type.
+                if self._find(load, head, is_on_path=False) == head + 1:
+                    head += 1
+                    program = head if self.is_program(head) else program
+            if program == start:
+                break
+        return head
+
     def _reserved(self, statement: Statement, memory: Memory) -> Memory:
         if not (found := self.rules.reserve.match(statement.text)):
             return memory

@@ -22,6 +22,8 @@ _PUSH_DE, _POP_HL, _CALL_C = 0xD5, 0xE1, 0xDC
 _ONE_FILE, _BEFORE_FILES, _AFTER_FILES = struct.Struct("<BHBBBHBH"), 5, 4
 """The call that loads one file, and the bytes of code on either side of those."""
 _BYTES_A_LINE = 48
+_FIRMWARE_AREA = 0xB100
+"""From here to the screen, memory is the firmware's: its variables, its jumps and the stack."""
 
 
 def routine(files: Sequence[tuple[bytes, int]], entry: int) -> tuple[bytes, int]:
@@ -97,6 +99,8 @@ def _command(file: File, on_disk: bool) -> str:
         return f'RUN"{name}'
     if file.type is not FileType.CODE or file.load is None:
         return ""
+    if not on_disk and file.load < CpcScreen.ADDRESS and file.load + len(file.data) > _FIRMWARE_AREA:
+        return 'RUN"'  # BASIC cannot load it, and it starts itself by what it overwrites, such as the stack.
     if file.load == CpcScreen.ADDRESS and (screen := CpcScreen.from_file(file)):
         return f"{_setting(screen)}:LOAD{_name(file, on_disk)},&C000:CALL &{_KM_WAIT_KEY:X}"
     if file.load >= CpcScreen.ADDRESS:

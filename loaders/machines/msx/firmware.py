@@ -3,11 +3,13 @@
 from loaders.common.file import Machine
 from loaders.machines.firmware import Firmware
 from loaders.machines.msx import charset, disk, loader, screen_search, tape, video, video2
+from loaders.machines.msx.video import MsxScreen
 
 FIRMWARE = Firmware(
     machine=Machine.MSX,
     scheme=tape.SCHEME,
     bauds=tape.BAUDS,
+    shows_itself=MsxScreen.shows_itself,
     lead_in=0,
     identifies=tape.identifies,
     is_standard=lambda _: True,

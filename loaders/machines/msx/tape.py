@@ -15,7 +15,8 @@ from loaders.tape.model import Block
 from loaders.tape.record import Check, Header, Record, Scheme
 from loaders.tape.signal import CLOCK
 
-BAUDS = (cas.BAUD, 2400)
+BAUDS = (cas.BAUD, 2400, 3675)
+"""The BIOS saves at the first two. It measures each pilot, and the last is the fastest that it can follow."""
 _SPEED_TOLERANCE = 0.125
 """A record this near a standard speed was saved at it, on a deck that is fast or slow."""
 _SHORTEST_PILOT = 2400

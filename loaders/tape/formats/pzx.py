@@ -118,7 +118,7 @@ def _block(tag: bytes, body: bytes, cut: bool, offset: int) -> Block:
             note = body.decode("utf-8", "replace")
         case b"STOP":
             segments = (Stop(only_48k=Int16ul.parse(body) == 1),)
-    return Block(_KINDS.get(tag) or Text("unknown"), segments, data, note, offset, cut=cut)
+    return Block(_KINDS.get(tag) or Text("unknown"), segments, data, note, offset, cut=cut, is_label=tag == b"BRWS")
 
 
 def _check_count(content: bytes) -> None:

@@ -19,31 +19,36 @@ def status_line(text: str, lasting: bool = False) -> None:
 
 
 @contextmanager
-def keyboard() -> Iterator[Callable[[], bool]]:
-    """Gives a function that says, without waiting, whether a key has been pressed."""
+def keyboard() -> Iterator[Callable[[], str]]:
+    """Yield a function that returns, without waiting, the key that has been pressed, in lower case, or nothing."""
     if not is_terminal(sys.stdin):
-        yield lambda: False
+        yield lambda: ""
     elif sys.platform == "win32":
         import msvcrt
 
-        yield lambda: bool(msvcrt.kbhit() and msvcrt.getwch())
+        yield lambda: msvcrt.getwch().lower() if msvcrt.kbhit() else ""
     else:
         import select
         import termios
         import tty
 
+        def pressed() -> str:
+            is_there = select.select([sys.stdin], [], [], 0)[0]
+            return os.read(sys.stdin.fileno(), 64)[:1].decode("latin-1").lower() if is_there else ""
+
         usual = termios.tcgetattr(sys.stdin)
         try:
             tty.setcbreak(sys.stdin)
-            yield lambda: bool(select.select([sys.stdin], [], [], 0)[0] and os.read(sys.stdin.fileno(), 64))
+            yield pressed
         finally:
             termios.tcsetattr(sys.stdin, termios.TCSADRAIN, usual)
 
 
-def wait_for_key(why: str, pressed: Callable[[], bool]) -> None:
-    """With no terminal it waits for a line, so that a script can answer."""
+def wait_for_key(why: str, pressed: Callable[[], str]) -> str:
+    """Return the next key. With no terminal that is the first letter of a line, so that a script can answer."""
     status_line(f"{why} Press ENTER to go on.", lasting=True)
     if not is_terminal(sys.stdin):
-        sys.stdin.readline()
-    while is_terminal(sys.stdin) and not pressed():
+        return sys.stdin.readline()[:1].lower()
+    while not (key := pressed()):
         time.sleep(0.05)
+    return key

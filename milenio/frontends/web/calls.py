@@ -6,7 +6,7 @@ import sys
 import traceback
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import loaders
 from loaders import (
@@ -40,9 +40,6 @@ from milenio.frontends.web.replies import (
     Success,
     Use,
 )
-
-if TYPE_CHECKING:
-    from milenio.runs import Run
 
 _PART_BYTES = 1 << 20
 """A file goes to the script in parts of this size, so that hours of audio are never in Python's memory."""
@@ -101,7 +98,7 @@ class Calls:
         self._page: Page
         self._images: dict[Use, Image] = {}
         """What the game, the deck and the look inside each have open."""
-        self._runs: list[Run] = []
+        self._runs: list[loaders.Run] = []
         self._told: list[str] = []
 
     def answer(self, name: str, arguments: str, language: str = "en") -> Success | Refusal:
@@ -175,9 +172,9 @@ class Calls:
         with io.BufferedWriter(_Parts(self._emit), _PART_BYTES) as stream:
             loaders.write(image, stream, format=format, progress=self._progress, tell=self._tell, **how)
 
-    def sound(self, run: int, rate: int, invert: bool) -> Download:
+    def sound(self, run: int, rate: int, invert: bool, stereo: bool = False) -> Download:
         """Make a WAV of one run. A square wave needs no more than 8 bits."""
-        audio = loaders.Audio(rate=rate, bits=8, invert=invert)
+        audio = loaders.Audio(rate=rate, bits=8, invert=invert, stereo=stereo)
         # As `milenio cassette play` does, it passes over a block that cannot be played.
         self._write(self._runs[run].tape, "wav", audio=audio, allow_loss=True)
 

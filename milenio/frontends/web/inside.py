@@ -7,7 +7,7 @@ from typing import Literal
 import loaders
 from loaders import FORMATS, Disk, File, FileType, Image, Text
 from loaders.host import printable
-from milenio.frontends.description import block_row, file_row, notes, summary, track_rows
+from milenio.frontends.description import block_rows, file_row, notes, summary, track_rows
 from milenio.frontends.web.replies import Description, Listing
 
 _MOST_ROWS = 2000
@@ -35,7 +35,11 @@ def _view(file: File) -> Literal["program", "text", "screen"] | None:
 def described(image: Image) -> Description:
     """Return its summary, its damage, its files, its blocks or tracks, and what it can be written as."""
     files, is_disk = image.files[:_MOST_ROWS], isinstance(image, Disk)
-    blocks = track_rows(image.blocks, whole=False) if is_disk else list(map(block_row, image.blocks[:_MOST_ROWS]))
+    blocks = (
+        track_rows(image.blocks, whole=False)
+        if is_disk
+        else [[row] if isinstance(row, str) else row for row in block_rows(image)[:_MOST_ROWS]]
+    )
     formats = [name for name, machine in FORMATS.items() if machine in (None, image.machine) or not image.machine]
     formats.remove("flac")  # It is written by a library that the page lacks.
     return {

@@ -137,16 +137,31 @@ class Screen(TypedDict):
 
 
 class Row(TypedDict):
+    """A block that can be wound to."""
+
     start: float
+    """Its time in its run's audio."""
+    time: str
+    """Its time on the whole tape."""
     number: int
-    words: str
+    holds: str
+    name: str
     size: int | None
     bad: bool
 
 
-class Run(TypedDict):
-    seconds: float
+class Stretch(TypedDict):
+    """One of a tape's parts."""
+
+    title: str
     rows: list[Row]
+
+
+class Run(TypedDict):
+    """The parts up to a stop."""
+
+    seconds: float
+    parts: list[Stretch]
 
 
 class Reel(TypedDict):

@@ -114,6 +114,7 @@ class _Reader:
                 is_flow_control,
                 unplayable,
                 kind is not kinds.UNKNOWN,
+                is_label=kind in (kinds.GROUP_START, kinds.TEXT, kinds.MESSAGE),
             )
         )
 

@@ -15,7 +15,9 @@ let shown: Source | undefined;
 let shownIn = "";
 
 const items = (lines: string[]) => lines.map((line) => make("li", {}, line));
-const row = (cells: (string | Node)[]) => make("tr", {}, ...cells.map((cell) => make("td", {}, cell)));
+/** A row of one cell is a title. */
+const row = (cells: (string | Node)[]) =>
+  make("tr", {}, ...cells.map((cell) => (cells.length > 1 ? make("td", {}, cell) : make("th", { colSpan: 99 }, cell))));
 
 /** Does a job on the image that is shown. */
 function onImage(work: (python: Python, remedies: Remedies) => Promise<void>, takes: (keyof Remedies)[] = []): void {
@@ -145,6 +147,6 @@ byId("tick-all").onclick = byId("tick-none").onclick = ({ target }) => {
   for (const tick of byId("files").querySelectorAll("input")) tick.checked = target === byId("tick-all");
 };
 byId("to-deck").onclick = () => {
-  if (shown) void insert(shown);
+  if (shown) void insert([shown]);
   location.hash = "deck";
 };

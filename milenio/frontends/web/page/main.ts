@@ -5,7 +5,7 @@ import * as deck from "./deck.js";
 import * as inside from "./inside.js";
 import { withStorage } from "./kept.js";
 import * as library from "./library.js";
-import { byId, complain, dropFromLink, make, say, translate, worded } from "./page.js";
+import { byId, complain, dropFromLink, MACHINES, make, say, text, translate, worded } from "./page.js";
 import * as play from "./play.js";
 import { first } from "./python.js";
 import { site } from "./site.js";
@@ -25,6 +25,7 @@ function route(): void {
   document.body.dataset.view = view;
   if (view !== "deck") deck.pause();
   if (view === "play") void play.run();
+  if (view === "deck") void deck.restore();
   if (view === "inside") inside.translate();
   byId(view).querySelector<HTMLElement>("[tabindex]")?.focus({ preventScroll: true });
   scrollTo(0, 0);
@@ -94,4 +95,8 @@ first
 const machine = link.get("machine")?.toLowerCase();
 if (machine && !location.hash) history.replaceState(null, "", "#play");
 route();
-if (machine && viewNow() === "deck") void deck.insertOurs(machine);
+if (machine && viewNow() === "deck") {
+  dropFromLink("machine"); // Or a reload would rewind it.
+  if (MACHINES.includes(machine)) void deck.insertOurs(machine);
+  else say([text("no_machine", { machine })], true);
+}

@@ -18,6 +18,7 @@ export function make<Tag extends keyof HTMLElementTagNameMap>(
   return element;
 }
 
+export const MACHINES = ["msx", "spectrum", "cpc"];
 export const isTouch = () => matchMedia("(pointer: coarse)").matches;
 export const language = () => document.documentElement.lang;
 

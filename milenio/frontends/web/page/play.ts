@@ -4,14 +4,13 @@ import { showControls } from "./controls.js";
 import { allKept, isAllKept, keep, onKeptElsewhere, withStorage } from "./kept.js";
 import { keyOf, padKeys } from "./keys.js";
 import { open, sourcesIn } from "./opening.js";
-import { byId, complain, download, dropFromLink, isTouch, language, make, paint, say, text } from "./page.js";
+import { byId, complain, download, dropFromLink, isTouch, language, MACHINES, make, paint, say, text } from "./page.js";
 import { newPython, type Python } from "./python.js";
 import type { Bookmark, Happening, Panel, Pixels } from "./replies.js";
 import { Sound } from "./sound.js";
 
 /** In the tab's own storage, for a reload to go on from. */
 const BOOKMARK = "milenio-bookmark";
-const MACHINES = ["msx", "spectrum", "cpc"];
 const view = byId("play");
 const screen = byId<HTMLCanvasElement>("screen");
 const pixels = make("canvas");

@@ -111,15 +111,22 @@ export type Screen = {
 
 export type Row = {
   start: number;
+  time: string;
   number: number;
-  words: string;
+  holds: string;
+  name: string;
   size: number | null | undefined;
   bad: boolean;
 };
 
+export type Stretch = {
+  title: string;
+  rows: Array<Row>;
+};
+
 export type Run = {
   seconds: number;
-  rows: Array<Row>;
+  parts: Array<Stretch>;
 };
 
 export type Reel = {
@@ -189,7 +196,7 @@ export type Calls = {
   read_release: [{ use: Use; name: string; language: string }, null | undefined];
   hand_to_deck: [object, null | undefined];
   thread: [{ baud: number | null | undefined; is48k: boolean; allow_loss?: boolean; files?: Array<string> | null | undefined }, Reel];
-  sound: [{ run: number; rate: number; invert: boolean }, Blob];
+  sound: [{ run: number; rate: number; invert: boolean; stereo?: boolean }, Blob];
   describe: [object, Description];
   listing: [{ index: number }, Listing];
   screen: [{ index: number | null | undefined; mode?: number | null | undefined; inks?: Array<number> | null | undefined }, Screen | null | undefined];

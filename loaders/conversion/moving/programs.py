@@ -1,0 +1,33 @@
+"""Where one program ends on a tape, and the next starts."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from loaders.common.file import File, FileType, Machine
+from loaders.conversion.moving.route import Source
+
+
+def _firsts(files: Sequence[File], machine: Machine) -> list[int]:
+    source, firsts, loaded = Source(files, machine, is_tape=True), list[int](), -1
+    has_loader = False  # Whether code that reads the tape has come, and may be asking for the next file.
+    for index, file in enumerate(files):
+        is_started = file.type is FileType.CODE and bool(file.exec) and machine is not Machine.SPECTRUM
+        is_namesake = bool(firsts) and file.name == files[index - 1].name
+        if index > loaded and (source.is_program(index) or (is_started and not has_loader and not is_namesake)):
+            firsts.append(index)
+            loaded, has_loader = source.last_loaded(index), False
+        if file.type is FileType.BLOCK:
+            has_loader = False
+        elif file.type is FileType.CODE and source.rules.routines[True].search(file.data):
+            has_loader = True
+    return firsts
+
+
+def first_files(files: Sequence[File]) -> list[int]:
+    """Return the indexes of those of a tape's files that start a program, since nothing before them loads them."""
+    firsts, done = list[int](), 0
+    for machine, alike in groupby(files, lambda file: file.machine):
+        own = list(alike)
+        firsts += (done + index for index in (_firsts(own, machine) if machine else ()))
+        done += len(own)
+    return firsts
