@@ -117,7 +117,7 @@ def _at_speed(tape: Tape, baud: int, ledger: Ledger) -> Tape:
 
 
 def carried_by(tape: Tape, rate: int, ledger: Ledger) -> Tape:
-    """Return an MSX tape at the BIOS's own fast speed if it is faster than this sample rate can carry, or else as it is."""
+    """Return an MSX tape at 2400 baud if it is faster than this sample rate can carry, or else the tape as it is."""
     if rate >= _RATE_FOR_ANY_SPEED or tape.machine is not Machine.MSX:
         return tape
     firmware = FIRMWARE[tape.machine]
