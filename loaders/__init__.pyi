@@ -84,7 +84,7 @@ from .pictures.screens import screen_file as screen_file
 from .reading import read as read
 from .reading import read_best as read_best
 from .recording.edges.edge_detector import EdgeDetector as EdgeDetector
-from .recording.edges.schmitt import schmitt_trigger as schmitt_trigger
+from .recording.edges.edge_detector import schmitt_trigger as schmitt_trigger
 from .recording.tape import transcribe as transcribe
 from .sentences import Text as Text
 from .sentences import translated as translated

@@ -22,11 +22,12 @@ from loaders.disk.layouts import TRDOS_LAYOUT, layout_named
 from loaders.errors import LossError, OptionError, naming
 from loaders.host.storage import PathLike, new_file, refuse_existing
 from loaders.images.image import Image
-from loaders.images.tape import Tape
+from loaders.images.tape import FOREIGN_NOTE, Tape
 from loaders.messages import Remedy, Tell, clock_time
 from loaders.sentences import Text
 from loaders.tape.formats import BY_EXTENSION
 from loaders.tape.formats.labels import LABELLERS
+from loaders.tape.model import Block
 from loaders.tape.signal import CLOCK, MILLISECOND, Pause, Segment, at_rate
 
 _AT_A_STOP = 5
@@ -113,6 +114,8 @@ def _exported(
         tape.block_list.note_unplayable(ledger)
     if format in AUDIO_FORMATS:
         return _audible(tape, rate or Audio().rate, ledger)
+    if tape.is_recording and not tape.machine and format == "tzx":  # Or that name would make it a Spectrum's.
+        tape = Tape.from_blocks([*tape.block_list.blocks, Block(Text("text"), note=FOREIGN_NOTE)])
     had_notes = isinstance(image, Tape) and image.block_list.has_notes
     if had_notes and (BY_EXTENSION[format].name not in LABELLERS or not tape.block_list.has_notes):
         ledger.change(Text("the tape's notes, such as its title, are left out of the {format}", format=format.upper()))

@@ -104,7 +104,8 @@ def _reading(what: str, wave: NDArray[np.float64], target: str = "4× as fast") 
 
 
 def _wave(image: loaders.Image) -> NDArray[np.float64]:
-    return np.frombuffer(b"".join(loaders.render(image)), "<i2").astype(np.float64) / 32768
+    wave = np.frombuffer(b"".join(loaders.render(image)), "<i2").astype(np.float64)
+    return wave * (0.75 / float(wave.max()))  # It leaves room for the noise.
 
 
 def read() -> Rows:
@@ -130,7 +131,7 @@ def music() -> Rows:
 
 
 def loader() -> Rows:
-    """A loader that plays a tune: short blocks, each after a leader of its own pitch, with hiss over it all."""
+    """A loader that plays a tune: short blocks, each after a pilot of its own pitch, with hiss over it all."""
     rng = Random(0)
     first = loaders.pack_tape([File("F", rng.randbytes(500), load=0x9000)], "spectrum")
     blocks = [first.block(1), first.block(2)]

@@ -10,10 +10,10 @@ import numpy as np
 from loaders import limits
 from loaders.audio.containers import FFMPEG_FORMATS
 from loaders.audio.excerpt import Excerpt
-from loaders.audio.samples import Samples, Wave
+from loaders.audio.samples import LENGTH_SLACK, Samples, Wave, cut_short
 from loaders.errors import FormatError, LoaderError
 from loaders.host.storage import storage_errors
-from loaders.messages import Place, clock_time, damage
+from loaders.messages import Place, damage
 from loaders.sentences import Text
 
 _BATCH = 1 << 16
@@ -22,8 +22,6 @@ _LOUDEST = 1e4
 """Samples are stored as 16-bit floats, which hold no more than 65,504."""
 _EXACT_LENGTHS = "flac", "m4a"
 """These formats state their length truly. An MP3's may be a guess."""
-_LENGTH_SLACK = 0.25
-"""An encoder pads a recording by less than this many seconds."""
 
 
 def _frames(container: Any, track: Any, failures: list[float]) -> Iterator[Any]:
@@ -89,11 +87,10 @@ def decoded(stream: IO[bytes], excerpt: Excerpt, spool: IO[bytes]) -> Samples:
                 break
             limits.PLAYING_TIME.check(count / rate)
     # Tags at the end of a file, or where two were joined, also fail to decode, and they cost no sound.
-    lost = [time for time in failures if (excerpt.start or 0) < time < count / rate - _LENGTH_SLACK]
-    fault = None
-    if lost:
-        fault = damage(Text("some audio cannot be decoded"), Place(seconds=lost[0]))
-    elif count / rate < stated - _LENGTH_SLACK:
-        cause = Text("some audio cannot be decoded: it ends there, and should last until {end}", end=clock_time(stated))
-        fault = damage(cause, Place(seconds=count / rate))
+    lost = [time for time in failures if (excerpt.start or 0) < time < count / rate - LENGTH_SLACK]
+    fault = (
+        damage(Text("some audio cannot be decoded"), Place(seconds=lost[0]))
+        if lost
+        else cut_short(count / rate, stated)
+    )
     return Samples(spool, 0, count, rate, channels, 2, True, format, fault)

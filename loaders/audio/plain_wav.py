@@ -1,16 +1,18 @@
-"""WAV files of plain samples. They are read where they lie, whatever length their header states."""
+"""WAV files of plain samples. They are read where they lie, even past the length that their header states."""
 
 import os
 import re
 from struct import unpack_from
 from typing import BinaryIO
 
-from loaders.audio.samples import Samples
+from loaders.audio.samples import Samples, cut_short
 
 _MOST_CHUNKS = 64
 """No more than this are looked through for the samples."""
 _WRAP = 1 << 32
 """A length goes back to 0 here."""
+_PLACEHOLDER = 0x7FFF_0000
+"""A program that writes to a pipe cannot know the length, and states one of at least this."""
 _PCM, _FLOAT, _EXTENSIBLE = 1, 3, 0xFFFE
 _WIDTHS = {_PCM: (1, 2, 3, 4), _FLOAT: (4, 8)}
 
@@ -50,8 +52,9 @@ def plain_wav(stream: BinaryIO) -> Samples | None:
             if width not in _WIDTHS.get(tag, ()) or not 0 < frame_bytes == channels * width:
                 return None
             frames = _real_length(stream, start, long_length or length, size) // frame_bytes
-            return Samples(
-                stream, start, frames, rate, channels, width, tag == _FLOAT, "rf64" if long_length else "wav"
-            )
+            stated = (long_length or length * (length < _PLACEHOLDER)) // frame_bytes
+            fault = cut_short(frames / rate, stated / rate) if rate else None
+            format = "rf64" if long_length else "wav"
+            return Samples(stream, start, frames, rate, channels, width, tag == _FLOAT, format, fault)
         at = start + length + length % 2
     return None

@@ -5,11 +5,20 @@ from typing import IO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from loaders.messages import Message
+from loaders.messages import Message, Place, clock_time, damage
+from loaders.sentences import Text
 
 Wave = NDArray[np.float32]
 _LOUDEST = 1e9
 """Floating-point samples are kept within this, so that their squares can be summed."""
+LENGTH_SLACK = 0.25
+"""An encoder pads a recording by less than this many seconds."""
+
+
+def cut_short(seconds: float, stated: float) -> Message | None:
+    """Return the fault of audio that ends before its file says that it does, or None if it does not."""
+    cause = Text("some audio cannot be decoded: it ends there, and should last until {end}", end=clock_time(stated))
+    return damage(cause, Place(seconds=seconds)) if seconds < stated - LENGTH_SLACK else None
 
 
 class Samples(NamedTuple):

@@ -33,6 +33,8 @@ class Source:
         """The first frame to be heard. Until then the level stands still."""
         self.frames = samples.frames if excerpt.end is None else min(samples.frames, round(excerpt.end * self.rate))
         """The frame at which the excerpt ends."""
+        if self.fault and (self.fault.place.seconds or 0) * self.rate > self.frames + 1:
+            self.fault = None
 
     def rebase(self) -> None:
         """Count frames from the start of the excerpt."""

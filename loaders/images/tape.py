@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice, pairwise, takewhile
+from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
@@ -16,19 +17,23 @@ from loaders.images.small_blocks import with_runs_joined
 from loaders.machines.firmware import TapeFile
 from loaders.machines.table import FIRMWARE, SCHEMES
 from loaders.messages import Message, MessageKind, Place, Remedy, in_order
-from loaders.sentences import Text
+from loaders.sentences import Text, joined
 from loaders.tape import signal
 from loaders.tape.decoder import Undecoded, decode
 from loaders.tape.formats import tape_format_for
 from loaders.tape.model import Block, BlockList
 from loaders.tape.protections import protections
-from loaders.tape.record import SILENCE, Pilot, Record
+from loaders.tape.record import SILENCE, Pilot, Record, is_varied
 from loaders.tape.signal import CLOCK, MILLISECOND, Lengths
 from loaders.tape.spelled import decode_blocks
 from loaders.tape.timing import ROM_DATA, ROM_HEADER
 
 _SMALLEST_CUSTOM_BLOCK = 16
 """Fewer bytes than this, with no pilot, are a loader's sync pattern and no file."""
+_LOWEST_PILOT = 1.5
+"""No loader's pilot has pulses of so many times the longest that a deck makes of its scheme's."""
+FOREIGN_NOTE = "This is not a tape of the MSX, the Spectrum or the CPC."
+"""The image of another computer's recording ends with this text."""
 _TINY_BLOCK = 64
 """A block of fewer bytes than this may only go on with the data of the last, as in loaders that check every row."""
 _TINY_GAP = 20 * MILLISECOND
@@ -40,6 +45,13 @@ _OVERLAP = 10 * MILLISECOND
 """A record's first and last edges may lie this far into the blocks on either side."""
 _LEAST_SIGNAL = 16
 """It takes this many pulses in a row to make a signal, since any silence is surrounded by a few edges."""
+
+
+class _Decoded(NamedTuple):
+    records: list[Record]
+    unknown: list[float]
+    misread: set[int]
+    """The indexes of the blocks that state other bytes than a scheme made of their pulses."""
 
 
 class Tape(Image):
@@ -126,30 +138,39 @@ class Tape(Image):
         return range(self.block_at(start), self.block_at(end) + 1)
 
     @cached_property
-    def _decoded(self) -> tuple[list[Record], list[float]]:
-        records, unknown = [], []
+    def _decoded(self) -> _Decoded:
+        records, unknown, misread = found = _Decoded([], [], set())
         for item in decode_blocks(self.block_list, SCHEMES):
-            if isinstance(item, Record) and item.is_garbled and item.ok is None:
+            if isinstance(item, Record) and _is_chance(item):
                 unknown.append(item.start)
+            elif isinstance(item, Record) and self._is_misread(item):
+                misread.add(self.block_at(item.data_start))
             elif isinstance(item, Record):
                 records.append(item)
             elif (time := _first_signal(item)) is not None:
                 unknown.append(time)
-        return records, unknown
+        return found
+
+    def _is_misread(self, record: Record) -> bool:
+        """Return whether a record has no check, and lies in one block that states other bytes."""
+        if record.ok is not None or record.stop_bits or record.header or len(span := self.span(record)) > 1:
+            return False
+        stated = self.block_list.blocks[span.start].data
+        return stated is not None and record.data not in stated and stated not in record.data
 
     @property
     def unknown_signal(self) -> list[float]:
         """The times at which signal starts that is part of no record."""
-        return self._decoded[1]
+        return self._decoded.unknown
 
     @cached_property
     def records(self) -> list[Record]:
         """The records in its signal and, where that follows no known scheme, the bytes that its blocks spell out."""
-        return sorted([*self._decoded[0], *self._spelled_out()], key=lambda record: record.data_start)
+        return sorted([*self._decoded.records, *self._spelled_out()], key=lambda record: record.data_start)
 
     def _spelled_out(self) -> Iterator[Record]:
         """Yield the data of blocks in which no record was found. Some loaders' data is split over thousands of them."""
-        records, seen = self._decoded[0], set()
+        records, seen = self._decoded.records, set()
         ends = [record.end for record in records]
         runs: list[tuple[float, float, bytearray]] = []
         for (start, index), (until, _) in pairwise([*self._timeline, (float("inf"), 0)]):
@@ -164,7 +185,7 @@ class Tape(Image):
                 data += block.data
                 runs.append((first, end, data))
         for start, end, data in runs:
-            if len(data) >= _SMALLEST_CUSTOM_BLOCK:
+            if len(data) >= _SMALLEST_CUSTOM_BLOCK or self.block_at(start + 1) in self._decoded.misread:
                 scheme = next((known.scheme for known in FIRMWARE.values() if known.vouches_for(bytes(data))), None)
                 yield Record(scheme, bytes(data), Pilot(start, 1, 0), start, end, 1, 1)
 
@@ -219,7 +240,10 @@ class Tape(Image):
         for record in self.records:
             if record.machine and FIRMWARE[record.machine].identifies(record):
                 return record.machine
-        own = (r.machine for r in self.records if r.machine and (r.ok or FIRMWARE[r.machine].could_have_saved(r)))
+        if FOREIGN_NOTE in self.notes:
+            return None
+        checked = (r for r in self.records if r.machine and (FIRMWARE[r.machine].could_have_saved(r) or _is_vouched(r)))
+        own = (record.machine for record in checked)
         return self.hint or next(own, None)
 
     @cached_property
@@ -238,7 +262,15 @@ class Tape(Image):
                     item = TapeFile(replace(item.file, data=item.records[0].data, ok=None), item.records)
                 found.append(self._marked_if_cut(item))
         found.sort(key=lambda item: item.records[0].data_start)
-        return list(with_runs_joined(found))
+        return list(map(self._marked_if_damaged, with_runs_joined(found)))
+
+    def _marked_if_damaged(self, item: TapeFile) -> TapeFile:
+        """Return the file as damaged if any of its blocks was heard to be."""
+        for record in item.records:
+            if damage := self.block_list.blocks[self.block_at(record.data_start)].damage:
+                problem = joined([item.problem, damage], "; ") if item.file.ok is False else damage
+                return TapeFile(replace(item.file, ok=False), item.records, problem, record)
+        return item
 
     def _marked_if_cut(self, item: TapeFile) -> TapeFile:
         """Return the file as damaged if its block is cut, even where it has no checksum to say so."""
@@ -310,6 +342,16 @@ class Tape(Image):
         ]
 
 
+def _is_chance(record: Record) -> bool:
+    """Return whether a record is a tone, a tune or some other encoding, which only passed for a scheme's bits."""
+    assert record.scheme
+    if record.is_garbled and record.ok is None:
+        return True
+    is_led = record.header or FIRMWARE[record.scheme.machine].could_have_saved(record)
+    is_too_low = record.pilot.pulse > _LOWEST_PILOT * record.scheme.pilot_range[1]
+    return not is_led and is_too_low
+
+
 def _content_of(file: File) -> Text:
     """Return the word for what a file holds."""
     if file.is_program:
@@ -320,6 +362,11 @@ def _content_of(file: File) -> Text:
         if is_plain or firmware.shows_itself(file):
             return Text("picture")
     return {FileType.CODE: Text("code"), FileType.ASCII: Text("text")}.get(file.type, Text("data"))
+
+
+def _is_vouched(record: Record) -> bool:
+    """Return whether a record's check holds for a reason. A pattern's XOR is 0 as often as not."""
+    return bool(record.ok and is_varied(record.data) and not record.is_garbled)
 
 
 def _is_a_tone(data: bytes | None) -> bool:

@@ -33,10 +33,10 @@ class Firmware(NamedTuple):
     """Whether a record of its scheme is one that the firmware itself reads, so that it may change speed."""
     could_have_saved: Callable[[Record], bool]
     """Whether a record of its scheme has the firmware's timing too, so that `record_block` gives back its signal."""
-    leader: Callable[[Record], float]
-    """The T-states of leader that the firmware puts before such a record."""
+    pilot_time: Callable[[Record], float]
+    """The T-states of pilot that the firmware puts before such a record."""
     has_own_timing: Callable[[Record], bool]
-    """Whether a record of its scheme has the firmware's bits, whatever is left of its leader and its checksum."""
+    """Whether a record of its scheme has the firmware's bits, whatever is left of its pilot and its checksum."""
     tape_files: Callable[[Sequence[Record]], list[TapeFile]]
     tape_blocks: Callable[[File, int | None], list[Block]]
     """A file as the machine would save it, at a speed."""

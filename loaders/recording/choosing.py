@@ -1,4 +1,4 @@
-"""The best reading of each stretch of a recording, with further tries where the pulses gave no sound one."""
+"""The best reading of each stretch of a recording, with further tries where the pulses gave no good one."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -10,12 +10,12 @@ import numpy as np
 
 from loaders.audio.source import Progress, Source, Wave
 from loaders.machines.table import SCHEMES
-from loaders.recording.blocks.clarity import Clarity
-from loaders.recording.blocks.parts import Describer
+from loaders.recording.blocks.coverage import Coverage
 from loaders.recording.blocks.playback import has_marked_pilot
+from loaders.recording.blocks.stretches import Describer
 from loaders.recording.edges.first_pass import FirstPass
-from loaders.recording.edges.heard import Heard
 from loaders.recording.edges.pilot_tones import NEAR, PilotTone
+from loaders.recording.edges.signals import Signals
 from loaders.recording.readings.clicks import drowned_edges, loud_clicks
 from loaders.recording.readings.ends import with_flaws_at_its_ends
 from loaders.recording.readings.flaws import with_flaws_of_pulses
@@ -23,7 +23,8 @@ from loaders.recording.readings.mending import mend
 from loaders.recording.readings.reading import Flaw, Kind, Reading
 from loaders.recording.readings.second_pass import readings_after
 from loaders.recording.readings.steadying import steadied
-from loaders.recording.verdict import SHORTEST_BLOCK, Verdict, is_firmware_format, judge
+from loaders.recording.verdict.losses import SHORTEST_BLOCK
+from loaders.recording.verdict.rules import is_firmware_format, is_good, rank
 from loaders.tape.record import Check, Pilot, Record, is_varied
 from loaders.tape.signal import CLOCK
 
@@ -33,8 +34,8 @@ _NOISY_PILOT_RISK = 0.05
 """Noise that breaks a pilot can also turn a bit, and leave no mark on the pulses."""
 _HISS_BYTES = 2
 """The hiss after a block is read as no more bytes than this."""
-_FRAGMENT_COST = 64
-"""In the ranking, one more gap costs a reading as much as this many bits."""
+_FEW_WEAK_BITS, _REAL_SPARE_BITS = 2, 4
+"""Pulses with no more weak bits than the first number are clear. Hiss adds no more clean bits than the second."""
 _CLEAR, _NOISE = 0.95, 0.5
 """Where tones and data describe more than the first share of the pulses, they are clear. Under the second, noise."""
 _MOST_FAILURES, _MOST_CLEAR_FAILURES = 5, 2
@@ -45,23 +46,6 @@ _SURE_TONE = 0.6 * CLOCK
 """A shorter tone may be a run of equal bits."""
 _DISPUTED = 30
 """The risk of a reading with no check is so many times higher if another, about as clear, has other bytes."""
-
-
-def rank(reading: Reading, before: Record | None) -> tuple[int, int, int]:
-    """Return what makes one reading of a stretch better than another: its verdict, its check, and how much it heard."""
-    verdict = judge(reading, before).verdict
-    if not (is_firmware_format(reading.record) or is_varied(reading.record.data)):
-        verdict = Verdict.DAMAGED  # A tone or a chord, read as bits, has an XOR of 0 as often as not.
-    standing = 2 * verdict - (verdict is Verdict.UNVERIFIED and not is_firmware_format(reading.record))
-    check = reading.scheme.strength if reading.record.ok is not None else Check.NONE
-    heard = sum(len(piece.bits) - _FRAGMENT_COST for piece in reading.fragments) or 8 * len(reading.record.data)
-    return standing, check, heard
-
-
-def is_sound(reading: Reading, before: Record | None) -> bool:
-    """Return whether no other reading could be better: it is verified, or is a firmware's with nothing against it."""
-    is_unchecked = reading.scheme.strength is Check.NONE
-    return rank(reading, before)[0] >= 2 * (Verdict.UNVERIFIED if is_unchecked else Verdict.VERIFIED)
 
 
 def _as_announced(reading: Reading, before: Record | None) -> Reading | None:
@@ -82,7 +66,7 @@ def _as_announced(reading: Reading, before: Record | None) -> Reading | None:
     return whole.flawed(Kind.CUT, [record.end] if record.spare else [])
 
 
-def of_pulses(records: Sequence[Record], heard: Heard) -> list[Reading]:
+def of_pulses(records: Sequence[Record], recorded: Signals) -> list[Reading]:
     """Return the records that some pulses gave, each with the flaws that those pulses show."""
     readings: list[Reading] = []
     starts = [*(record.start for record in records if record.ok or is_firmware_format(record)), np.inf]
@@ -96,11 +80,11 @@ def of_pulses(records: Sequence[Record], heard: Heard) -> list[Reading]:
         if not whole:
             is_own = is_firmware_format(record) or reading.scheme.surplus(record, before) is not None
             reading = with_flaws_at_its_ends(
-                with_flaws_of_pulses(reading, heard), heard, until if is_own else record.end
+                with_flaws_of_pulses(reading, recorded), recorded, until if is_own else record.end
             )
-        elif whole.flaws or not whole.record.ok:  # Otherwise no flaw could change its verdict.
-            reading = with_flaws_at_its_ends(with_flaws_of_pulses(whole, heard), heard, record.end)
-        # A custom loader's block is known only by its leader. After a gap there, its pulses may be anyone's.
+        elif whole.flaws or whole.risk or not whole.record.ok:  # A clean end at the right length shows no slip.
+            reading = with_flaws_at_its_ends(with_flaws_of_pulses(whole, recorded), recorded, record.end)
+        # A custom loader's block is known only by its pilot. After a gap there, its pulses may be anyone's.
         if record.ok or is_firmware_format(record) or Flaw(record.data_start, Kind.GAP) not in reading.flaws:
             readings.append(reading)
     return readings
@@ -118,7 +102,7 @@ def _with_whole_pilot(record: Record, tones: Sequence[PilotTone], earliest: floa
 
 
 class _Place(NamedTuple):
-    """A pilot tone with no sound reading after it yet."""
+    """A pilot tone with no good reading after it yet."""
 
     tone: PilotTone
     first: Reading | None
@@ -131,10 +115,10 @@ class _Chooser:
     """Holds the best reading so far of each stretch, in order."""
 
     def __init__(self, source: Source, mixes: Sequence[Wave], first_pass: FirstPass) -> None:
-        self._source, self._mixes, self._heard, self._tones = source, mixes, first_pass.heard, first_pass.tones
+        self._source, self._mixes, self._recorded, self._tones = source, mixes, first_pass.recorded, first_pass.tones
         ends = [0, *(record.end for record in first_pass.records)]
         records = list(map(_with_whole_pilot, first_pass.records, [self._tones] * len(ends), ends))
-        self.readings = [self._with_loud_clicks(reading) for reading in of_pulses(records, self._heard)]
+        self.readings = [self._with_loud_clicks(reading) for reading in of_pulses(records, self._recorded)]
 
     def _with_loud_clicks(self, reading: Reading) -> Reading:
         """Return the reading with its loud clicks. They are sought only where no check would show what they did."""
@@ -146,20 +130,20 @@ class _Chooser:
         return bisect_left(self.readings, time, key=lambda reading: reading.record.data_start)
 
     def before(self, time: float) -> Record | None:
-        """Return the last record before this time, other than a scrap that noise made of a leader."""
+        """Return the last record before this time, other than a scrap that noise made of a pilot."""
         earlier = (self.readings[at].record for at in reversed(range(self._index(time - NEAR))))
         return next((record for record in earlier if record.header or is_varied(record.data)), None)
 
-    def sound_ones(self) -> list[Reading]:
+    def good_ones(self) -> list[Reading]:
         """Return the readings that need no further try."""
-        return [reading for reading in self.readings if is_sound(reading, self.before(reading.record.data_start))]
+        return [reading for reading in self.readings if is_good(reading, self.before(reading.record.data_start))]
 
     def places(self) -> list[_Place]:
-        """Return the pilots of the records that are not sound, and then the other tones, the longest first."""
-        sound = set(map(id, self.sound_ones()))
+        """Return the pilots of the records that are not good, and then the other tones, the longest first."""
+        good = set(map(id, self.good_ones()))
         places = []
         for reading in self.readings:
-            if id(reading) not in sound:
+            if id(reading) not in good:
                 tone = PilotTone(reading.record.start, reading.record.data_start, reading.record.pilot.pulse)
                 places.append(_Place(tone, reading, tone.end - tone.start))
         # Hum or fades can break a pilot into pieces. It is the last that leads anywhere, so that counts for them all.
@@ -175,12 +159,12 @@ class _Chooser:
         return places
 
     def is_settled(self, place: _Place) -> bool:
-        """Return whether a sound reading has been found that covers the end of this pilot."""
+        """Return whether a good reading has been found that covers the end of this pilot."""
         time, at = place.tone.end - NEAR / 2, self._index(place.tone.end)
         near = (reading for reading in self.readings[max(at - 1, 0) : at + 1] if reading is not place.first)
         return any(
             reading.record.start < time < reading.record.end
-            and is_sound(reading, self.before(reading.record.data_start))
+            and is_good(reading, self.before(reading.record.data_start))
             for reading in near
         )
 
@@ -206,14 +190,15 @@ class _Chooser:
             ends = first.record if is_clear and not first.record.broken else reading.record
             record = replace(reading.record, is_cut=ends.is_cut, spare=ends.spare if first.record.spare else ())
             reading = reading._replace(record=record, risk=0 if is_clear or record.ok else reading.risk)
+        reading = _with_flaws_of_first(reading, first) if first else reading
         if reading.scheme.strength is Check.NONE:
             if any(_disputes(other.record, record) for other in ([first, *others] if first else others)):
                 reading = reading._replace(risk=reading.risk * _DISPUTED)
             if first and not first.record.is_garbled:
-                reading = self._with_loud_clicks(reading).flawed(Kind.CLICK, drowned_edges(record, self._heard))
+                reading = self._with_loud_clicks(reading).flawed(Kind.CLICK, drowned_edges(record, self._recorded))
         following = self.readings[self._index(reading.end) :][:1]
         until = record.end if whole else following[0].record.start if following else np.inf
-        return with_flaws_at_its_ends(reading, self._heard, until)
+        return with_flaws_at_its_ends(reading, self._recorded, until)
 
     def further(self, place: _Place) -> Iterator[Reading]:
         """Yield readings of a place from its wave. Noise trips each in other places, so last comes one of them all."""
@@ -233,6 +218,22 @@ class _Chooser:
             yield mended._replace(record=replace(mended.record, end=with_a_crc[0].end))
 
 
+def _with_flaws_of_first(reading: Reading, first: Reading) -> Reading:
+    """Return a further reading with what clear pulses showed of the same bytes: their breaks, and where they end.
+
+    The matched filter rides over a splice, and makes a bit or two of the silence after the last.
+    """
+    ours, theirs = reading.record, first.record
+    is_same = ours.data.startswith(theirs.data) and len(ours.data) <= len(theirs.data) + 1
+    if theirs.weak_bits > _FEW_WEAK_BITS or not is_same:
+        return reading
+    if reading.scheme.strength is Check.XOR:  # Where bytes are framed, the framing shows a splice.
+        reading = reading.flawed(Kind.BREAK, first.times_of(Kind.BREAK))
+    if len(theirs.spare) <= _REAL_SPARE_BITS or theirs.weak_bits:
+        return reading
+    return reading.flawed(Kind.CUT if ours.data == theirs.data else Kind.FADE, [theirs.end])
+
+
 def _disputes(other: Record, record: Record) -> bool:
     """Return whether another reading, about as clear, has other bytes. Its last may be of its own breaking off."""
     count = max(min(len(other.data), len(record.data)) - 1, 0)
@@ -240,53 +241,53 @@ def _disputes(other: Record, record: Record) -> bool:
     return is_as_clear and other.data[:count] != record.data[:count]
 
 
-def _may_replace_pulses(reading: Reading, before: Record | None, clarity: float, heard: Heard) -> bool:
+def _may_replace_pulses(reading: Reading, before: Record | None, coverage: float, recorded: Signals) -> bool:
     """Return whether the image would be no worse with this reading in place of the pulses that were heard there.
 
     The clearer those are, the likelier it is that they are a custom loader's and that the reading is wrong.
     """
     record = reading.record
-    if clarity > _NOISE and has_marked_pilot(record, heard):
+    if coverage > _NOISE and has_marked_pilot(record, recorded):
         return False
-    if is_sound(reading, before):
-        return clarity < _CLEAR or is_firmware_format(record) or record.weak_bits == 0
+    if is_good(reading, before):
+        return coverage < _CLEAR or is_firmware_format(record) or record.weak_bits == 0
     if is_firmware_format(record):
-        return clarity < _CLEAR and record.data_start - record.start > _SURE_TONE and not record.is_garbled
-    return clarity < _CLEAR and is_varied(record.data) and not (record.weak_bits or reading.flaws)
+        return coverage < _CLEAR and record.data_start - record.start > _SURE_TONE and not record.is_garbled
+    return coverage < _CLEAR and is_varied(record.data) and not (record.weak_bits or reading.flaws)
 
 
 def best_readings(
     source: Source, mixes: Sequence[Wave], first_pass: FirstPass, describer: Describer, progress: Progress
 ) -> list[Reading]:
     """Return the best reading of each stretch that has one, in order."""
-    chooser, heard = _Chooser(source, mixes, first_pass), first_pass.heard
+    chooser, recorded = _Chooser(source, mixes, first_pass), first_pass.recorded
     garbled = [record for record in first_pass.records if record.is_garbled and is_firmware_format(record)]
-    for reading in steadied(heard, garbled, SCHEMES):
-        if is_firmware_format(reading.record) and is_sound(reading, chooser.before(reading.record.data_start)):
+    for reading in steadied(recorded, garbled, SCHEMES):
+        if is_firmware_format(reading.record) and is_good(reading, chooser.before(reading.record.data_start)):
             chooser.offer(reading)
     places = [place for place in chooser.places() if not chooser.is_settled(place)]
-    sound = [reading.record for reading in chooser.sound_ones()] if places else []
-    clarity, failures = Clarity(describer.stretches(heard.outside(sound)) if places else []), 0
+    good = [reading.record for reading in chooser.good_ones()] if places else []
+    coverage, failures = Coverage(describer.stretches(recorded.outside(good)) if places else []), 0
     for place in places:
         tone, first = place.tone, place.first
         before = chooser.before(tone.end)
         is_expected = bool(before and before.header) or bool(
             first and is_firmware_format(first.record) and (first.record.header or place.length > _SURE_TONE)
         )
-        is_clear = clarity.share(tone.end - NEAR, first.record.end if first else tone.end + NEAR) > _CLEAR
-        patience = (0 if sound else _MOST_CLEAR_FAILURES) if is_clear else _MOST_FAILURES
+        is_clear = coverage.share(tone.end - NEAR, first.record.end if first else tone.end + NEAR) > _CLEAR
+        patience = (0 if good else _MOST_CLEAR_FAILURES) if is_clear else _MOST_FAILURES
         if chooser.is_settled(place) or not (is_expected or failures < patience):
             continue
         progress(tone.end / CLOCK, source.frames / source.rate)
         failures += 1
-        # A tone that is shorter than any firmware's leader gets one try.
+        # A tone that is shorter than any firmware's pilot gets one try.
         for reading in islice(chooser.further(place), None if is_expected or place.length > SHORTEST_BLOCK else 1):
-            share = float(clarity.share(tone.end - NEAR, reading.record.end))
+            share = float(coverage.share(tone.end - NEAR, reading.record.end))
             if first and is_clear and reading.record.data == first.record.data and not first.record.broken:
                 chooser.offer(first._replace(flaws=reading.flaws, risk=reading.risk))
-            elif _may_replace_pulses(reading, before, share, heard):
+            elif _may_replace_pulses(reading, before, share, recorded):
                 chooser.offer(reading)
-            if is_sound(reading, before):
+            if is_good(reading, before):
                 failures = max(failures - 2, 0)
                 break
     return chooser.readings

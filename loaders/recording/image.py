@@ -9,7 +9,7 @@ import numpy as np
 from loaders.common.file import Machine
 from loaders.machines.table import FIRMWARE
 from loaders.recording.blocks.forms import blocks_of, with_pause
-from loaders.recording.blocks.parts import PILOT, Stretch
+from loaders.recording.blocks.stretches import PILOT, Stretch
 from loaders.tape.formats.tzx import reader, writer
 from loaders.tape.model import Block, BlockList
 from loaders.tape.record import Record
@@ -22,7 +22,7 @@ _CLEAN_END = 10
 
 
 def _opens_with_noise(item: Record | Stretch | None) -> bool:
-    opening = item.parts[0].segment if isinstance(item, Stretch) else None
+    opening = item.pieces[0].segment if isinstance(item, Stretch) else None
     return isinstance(opening, Pulses) and opening.count >= PILOT
 
 
@@ -68,8 +68,8 @@ class Written:
                 self.block_list.add(replace(stored, offset=None))
                 time += stored.duration
         knots.append((time, max(duration, knots[-1][1])))
-        self._played, self._heard = np.maximum.accumulate(np.array(knots[1:]), axis=0).T
+        self._played, self._recorded = np.maximum.accumulate(np.array(knots[1:]), axis=0).T
 
-    def heard_at(self, time: float) -> float:
+    def recorded_at(self, time: float) -> float:
         """Return when what the blocks play at this time was heard in the recording."""
-        return float(np.interp(time, self._played, self._heard))
+        return float(np.interp(time, self._played, self._recorded))

@@ -54,6 +54,8 @@ class Block:
     """This is false for a block of a kind that no specification has, which players pass over."""
     is_label: bool = False
     """Whether its note may name what follows it, as a group's name does."""
+    damage: str = ""
+    """For a block of a recording, what was heard to be wrong with it."""
 
     @classmethod
     def from_data(cls, data: bytes, timing: Timing | None = None, *, pause: float = 1, used_bits: int = 8) -> "Block":

@@ -17,7 +17,7 @@ SILENCE = 5 * MILLISECOND
 _GARBLED_BITS, _GARBLED_BYTES_A_BIT = 8, 100
 """Wear leaves fewer weak bits than 8, plus one for each 100 bytes. Another encoding, misread, leaves far more."""
 _LEAST_VARIETY = 8
-"""Different bytes. A leader, a chord or another scheme, misread, gives a few over and over, whose XOR is often 0."""
+"""Different bytes. A pilot, a chord or another scheme, misread, gives a few over and over, whose XOR is often 0."""
 
 
 class Pilot(NamedTuple):

@@ -20,7 +20,7 @@ _SOUND_SAMPLES = _RESTART_SAMPLES + RATE
 _STALL_SECONDS = 0.1
 """A frame this late may mean that the whole process was stopped, the mixer too."""
 _LEVELS = np.array([-4096, 4096], np.int16)
-"""A sixth of the tape's WAV. At the deck's usual volume, that is as loud as the game's music."""
+"""This is an eighth of full scale. At the deck's usual volume, that is as loud as the game's music."""
 
 
 class _Start(NamedTuple):

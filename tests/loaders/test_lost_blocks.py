@@ -55,7 +55,7 @@ def names(tape):
 
 @pytest.mark.parametrize("machine", MACHINES)
 @pytest.mark.parametrize("decibels", [-7, -18])
-def test_noise_over_a_header_and_its_leader(machine, decibels):
+def test_noise_over_a_header_and_its_pilot(machine, decibels):
     heard = loaders.read(drowned(machine, 0, 0, decibels, count=1))
     assert names(heard) == [""] and "noise may hide a block" in heard.faults[-1]
 
@@ -69,7 +69,7 @@ def test_noise_over_a_whole_file(machine, first, left):
 
 @pytest.mark.parametrize("machine", MACHINES)
 def test_a_file_that_fades_under_the_hiss_and_one_that_is_only_an_echo(machine):
-    assert "a leader is all that is left" in loaders.read(faded(machine, 2, 3, -30)).faults[0]
+    assert "a pilot tone is all that is left" in loaders.read(faded(machine, 2, 3, -30)).faults[0]
     assert loaders.read(faded(machine, 2, 3, -45)).faults == []
 
 
@@ -101,7 +101,7 @@ def test_hiss_a_whine_and_a_short_burst_hide_nothing(machine):
         assert (names(heard), heard.faults) == (["ONE", "ONE"], [])
 
 
-def test_noise_over_the_start_of_a_leader_hides_nothing():
+def test_noise_over_the_start_of_a_pilot_hides_nothing():
     heard = loaders.read(recorded(wear.burst(packed("spectrum", 1)[0], 0.5, 3, -18)))
     assert (names(heard), heard.faults) == (["ONE"], [])
 
@@ -134,7 +134,7 @@ def test_a_copy_that_stops_early_says_nothing_of_noise_after_its_end():
 
 @pytest.mark.parametrize("machine", MACHINES)
 @pytest.mark.parametrize("decibels", [-2, -12])
-def test_a_leader_that_noise_breaks_into_is_written_whole(machine, decibels):
+def test_a_pilot_that_noise_breaks_into_is_written_whole(machine, decibels):
     wave, times = packed(machine, 1)
     heard = loaders.read(recorded(wear.burst(wave, times[1][0] + 0.5, 0.6, decibels)))
     written, clean = loaders.read(loaders.to_bytes(heard, "tzx")), loaders.pack_tape(FILES[:1], machine)

@@ -26,14 +26,15 @@ def lengths(content):
 
 def carriers(data):
     bits = len(data) * 8
-    leader = b.tone(2168, 3223) + b.sequence(667, 735)
+    pilot_tone = b.tone(2168, 3223) + b.sequence(667, 735)
     rom = [(0, 855, 855), (0, 1710, 1710)]
     samples = np.diff(np.rint(np.cumsum(lengths(b.tzx(b.standard(data, 100)))) / 79), prepend=0).astype(int)
     return {
         "turbo": b.turbo(data),
         "odd pilot, no pause": b.turbo(data, count=1999, pause=0),
-        "parts": leader + b.pure(data[:7]) + b.pure(data[7:], pause=100),
-        "bit by bit": leader + b"".join(b.sequence(*rom[int(bit)][1:]) for bit in f"{int.from_bytes(data):0{bits}b}"),
+        "parts": pilot_tone + b.pure(data[:7]) + b.pure(data[7:], pause=100),
+        "bit by bit": pilot_tone
+        + b"".join(b.sequence(*rom[int(bit)][1:]) for bit in f"{int.from_bytes(data):0{bits}b}"),
         "generalized": b.generalized([(0, 2168, 0), (0, 667, 735)], [(0, 3223), (1, 1)], rom, bits, data, 100),
         "direct": b.direct(np.packbits(np.repeat(np.arange(len(samples)) % 2, samples)).tobytes()),
         "csw": b.csw_block(samples.clip(max=255).astype(np.uint8).tobytes(), pause=100),
@@ -96,19 +97,19 @@ def test_a_custom_block_has_no_checksum_to_fail():
     ]
 
 
-def test_a_header_with_a_byte_too_many_and_data_that_runs_into_a_faster_leader():
+def test_a_header_with_a_byte_too_many_and_data_that_runs_into_a_faster_pilot():
     content = b.tzx(b.standard(HEADER + b"\x55", 0), b.standard(BLOCK, 0), b.turbo(BLOCK, pilot=1898))
     assert summary(content) == [("game", CODE, True), ("", CODE, True)]
 
 
-def test_data_with_no_leader_is_one_file_and_its_zeros_are_no_msx_leader():
+def test_data_with_no_pilot_is_one_file_and_its_zeros_are_no_msx_pilot():
     data = bytes(400) + b"\xff\x0f" + bytes(400) + b"\1"
     assert summary(b.tzx(b.pure(data, pause=50))) == [("", data, None)]
     tiny = (b.sequence(9000) + b.pure(CODE[at : at + 3]) for at in range(0, 300, 3))
     assert summary(b.tzx(*tiny)) == [("", CODE, None)]
 
 
-def test_a_leader_with_clicks_in_it_is_no_file():
+def test_a_pilot_with_clicks_in_it_is_no_file():
     assert summary(b.tzx(b.loop(30, b.tone(2165, 220), b.sequence(714, 714)))) == []
 
 

@@ -89,8 +89,8 @@ def bits(data, zero=564, one=1129):
 
 CLICKING = ([2168] * 256 + [667, 735]) * 12
 TRAITS = {
-    "a leader of short tones with syncs between": CLICKING + bits(b.flagged(0xFF, noise(300)), 855, 1710),
-    "a leader of 79 pulses": [1700] * 79 + [667, 735] + bits(noise(300), 595, 1190),
+    "a pilot of short tones with syncs between": CLICKING + bits(b.flagged(0xFF, noise(300)), 855, 1710),
+    "a pilot of 79 pulses": [1700] * 79 + [667, 735] + bits(noise(300), 595, 1190),
     "a timing that changes within the data": [2165] * 1600
     + [714, 714]
     + (bits(noise(200), 714, 1428) + bits(b"\x07\xff\x00", 875, 1750) + bits(b"\x5a\xc3", 714, 1428)) * 4,
@@ -145,7 +145,7 @@ def test_a_break_in_data_with_no_checksum_is_a_fault(seconds):
 
 
 def test_a_csw_comes_back_as_blocks_unless_its_pulses_are_wanted(cli):
-    tape = Tape.from_blocks([*HEADER, Block.from_pulses(TRAITS["a leader of 79 pulses"], pause=1)])
+    tape = Tape.from_blocks([*HEADER, Block.from_pulses(TRAITS["a pilot of 79 pulses"], pause=1)])
     loaders.write(tape, "a.csw")
     cli("convert", "a.csw", "a.tzx")
     cli("convert", "a.csw", "b.tzx", "--keep-pulses")
@@ -164,13 +164,13 @@ def test_every_pulse_of_a_recording_can_be_kept(cli):
 
 @pytest.mark.parametrize("scheme", ["TRS-80 at 500 baud", "TRS-80 at 1500 baud", "Dragon"])
 def test_another_computers_tape_comes_back_as_nobodys(scheme):
-    zero, one, leader = {
+    zero, one, pilot_tone = {
         "TRS-80 at 500 baud": ([600, 6400], [600, 2900, 600, 2900], bytes(255) + b"\xa5"),
         "TRS-80 at 1500 baud": ([1320] * 2, [660] * 2, b"\x55" * 255 + b"\x7f"),
         "Dragon": ([1458] * 2, [729] * 2, b"\xaa" * 128 + b"\x3c"),
     }[scheme]
     pulses = [
-        pulse for bit in np.unpackbits(np.frombuffer(leader + noise(300), np.uint8)) for pulse in (zero, one)[bit]
+        pulse for bit in np.unpackbits(np.frombuffer(pilot_tone + noise(300), np.uint8)) for pulse in (zero, one)[bit]
     ]
     heard = loaders.read(worn(Tape.from_pulses(pulses)))
     assert heard.machine is None and not any(file.machine or file.ok for file in heard.files)
@@ -185,9 +185,9 @@ def music(seconds, seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_music_is_no_tape(seed):
-    heard = loaders.read(wear.as_file(music(20, seed)))
-    assert heard.faults == [NO_SIGNAL] and not any(file.name for file in heard.files)
+def test_music_is_no_tape_and_has_no_files(seed):
+    heard = loaders.read(wear.as_file(music(120, seed)))
+    assert (heard.faults, heard.files, heard.machine) == ([NO_SIGNAL], [], None)
 
 
 @pytest.mark.parametrize("corner", [1500, 20_000])

@@ -71,14 +71,14 @@ def test_a_gap_over_a_header(machine, seconds):
 
 
 @pytest.mark.parametrize("machine", MACHINES)
-def test_a_gap_within_a_leader_is_harmless(machine):
+def test_a_gap_within_a_pilot_is_harmless(machine):
     image = heard(wear.drop_out(packed(machine)[1], 2, 0.3, 0))
     assert ([file.data for file in image.files], image.faults) == ([DATA], [])
 
 
-def test_a_leader_with_nothing_after_it_unless_the_tape_has_a_loader_of_its_own():
+def test_a_pilot_with_nothing_after_it_unless_the_tape_has_a_loader_of_its_own():
     start = [b.standard(b.flagged(255, DATA)), b.tone(2168, 3000), b.pause(1000)]
-    assert "a leader is all that is left" in heard(samples(*start)).faults[0]
+    assert "a pilot tone is all that is left" in heard(samples(*start)).faults[0]
     assert heard(samples(*start, b.pure(DATA, 500, 1000, pause=500))).faults == []
 
 
@@ -251,10 +251,10 @@ def test_a_block_whose_pulses_are_unreadable_is_written_from_its_bytes():
     assert (loaders.read(loaders.to_bytes(image, "tzx")).files[0].data, image.faults) == (tape.files[0].data, [])
 
 
-def test_a_click_in_a_block_that_is_kept_for_its_leader_is_not_mended_in_silence():
+def test_a_click_in_a_block_that_is_kept_for_its_pilot_is_not_mended_in_silence():
     """A second pass reads through it, but the pulses that are written do not."""
-    leader = [b.tone(2168, 256), b.tone(700, 2)] * 11
-    wave = samples(*leader, b.turbo(b.flagged(255, DATA), 2168, 256, 855, 1710, sync=(667, 735)))
+    pilot_tone = [b.tone(2168, 256), b.tone(700, 2)] * 11
+    wave = samples(*pilot_tone, b.turbo(b.flagged(255, DATA), 2168, 256, 855, 1710, sync=(667, 735)))
     assert heard(wave).faults == []
     wave[round(3.5 * wear.RATE) :][:2] *= -1.5
     image = heard(wave)

@@ -11,12 +11,13 @@ import loaders
 
 RATE = 44_100
 DECKS = json.loads(Path(__file__).with_name("decks.json").read_text())
-"""Two real decks' impulse responses, fitted by least squares to public recordings. One rings, and one is dull."""
+"""Three real decks' impulse responses, fitted by least squares to public recordings."""
 
 
 def samples_of(image, **options):
     """Silence is at the middle, as it is on any real tape, and the peak is 0.5. The lead-in is half a second."""
-    wave = soundfile.read(io.BytesIO(loaders.to_bytes(image, "wav", **options)), dtype="float32")[0] / 1.5
+    wave = soundfile.read(io.BytesIO(loaders.to_bytes(image, "wav", **options)), dtype="float32")[0]
+    wave /= 2 * abs(wave).max()
     edges = np.flatnonzero(np.diff(wave, prepend=0, append=0))
     for start, end in np.column_stack([edges[:-1], edges[1:]])[np.diff(edges) > 200]:
         wave[start + 44 : end] = 0

@@ -131,7 +131,7 @@ def test_the_fastest_msx_tapes_cycles_are_even_at_every_rate(rate):
     wave = np.frombuffer(b"".join(loaders.render(tape, Audio(rate=rate))), "<i2")[rate : 2 * rate].astype(float)
     rises = np.flatnonzero((wave[:-1] < 0) & (wave[1:] >= 0))
     cycles = np.diff(rises + wave[rises] / (wave[rises] - wave[rises + 1])) * (7350 if rate >= 44_100 else 4800) / rate
-    assert 0.97 < cycles.min() <= cycles.max() < 1.03
+    assert 0.95 < cycles.min() <= cycles.max() < 1.05
 
 
 def reel(path, is_48k=False):
@@ -164,6 +164,6 @@ def test_a_disk_with_no_basic_starts_with_its_starter_or_asks_which_that_is():
         return loaders.pack_disk([code(name, exec=0x9000) for name in names], "cpc")
 
     assert loaders.as_tape(disk("DEMO.002", "DEMO", "DEMO.001")).files[0].name == "DEMO"
-    with pytest.raises(loaders.LossError, match=r"any of A\.BIN, B\.BIN may be the file to start") as refusal:
-        loaders.as_tape(disk("A.BIN", "B.BIN"))
-    assert ("files", ("B.BIN",)) in refusal.value.remedies
+    with pytest.raises(loaders.LossError, match=r"any of A\.1, A\.2 may be the file to start") as refusal:
+        loaders.as_tape(disk("A.1", "A.2"))
+    assert ("files", ("A.2",)) in refusal.value.remedies

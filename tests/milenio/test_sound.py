@@ -53,7 +53,7 @@ def wav_samples(image):
 @pytest.mark.parametrize("speed", [0.997, 1.003])
 def test_what_is_heard_is_the_wav_within_50_ms_of_the_picture(name, speed):
     image, rng = loaders.read(media(name)), Random(0)
-    samples = (np.frombuffer(wav_samples(image), "<i2") // 6).tobytes()  # As loud as the music.
+    samples = (np.sign(np.frombuffer(wav_samples(image), "<i2")) * 4096).tobytes()  # As loud as the music.
     deck, card = Deck(image, has_remote=False), Card()
     sound, near, now = TapeSound(card), 44100 * 50 // 1000, 0
     deck.press(Key.PLAY)

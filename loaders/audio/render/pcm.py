@@ -14,7 +14,7 @@ from loaders.tape.signal import CLOCK, MILLISECOND, Bits, Pause, Segment, Tone
 RATES = range(22_050, 96_001)
 _PEAK, _SMOOTH_PEAK = 0.98, 0.78
 """Of full scale. Clipping a square wave's overshoot moves no edge. A smooth wave overshoots by up to a quarter."""
-_FEWEST_SAMPLES, _WHOLE_ENOUGH = 4, 0.02
+_FEWEST_SAMPLES, _WHOLE_ENOUGH = 4, 1e-6
 """A pulse of fewer samples than this loses too much to rounding, unless it is this near a whole number of them."""
 _TIGHTEST_PULSE = 280
 """So does one of fewer T-states than this, at any rate: no Z80's loader has time to spare at such a speed."""

@@ -246,7 +246,8 @@ def moved_files(
             check_code(mover.source, mover.starters[:1] or chosen[:1])
         except CannotMoveError as error:
             mover.lose((mover.starters or chosen)[0], error, ledger, is_first_cause)
-        if mover.starters[1:] and len(chosen) == len(files):
+        stems = {files[index].name.partition(".")[0] for index in mover.starters}
+        if len(stems) < len(mover.starters) and len(chosen) == len(files):  # Else each is a program.
             names = [files[index].name for index in mover.starters[:_MOST_OFFERED]]
             what = Text("it has no BASIC, and any of {names} may be the file to start", names=", ".join(names))
             ledger.lose(what, NOWHERE, *(Remedy("files", (name,)) for name in names))

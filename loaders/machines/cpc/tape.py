@@ -274,7 +274,7 @@ def has_own_timing(record: Record) -> bool:
     return check(record) is not None or (record.pilot.pulses > _LEAST_PILOT * _PILOT_PULSES and is_shaped)
 
 
-def leader(record: Record) -> float:
+def pilot_time(record: Record) -> float:
     return _PILOT_PULSES * record.pilot.pulse + LEAD_IN * CLOCK * _opens_file(record)
 
 

@@ -145,7 +145,7 @@ def files(records: Sequence[Record]) -> list[TapeFile]:
     return found
 
 
-def leader(record: Record) -> float:
+def pilot_time(record: Record) -> float:
     timing = cas.block(record.data[: 2 * cas.HEADER_BYTES], None, 0).timing
     assert timing
     return timing.pilot * timing.pilot_pulses

@@ -132,8 +132,9 @@ def _with_header(first: Record, fields: Fields, second: Record | None) -> TapeFi
     elif len(block) >= expected:
         data, problem, ok = block[1 : expected - 1], Text("its checksum fails"), False
     else:
-        data = block[1:-1] if not parity(block) else block[1:]
-        problem, ok = Text("only {got:,} of its {size:,} bytes are there", got=len(data), size=fields.length), False
+        data, ok = block[1:-1] if not parity(block) else block[1:], False
+        problem = Text("only {got:,} of its {size:,} bytes are there", got=len(data), size=fields.length)
+        problem = problem if len(data) < fields.length else Text("it is a byte short")
     if not check(first):
         problem, ok, bad_record = Text("the checksum of its header fails"), False, first
     file = header.to_file(charset.decode(fields.name).rstrip(" "), fields, data, ok=ok)
@@ -172,7 +173,7 @@ def has_own_timing(record: Record) -> bool:
     return is_led and has_rom_timing(record) and (check(record) is not None or len(record.data) < _LONGEST_STUB)
 
 
-def leader(record: Record) -> float:
+def pilot_time(record: Record) -> float:
     return rom_timing(record.data).pilot_pulses * record.pilot.pulse
 
 

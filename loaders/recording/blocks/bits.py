@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from loaders.recording.blocks.part import Part
+from loaders.recording.blocks.tones import Piece
 from loaders.tape.signal import Bits, Code, Lengths
 
 _LEAST_RATIO, _MOST_RATIO = 1.2, 6
@@ -140,7 +140,7 @@ def _segment(pairs: Lengths, kinds: _Kinds, sample: float) -> Bits:
     return as_bits(bits, Code(zero, one))
 
 
-def find_bits(pulses: Lengths, sample: float, row: int) -> Iterator[Part]:
+def find_bits(pulses: Lengths, sample: float, row: int) -> Iterator[Piece]:
     """Yield each run of bits that has a row of so many with both kinds in it, as far either way as it goes."""
     done, kinds = 0, None
     for seed in _seeds(pulses, row):
@@ -157,4 +157,4 @@ def find_bits(pulses: Lengths, sample: float, row: int) -> Iterator[Part]:
         first = seed - 2 * kinds.reach(pulses[done + (seed - done) % 2 : seed].reshape(-1, 2)[::-1])
         segment = _segment(pulses[first : seed + 2 * forwards].reshape(-1, 2), kinds, sample)
         if 0 < sum(segment.code.zero) < sum(segment.code.one):  # Both kinds are still among them.
-            yield Part(first, done := seed + 2 * forwards, segment)
+            yield Piece(first, done := seed + 2 * forwards, segment)

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from loaders.recording.blocks.bits import as_bits, unpacked
-from loaders.recording.blocks.part import Part
-from loaders.recording.blocks.parts import PILOT, RAGGED, Stretch
+from loaders.recording.blocks.stretches import PILOT, RAGGED, Stretch
+from loaders.recording.blocks.tones import Piece
 from loaders.recording.edges.raw import RawSignal
 from loaders.sentences import Text
 from loaders.tape.model import Block
@@ -32,23 +32,23 @@ def _is_plain(segment: Segment) -> bool:
     return isinstance(segment, Bits) and all(len(bit) == 2 and bit[0] == bit[1] for bit in segment.code[:2])
 
 
-def _trimmed(parts: list[Part]) -> list[Part]:
+def _trimmed(pieces: list[Piece]) -> list[Piece]:
     """With a pilot's ragged start made even, and no ragged end after data. A last bit that no edge closed is whole."""
-    if len(parts) > 1 and isinstance(lead := parts[0].segment, Pulses) and lead.count <= RAGGED:
-        _, last, pilot = parts[1]
+    if len(pieces) > 1 and isinstance(lead := pieces[0].segment, Pulses) and lead.count <= RAGGED:
+        _, last, pilot = pieces[1]
         if isinstance(pilot, Tone) and pilot.count >= PILOT:
             first = lead.count - min(round(lead.duration / pilot.length), lead.count)
-            parts = [Part(first, last, Tone(pilot.length, last - first)), *parts[2:]]
-    if len(parts) < 2 or not isinstance(tail := parts[-1].segment, Pulses) or tail.count > RAGGED:
-        return parts
-    first, last, data = parts[-2]
+            pieces = [Piece(first, last, Tone(pilot.length, last - first)), *pieces[2:]]
+    if len(pieces) < 2 or not isinstance(tail := pieces[-1].segment, Pulses) or tail.count > RAGGED:
+        return pieces
+    first, last, data = pieces[-2]
     if not isinstance(data, Bits) or not _is_plain(data):
-        return parts
+        return pieces
     halves = np.array([data.code.zero[0], data.code.one[0]])
-    holds_sync = len(parts) > 2 and isinstance(parts[-3].segment, Tone)
+    holds_sync = len(pieces) > 2 and isinstance(pieces[-3].segment, Tone)
     if data.unused in (1, 1 - holds_sync) and (misfits := abs(tail.runs[0] / halves - 1)).min() < _HALF_BIT:
-        return [*parts[:-2], Part(first, last + 1, as_bits(np.append(unpacked(data), misfits.argmin()), data.code))]
-    return parts[:-1] if tail.runs[0] > max(_DYING * halves[1], _DYING_LEAST) else parts
+        return [*pieces[:-2], Piece(first, last + 1, as_bits(np.append(unpacked(data), misfits.argmin()), data.code))]
+    return pieces[:-1] if tail.runs[0] > max(_DYING * halves[1], _DYING_LEAST) else pieces
 
 
 def _plain_block(signal: RawSignal, segment: Segment) -> Block:
@@ -66,13 +66,13 @@ def _plain_block(signal: RawSignal, segment: Segment) -> Block:
     return Block(UNKNOWN if segment.count >= PILOT else Text("pulse sequence"), (segment,))
 
 
-def _turbo(signal: RawSignal, parts: Sequence[Part]) -> tuple[Block, int] | None:
+def _turbo(signal: RawSignal, pieces: Sequence[Piece]) -> tuple[Block, int] | None:
     """The block of a pilot, two sync pulses and data, if these parts start so; and how many of them that takes."""
-    _, end, pilot = parts[0]
-    taken = next((n for n, part in enumerate(parts[:3], 1) if _is_plain(part.segment)), 0)
+    _, end, pilot = pieces[0]
+    taken = next((n for n, piece in enumerate(pieces[:3], 1) if _is_plain(piece.segment)), 0)
     if not isinstance(pilot, Tone) or pilot.pulses > _MOST_PILOT_PULSES or not taken:
         return None
-    first, _, data = parts[taken - 1]
+    first, _, data = pieces[taken - 1]
     assert isinstance(data, Bits)
     is_led_by_ones = abs(pilot.length / data.code.one[0] - 1) < _SAME_PULSE
     if first == end and (data.unused or is_led_by_ones) and len(data.data) > 1:  # The sync was taken for a bit.
@@ -90,22 +90,22 @@ def blocks_of(stretch: Stretch, from_low: bool) -> Iterator[tuple[float, Block]]
     `from_low` is for a stretch after a pause. There a first pulse is low, and lost in the silence, so it gains
     one if its own first is high; and a tone gains two if not.
     """
-    signal, parts = stretch.signal, _trimmed(stretch.parts)
-    first, last, opening = parts[0]
+    signal, pieces = stretch.signal, _trimmed(stretch.pieces)
+    first, last, opening = pieces[0]
     time = signal.start + float(signal.pulses.runs[:first].sum())
     is_high = signal.high ^ bool(first % 2)
     if from_low and isinstance(opening, Tone):
-        parts = [Part(first, last, Tone(opening.length, opening.pulses + 2 - is_high)), *parts[1:]]
+        pieces = [Piece(first, last, Tone(opening.length, opening.pulses + 2 - is_high)), *pieces[1:]]
     elif from_low and is_high:
         if isinstance(opening, Pulses):
-            parts = [Part(first, last, Pulses(np.insert(opening.runs, 0, MILLISECOND))), *parts[1:]]
+            pieces = [Piece(first, last, Pulses(np.insert(opening.runs, 0, MILLISECOND))), *pieces[1:]]
         else:
             yield time, Block(Text("pulse sequence"), (Pulses(np.array([MILLISECOND])),))
     at = 0
-    while at < len(parts):
-        block, taken = _turbo(signal, parts[at : at + 3]) or (_plain_block(signal, parts[at].segment), 1)
+    while at < len(pieces):
+        block, taken = _turbo(signal, pieces[at : at + 3]) or (_plain_block(signal, pieces[at].segment), 1)
         yield time, block
-        time += float(signal.pulses.runs[parts[at].first : parts[at + taken - 1].last].sum())
+        time += float(signal.pulses.runs[pieces[at].first : pieces[at + taken - 1].last].sum())
         at += taken
 
 

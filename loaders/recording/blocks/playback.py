@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loaders.recording.blocks.tones import find_tones
-from loaders.recording.edges.heard import Heard
+from loaders.recording.edges.signals import Signals
 from loaders.tape.record import SILENCE, Check, Record, cycles
 from loaders.tape.signal import MILLISECOND
 
@@ -36,9 +36,9 @@ _LOPSIDED, _BALANCE_CYCLES = 0.1, 1 << 14
 """A share of a cycle, and how many are looked at for it."""
 
 
-def has_marked_pilot(record: Record, heard: Heard) -> bool:
+def has_marked_pilot(record: Record, recorded: Signals) -> bool:
     """Return whether its pilot is broken by pulses that were written there, which its loader may listen for."""
-    lead = heard.unbroken(record.start, record.data_start)
+    lead = recorded.unbroken(record.start, record.data_start)
     if lead is None:
         return False
     pulses = lead.pulses.runs.astype(np.float64)
@@ -58,8 +58,8 @@ def has_marked_pilot(record: Record, heard: Heard) -> bool:
     return 2 * max(off_beat, alike * (alike >= _ALIKE_MARKS)) > max(len(breaks), len(tones) - 1)
 
 
-def _runs_on(heard: Heard, start: float, end: float) -> bool:
-    signal = heard.unbroken(start, end)
+def _runs_on(recorded: Signals, start: float, end: float) -> bool:
+    signal = recorded.unbroken(start, end)
     if signal is None or signal.pulses.duration < end - start - SILENCE or signal.pulses.runs.max() >= SILENCE:
         return False
     return bool(np.mean(signal.pulses.runs >= _SHORTEST_WRITTEN * signal.sample) > _TONE_SHARE)
@@ -71,9 +71,9 @@ def _is_lopsided(runs: NDArray[np.uint16], sample: float) -> bool:
     return bool(len(pairs) and np.std(pairs[:, 0] - pairs[:, 1]) > 2 * _LOPSIDED * pairs.mean() + sample)
 
 
-def _data_matches(record: Record, heard: Heard) -> bool:
+def _data_matches(record: Record, recorded: Signals) -> bool:
     assert record.scheme
-    signal = heard.unbroken(record.data_start, record.end)
+    signal = recorded.unbroken(record.data_start, record.end)
     if signal is None:
         return True  # The gate took some of it for hiss, so there is nothing to hold against it.
     code = record.scheme.reader.code(record.zero, record.one)
@@ -95,15 +95,15 @@ def _data_matches(record: Record, heard: Heard) -> bool:
     return not (off[_BURST - 1 :] - off[: max(len(off) - _BURST + 1, 0)] < _BURST_CYCLES).any()
 
 
-def plays_back(record: Record, heard: Heard, neighbours: tuple[float, float]) -> bool:
+def plays_back(record: Record, recorded: Signals, neighbours: tuple[float, float]) -> bool:
     """Return whether a record that was heard clearly is all that was heard there.
 
     `neighbours` is when the record before it ends, and when the one after it starts.
     """
     before, after = record.start - _REACH, record.end + _REACH
-    if (before > neighbours[0] and _runs_on(heard, before, record.start)) or (
-        after < neighbours[1] and _runs_on(heard, record.end, after)
+    if (before > neighbours[0] and _runs_on(recorded, before, record.start)) or (
+        after < neighbours[1] and _runs_on(recorded, record.end, after)
     ):
         return False
     is_proven = bool(record.ok and record.scheme and record.scheme.strength is Check.CRC)
-    return not has_marked_pilot(record, heard) and (is_proven or _data_matches(record, heard))
+    return not has_marked_pilot(record, recorded) and (is_proven or _data_matches(record, recorded))

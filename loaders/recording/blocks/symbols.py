@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loaders.recording.blocks.bits import as_bits
-from loaders.recording.blocks.part import Part
+from loaders.recording.blocks.tones import Piece
 from loaders.recording.edges.raw import runs_of
 from loaders.tape.signal import Code, Lengths, Segment
 from loaders.tape.symbols import Symbols
@@ -89,7 +89,7 @@ def _segment(stream: NDArray[np.intp], alphabet: Alphabet) -> Segment:
     return Symbols(np.zeros(len(alphabet), np.uint8), table, stream.astype(np.uint8))
 
 
-def shortest(first: int, kinds: NDArray[np.intp], units: Alphabet, longest_group: int = _LONGEST_GROUP) -> Part:
+def shortest(first: int, kinds: NDArray[np.intp], units: Alphabet, longest_group: int = _LONGEST_GROUP) -> Piece:
     """These units, of equal numbers of pulses, in the alphabet that takes least room. A few at the ends may be left."""
     found, width = [], len(units[0])
     for size in range(1, min(longest_group, 1 + len(kinds) // _WORTH_GROUPING) + 1):
@@ -106,15 +106,15 @@ def shortest(first: int, kinds: NDArray[np.intp], units: Alphabet, longest_group
             start, end = skip + size * before, skip + size * (len(groups) - after)
             found.append((room, first + width * start, first + width * end, stream, alphabet))
     _, start, end, stream, alphabet = min(found, key=lambda way: way[0])
-    return Part(start, end, _segment(stream, alphabet))
+    return Piece(start, end, _segment(stream, alphabet))
 
 
-def find_symbols(pulses: Lengths, sample: float) -> Iterator[Part]:
+def find_symbols(pulses: Lengths, sample: float) -> Iterator[Piece]:
     """Yield each long run of pulses that have a few lengths."""
     for start in range(0, len(pulses), _WINDOW):
-        if len(heard := pulses[start : start + _WINDOW]) < LEAST_PULSES:
+        if len(recorded := pulses[start : start + _WINDOW]) < LEAST_PULSES:
             continue
-        lengths = _lengths(window := _equalised(heard, pulses[max(start - 1, 0)], sample), sample)
+        lengths = _lengths(window := _equalised(recorded, pulses[max(start - 1, 0)], sample), sample)
         if not 0 < len(lengths) <= _MOST_LENGTHS:
             continue
         kinds = np.searchsorted(middles := (lengths[1:] + lengths[:-1]) / 2, window)
@@ -124,8 +124,8 @@ def find_symbols(pulses: Lengths, sample: float) -> Iterator[Part]:
         fits = abs(window - lengths[kinds]) <= slack[kinds]
         if fits.mean() >= _LEAST_FITTING:
             # One that the equaliser moved to another length is in doubt, and stays as it was heard.
-            fits &= (np.searchsorted(middles, heard) == kinds) | (
-                abs(heard - lengths[kinds]) <= _LEAST_SAMPLES * sample
+            fits &= (np.searchsorted(middles, recorded) == kinds) | (
+                abs(recorded - lengths[kinds]) <= _LEAST_SAMPLES * sample
             )
             units: Alphabet = [(length,) for length in np.rint(lengths).tolist()]
             yield from (

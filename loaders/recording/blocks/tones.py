@@ -1,12 +1,12 @@
 """Finding runs of pulses that are all alike."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from loaders.recording.blocks.part import Part
 from loaders.recording.edges.raw import runs_of
-from loaders.tape.signal import Lengths, Tone
+from loaders.tape.signal import Lengths, Segment, Tone
 
 _SAMPLES, _DRIFT = 2, 0.04
 """A cycle may be off its tone's by so many samples, and this share for the deck's speed."""
@@ -20,7 +20,15 @@ _SCATTER_SAMPLES, _SCATTER = 0.75, 0.015
 """Pulses that scatter by more than so many samples and this share of their length may be data."""
 
 
-def _split(pulses: Lengths, first: int, last: int, sample: float, least: int) -> Iterator[Part]:
+class Piece(NamedTuple):
+    """The pulses from one index up to another, and a segment that plays them."""
+
+    first: int
+    last: int
+    segment: Segment
+
+
+def _split(pulses: Lengths, first: int, last: int, sample: float, least: int) -> Iterator[Piece]:
     """Yield the tones in a run whose neighbours are alike.
 
     It is cut where its pitch changes most, until each part holds.
@@ -36,7 +44,7 @@ def _split(pulses: Lengths, first: int, last: int, sample: float, least: int) ->
             continue
         is_steady = abs(run[:-1] + run[1:] - 2 * pulse).max() <= _SAMPLES * sample + 2 * _DRIFT * pulse
         if is_steady and abs(run - pulse).max() <= _LOPSIDED * pulse + _PULSE_SAMPLES * sample:
-            yield Part(first, last, Tone(round(pulse), last - first))
+            yield Piece(first, last, Tone(round(pulse), last - first))
         else:
             cut = first + int(abs(np.cumsum(run - pulse))[:-1].argmax()) + 1
             waiting += (cut, last), (first, cut)
@@ -56,7 +64,7 @@ def tone_share(pulses: Lengths, sample: float, least: int) -> float:
     return sum(last + 1 - first for first, last in _runs(pulses, sample, least)) / len(pulses)
 
 
-def find_tones(pulses: Lengths, sample: float, least: int) -> Iterator[Part]:
+def find_tones(pulses: Lengths, sample: float, least: int) -> Iterator[Piece]:
     """Yield each tone of at least so many pulses."""
     for first, last in _runs(pulses, sample, least):
         yield from _split(pulses, first, last + 1, sample, least)

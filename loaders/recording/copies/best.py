@@ -13,8 +13,7 @@ from statistics import median
 from loaders.common.file import FileType
 from loaders.images.tape import Tape
 from loaders.messages import NOWHERE, Remedy
-from loaders.recording.blocks.parts import Describer
-from loaders.recording.choosing import is_sound, rank
+from loaders.recording.blocks.stretches import Describer
 from loaders.recording.copies.alignment import Group, Member, aligned, member_of
 from loaders.recording.copies.splicing import Reel, alone, silence, spliced
 from loaders.recording.readings.mending import mend
@@ -23,7 +22,7 @@ from loaders.recording.readings.voting import vote
 from loaders.recording.strays.stray import Sort
 from loaders.recording.tape import Recording, transcribe
 from loaders.recording.transcript import Transcript
-from loaders.recording.verdict import Verdict, is_firmware_format, judge_all
+from loaders.recording.verdict.rules import Verdict, is_firmware_format, is_good, rank
 from loaders.tape.record import Check, Record
 from loaders.tape.signal import CLOCK
 
@@ -50,11 +49,10 @@ class _Copy:
         self.reel, self.duration = Reel(recording.transcript), recording.transcript.duration
         self._losses = sorted(stray.start for stray, _ in recording.losses)
         gaps = sorted(stray.start for stray, _ in recording.losses if stray.sort is Sort.GAP)
-        readings = recording.transcript.readings
-        verdicts = (judgement.verdict for judgement in judge_all(readings))
         self.members = [
             member_of(number, reading, verdict is not Verdict.DAMAGED and not _has_gap(reading, gaps))
-            for reading, verdict in zip(readings, verdicts, strict=True)
+            for reading, _, verdict, _ in recording.verdicts
+            if reading
         ]
         self._following = {id(a): b for a, b in pairwise([None, *self.members])}
 
@@ -73,7 +71,7 @@ class _Copy:
 
     def parted(self, span: Span) -> list[Span]:
         """Return this time cut at each long pause in it."""
-        cuts = [b.start for a, b in pairwise(self.reel.heard.between(*span)) if b.start - a.end > _LONG_PAUSE]
+        cuts = [b.start for a, b in pairwise(self.reel.recorded.between(*span)) if b.start - a.end > _LONG_PAUSE]
         return list(pairwise([span[0], *cuts, span[1]]))
 
 
@@ -89,7 +87,7 @@ def _merged(group: Group, before: Record | None) -> Iterator[Reading]:
     ):  # Two cannot outvote a fragment that was put in the wrong place.
         ways.append(vote(readings))
     longest = max(len(reading.record.data) for reading in readings)
-    yield from (way for way in ways if way and (is_sound(way, before) or len(way.record.data) >= longest))
+    yield from (way for way in ways if way and (is_good(way, before) or len(way.record.data) >= longest))
 
 
 def _best(group: Group, before: Record | None) -> tuple[list[Member], Reading | None]:
@@ -173,7 +171,7 @@ def _differences(tapes: Sequence[Tape], groups: Sequence[Group], best: Tape) -> 
 
 
 def best_of(tapes: Sequence[Tape]) -> Recording:
-    """Return a tape with each block from the copies where it is sound, or else as they make it together."""
+    """Return a tape with each block from the copies where it is good, or else as they make it together."""
     copies, groups = [_Copy(number, tape) for number, tape in enumerate(tapes)], list[Group]()
     for copy in copies:
         groups = aligned(groups, copy.members)

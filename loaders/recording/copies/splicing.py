@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from loaders.recording.edges.heard import Heard
+from loaders.recording.edges.signals import Signals
 from loaders.recording.readings.reading import Flaw, Reading
 from loaders.recording.transcript import Transcript
 
@@ -22,7 +22,7 @@ def _moved(reading: Reading, shift: float) -> Reading:
 
 def _shifted(piece: Transcript, shift: float) -> Transcript:
     return Transcript(
-        [_moved(reading, shift) for reading in piece.standing],
+        [_moved(reading, shift) for reading in piece.as_bytes],
         [_moved(reading, shift) for reading in piece.others],
         [signal._replace(start=signal.start + shift) for signal in piece.signals],
         [sound._replace(start=sound.start + shift, end=sound.end + shift) for sound in piece.sounds],
@@ -42,8 +42,8 @@ class Reel:
         self._whole = transcript
 
     @cached_property
-    def heard(self) -> Heard:
-        return Heard(self._whole.signals)
+    def recorded(self) -> Signals:
+        return Signals(self._whole.signals)
 
     def piece(self, start: float, end: float) -> Transcript:
         """Return what lies between two times."""
@@ -51,8 +51,8 @@ class Reel:
         first, last = (
             bisect_left(whole.sounds, time, key=lambda sound: sound.start + sound.end) for time in (2 * start, 2 * end)
         )
-        readings = _between(whole.standing, start, end), _between(whole.others, start, end)
-        piece = Transcript(*readings, self.heard.between(start, end), whole.sounds[first:last], max(end - start, 0))
+        readings = _between(whole.as_bytes, start, end), _between(whole.others, start, end)
+        piece = Transcript(*readings, self.recorded.between(start, end), whole.sounds[first:last], max(end - start, 0))
         return _shifted(piece, -start)
 
 
@@ -74,9 +74,9 @@ def spliced(pieces: Iterable[Transcript]) -> Transcript:
         placed.append(_shifted(piece, time))
         time += piece.duration
     return Transcript(
-        [reading for piece in placed for reading in piece.standing],
+        [reading for piece in placed for reading in piece.as_bytes],
         [reading for piece in placed for reading in piece.others],
-        Heard(signal for piece in placed for signal in piece.signals).signals,
+        Signals(signal for piece in placed for signal in piece.signals).signals,
         [sound for piece in placed for sound in piece.sounds],
         time,
     )

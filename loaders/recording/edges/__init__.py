@@ -1,1 +1,1 @@
-"""Samples to pulses: what a machine's input would have heard, and where the leaders are."""
+"""Samples to pulses: what a machine's input would have heard, and where the pilots are."""

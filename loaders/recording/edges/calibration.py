@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from loaders.audio.source import Source, Wave
 from loaders.recording.edges.edge_detector import BLOCK, USUAL_SMOOTHING, EdgeDetector, regular
-from loaders.recording.edges.schmitt import schmitt_trigger
 from loaders.tape.signal import CLOCK, Lengths
 
 _PROBES, _PROBE_BLOCKS = 32, 48
@@ -26,15 +26,21 @@ PAUSE_LEVEL = 0.45
 """If the quietest moments are under this share of the loudest, they are pauses, and show the level of the hiss."""
 _QUIET = 0.1
 """Hiss is quiet under this share of the signal's level, which is 20 dB down."""
+_HYSTERESES = 0.2, 0.4
+"""These are shares of the nearby peak. The first is a plain threshold, and the second passes over a deck's ringing."""
+_JITTER = 60
+"""Pulses are of one length if they are within about this many T-states, which is under a sample."""
+_FINENESS = 4
+"""That much is divided into so many bins."""
+_TONE, _SAME_PITCH = 0.9, 0.12
+"""A probe is of a pilot if a low threshold finds the first share of its cycles within the second of one length."""
+_LEAST_AGREEMENT = 0.18
+"""The pulses of a probe of data agree at least this well. Those of music and of noise do not."""
+_CLEARLY_BETTER, _AS_GOOD = 1.03, 0.97
+"""The highest threshold can lose edges, so it must score the first many times as well. Steps only move edges,
+and so need no more than the second."""
 _MORE_EDGES = 1.03
 """Steps find a few edges that the threshold misses. If they find more than this many times as many, those are false."""
-_SPIKY, _TONE_PERCENTILE = 2.3, 90
-"""A deck that plays each edge as a spike has peaks of so many times its mean level. A square wave has 1, and a sine
-1.6. It shows most in a pilot's pulses."""
-_LONGEST_PILOT_SECONDS = 0.0008
-"""Longer pulses than this sag on any deck, so they are left out of that measure."""
-_HYSTERESES, _AS_STEADY = (0.25, 0.4, 0.55), 0.95
-"""Such a deck rings after each spike. Of these shares of its peaks, the least is taken that leaves its tones steady."""
 MOMENT = 8
 """The levels of so many blocks, about 20 ms, are averaged."""
 
@@ -67,31 +73,57 @@ def _steady_time(pulses: Lengths) -> float:
     return float(pulses[regular(pulses) & (pulses < _LONGEST_PULSE)].sum())
 
 
-def _is_spiky(wave: Wave, rate: int, plain: Calibration) -> bool:
-    filtered = EdgeDetector(rate, plain.smoothing).filtered(wave)
-    is_loud = filtered.levels > plain.loudest / 4
-    flips = schmitt_trigger(filtered.wave, plain.loudest / 2, False)
-    is_loud &= np.bincount(flips // BLOCK, minlength=len(is_loud)) >= BLOCK / rate / _LONGEST_PILOT_SECONDS
-    is_loud[1:-1] &= is_loud[2:] & is_loud[:-2]
-    crests = abs(filtered.wave).reshape(-1, BLOCK).max(axis=1)[is_loud] / filtered.levels[is_loud]
-    return bool(len(crests) and np.percentile(crests, _TONE_PERCENTILE) > _SPIKY)
+def _agreement(lengths: Lengths) -> float:
+    """Return the chance that two of these lengths, picked by their time, are alike. Blur and false edges lower it."""
+    lengths = lengths[lengths < _LONGEST_PULSE]
+    times = np.bincount((lengths * (_FINENESS / _JITTER)).astype(np.intp), lengths, 1)
+    near = np.convolve(times, np.bartlett(4 * _FINENESS + 1))[2 * _FINENESS :][: len(times)]
+    return float(times @ near / max(times.sum(), 1) ** 2)
 
 
-def _for_the_deck(wave: Wave, rate: int, plain: Calibration) -> Calibration:
-    """Return the calibration with hysteresis for a deck that rings, or with steps for one that is dull."""
-    if _is_spiky(wave, rate, plain):
-        ways = [plain._replace(hysteresis=share) for share in _HYSTERESES]
-        times = [_steady_time(way.detector(rate).feed(wave)) for way in (plain, *ways)]
-        for way, time in zip(ways, times[1:], strict=True):
-            if time >= _AS_STEADY * max(times):
-                return way
+class _Hearing(NamedTuple):
+    """What one way of hearing makes of each probe."""
 
-    def loud_edges(way: Calibration) -> int:
-        starts = np.cumsum((detector := way.detector(rate)).feed(wave)) * (rate / CLOCK / BLOCK)
-        return int(np.count_nonzero(detector.levels.take(starts.astype(np.intp), mode="clip") > plain.loudest / 2))
+    agreement: Lengths
+    steadiness: Lengths
+    """The share of its cycles that are of one length."""
+    edges: Lengths
+    is_loud: NDArray[np.bool_]
 
-    by_steps = plain._replace(has_clean_steps=True)
-    return by_steps if plain.has_little_hiss and loud_edges(by_steps) <= loud_edges(plain) * _MORE_EDGES else plain
+
+def _hearing(way: Calibration, wave: Wave, rate: int, count: int) -> _Hearing:
+    pulses = (detector := way.detector(rate)).feed(wave)
+    probes = np.split(
+        pulses, np.searchsorted(np.cumsum(pulses), np.arange(1, count) * (len(wave) // count) * CLOCK / rate)
+    )
+    levels = np.resize(detector.levels, len(wave) // BLOCK).reshape(count, -1)
+    cycles = [each[:-1] + each[1:] for each in probes]
+    return _Hearing(
+        np.array([(_agreement(a) + _agreement(b / 2)) / 2 for a, b in zip(probes, cycles, strict=True)]),
+        np.array([np.mean(abs(each / np.median(each) - 1) < _SAME_PITCH) if len(each) else 0 for each in cycles]),
+        np.array([len(each) for each in probes]),
+        np.median(levels, axis=1) > way.loudest / 4,
+    )
+
+
+def _clearest(wave: Wave, rate: int, count: int, usual: Calibration) -> Calibration:
+    """Return the way of hearing whose data falls most cleanly into its lengths, and which keeps the pilots whole."""
+    ways = [usual, *(usual._replace(hysteresis=share) for share in _HYSTERESES)]
+    ways += [usual._replace(has_clean_steps=True)] * usual.has_little_hiss
+    first, plain, *_ = hearings = [_hearing(way, wave, rate, count) for way in ways]
+    is_tone = np.maximum(first.steadiness, plain.steadiness) > _TONE
+    is_data = first.is_loud & ~is_tone & (np.maximum(first.agreement, plain.agreement) > _LEAST_AGREEMENT)
+    best, least = usual, 0.0
+    for way, (agreement, steadiness, edges, _) in zip(ways, hearings, strict=True):
+        score = (agreement[is_data].mean() if is_data.any() else 1) * (
+            steadiness[is_tone].mean() if is_tone.any() else 1
+        )
+        if not way.has_clean_steps:
+            margin = _CLEARLY_BETTER if way.hysteresis > _HYSTERESES[0] else 1
+            best, least = (way, score) if score > margin * least else (best, least)
+        elif score >= _AS_GOOD * least and edges[first.is_loud].sum() <= _MORE_EDGES * first.edges[first.is_loud].sum():
+            best = way
+    return best
 
 
 def calibrate(source: Source) -> Calibration:
@@ -117,4 +149,6 @@ def calibrate(source: Source) -> Calibration:
     _, _, smoothing, quietest, loudest = trials[0]
     useful = dict.fromkeys(number for score, number, *_ in trials if score >= trials[0][0] / 2)
     best = [mixes[number] for number in useful]
-    return _for_the_deck(probes @ best[0], source.rate, Calibration(best, smoothing, quietest, loudest))
+    return _clearest(
+        probes @ best[0], source.rate, len(probes) // size, Calibration(best, smoothing, quietest, loudest)
+    )

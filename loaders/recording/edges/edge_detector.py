@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loaders.audio.source import Wave
-from loaders.recording.edges.schmitt import schmitt_trigger
 from loaders.tape.signal import CLOCK, Lengths
 
 BLOCK = 128
@@ -44,6 +43,18 @@ class Filtered(NamedTuple):
     sums: Wave
     """The running sum of the samples that it came from."""
     levels: Wave
+
+
+def schmitt_trigger(wave: NDArray[np.float32], threshold: float | NDArray[np.float32], high: bool) -> NDArray[np.intp]:
+    """The samples at which a Schmitt trigger flips: it goes high above the threshold, and low below its negative."""
+    sides = ((wave > threshold).view(np.int8) - (wave < -threshold).view(np.int8)).ravel()
+    is_change = np.ones(len(sides), np.bool_)
+    np.not_equal(sides[1:], sides[:-1], out=is_change[1:])
+    changes = np.flatnonzero(is_change)
+    changes = changes[sides[changes] != 0]
+    reached = sides[changes]
+    flips: NDArray[np.intp] = changes[reached != np.concatenate([[1 if high else -1], reached[:-1]])]
+    return flips
 
 
 def _widest(values: Wave) -> Wave:
@@ -164,7 +175,7 @@ class EdgeDetector:
     def _by_steps(self, wave: Wave, signs: Wave, flips: NDArray[np.intp], places: Lengths) -> Lengths:
         """Return the places of the edges, spaced as their steps are. On the whole they stay where they were.
 
-        A threshold lags a step by less in a leader than in data. That must not show as a break between two calls.
+        A threshold lags a step by less in a pilot than in data. That must not show as a break between two calls.
         """
         reach = round(self.rate * _STEP_REACH)
         steepest = _steepest(wave, signs, flips, reach)

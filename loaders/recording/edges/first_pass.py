@@ -11,10 +11,10 @@ from loaders.audio.source import Progress, Source, Wave
 from loaders.audio.threads import ahead
 from loaders.recording.edges.calibration import Calibration, calibrate
 from loaders.recording.edges.edge_detector import BLOCK, Filtered
-from loaders.recording.edges.heard import Heard, raw_signals
 from loaders.recording.edges.noise_gate import CHUNK, NoiseGate
 from loaders.recording.edges.pilot_tones import PilotTone, ToneFinder
 from loaders.recording.edges.raw import RawSignal
+from loaders.recording.edges.signals import Signals, raw_signals
 from loaders.tape.decoder import RecordDecoder
 from loaders.tape.record import SILENCE, Check, Record, Scheme
 from loaders.tape.signal import CLOCK, Lengths, Pulses, rounded
@@ -28,7 +28,7 @@ _HISS_BYTES, _HISS_BIT = 16, 0.2
 
 class FirstPass(NamedTuple):
     records: list[Record]
-    heard: Heard
+    recorded: Signals
     tones: list[PilotTone]
     levels: NDArray[np.float16]
     """The loudness of each of the edge detector's blocks of samples."""
@@ -86,7 +86,7 @@ def read_through(source: Source, calibration: Calibration, schemes: Sequence[Sch
             progress(min(start + CHUNK, source.frames) / source.rate, source.frames / source.rate)
 
     with closing(ahead(chunks())) as filtered_chunks:
-        return FirstPass(records, Heard(signals(filtered_chunks)), finder.tones(), gate.levels[: gate.filled])
+        return FirstPass(records, Signals(signals(filtered_chunks)), finder.tones(), gate.levels[: gate.filled])
 
 
 def every_pulse(source: Source, progress: Progress) -> Pulses:

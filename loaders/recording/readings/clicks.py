@@ -4,9 +4,9 @@ import numpy as np
 
 from loaders.audio.source import Source, Wave
 from loaders.recording.edges.edge_detector import BLOCK
-from loaders.recording.edges.heard import Heard
 from loaders.recording.edges.noise_gate import CHUNK
 from loaders.recording.edges.raw import moving_mean
+from loaders.recording.edges.signals import Signals
 from loaders.tape.record import Record
 from loaders.tape.signal import CLOCK
 
@@ -51,9 +51,9 @@ def loud_clicks(record: Record, source: Source, mix: Wave) -> list[float]:
     return list(filter(is_loud, _rises(record, source, mix)))
 
 
-def drowned_edges(record: Record, heard: Heard) -> list[float]:
+def drowned_edges(record: Record, recorded: Signals) -> list[float]:
     """Return the times at which a thump hid several edges. The matched filter levels those out."""
     longest = max(record.zero, record.one)
-    signals = heard.between(record.data_start, record.end - _LAST_PULSES * longest)
+    signals = recorded.between(record.data_start, record.end - _LAST_PULSES * longest)
     times = [time for signal in signals for time in signal.starts()[:-1][signal.pulses.runs > _DROWNED * longest]]
     return list(map(float, times)) if len(times) <= _MOST_THUMPS else []

@@ -10,8 +10,8 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from loaders.recording.edges.heard import Heard
 from loaders.recording.edges.raw import moving_mean
+from loaders.recording.edges.signals import Signals
 from loaders.recording.readings.clock_recovery import Cycles
 from loaders.recording.readings.reading import Kind, Reading
 from loaders.tape.record import cycles
@@ -98,10 +98,10 @@ def _breaks(lateness: Lengths, long: NDArray[np.bool_], least: float) -> list[in
     return [at + _STEP_CYCLES // 2 for at in found if step(at) > least]
 
 
-def with_flaws_of_pulses(reading: Reading, heard: Heard) -> Reading:
+def with_flaws_of_pulses(reading: Reading, recorded: Signals) -> Reading:
     """Return the reading with the breaks and clicks that its pulses show."""
     record = reading.record
-    signal = heard.unbroken(record.data_start, record.end)
+    signal = recorded.unbroken(record.data_start, record.end)
     if signal is None or signal.pulses.count < 4 * _STEP_REACH:
         return reading
     pulses = signal.pulses.runs[: -2 * _LAST_CYCLES].astype(np.float64)
@@ -116,9 +116,9 @@ def with_flaws_of_pulses(reading: Reading, heard: Heard) -> Reading:
     return reading.flawed(Kind.BREAK, times[breaks].tolist()).flawed(Kind.CLICK, times[clicks].tolist())
 
 
-def with_flaws_of_cycles(reading: Reading, heard: Cycles, sample: float) -> Reading:
+def with_flaws_of_cycles(reading: Reading, recorded: Cycles, sample: float) -> Reading:
     """Return the reading with the breaks and clicks that its cycles show. `sample` is the T-states in one."""
-    starts, soft_bits, strengths = (column[:-_LAST_CYCLES] for column in heard)
+    starts, soft_bits, strengths = (column[:-_LAST_CYCLES] for column in recorded)
     if len(starts) < 2 * _STEP_REACH:
         return reading
     long = soft_bits > 0

@@ -75,16 +75,16 @@ def _agreed(copies: Sequence[_Copy], most: int) -> int:
 def _settle(copies: Sequence[_Copy]) -> bool:
     """Leave behind the copies whose next bit is wrong. False if that was a guess."""
 
-    def standing(side: Sequence[_Copy]) -> tuple[int, float]:
+    def as_bytes(side: Sequence[_Copy]) -> tuple[int, float]:
         clearances = [copy.clearance() if len(copy.bits) - copy.at > _NEAR else 0 for copy in side]
         return sum(clearance > _NEAR for clearance in clearances) or len(side) - len(copies), max(clearances)
 
     first = copies[0].bits[copies[0].at]
     sides = ([copy for copy in copies if copy.bits[copy.at] == bit] for bit in (1 - first, first))
-    wrong, right = sorted(sides, key=standing)
+    wrong, right = sorted(sides, key=as_bytes)
     for copy in wrong:
         copy.missed = 0
-    (votes, clearance), (against, theirs) = standing(right), standing(wrong)
+    (votes, clearance), (against, theirs) = as_bytes(right), as_bytes(wrong)
     flawed = max(copy.clearance() for copy in wrong)
     return votes > against or (flawed < _EXPLAINS and clearance > _FARTHER * max(theirs, 1))
 

@@ -22,6 +22,8 @@ class Kind(Enum):
     CLICK = auto()
     CUT = auto()
     """The signal ends within a byte."""
+    FADE = auto()
+    """The wave gives a last byte whose end its pulses lack."""
 
 
 class Flaw(NamedTuple):

@@ -96,14 +96,14 @@ class _Start(NamedTuple):
     clock: Clock
 
 
-def _heard(strengths: Lengths) -> NDArray[np.bool_]:
+def _recorded(strengths: Lengths) -> NDArray[np.bool_]:
     """Return which cycles are signal. The long mean finds the stretches, and the short one their ends."""
     long = moving_mean(strengths, _LONG_MEAN) > _AUDIBLE
     near = moving_mean(long.astype(np.float64), _NEAR_MEAN) > 0
-    heard = near & (moving_mean(strengths.clip(max=_CLEAN), _SHORT_MEAN) > _END_LEVEL)
+    recorded = near & (moving_mean(strengths.clip(max=_CLEAN), _SHORT_MEAN) > _END_LEVEL)
     for _ in range(_LAST_CYCLES):
-        heard[1:] |= heard[:-1] & (strengths[1:] > _LAST_LEVEL)
-    return heard
+        recorded[1:] |= recorded[:-1] & (strengths[1:] > _LAST_LEVEL)
+    return recorded
 
 
 def _shapes(pulse: float, schemes: Sequence[Scheme], first: Record | None) -> Iterator[tuple[Scheme, Shape]]:
@@ -172,7 +172,7 @@ def _whole_run(source: Source, start: _Start, gain: float, limit: float) -> tupl
         parts.append(cycles)
         searched = max(len(letters) - _PATTERN_REACH, 0)
         letters += (
-            np.where(_heard(cycles.strengths), np.where(cycles.soft_bits > 0, *b"Ls"), ord("-"))
+            np.where(_recorded(cycles.strengths), np.where(cycles.soft_bits > 0, *b"Ls"), ord("-"))
             .astype(np.uint8)
             .tobytes()
         )
@@ -182,10 +182,10 @@ def _whole_run(source: Source, start: _Start, gain: float, limit: float) -> tupl
             break
     parts = parts or [Cycles(*np.empty((3, 0)))]
     whole = Cycles(*(np.concatenate(column)[:end] for column in zip(*parts, strict=True)))
-    heard = _heard(whole.strengths) & (whole.starts < limit)
-    runs = [run.span() for run in re.finditer(rb"\x01{%d,}" % _SHORTEST_FRAGMENT, heard.tobytes())]
+    recorded = _recorded(whole.strengths) & (whole.starts < limit)
+    runs = [run.span() for run in re.finditer(rb"\x01{%d,}" % _SHORTEST_FRAGMENT, recorded.tobytes())]
     stop = runs[-1][1] if runs else 0
-    return Cycles(*(column[:stop] for column in whole)), heard[:stop]
+    return Cycles(*(column[:stop] for column in whole)), recorded[:stop]
 
 
 def _fragments(scheme: Scheme, cycles: Cycles, sure: NDArray[np.bool_]) -> Iterator[Fragment]:
@@ -199,7 +199,7 @@ def _fragments(scheme: Scheme, cycles: Cycles, sure: NDArray[np.bool_]) -> Itera
 def record_from(scheme: Scheme, shape: Shape, pulses: Lengths) -> Record | None:
     """Return the record that these clean data pulses open with, or None.
 
-    One after a later leader among them is another.
+    One after a later pilot among them is another.
     """
     opening = shape.opening if scheme.reader.has_sync else ()
     whole = np.concatenate([np.full(_CLEAN_PILOT, shape.pilot), opening, pulses, [CLOCK] * 2])
@@ -212,16 +212,16 @@ def _attempt(source: Source, tone: PilotTone, start: _Start, settings: _Try, lim
     scheme, shape = start.scheme, start.shape
     if settings.counts_bits:
         start = start._replace(clock=start.clock._replace(half_bit=0))
-    cycles, heard = _whole_run(source, start, settings.gain, np.inf if scheme.next_pilot else limit)
-    as_heard = cycles
-    if settings.is_equalised and len(heard) and heard.all():
+    cycles, recorded = _whole_run(source, start, settings.gain, np.inf if scheme.next_pilot else limit)
+    as_recorded = cycles
+    if settings.is_equalised and len(recorded) and recorded.all():
         cycles = equalised(source, start.mix, cycles)
-        heard = np.ones(len(cycles.starts), np.bool_)
-    unbroken = int(np.argmin(np.append(heard, False)))
+        recorded = np.ones(len(cycles.starts), np.bool_)
+    unbroken = int(np.argmin(np.append(recorded, False)))
     halves = np.where(cycles.soft_bits[:unbroken] > 0, shape.long, shape.short)
     if not unbroken or (record := record_from(scheme, shape, halves.repeat(2))) is None:
         return None
-    sure = heard & (abs(cycles.soft_bits) > WEAK_BIT) & (cycles.strengths > WEAK_BIT)
+    sure = recorded & (abs(cycles.soft_bits) > WEAK_BIT) & (cycles.strengths > WEAK_BIT)
     ends = record.data_start + 2 * np.cumsum(halves)
     used = min(int(np.searchsorted(ends, record.end - 1)), unbroken - 1)
     record = replace(
@@ -237,12 +237,12 @@ def _attempt(source: Source, tone: PilotTone, start: _Start, settings: _Try, lim
     risk = expected_errors(decided, settings.counts_bits)
     if not (scheme.reader.has_sync or settings.is_equalised):
         risk += is_overturned(source, start.mix, decided)
-    goes_on = len(heard) - used > 3 * _SHORTEST_FRAGMENT
+    goes_on = len(recorded) - used > 3 * _SHORTEST_FRAGMENT
     fragments = (part for part in _fragments(scheme, cycles, sure) if goes_on or part.start < record.end)
     gaps = [time for time, is_gap in ((record.data_start, start.clock.follows_gap), (record.end, goes_on)) if is_gap]
     reading = Reading(record, (), risk, tuple(fragments), is_rescued=True).flawed(Kind.GAP, gaps)
-    count = int(np.searchsorted(as_heard.starts, cycles.starts[used]))
-    within = Cycles(*(column[:count] for column in as_heard))
+    count = int(np.searchsorted(as_recorded.starts, cycles.starts[used]))
+    within = Cycles(*(column[:count] for column in as_recorded))
     return with_flaws_of_cycles(reading.flawed(Kind.BREAK, record.odd_stops), within, CLOCK / source.rate)
 
 

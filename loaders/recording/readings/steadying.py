@@ -10,8 +10,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from loaders.recording.edges.heard import LONGEST_PULSE, Heard
 from loaders.recording.edges.raw import RawSignal, moving_mean
+from loaders.recording.edges.signals import LONGEST_PULSE, Signals
 from loaders.recording.readings.flaws import with_flaws_of_pulses
 from loaders.recording.readings.reading import Flaw, Kind, Reading
 from loaders.tape.decoder import decode
@@ -26,6 +26,8 @@ _ABRUPT = 1.3
 """A cycle so many times longer or shorter than the one before ends a pilot."""
 _WOW, _GROUP = 1.17, 16
 """A pilot has heavy wow if its slowest 16 pulses last so many times as long as its quickest."""
+_SETTLING = 8
+"""The speed is in doubt for so many cycles after the pilot, since it is measured across both."""
 
 
 def _pieces(signal: RawSignal) -> Iterator[RawSignal]:
@@ -67,22 +69,23 @@ def _record(signal: RawSignal, pilot: int, scheme: Scheme) -> Reading | None:
     even = signal._replace(pulses=Pulses(pulses.astype(np.uint16)))
     if len(found) != 1 or found[0].weak_bits or found[0].end < even.end - SILENCE:
         return None
-    record, flaws, *_ = with_flaws_of_pulses(Reading(found[0]), Heard([even]))
+    record, flaws, *_ = with_flaws_of_pulses(Reading(found[0]), Signals([even]))
+    flaws = tuple(flaw for flaw in flaws if flaw.time > record.data_start + _SETTLING * 2 * record.one)
     clocks = even.starts(), signal.starts()
 
-    def heard(time: float) -> float:
+    def recorded(time: float) -> float:
         return float(np.interp(time, *clocks))
 
-    pilot_heard = record.pilot._replace(start=heard(record.start))
-    record = replace(record, pilot=pilot_heard, data_start=heard(record.data_start), end=heard(record.end))
-    reading = Reading(record, tuple(Flaw(heard(time), kind) for time, kind in flaws), is_rescued=True)
-    return reading.flawed(Kind.BREAK, map(heard, record.odd_stops))
+    pilot_recorded = record.pilot._replace(start=recorded(record.start))
+    record = replace(record, pilot=pilot_recorded, data_start=recorded(record.data_start), end=recorded(record.end))
+    reading = Reading(record, tuple(Flaw(recorded(time), kind) for time, kind in flaws), is_rescued=True)
+    return reading.flawed(Kind.BREAK, map(recorded, record.odd_stops))
 
 
-def steadied(heard: Heard, garbled: Sequence[Record], schemes: Sequence[Scheme]) -> Iterator[Reading]:
+def steadied(recorded: Signals, garbled: Sequence[Record], schemes: Sequence[Scheme]) -> Iterator[Reading]:
     """Yield the readings that an even speed gives, after each pilot with heavy wow and where `garbled` records lie."""
     starts = np.array([record.data_start for record in garbled])
-    for signal in (piece for whole in heard.signals for piece in _pieces(whole)):
+    for signal in (piece for whole in recorded.signals for piece in _pieces(whole)):
         pilot, within = _pilot_pulses(signal), starts[(signal.start < starts) & (starts < signal.end)]
         if len(within) == 1 and pilot < _LEAST_PILOT:
             pilot = int(np.searchsorted(signal.starts(), within[0]))

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from loaders.recording.blocks.clarity import SHORTEST_WRITTEN
-from loaders.recording.blocks.parts import PILOT, Stretch
+from loaders.recording.blocks.coverage import SHORTEST_WRITTEN
+from loaders.recording.blocks.stretches import PILOT, Stretch
 from loaders.recording.strays.stray import Sort, Stray
 from loaders.tape.record import SILENCE
 from loaders.tape.signal import CLOCK, Bits, Code, Pulses, Tone
@@ -16,7 +16,7 @@ _LEAST_BYTES = 8
 """There is so much data on each side of a gap."""
 _SAME_TIMING = 0.06
 _LONGEST_RUN = 512
-"""A tone of more pulses, or data that opens with more that are all alike, is a new block's leader."""
+"""A tone of more pulses, or data that opens with more that are all alike, is a new block's pilot."""
 _LONGEST_GAP, _PAUSE = 3 * CLOCK, CLOCK / 2
 """After the first, data is another block's. After the second it is too, if it opens as the last block did."""
 _HISS_SHARE = 0.25
@@ -56,7 +56,7 @@ class _Data(NamedTuple):
     """The pulse of the tone that led to it, or 0."""
 
     def may_be_led_by(self, pulse: float, start: float) -> bool:
-        """Return whether a long run of these pulses may be the next leader, and not only a run of equal bits."""
+        """Return whether a long run of these pulses may be the next pilot, and not only a run of equal bits."""
         return not self.pilot or abs(pulse / self.pilot - 1) < _LIKE_A_BIT or start - self.end > _PAUSE
 
     def goes_on_as(self, segment: Bits | Tone, start: float) -> bool:
@@ -68,13 +68,13 @@ class _Data(NamedTuple):
             return is_a_bit and (segment.count < _LONGEST_RUN or not self.may_be_led_by(segment.length, start))
         code, data = segment.code, segment.data
         pulse = {0x00: code.zero[0], 0xFF: code.one[0]}.get(data[0], 0)
-        has_leader = len(set(data[: _LONGEST_RUN // 16])) == 1 and self.may_be_led_by(pulse, start)
+        has_pilot = len(set(data[: _LONGEST_RUN // 16])) == 1 and self.may_be_led_by(pulse, start)
         # Hiss can spoil the first bits of either block, so those are left out of the comparison.
         sought, head = (
             np.unpackbits(np.frombuffer(part, np.uint8)) for part in (self.opening[1:], data[: _LEAST_BYTES + 1])
         )
         opens_alike = start - self.end > _PAUSE and sought.tobytes() in head.tobytes()
-        return _is_same(code, self.code) and not (has_leader or opens_alike)
+        return _is_same(code, self.code) and not (has_pilot or opens_alike)
 
 
 def _bursts(stretch: Stretch) -> Iterator[Stray]:
@@ -87,12 +87,12 @@ def _bursts(stretch: Stretch) -> Iterator[Stray]:
 
 
 def gaps(stretches: Sequence[Stretch]) -> Iterator[Stray]:
-    """Yield each place where data stops, and then goes on at the same timing with no leader."""
+    """Yield each place where data stops, and then goes on at the same timing with no pilot."""
     last: _Data | None = None
-    pilot, heard, is_rough = 0.0, 0.0, False
+    pilot, recorded, is_rough = 0.0, 0.0, False
     for stretch in stretches:
         yield from _bursts(stretch)
-        is_rough, heard = is_rough or stretch.start > heard + 2, stretch.end
+        is_rough, recorded = is_rough or stretch.start > recorded + 2, stretch.end
         for segment, start, end in stretch.timed():
             is_bits = isinstance(segment, Bits) and len(segment.data) >= _LEAST_BYTES
             if isinstance(segment, Bits | Tone) and (is_bits or (isinstance(segment, Tone) and segment.count >= PILOT)):

@@ -1,4 +1,4 @@
-"""What only the wave shows: noise, music and speech as loud as the data, and leaders that faded under the hiss."""
+"""What only the wave shows: noise, music and speech as loud as the data, and pilots that faded under the hiss."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loaders.audio.source import Source, Wave
-from loaders.recording.blocks.clarity import Clarity
+from loaders.recording.blocks.coverage import Coverage
 from loaders.recording.edges.edge_detector import BLOCK
 from loaders.recording.edges.raw import runs_of
 from loaders.recording.strays.stray import Sort, Stray
@@ -25,15 +25,15 @@ _BAND_BINS, _PEAK, _TONAL = 32, 10, 0.5
 """A peak has ten times the median power of its band, as one bin of noise in 1,000 has. Music is over half peaks."""
 _SAME_PITCH = 0.05
 _FAINT_STEP, _FAINT_STEPS, _FRAME_SECONDS = 0.3 * CLOCK, 4, 0.05
-"""A faint leader is sought in a frame of each step, and must show in so many in a row."""
+"""A faint pilot is sought in a frame of each step, and must show in so many in a row."""
 _FAINTEST = 10 ** (-38 / 10)
-"""A leader with less than this share of another's power may be print-through, or be on the tape's other side."""
+"""A pilot with less than this share of another's power may be print-through, or be on the tape's other side."""
 _WHINE = 0.8
 """A tone that fills this share of the time between two blocks is a motor's whine."""
 
 
 def _is_music(source: Source, mix: Wave, start: float, end: float, pitches: Sequence[float]) -> bool:
-    """Return whether most of a sound's power is in notes, other than these pitches of leaders, which are in hertz."""
+    """Return whether most of a sound's power is in notes, other than these pitches of pilots, which are in hertz."""
     bins = round(source.rate * _STEP_SECONDS / 2 / _BAND_BINS) * _BAND_BINS
     count = min(round((end - start) / CLOCK / _STEP_SECONDS / 2), _PROBES) or 1
     firsts = np.linspace(start * source.rate / CLOCK, end * source.rate / CLOCK - 2 * bins, count).astype(int)
@@ -51,14 +51,14 @@ def sounds(
     mix: Wave,
     levels: NDArray[np.float16],
     blocks: Sequence[tuple[float, float]],
-    clarity: Clarity,
+    coverage: Coverage,
     pitches: Sequence[float],
 ) -> Iterator[Stray]:
     """Yield the loud sounds that lie outside these blocks' times, and that are not tones or data."""
     size = round(_STEP_SECONDS * source.rate / BLOCK)
     step = size * BLOCK * CLOCK / source.rate
     steps = levels[: len(levels) // size * size].reshape(-1, size).mean(axis=1, dtype=np.float32)
-    is_tape = clarity.share(times := np.arange(len(steps), dtype=np.float64) * step, times + step) > _DESCRIBED
+    is_tape = coverage.share(times := np.arange(len(steps), dtype=np.float64) * step, times + step) > _DESCRIBED
     for start, end in blocks:
         is_tape[int(start / step) : int(end / step) + 1] = True
     if is_tape.any():
@@ -67,7 +67,7 @@ def sounds(
             yield Stray(first * step, last * step, Sort.MUSIC if is_music else Sort.NOISE)
 
 
-def faint_leaders(source: Source, mix: Wave, model: Record, taken: Sequence[tuple[float, float]]) -> Iterator[Stray]:
+def faint_pilots(source: Source, mix: Wave, model: Record, taken: Sequence[tuple[float, float]]) -> Iterator[Stray]:
     """Yield the tones at this record's pilot's pitch that show through the hiss, outside the times that are taken."""
     size = round(_FRAME_SECONDS * source.rate / 2) * 2
     window = np.hanning(size)
@@ -84,6 +84,6 @@ def faint_leaders(source: Source, mix: Wave, model: Record, taken: Sequence[tupl
         times, reached = np.arange(reached + _FAINT_STEP / 2, start - _FAINT_STEP / 2, _FAINT_STEP), max(reached, end)
         if len(times) >= _FAINT_STEPS:
             tone, hiss = powers(times.tolist())
-            is_leader = (tone > _PEAK * hiss) & (tone > _FAINTEST * own)
-            for first, last in runs_of(is_leader, _FAINT_STEPS) if is_leader.mean() < _WHINE else ():
-                yield Stray(float(times[first]), float(times[last - 1]), Sort.LEADER)
+            is_pilot = (tone > _PEAK * hiss) & (tone > _FAINTEST * own)
+            for first, last in runs_of(is_pilot, _FAINT_STEPS) if is_pilot.mean() < _WHINE else ():
+                yield Stray(float(times[first]), float(times[last - 1]), Sort.PILOT)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 
 class Sort(Enum):
-    LEADER = auto()
-    """It is a firmware's leader."""
+    PILOT = auto()
+    """It is a firmware's pilot."""
     DATA = auto()
     """It is bits at a firmware's timing."""
     OTHER = auto()
@@ -16,13 +16,15 @@ class Sort(Enum):
     MUSIC = auto()
     """It is music or speech, as loud."""
     GAP = auto()
-    """It is silence or noise between two runs of data at one timing, with no leader before the second."""
+    """It is silence or noise between two runs of data at one timing, with no pilot before the second."""
 
 
 class Stray(NamedTuple):
     start: float
     end: float
     sort: Sort
+    is_framed: bool = False
+    """Whether its data has the MSX's start and stop bits, which shows whose it is."""
 
     @property
     def duration(self) -> float:

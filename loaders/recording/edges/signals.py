@@ -81,7 +81,7 @@ def _is_scrap(signal: RawSignal, record: Record) -> bool:
     return (like_pilot and not is_data) or signal.pulses.count < _LONGEST_SCRAP
 
 
-class Heard:
+class Signals:
     def __init__(self, signals: Iterable[RawSignal]) -> None:
         """They come in order."""
         self.signals = list(_chains(signals))

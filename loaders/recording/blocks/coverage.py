@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from loaders.recording.blocks.parts import PILOT, Stretch
+from loaders.recording.blocks.stretches import PILOT, Stretch
 from loaders.tape.record import cycles
 from loaders.tape.signal import CLOCK, Bits, Lengths, Pulses, Segment
 from loaders.tape.symbols import Symbols
@@ -21,6 +21,8 @@ tone have the same kinds of cycle. In music they change with each note."""
 _RAREST, _APART, _APART_SAMPLES = 8, 1.15, 1.5
 """A computer's cycles are of distinct kinds, each at least 8 in 100. Between two kinds lies this ratio and so many
 samples, where no more than 1 in 100 falls. The cycles of noise and speech have every length."""
+_LONGEST_CHANCE = 1024
+"""Noise keeps to a few lengths for fewer pulses than this."""
 _PATTERN, _LEAST_PATTERNS = 24, 150
 """In a row of data, so many runs of 24 long and short cycles differ. A chord's beat repeats, and has fewer."""
 
@@ -45,9 +47,19 @@ def _divide(both: Lengths, sample: float) -> float | None:
     return float(short + long) / 2 if len(patterns) >= _LEAST_PATTERNS else None
 
 
+def is_noise(stretch: Stretch, is_before_any_loader: bool) -> bool:
+    """Return whether what describes a stretch came by chance: it is all short, and leaves most of it shapeless.
+
+    Short is enough where nothing has yet been loaded that could read it.
+    """
+    counts = [piece.segment.count for piece in stretch.pieces if not isinstance(piece.segment, Pulses)]
+    is_shapeless = 2 * sum(counts) < stretch.signal.pulses.count
+    return (is_shapeless or is_before_any_loader) and max(counts, default=0) < _LONGEST_CHANCE
+
+
 def holds_data(stretches: Sequence[Stretch]) -> bool:
     """Return whether any of this is some computer's signal, and not music or noise."""
-    segments = [part.segment for stretch in stretches for part in stretch.parts]
+    segments = [piece.segment for stretch in stretches for piece in stretch.pieces]
     described = sum(segment.count for segment in segments if not isinstance(segment, Pulses))
     is_orderly = 2 * described > sum(segment.count for segment in segments)
     if is_orderly and any(_variety(segment) >= LEAST_VARIETY for segment in segments):
@@ -64,7 +76,7 @@ def holds_data(stretches: Sequence[Stretch]) -> bool:
     return max(alike, default=0) > _LEAST_ROWS * weighed
 
 
-class Clarity:
+class Coverage:
     """Where data and tones describe the signal."""
 
     def __init__(self, stretches: Sequence[Stretch]) -> None:
