@@ -23,7 +23,7 @@ from loaders.tape.decoder import Undecoded, decode
 from loaders.tape.formats import tape_format_for
 from loaders.tape.model import Block, BlockList
 from loaders.tape.protections import protections
-from loaders.tape.record import SILENCE, Pilot, Record, is_varied
+from loaders.tape.record import SILENCE, Check, Pilot, Record, is_varied
 from loaders.tape.signal import CLOCK, MILLISECOND, Lengths
 from loaders.tape.spelled import decode_blocks
 from loaders.tape.timing import ROM_DATA, ROM_HEADER
@@ -152,8 +152,9 @@ class Tape(Image):
         return found
 
     def _is_misread(self, record: Record) -> bool:
-        """Return whether a record has no check, and lies in one block that states other bytes."""
-        if record.ok is not None or record.stop_bits or record.header or len(span := self.span(record)) > 1:
+        """Return whether a record has no check to speak for it, and lies in one block that states other bytes."""
+        is_weak = record.scheme and (record.scheme.strength is Check.XOR or record.ok is None) and not record.stop_bits
+        if not is_weak or record.ok or record.header or len(span := self.span(record)) > 1:
             return False
         stated = self.block_list.blocks[span.start].data
         return stated is not None and record.data not in stated and stated not in record.data
@@ -180,7 +181,12 @@ class Tape(Image):
             is_pilot = after < len(records) and start > records[after].start - _OVERLAP and _is_a_tone(block.data)
             if block.data and index not in seen and is_free and not is_pilot:
                 seen.add(index)
-                goes_on = runs and start - runs[-1][1] < _TINY_GAP and len(block.data) < _TINY_BLOCK
+                goes_on = (
+                    index not in self._decoded.misread
+                    and runs
+                    and start - runs[-1][1] < _TINY_GAP
+                    and len(block.data) < _TINY_BLOCK
+                )
                 first, _, data = runs.pop() if goes_on else (start, end, bytearray())
                 data += block.data
                 runs.append((first, end, data))

@@ -140,10 +140,9 @@ class _Chooser:
 
     def places(self) -> list[_Place]:
         """Return the pilots of the records that are not good, and then the other tones, the longest first."""
-        good = set(map(id, self.good_ones()))
         places = []
         for reading in self.readings:
-            if id(reading) not in good:
+            if not is_good(reading, self.before(reading.record.data_start)):
                 tone = PilotTone(reading.record.start, reading.record.data_start, reading.record.pilot.pulse)
                 places.append(_Place(tone, reading, tone.end - tone.start))
         # Hum or fades can break a pilot into pieces. It is the last that leads anywhere, so that counts for them all.
@@ -190,7 +189,7 @@ class _Chooser:
             ends = first.record if is_clear and not first.record.broken else reading.record
             record = replace(reading.record, is_cut=ends.is_cut, spare=ends.spare if first.record.spare else ())
             reading = reading._replace(record=record, risk=0 if is_clear or record.ok else reading.risk)
-        reading = _with_flaws_of_first(reading, first) if first else reading
+        reading = _with_flaws_of_first(reading, first, bool(whole)) if first else reading
         if reading.scheme.strength is Check.NONE:
             if any(_disputes(other.record, record) for other in ([first, *others] if first else others)):
                 reading = reading._replace(risk=reading.risk * _DISPUTED)
@@ -218,18 +217,17 @@ class _Chooser:
             yield mended._replace(record=replace(mended.record, end=with_a_crc[0].end))
 
 
-def _with_flaws_of_first(reading: Reading, first: Reading) -> Reading:
-    """Return a further reading with what clear pulses showed of the same bytes: their breaks, and where they end.
+def _with_flaws_of_first(reading: Reading, first: Reading, is_whole: bool) -> Reading:
+    """Return a further reading with what clear pulses showed there: their breaks, and where they end.
 
     The matched filter rides over a splice, and makes a bit or two of the silence after the last.
     """
     ours, theirs = reading.record, first.record
     is_same = ours.data.startswith(theirs.data) and len(ours.data) <= len(theirs.data) + 1
-    if theirs.weak_bits > _FEW_WEAK_BITS or not is_same:
-        return reading
-    if reading.scheme.strength is Check.XOR:  # Where bytes are framed, the framing shows a splice.
+    # Framing shows a splice by itself. Other bytes, of just the announced length, show that the pulses were wrong.
+    if theirs.weak_bits <= _FEW_WEAK_BITS and reading.scheme.strength is Check.XOR and (is_same or not is_whole):
         reading = reading.flawed(Kind.BREAK, first.times_of(Kind.BREAK))
-    if len(theirs.spare) <= _REAL_SPARE_BITS or theirs.weak_bits:
+    if theirs.weak_bits or len(theirs.spare) <= _REAL_SPARE_BITS or not is_same:
         return reading
     return reading.flawed(Kind.CUT if ours.data == theirs.data else Kind.FADE, [theirs.end])
 

@@ -25,10 +25,10 @@ from loaders.recording.verdict.losses import has_own_loader, losses
 from loaders.recording.verdict.whole import has_tape_signal, judged, overlaps, unexplained
 from loaders.sentences import Text
 from loaders.tape import signal
-from loaders.tape.decoder import decode
 from loaders.tape.model import Block, BlockList
 from loaders.tape.record import Record
 from loaders.tape.signal import CLOCK, Pulses, Samples
+from loaders.tape.spelled import decode_blocks
 from loaders.tape.timing import Timing
 
 _FINEST_SAMPLE = CLOCK / 48_000
@@ -68,7 +68,7 @@ class Recording(Tape):
             stretches = [s for s in stretches if s.end - s.start > _LONGEST_CLICK or overlaps(spans, s.start, s.end)]
         # Whatever looks like bits in music or noise is chance, so its pulses are kept as they are.
         opening = readings[0].record.start if readings and readings[0].record.header else 0
-        stretches = [s if has_signal and not is_noise(s, s.end <= opening) else s.as_pulses() for s in stretches]
+        stretches = [s if has_signal and not is_noise(s, s.start < opening) else s.as_pulses() for s in stretches]
         self._written = Written([*(item.record for item in transcript.as_bytes), *stretches], transcript.duration)
         self._written.block_list.machine = machine
         super().__init__(name, format, self._written.block_list)
@@ -173,7 +173,7 @@ def transcribe(tape: Tape) -> Tape:
             yield from raw_signals(time, pulses, pulses > 0, high, sample)
             time, high = time + float(pulses.sum()), high ^ bool(len(pulses) % 2)
 
-    recorded, found = Signals(signals()), decode(signal.pulses(tape.block_list.segments()), SCHEMES)
+    recorded, found = Signals(signals()), decode_blocks(tape.block_list, SCHEMES)
     readings = of_pulses([item for item in found if isinstance(item, Record)], recorded)
     transcript = transcript_of(readings, recorded, tape.block_list.duration)
     recording = Recording(tape.name, tape.format, transcript, tape.block_list.machine, Describer())

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -84,12 +85,12 @@ class Record:
         """The machine whose scheme it follows, which need not be the tape's."""
         return self.scheme.machine if self.scheme else None
 
-    @property
+    @cached_property
     def ok(self) -> bool | None:
         """Whether its own checksum or framing holds; None if it has nothing to check."""
         return self.scheme.check(self) if self.scheme else None
 
-    @property
+    @cached_property
     def header(self) -> Header | None:
         """What it says, if it is a header, sound or not."""
         return self.scheme.header(self) if self.scheme else None

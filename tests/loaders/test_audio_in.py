@@ -255,7 +255,7 @@ def test_edges_keep_their_places_where_slow_pulses_give_way_to_quick_ones():
     runs = np.random.default_rng(0).choice([8, 19, 19], 500).repeat(24)
     wave = wear.band(np.pad(np.repeat(np.resize([0.4, -0.4], len(runs)), runs), 20_000), 100, 6000)
     with open_source(io.BytesIO(wear.as_file(wear.noise(wave, 34)))) as source:
-        heard = read_through(source, calibrate(source), [], lambda *_: None).heard
+        heard = read_through(source, calibrate(source), [], lambda *_: None).recorded
     found = max(heard.signals, key=lambda signal: signal.pulses.count).pulses.runs * (wear.RATE / loaders.CLOCK)
     first = int(np.argmax(abs(found - runs[0]) < 2))
     assert abs(found[first:][: len(runs) - 1] - runs[:-1])[2:].max() < 1

@@ -1,6 +1,7 @@
 """Spectrum files on tape: a header block and a data block, each a flag, the bytes and their XOR."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -58,11 +59,18 @@ def parity(data: bytes | bytearray) -> int:
     return int(np.bitwise_xor.reduce(np.frombuffer(data, np.uint8)))
 
 
+@lru_cache(maxsize=16)
+def _parsed(data: bytes) -> Fields:
+    """Return a header's fields. Judging a record asks for them dozens of times in a row."""
+    fields: Fields = HeaderFields.parse(data)
+    return fields
+
+
 def header_of(record: Record) -> Fields | None:
     """Return the header in a record, sound or not. The ROM reads 19 bytes and never sees a stray one after them."""
     data = record.data
     if _HEADER_BLOCK <= len(data) <= _HEADER_BLOCK + 2 and data[0] == HEADER_FLAG and data[1] < len(header.TYPES):
-        return HeaderFields.parse(data[1:])
+        return _parsed(data[1:])
     return None
 
 

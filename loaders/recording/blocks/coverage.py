@@ -6,7 +6,7 @@ import numpy as np
 
 from loaders.recording.blocks.stretches import PILOT, Stretch
 from loaders.tape.record import cycles
-from loaders.tape.signal import CLOCK, Bits, Lengths, Pulses, Segment
+from loaders.tape.signal import CLOCK, Bits, Lengths, Pulses, Segment, Tone
 from loaders.tape.symbols import Symbols
 
 SHORTEST_WRITTEN = 3
@@ -50,11 +50,13 @@ def _divide(both: Lengths, sample: float) -> float | None:
 def is_noise(stretch: Stretch, is_before_any_loader: bool) -> bool:
     """Return whether what describes a stretch came by chance: it is all short, and leaves most of it shapeless.
 
-    Short is enough where nothing has yet been loaded that could read it.
+    Short data is enough where nothing has yet been loaded that could read it.
     """
-    counts = [piece.segment.count for piece in stretch.pieces if not isinstance(piece.segment, Pulses)]
-    is_shapeless = 2 * sum(counts) < stretch.signal.pulses.count
-    return (is_shapeless or is_before_any_loader) and max(counts, default=0) < _LONGEST_CHANCE
+    segments = [piece.segment for piece in stretch.pieces if not isinstance(piece.segment, Pulses)]
+    if is_before_any_loader:
+        return all(isinstance(segment, Tone) or segment.count < _LONGEST_CHANCE for segment in segments)
+    counts = [segment.count for segment in segments]
+    return 2 * sum(counts) < stretch.signal.pulses.count and max(counts, default=0) < _LONGEST_CHANCE
 
 
 def holds_data(stretches: Sequence[Stretch]) -> bool:

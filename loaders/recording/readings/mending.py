@@ -90,7 +90,7 @@ def _settle(copies: Sequence[_Copy]) -> bool:
 
 
 def mend(readings: Sequence[Reading]) -> Reading | None:
-    """Return the reading that the copies make, or None. A place that is sound in none of them adds to its risk."""
+    """Return the reading that the copies make, or None. A place that is clear in none of them adds to its risk."""
     copies, taken = [_Copy(reading) for reading in readings], bytearray()
     doubts = []
     while in_step := [copy for copy in copies if copy.missed is None and copy.has_more]:
