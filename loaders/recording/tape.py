@@ -10,7 +10,7 @@ from loaders.common.loss import Ledger
 from loaders.errors import LossError
 from loaders.images.tape import Tape
 from loaders.machines.table import FIRMWARE, SCHEMES
-from loaders.recording.blocks.coverage import Coverage, is_noise
+from loaders.recording.blocks.coverage import Coverage, without_chance
 from loaders.recording.blocks.stretches import Describer
 from loaders.recording.choosing import best_readings, of_pulses
 from loaders.recording.edges.calibration import calibrate
@@ -68,7 +68,7 @@ class Recording(Tape):
             stretches = [s for s in stretches if s.end - s.start > _LONGEST_CLICK or overlaps(spans, s.start, s.end)]
         # Whatever looks like bits in music or noise is chance, so its pulses are kept as they are.
         opening = readings[0].record.start if readings and readings[0].record.header else 0
-        stretches = [s if has_signal and not is_noise(s, s.start < opening) else s.as_pulses() for s in stretches]
+        stretches = [without_chance(each, opening) if has_signal else each.as_pulses() for each in stretches]
         self._written = Written([*(item.record for item in transcript.as_bytes), *stretches], transcript.duration)
         self._written.block_list.machine = machine
         super().__init__(name, format, self._written.block_list)

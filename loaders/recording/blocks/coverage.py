@@ -6,7 +6,7 @@ import numpy as np
 
 from loaders.recording.blocks.stretches import PILOT, Stretch
 from loaders.tape.record import cycles
-from loaders.tape.signal import CLOCK, Bits, Lengths, Pulses, Segment, Tone
+from loaders.tape.signal import CLOCK, Bits, Lengths, Pulses, Segment
 from loaders.tape.symbols import Symbols
 
 SHORTEST_WRITTEN = 3
@@ -47,16 +47,22 @@ def _divide(both: Lengths, sample: float) -> float | None:
     return float(short + long) / 2 if len(patterns) >= _LEAST_PATTERNS else None
 
 
-def is_noise(stretch: Stretch, is_before_any_loader: bool) -> bool:
-    """Return whether what describes a stretch came by chance: it is all short, and leaves most of it shapeless.
+def without_chance(stretch: Stretch, opening: float) -> Stretch:
+    """Return a stretch with plain pulses in place of data that came by chance.
 
-    Short data is enough where nothing has yet been loaded that could read it.
+    That is short data in a stretch that is mostly shapeless, or before the tape's `opening`, where nothing reads it.
     """
-    segments = [piece.segment for piece in stretch.pieces if not isinstance(piece.segment, Pulses)]
-    if is_before_any_loader:
-        return all(isinstance(segment, Tone) or segment.count < _LONGEST_CHANCE for segment in segments)
-    counts = [segment.count for segment in segments]
-    return 2 * sum(counts) < stretch.signal.pulses.count and max(counts, default=0) < _LONGEST_CHANCE
+    described = sum(piece.segment.count for piece in stretch.pieces if not isinstance(piece.segment, Pulses))
+    until, runs = np.inf if 2 * described < stretch.signal.pulses.count else opening, stretch.signal.pulses.runs
+    if until <= stretch.start:
+        return stretch
+    pieces = [
+        piece._replace(segment=Pulses(runs[piece.first : piece.last]))
+        if end <= until and isinstance(segment, Bits | Symbols) and segment.count < _LONGEST_CHANCE
+        else piece
+        for piece, (segment, _, end) in zip(stretch.pieces, stretch.timed(), strict=True)
+    ]
+    return stretch._replace(pieces=pieces)
 
 
 def holds_data(stretches: Sequence[Stretch]) -> bool:
