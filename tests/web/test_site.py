@@ -51,7 +51,7 @@ def test_a_whole_game_by_touch_on_a_phone_from_its_tape_with_a_reload(visit):
         "I'm Z",
         "Astronaut",
         "Computer: expert",
-        "Game length: Full game",
+        "Game length: Full, 20 min",
         "Start the game",
     ):
         button(page, words).tap()
