@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 from typing import NamedTuple, cast
 
-from loaders.common.file import FileType, Machine
+from loaders.common.file import FileType
 from loaders.conversion.joining import pick
 from loaders.images.image import BlockInfo
 from loaders.images.tape import Tape
@@ -52,11 +52,8 @@ def _label(block: Block) -> str:
 def _program_starts(tape: Tape) -> Collection[int]:
     """Return the indexes of the files with which a program starts."""
     files = tape.files
-    starts = [
-        n for n, file in enumerate(files) if file.is_program or (file.exec and file.machine is not Machine.SPECTRUM)
-    ]
-    if starts in ([], [0]) and not any(file.type is FileType.ASCII for file in files[1:]):
-        return starts
+    if all(file.type is FileType.BLOCK for file in files[1:]):
+        return range(len(files[:1]))
     from loaders.conversion.moving.programs import first_files  # Only such a tape pays for importing the tokenisers.
 
     return first_files(files)

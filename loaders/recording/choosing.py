@@ -16,7 +16,7 @@ from loaders.recording.blocks.stretches import Describer
 from loaders.recording.edges.first_pass import FirstPass
 from loaders.recording.edges.pilot_tones import NEAR, PilotTone
 from loaders.recording.edges.signals import Signals
-from loaders.recording.readings.clicks import drowned_edges, loud_clicks
+from loaders.recording.readings.clicks import drowned_edges, loud_clicks, outlasts_its_pulses
 from loaders.recording.readings.ends import with_flaws_at_its_ends
 from loaders.recording.readings.flaws import with_flaws_of_pulses
 from loaders.recording.readings.mending import mend
@@ -189,7 +189,12 @@ class _Chooser:
             ends = first.record if is_clear and not first.record.broken else reading.record
             record = replace(reading.record, is_cut=ends.is_cut, spare=ends.spare if first.record.spare else ())
             reading = reading._replace(record=record, risk=0 if is_clear or record.ok else reading.risk)
-        reading = _with_flaws_of_first(reading, first, bool(whole)) if first else reading
+        if first and whole and outlasts_its_pulses(reading.record, first.record, self._source, self._mixes[0]):
+            flaws = tuple(flaw for flaw in reading.flaws if flaw.kind is not Kind.CUT)
+            reading = reading._replace(record=replace(reading.record, spare=()), flaws=flaws)
+            reading = reading.flawed(Kind.BREAK, first.times_of(Kind.BREAK))
+        elif first:
+            reading = _with_flaws_of_first(reading, first, bool(whole))
         if reading.scheme.strength is Check.NONE:
             if any(_disputes(other.record, record) for other in ([first, *others] if first else others)):
                 reading = reading._replace(risk=reading.risk * _DISPUTED)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 from typing import Protocol
 
 import numpy as np
@@ -227,13 +228,18 @@ class DecodedTape(Protocol):
         """Return those of its records that fit in the format. The others are noted as lost, with this cause."""
 
 
+_LEAST_GAP = CLOCK / 10
+"""A shorter pause at a tape's end only closes its last pulse, and does not part it from the next tape."""
+
+
 def joined(block_lists: Sequence[BlockList]) -> BlockList:
     """Return several tapes end to end, with a second of silence where one would run straight into the next."""
     whole = BlockList(machine=block_lists[0].machine)
     order: list[int] = []
     for block_list in block_lists:
-        last = next((segment for segment in reversed(list(whole.segments())) if segment.duration), None)
-        if last and not isinstance(last, Pause):
+        ending = [segment for segment in reversed(list(whole.segments())) if segment.duration]
+        silence = takewhile(lambda segment: isinstance(segment, Pause), ending)
+        if ending and sum(segment.duration for segment in silence) < _LEAST_GAP:
             order.append(len(whole.blocks))
             whole.add(Block(Text("pause"), (Pause(CLOCK),)))
         order += (len(whole.blocks) + index for index in block_list.playing)

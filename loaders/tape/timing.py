@@ -15,9 +15,9 @@ _TOLERANCE = 0.2
 """How far a pulse may be from a timing's, as a fraction of it. A 0 and a 1 are usually a factor of 2 apart."""
 _LEAST_PILOT = 32
 """Pulses of pilot that `decode` needs to see, of a timing that has more."""
-_SPEED_TOLERANCE, _SHAPE_TOLERANCE, _ROM_BIT_RATIO = 0.125, 0.07, (1.6, 2.4)
+_SPEED_TOLERANCE, _SHAPE_TOLERANCE, _ROM_BIT_RATIO = 0.125, 0.07, (1.66, 2.4)
 """The ROM's timing on a real deck: up to an eighth fast or slow, its bits in step with its pilot, and a 1 twice a 0,
-as far as samples of 315 T-states can show that."""
+as far as samples of 315 T-states can show that: at worst as 5 samples to 3."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """`--split`: a sound file for each part of a tape, or an image for each program."""
 
+import filecmp
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,10 +18,12 @@ _USUAL = {Machine.CPC: "cdt", Machine.MSX: "tsx"}
 
 
 def _paths(options: Options, names: Sequence[tuple[str, str]]) -> list[Path]:
-    """Return a path for each name and extension, numbered so that any player sorts them. None of them is in the way."""
+    """Return a path for each name and extension, numbered so that any player sorts them."""
     folder, digits = Path(options.output), max(len(str(len(names))), 2)
     if options.output == "-" or folder.is_file() or (folder.suffix[1:].lower() in FORMATS and not folder.is_dir()):
-        raise OptionError(f"{options.output}: --split writes several files, so name a folder for them")
+        raise OptionError(
+            f"{options.output}: --split writes several files, so name a folder for them, with no extension"
+        )
     stems = (f"{number:0{digits}} {name}".strip(" .") for number, (name, _) in enumerate(names, 1))
     paths = [
         folder / host_name(f"{stem}.{extension}", set()) for stem, (_, extension) in zip(stems, names, strict=True)
@@ -28,19 +31,21 @@ def _paths(options: Options, names: Sequence[tuple[str, str]]) -> list[Path]:
     spare_inputs(paths, options)
     for path in paths:
         refuse_links(folder, path)
-        refuse_existing(path, options.force)
     return paths
 
 
 @contextmanager
 def _drafts(paths: Sequence[Path], options: Options) -> Iterator[list[Path]]:
-    """Yield a draft for each path. They take their places only once all are written."""
+    """Yield a draft for each path. They take their places once all are written, if no other file is in the way."""
     make_folder(options.output)
     with storage_errors(options.output, "write"):
         drafting = TemporaryDirectory(".part", ".", options.output)
     with drafting as folder:
         yield [Path(folder, path.name) for path in paths]
-        for path in paths:
+        new = [path for path in paths if not (path.is_file() and filecmp.cmp(Path(folder, path.name), path, False))]
+        for path in new:
+            refuse_existing(path, options.force)
+        for path in new:
             move_file(Path(folder, path.name), path, options.force)
 
 

@@ -26,7 +26,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", metavar="PART", default=list(PARTS))
     parser.add_argument("--clones", type=Path, help="without it, other people's files are left out")
     parser.add_argument("--cases", type=int, default=1000, help="accidents for each machine")
-    parser.add_argument("--seed", type=int, default=1_020_000, help="of the first accident")
+    parser.add_argument("--seed", type=int, default=1_500_000, help="of the first accident")
     parser.add_argument("--peers", action="store_true", help="also run other readers through the rescue series")
     options = parser.parse_args()
     print("| on the scoreboard | result |\n|---|---|")

@@ -1,4 +1,4 @@
-"""Commercial tapes with loaders of their own, played through each of two real decks' responses and read back."""
+"""Commercial tapes with loaders of their own, played through each of three decks' responses and read back."""
 
 import sys
 from collections.abc import Iterator

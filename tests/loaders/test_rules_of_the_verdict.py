@@ -134,3 +134,13 @@ def test_our_own_wav_of_a_fast_tape_has_no_fault(rate):
     image = loaders.read(saved("fast.tsx", loaders.to_bytes(tape, "tsx")))
     back = loaders.read(loaders.to_bytes(image, "wav", audio=loaders.Audio(rate=rate)))
     assert (back.files, back.faults) == (image.files, [])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_thump_that_hides_a_blocks_last_edges_loses_nothing(seed):
+    file = File("A", noise(40, seed), load=0x8000)
+    wave = 0.06 * wear.samples_of(loaders.pack_tape([file], "zx"))
+    last = np.flatnonzero(wave)[-1]
+    wave[last:] = 0.4 * np.sign(wave[last])
+    tape = loaders.read(wear.as_file(wave))
+    assert ([each.data for each in tape.files], tape.faults) == ([file.data], [])

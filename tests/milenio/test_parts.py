@@ -60,6 +60,8 @@ def test_a_part_runs_from_a_stop_or_a_label_and_every_block_is_in_one():
     ("machine", "files", "names"),
     [
         ("zx", [basic("A", '10 LOAD ""CODE: LOAD ""'), code("x"), basic("B", "10 STOP"), basic("C", "10 STOP")], "AC"),
+        ("zx", [basic("A", "10 STOP"), code("B"), code("x")], "AB"),
+        ("zx", [basic("A", "10 RANDOMIZE USR 23760"), code("x")], "A"),
         ("msx", [code("A", exec=0x9000), code("B", exec=0x9000), basic("C", "10 END", "msx")], "ABC"),
         ("msx", [File("A", b"\xcd\xe1\0", load=0x9000, exec=0x9000), code("B", exec=0x9000)], "A"),
         ("cpc", [basic("A", '10 RUN"!B"', "cpc"), code("B", exec=0x9000), code("C", exec=0x9000)], "AC"),
@@ -67,6 +69,17 @@ def test_a_part_runs_from_a_stop_or_a_label_and_every_block_is_in_one():
 )
 def test_a_program_starts_where_nothing_before_loads_the_file(machine, files, names):
     assert [name for name, _ in loaders.programs_of(loaders.pack_tape(files, machine))] == list(names)
+
+
+def test_another_machines_file_starts_a_program():
+    side = tzx(blocks(basic("A", '10 LOAD ""CODE')), blocks(code("B"), machine="cpc"))
+    programs = loaders.programs_of(loaders.read(side))
+    assert [(name, tape.machine) for name, tape in programs] == [("A", "spectrum"), ("B", "cpc")]
+
+
+def test_a_tape_that_ends_with_a_millisecond_of_pause_is_parted_from_the_next():
+    first = loaders.read(tzx(b"\x10\1\0\3\0\xff\1\xfe"))
+    assert loaders.join([first, first]).seconds == pytest.approx(2 * first.seconds + 1)
 
 
 @pytest.mark.parametrize("name", ["a.wav", "a.flac"])
@@ -93,6 +106,9 @@ def test_split_writes_a_numbered_and_named_sound_file_for_each_part(cli):
         f.data for f in loaders.read("a.tzx").files
     ]
     paths[0].unlink()
+    cli("wav", "a.tzx", "--split", "-o", "out")
+    paths[0].unlink()
+    paths[1].write_bytes(b"mine")
     assert "already exists" in cli("wav", "a.tzx", "--split", "-o", "out", status=1).err and not paths[0].exists()
 
 

@@ -1,7 +1,7 @@
 """Where one program ends on a tape, and the next starts."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from loaders.common.file import File, FileType, Machine
 from loaders.conversion.moving.route import Source
@@ -13,7 +13,9 @@ def _firsts(files: Sequence[File], machine: Machine) -> list[int]:
     for index, file in enumerate(files):
         is_started = file.type is FileType.CODE and bool(file.exec) and machine is not Machine.SPECTRUM
         is_namesake = bool(firsts) and file.name == files[index - 1].name
-        if index > loaded and (source.is_program(index) or (is_started and not has_loader and not is_namesake)):
+        is_unasked = file.type is not FileType.BLOCK and bool(firsts) and source.loads_nothing(firsts[-1])
+        is_own_start = source.is_program(index) or (is_started and not has_loader and not is_namesake)
+        if index > loaded and (is_own_start or is_unasked):
             firsts.append(index)
             loaded, has_loader = source.last_loaded(index), False
         if file.type is FileType.BLOCK:
@@ -25,9 +27,10 @@ def _firsts(files: Sequence[File], machine: Machine) -> list[int]:
 
 def first_files(files: Sequence[File]) -> list[int]:
     """Return the indexes of those of a tape's files that start a program, since nothing before them loads them."""
-    firsts, done = list[int](), 0
+    named = [(index, file.machine) for index, file in enumerate(files) if file.type is not FileType.BLOCK]
+    firsts, done = {index for (_, last), (index, machine) in pairwise(named) if machine is not last}, 0
     for machine, alike in groupby(files, lambda file: file.machine):
         own = list(alike)
-        firsts += (done + index for index in (_firsts(own, machine) if machine else ()))
+        firsts.update(done + index for index in (_firsts(own, machine) if machine else ()))
         done += len(own)
-    return firsts
+    return sorted(firsts)

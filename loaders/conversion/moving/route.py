@@ -136,6 +136,12 @@ class Source:
             return {other for other in found if other is not None}
         return set()
 
+    def loads_nothing(self, index: int) -> bool:
+        """Return whether a file is a program that asks for no other, and starts no code that could."""
+        with suppress(CannotMoveError):
+            return self.is_program(index) and not (self.calls(index) or any(own for _, own, _ in self._steps(index)))
+        return False
+
     def last_loaded(self, index: int) -> int:
         """Return the last file of a tape that a program goes on to load by itself, or else the program."""
         head, program = index, index

@@ -10,6 +10,8 @@ from loaders.recording.edges.signals import Signals
 from loaders.tape.record import Record
 from loaders.tape.signal import CLOCK
 
+_AS_LOUD = 0.7
+"""A cycle swings at least this share as far as those before it. The lone edge that closes a block has half."""
 _DROWNED, _MOST_THUMPS = 2.4, 8
 """A pulse so many times the longest has lost edges in a row. More such pulses, or rises, are wear."""
 _LAST_PULSES = 6
@@ -36,6 +38,23 @@ def _rises(record: Record, source: Source, mix: Wave) -> list[float]:
     blocks = found[np.argsort(-ratios[found])][:_MOST_THUMPS] + 0.5
     times: list[float] = ((first + blocks * BLOCK) * (CLOCK / source.rate)).tolist()
     return times
+
+
+def outlasts_its_pulses(record: Record, first: Record, source: Source, mix: Wave) -> bool:
+    """Return whether a record's last bits are in the wave, though `first`, from its pulses, lacks them.
+
+    A thump after a block hides its last edges. A filter also makes bits of silence, but the wave does not swing there.
+    """
+    if not (record.ok and 0 < len(record.data) - len(first.data) <= 2 and record.data.startswith(first.data)):
+        return False
+    bits, heard = np.unpackbits(np.frombuffer(record.data, np.uint8)), 8 * len(first.data) + len(first.spare)
+    times = 2 * np.cumsum(np.where(bits, first.one, first.zero))
+    times += first.end - times[heard - 1] + first.zero / 2  # Half a pulse on, so that no edge lies on a bound.
+    bounds = (times[max(heard - 9, 0) :] * source.rate / CLOCK).astype(int)
+    wave = source.read(int(bounds[0]), int(bounds[-1]) + 1) @ mix
+    swings = np.add.reduceat(abs(np.diff(wave)), bounds[:-1] - bounds[0])
+    missing = len(bits) - heard
+    return 0 < missing < len(swings) and bool(swings[-missing:].min() > _AS_LOUD * np.median(swings[:-missing]))
 
 
 def loud_clicks(record: Record, source: Source, mix: Wave) -> list[float]:

@@ -11,6 +11,7 @@ from loaders.recording.blocks.coverage import LEAST_VARIETY, holds_data
 from loaders.recording.blocks.stretches import Stretch
 from loaders.recording.readings.reading import Reading
 from loaders.recording.strays.stray import Sort, Stray
+from loaders.recording.transcript import could_have_saved
 from loaders.recording.verdict.rules import Verdict, cases, is_firmware_format, rule_for
 from loaders.sentences import Text
 from loaders.tape.record import Record, is_varied
@@ -29,11 +30,11 @@ def overlaps(spans: Sequence[Span], start: float, end: float) -> bool:
 
 
 def _shows_a_machine(reading: Reading) -> bool:
-    """Return whether a reading is a header, a whole record or one with all kinds of bytes, which music never gives."""
+    """Return whether a reading is a header, a clear record or one with all kinds of bytes, which music never gives."""
     record = reading.record
-    is_real = (record.ok is not False and not (record.weak_bits or reading.flaws)) or len(
-        set(record.data)
-    ) >= LEAST_VARIETY
+    is_whole = record.ok is not False and not reading.flaws
+    is_clear = not record.weak_bits and (is_whole or (could_have_saved(record) and is_varied(record.data)))
+    is_real = is_clear or len(set(record.data)) >= LEAST_VARIETY
     return bool(record.header) or (is_firmware_format(record) and is_real)
 
 
