@@ -11,7 +11,7 @@ from loaders.tape.record import Record
 from loaders.tape.signal import CLOCK
 
 _AS_LOUD = 0.7
-"""A cycle swings at least this share as far as those before it. The lone edge that closes a block has half."""
+"""A cycle swings at least this share as far as those before it. So may the pulse that closes a block, but just once."""
 _DROWNED, _MOST_THUMPS = 2.4, 8
 """A pulse so many times the longest has lost edges in a row. More such pulses, or rises, are wear."""
 _LAST_PULSES = 6
@@ -54,7 +54,7 @@ def outlasts_its_pulses(record: Record, first: Record, source: Source, mix: Wave
     wave = source.read(int(bounds[0]), int(bounds[-1]) + 1) @ mix
     swings = np.add.reduceat(abs(np.diff(wave)), bounds[:-1] - bounds[0])
     missing = len(bits) - heard
-    return 0 < missing < len(swings) and bool(swings[-missing:].min() > _AS_LOUD * np.median(swings[:-missing]))
+    return 1 < missing < len(swings) and bool(swings[-missing:].min() > _AS_LOUD * np.median(swings[:-missing]))
 
 
 def loud_clicks(record: Record, source: Source, mix: Wave) -> list[float]:
