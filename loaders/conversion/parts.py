@@ -52,7 +52,9 @@ def _label(block: Block) -> str:
 def _program_starts(tape: Tape) -> Collection[int]:
     """Return the indexes of the files with which a program starts."""
     files = tape.files
-    if all(file.type is FileType.BLOCK for file in files[1:]):
+    is_only_data = all(file.type is FileType.CODE and not file.exec for file in files)
+    is_one_machines = len({file.machine for file in files}) == 1
+    if all(file.type is FileType.BLOCK for file in files[1:]) or (is_only_data and is_one_machines):
         return range(len(files[:1]))
     from loaders.conversion.moving.programs import first_files  # Only such a tape pays for importing the tokenisers.
 
