@@ -20,8 +20,9 @@ from loaders.recording.edges.signals import Signals, raw_signals
 from loaders.recording.image import Written
 from loaders.recording.strays.gaps import gaps
 from loaders.recording.strays.sounds import faint_pilots, sounds
-from loaders.recording.transcript import Transcript, could_have_saved, strays_of, transcript_of
+from loaders.recording.transcript import Transcript, strays_of, transcript_of
 from loaders.recording.verdict.losses import has_own_loader, losses
+from loaders.recording.verdict.rules import could_have_saved
 from loaders.recording.verdict.whole import has_tape_signal, judged, overlaps, unexplained
 from loaders.sentences import Text
 from loaders.tape import signal

@@ -15,7 +15,7 @@ from loaders.recording.edges.signals import Signals
 from loaders.recording.readings.reading import Reading
 from loaders.recording.strays.remains import remains
 from loaders.recording.strays.stray import Sort, Stray
-from loaders.recording.verdict.rules import is_firmware_format, is_good
+from loaders.recording.verdict.rules import could_have_saved, is_firmware_format, is_good
 from loaders.tape.record import SILENCE, Check, Record, is_varied
 from loaders.tape.signal import CLOCK, Pulses
 from loaders.tape.timing import ROM_DATA, Timing, has_rom_timing
@@ -50,11 +50,6 @@ class Transcript(NamedTuple):
 def timing_of(record: Record) -> Timing:
     """Return the lengths of a record's pulses, which have the deck's speed."""
     return Timing(pilot=record.pilot.pulse, zero=record.zero, one=record.one)
-
-
-def could_have_saved(record: Record) -> bool:
-    """Return whether a record is just as a machine's firmware writes them, with its whole pilot."""
-    return bool(record.machine and FIRMWARE[record.machine].could_have_saved(record))
 
 
 def _with_whole_pilot(record: Record, earliest: float, recorded: Signals) -> Record:

@@ -36,6 +36,11 @@ class Verdict(IntEnum):
     VERIFIED = 2
 
 
+def could_have_saved(record: Record) -> bool:
+    """Return whether a record is just as a machine's firmware writes them, with its whole pilot."""
+    return bool(record.machine and FIRMWARE[record.machine].could_have_saved(record))
+
+
 def is_firmware_format(record: Record) -> bool:
     """Return whether a record has the bits of a machine's own firmware, and not those of a custom loader."""
     return bool(record.machine and FIRMWARE[record.machine].has_own_timing(record))

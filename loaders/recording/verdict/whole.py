@@ -11,8 +11,7 @@ from loaders.recording.blocks.coverage import LEAST_VARIETY, holds_data
 from loaders.recording.blocks.stretches import Stretch
 from loaders.recording.readings.reading import Reading
 from loaders.recording.strays.stray import Sort, Stray
-from loaders.recording.transcript import could_have_saved
-from loaders.recording.verdict.rules import Verdict, cases, is_firmware_format, rule_for
+from loaders.recording.verdict.rules import Verdict, cases, could_have_saved, is_firmware_format, rule_for
 from loaders.sentences import Text
 from loaders.tape.record import Record, is_varied
 from loaders.tape.signal import CLOCK
