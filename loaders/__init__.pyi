@@ -76,11 +76,12 @@ from .messages import Place as Place
 from .messages import Remedy as Remedy
 from .messages import clock_time as clock_time
 from .messages import grouped as grouped
+from .pictures.finding import FoundPicture as FoundPicture
+from .pictures.finding import find_picture as find_picture
 from .pictures.plot import plot as plot
 from .pictures.screens import find_screen as find_screen
 from .pictures.screens import picture as picture
 from .pictures.screens import screen as screen
-from .pictures.screens import screen_file as screen_file
 from .reading import read as read
 from .reading import read_best as read_best
 from .recording.edges.edge_detector import EdgeDetector as EdgeDetector

@@ -45,6 +45,7 @@ VOC_BLOCKS = _limit(400_000, "it has more than {most:,} blocks")
 PLAYING_TIME = _limit(4 * 3600, "its playing time is more than {hours} hours")
 LONGEST_TAPE = int(PLAYING_TIME)
 """The longest playing time that is accepted, in seconds."""
+RUNNING_TIME = _limit(1800, "it plays for more than {most:,} seconds, to be run in the simulator")
 DISK_FILES = _limit(10_000, "it has more than {most:,} files and folders")
 MOVED_FILES = _limit(1_000, "it has more than {most:,} files to move")
 PROGRAM_LOADS = _limit(250, "it has more than {most:,} statements that load")

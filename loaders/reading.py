@@ -236,9 +236,9 @@ def _single_file(path: PathLike, machine: Machine | None) -> SingleFile | None:
         file = replace(file, machine=Machine.MSX)
     if not (found := file if file.machine else find_screen([file])):
         return None
-    suffixes = (case(suffix) for suffix in PALETTES for case in (str.upper, str.lower) if found.machine is Machine.MSX)
+    suffixes = (case(suffix) for suffix in PALETTES for case in (str.upper, str.lower))
     beside = filter(Path.is_file, map(Path(path).with_suffix, suffixes))
-    return SingleFile(os.fspath(path), [found, *(read_file(each, Machine.MSX) for each in beside)])
+    return SingleFile(os.fspath(path), [found, *(read_file(each, found.machine) for each in beside)])
 
 
 def read(

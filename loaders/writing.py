@@ -15,7 +15,7 @@ from loaders.audio.render.files import AUDIO_FORMATS, Marks
 from loaders.audio.render.pcm import Audio
 from loaders.common.file import Machine
 from loaders.common.loss import Ledger, summary
-from loaders.conversion.converting import as_tape, carried_by, disk_of, tape_of
+from loaders.conversion.converting import as_tape, by_running, carried_by, disk_of, tape_of
 from loaders.conversion.parts import parts_of
 from loaders.conversion.remedies import converted
 from loaders.disk.layouts import TRDOS_LAYOUT, layout_named
@@ -36,7 +36,7 @@ DISK_EXTENSIONS = "dsk", "trd"
 FORMATS: Mapping[str, Machine | None] = MappingProxyType(
     {extension: format.extensions[extension] for extension, format in BY_EXTENSION.items()}
     | dict.fromkeys([*AUDIO_FORMATS, "dsk"])
-    | {"trd": Machine.SPECTRUM}
+    | dict.fromkeys(["trd", "z80"], Machine.SPECTRUM)
 )
 """The formats that can be written, by extension, each with the machine that it suggests."""
 
@@ -108,6 +108,10 @@ def _exported(
     if format in DISK_EXTENSIONS:
         return disk_of(image, TRDOS_LAYOUT if format == "trd" else layout, ledger, chosen).content
     tape = tape_of(image, baud, ledger, chosen)
+    if format == "z80":
+        from loaders.conversion.by_running import snapshot_of  # Only a snapshot pays for importing the simulator.
+
+        return snapshot_of(tape, ledger)
     if tape.bare_pulses and format not in AUDIO_FORMATS and (keep_pulses or format == "csw"):
         tape = Tape(tape.name, tape.format, tape.bare_pulses, tape.hint)
     if format in (*AUDIO_FORMATS, "csw", "pzx"):
@@ -195,8 +199,14 @@ def write(
     if layout:
         layout_named(layout)  # It refuses "trdos" too, which no DSK holds.
     rate = audio.rate if audio and audio != Audio() else None
+    running = by_running(image, layout) if format == "dsk" else None
     content = converted(
-        image, partial(_exported, image, format, rate, baud, layout, keep_pulses), files, allow_loss, tell
+        image,
+        partial(_exported, image, format, rate, baud, layout, keep_pulses),
+        files,
+        allow_loss,
+        tell,
+        (lambda ledger, chosen: running(ledger, chosen).content) if running else None,
     )
     durable = format not in AUDIO_FORMATS
     opened = new_file(path, overwrite, durable=durable) if isinstance(path, str | os.PathLike) else nullcontext(path)

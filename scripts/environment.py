@@ -29,7 +29,7 @@ def install(extras: list[str]) -> None:
     print("Setting up .venv. This happens once.", file=sys.stderr)
     if state not in done:
         venv.create(FOLDER, with_pip=True, clear=True, symlinks=os.name != "nt")
-    target = f".[{','.join(extras)}]" if extras else "."
+    target = f".[{','.join(extras)}]"
     options = ["--quiet", "--disable-pip-version-check", "--prefer-binary"]
     subprocess.run(
         [PYTHON, "-m", "pip", "install", *options, "--editable", target], cwd=ROOT, check=True, stdout=sys.stderr
@@ -47,7 +47,7 @@ def main(job: str = "", *arguments: str) -> int:
         return 2
     more = os.environ.get("MILENIO_EXTRAS", "").replace(",", " ").split()
     try:
-        install(more if job == "play" else [job, *more])
+        install(["simulator" if job == "play" else job, *more])
     except (subprocess.CalledProcessError, OSError) as error:
         sys.exit(f"Could not set up {FOLDER}: {error}")
     # Ctrl+C reaches the command too. Left to `subprocess`, it would be killed a moment later, with its work half done.

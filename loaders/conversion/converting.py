@@ -8,7 +8,7 @@ from itertools import takewhile
 from loaders.authoring.packing import check_baud, packed_disk, packed_tape
 from loaders.common.file import File, FileType, Machine
 from loaders.common.loss import Ledger
-from loaders.conversion.remedies import converted
+from loaders.conversion.remedies import Conversion, converted
 from loaders.disk.filesystems import trdos
 from loaders.disk.layouts import TRDOS_LAYOUT, FatLayout, layout_named
 from loaders.disk.making import as_trd, in_usual_format
@@ -190,6 +190,19 @@ def disk_of(image: Image, layout: str | None, ledger: Ledger, chosen: Sequence[i
     return packed_disk(files, image.machine, layout, ledger)
 
 
+def by_running(image: Image, layout: str | None) -> Conversion[Disk] | None:
+    """Return the conversion that moves an image to a disk by running its loader, if it is a tape that can be run."""
+    if not isinstance(image, Tape) or image.machine is not Machine.SPECTRUM:
+        return None
+
+    def convert(ledger: Ledger, chosen: Sequence[int] | None) -> Disk:
+        from loaders.conversion.by_running import restoring_disk  # Only such a tape pays for importing the simulator.
+
+        return restoring_disk(tape_of(image, None, ledger, chosen), layout, ledger)
+
+    return convert
+
+
 def as_tape(
     image: Image,
     *,
@@ -215,6 +228,7 @@ def as_disk(
 ) -> Disk:
     """Return a tape's files on a disk, with its programs rewritten to run from there; or a disk as a DSK.
 
+    A Spectrum's loader that cannot be rewritten is run, if SkoolKit is installed, and the disk restores its memory.
     With another `layout`, or with `files` as for `as_tape`, a disk's files go on a new one.
     """
-    return converted(image, partial(disk_of, image, layout), files, allow_loss, tell)
+    return converted(image, partial(disk_of, image, layout), files, allow_loss, tell, by_running(image, layout))

@@ -6,8 +6,9 @@ from contextlib import suppress
 from itertools import islice
 from typing import TypeVar
 
+from loaders.common.file import FileType
 from loaders.common.loss import Ledger, accounted
-from loaders.errors import LoaderError, LossError, LossRefusedError, naming
+from loaders.errors import LimitError, LoaderError, LossError, LossRefusedError, naming
 from loaders.files import chosen_indexes
 from loaders.images.disk import Disk
 from loaders.images.image import Image
@@ -64,14 +65,29 @@ def _names(image: Image, indexes: Iterable[int]) -> tuple[str, ...]:
 
 
 def converted(
-    image: Image, convert: Conversion[Result], files: Iterable[str] | None, allow_loss: bool, tell: Tell | None
+    image: Image,
+    convert: Conversion[Result],
+    files: Iterable[str] | None,
+    allow_loss: bool,
+    tell: Tell | None,
+    instead: Conversion[Result] | None = None,
 ) -> Result:
-    """Return what a conversion makes of an image, or of the files with these names, unless a loss is refused."""
+    """Return what a conversion makes of an image, or of the files with these names, unless a loss is refused.
+
+    `instead` is another way to the same end, which is tried where the first would leave a program that cannot run.
+    """
     chosen = chosen_indexes(image, files)
     try:
         with naming(image.name), accounted(allow_loss, tell) as ledger:
             return convert(ledger, chosen)
     except LossError as refusal:
+        if instead and (GO_ON not in refusal.remedies or any(f.type is FileType.BLOCK for f in image.files)):
+            try:
+                with accounted(False, tell) as ledger:
+                    return instead(ledger, chosen)
+            except (LossError, LimitError) as error:
+                refusal.messages += (message.at(image=image.name) for message in error.messages)
+                refusal.remedies += error.remedies
         # Where going on leaves every program running, a choice of files could only give less.
         if GO_ON not in refusal.remedies and (working := _working_files(image, convert, refusal)):
             refusal.remedies.append(Remedy("files", _names(image, working)))

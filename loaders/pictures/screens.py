@@ -1,13 +1,13 @@
 """Finding the screen among some files, and looking at it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from enum import IntEnum, auto
 from typing import TYPE_CHECKING
 
 from loaders.common.file import File, Machine, machine_named
 from loaders.common.picture import Picture
 from loaders.files import firmware_of
-from loaders.images.image import Image
 from loaders.machines.screen import Screen
 from loaders.machines.table import FIRMWARE
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import PIL.Image
 
 PALETTES = ".PL5", ".PL6", ".PL7", ".PAL"
-"""A file with one of these extensions holds the palette for the MSX2 picture of the same name."""
+"""A file with one of these extensions holds the palette for the MSX2 or CPC picture of the same name."""
 _MOST_ROUTINE = 256
 """This many bytes of code may come before or after a screen, to show it."""
 
@@ -50,6 +50,33 @@ def _starts_inside(file: File) -> bool:
     return file.load is not None and _MOST_ROUTINE < place < len(file.data) - _MOST_ROUTINE
 
 
+class Certainty(IntEnum):
+    """Why a file is taken for a screen, with the best reason first."""
+
+    STATED = auto()
+    """It loads where the screen is, or is named like one."""
+    CONTENT = auto()
+    SIZE = auto()
+
+
+def screens_among(files: Iterable[File], machine: Machine | None) -> Iterator[tuple[Certainty, File, File]]:
+    """Yield each screen among these files, the likeliest first: why, a file that holds just that, and its source."""
+    others = []
+    for file in files:
+        sized = (machine for machine, firmware in reversed(FIRMWARE.items()) if len(file.data) == firmware.screen.SIZE)
+        if owner := machine or file.machine or next(sized, None):
+            firmware, own = FIRMWARE[owner], replace(file, machine=owner)
+            is_plain = firmware.screen.from_file(own) is not None
+            is_later = firmware.later_screen and firmware.later_screen.from_file(own)
+            if is_later or (is_plain and (file.load in (0, firmware.screen.ADDRESS) or ".SC" in file.name)):
+                yield Certainty.STATED, own, file
+            elif hidden := firmware.hidden_screen(own):
+                others.append((Certainty.CONTENT, hidden, file))
+            elif is_plain and file.machine in (None, owner) and not _starts_inside(file):
+                others.append((Certainty.SIZE, own, file))
+    yield from sorted(others, key=lambda found: found[0])
+
+
 def find_screen(files: Iterable[File], machine: Machine | str | None = None) -> File | None:
     """Return the likeliest screen among these files, as a file that holds just that; or None.
 
@@ -57,25 +84,6 @@ def find_screen(files: Iterable[File], machine: Machine | str | None = None) -> 
     carries a screen; and last one that only has the right size. `machine` is whose they are, for files that were
     saved in another's way.
     """
-    told, ranked, listed = machine_named(machine), [], list(files)
-    for file in listed:
-        sized = (machine for machine, firmware in reversed(FIRMWARE.items()) if len(file.data) == firmware.screen.SIZE)
-        if owner := told or file.machine or next(sized, None):
-            firmware, own = FIRMWARE[owner], replace(file, machine=owner)
-            if firmware.later_screen and firmware.later_screen.from_file(own):
-                return firmware.with_palette(own, listed)
-            is_plain = firmware.screen.from_file(own) is not None
-            if is_plain and (file.load in (0, firmware.screen.ADDRESS) or ".SC" in file.name):
-                return own
-            if hidden := firmware.hidden_screen(own):
-                ranked.append((0, hidden))
-            elif is_plain and file.machine in (None, owner) and not _starts_inside(file):
-                ranked.append((1, own))
-    return min(ranked, key=lambda pair: pair[0])[1] if ranked else None
-
-
-def screen_file(image: Image, files: Iterable[File] | None = None) -> File | None:
-    """Return the likeliest screen among an image's files, or some of them, with any palette that it has."""
-    palettes = (file for file in image.files if file.name.upper().endswith(PALETTES))
-    candidates = image.files if files is None else [*files, *palettes]
-    return find_screen((file for file in candidates if file.machine), image.machine)
+    listed = list(files)
+    found = (screen for _, screen, _ in screens_among(listed, machine_named(machine)))
+    return next((firmware_of(screen).with_palette(screen, listed) for screen in found), None)

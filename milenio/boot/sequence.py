@@ -3,7 +3,7 @@
 from collections import deque
 from functools import cached_property
 
-from loaders import File, FileType, Image
+from loaders import File, FileType, Image, find_picture
 from milenio.assets import languages
 from milenio.assets.model import Assets
 from milenio.assets.sources import packaged
@@ -32,6 +32,8 @@ class BootSequence:
         """Why the last load failed."""
         self._error = basic.disk_error if self.drive else basic.read_error
         self.ours = layout.is_ours(image.files)
+        self._picture = None if self.ours or self.drive else find_picture(image)
+        """This is found before the tape starts, since that may take seconds."""
 
     @cached_property
     def command(self) -> str:
@@ -66,15 +68,16 @@ class BootSequence:
         return layout.assets_in(loaded)
 
     def _browse(self, loaded: list[File]) -> Script[None]:
-        """Someone else's program is never run. The machine reads on, and shows whatever looks like a picture."""
+        """Read on through someone else's program, which is not started, and show its pictures."""
         basic = self.basic
         while True:
-            basic.quiet |= basic.show(loaded[-1])
+            if found := find_picture(self.image, loaded[-1:]):
+                basic.quiet |= basic.show(found.file)
             loaded.append((yield from self._next_file(loaded)))
 
     def _load(self, request: Request) -> Script[Assets | None]:
         basic = self.basic
-        basic.strict, basic.quiet = self.ours, False
+        basic.strict, basic.quiet, basic.coming = self.ours, False, self._picture
         basic.start_listening()
         try:
             if request.file:

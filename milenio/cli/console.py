@@ -16,7 +16,11 @@ if TYPE_CHECKING:
 
 _PATIENCE = 0.5
 """Work that takes fewer seconds than this shows no progress bar, which would only flicker."""
-_USES = {"wav": "to play it to the machine", "trd": "which a floppy emulator takes"}
+_USES = {
+    "wav": "to play it to the machine",
+    "trd": "which a floppy emulator takes",
+    "z80": "a snapshot for an emulator",
+}
 """This is why a format is offered, if it is not the machine's own kind of TZX."""
 _EFFECTS = {
     "data": "keep its very bytes",
@@ -52,6 +56,8 @@ def _spelled(remedy: Remedy, options: Namespace | None) -> str | None:
     flag, is_at_hand = argument.replace("_", "-"), options is None or argument in options
     if argument == "format":
         return f"write it as {value.upper()}, {_USES.get(value, 'which holds any tape')}"
+    if argument == "package":
+        return f"install it with pip install {value}"
     if argument == "member":
         return f"to open another, write it as {value}"
     if argument == "files":

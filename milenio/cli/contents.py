@@ -8,7 +8,7 @@ from pathlib import Path
 import loaders
 from loaders import File, FileType, Image, LoaderError, Machine, Message, OptionError
 from loaders.host import make_folder, printable, refuse_existing, storage_errors, write_bytes
-from milenio.cli.console import explain, fail, is_terminal, report, save_png
+from milenio.cli.console import explain, fail, is_terminal, report, save_png, with_remedies
 from milenio.cli.parser import Options
 from milenio.cli.paths import refuse_links, spare_inputs
 from milenio.cli.sources import folder_of, images_in, is_folder, open_source
@@ -122,10 +122,12 @@ def screen(options: Options) -> int:
 
         return whole_folder(screen, options, source, ["png"])
     spare_inputs([options.output], options)
-    file = loaders.screen_file(*_chosen(options))
-    picture = loaders.screen(file, mode=options.mode, inks=options.inks) if file else None
-    if file is None or picture is None:
+    (image, files), advice = _chosen(options), list[Message]()
+    found = loaders.find_picture(image, files if options.name else None, tell=advice.append)
+    picture = loaders.screen(found.file, mode=options.mode, inks=options.inks) if found else None
+    if found is None or picture is None:
         cause = f"{options.name} is not a screen" if options.name else "it holds no screen"
-        raise NoScreenError(f"{options.source}: {cause}")
+        advised = (with_remedies(message, message.remedies) for message in advice)
+        raise NoScreenError("; ".join([f"{options.source}: {cause}", *advised]))
     save_png(picture, options.output, options.force)
-    return _status_of([file])
+    return _status_of([found.file])

@@ -12,13 +12,13 @@ from collections.abc import Mapping
 from itertools import accumulate
 from pathlib import Path
 
-from loaders import File, Machine
+from loaders import File
 from milenio import native
 from milenio.release import RELEASES, layout
 from milenio.release.recipes.table import recipe_of
 from milenio.rules.values import FIRST_YEAR, LAST_YEAR
 
-from .trials import Trial
+from .trials import MSX, Model, Trial
 
 SET_UP = " 3a\n121"
 """A person, the normal computer player and the easy one."""
@@ -74,54 +74,36 @@ def _plan(trial: Trial, game: File, seconds: float) -> dict[str, object]:
     }
 
 
-def _command(trial: Trial, image: Path, home: Path) -> tuple[list[object], Path]:
-    """The emulator's command line, and the folder where it looks for ROMs."""
-    release, model = RELEASES[trial.release], trial.model
-    if release.machine is Machine.MSX:
+def _command(model: Model, image: Path, scripts: Path, home: Path) -> tuple[list[object], Path]:
+    """Return the emulator's command line, and the folder where it looks for ROMs."""
+    on_disk = image.suffix == ".dsk"
+    if model.driver == MSX.driver:
         (extensions := home / "share" / "extensions").mkdir(parents=True)
         (extensions / "interface.xml").write_text(_INTERFACE, "utf-8")
-        medium = "-diska" if release.on_disk else "-cassetteplayer"
         plugged = ["-ext", "slotexpander"] * (model.interfaces > _SLOTS) + ["-ext", "interface"] * model.interfaces
-        return [
-            "openmsx",
-            "-machine",
-            model.driver,
-            *plugged,
-            medium,
-            image,
-            "-script",
-            _HERE / "openmsx.tcl",
-        ], extensions
+        media = ["-diska" if on_disk else "-cassetteplayer", image]
+        return ["openmsx", "-machine", model.driver, *plugged, *media, "-script", scripts / "openmsx.tcl"], extensions
     quiet = "-video none -sound none -nothrottle -skip_gameinfo -noreadconfig -rompath roms -snapshot_directory ."
-    medium = "-flop1" if release.on_disk else "-cass"
-    command: list[object] = [
-        "mame",
-        model.driver,
-        medium,
-        image,
-        *quiet.split(),
-        "-autoboot_script",
-        _HERE / "mame.lua",
-    ]
-    return command, home / "roms" / model.driver
+    words = ["-flop1" if on_disk else "-cass", image, *quiet.split(), "-autoboot_script", scripts / "mame.lua"]
+    return ["mame", model.driver, *words], home / "roms" / model.driver
 
 
-def run(
-    trial: Trial, image: Path, game: File, seconds: float, roms: Mapping[str, bytes], home: Path
-) -> tuple[str, float]:
-    """The outcome (`lost`, `deaf`, `started`, `unfinished`, `won` or a fault) and its time. The rest is in `home`."""
-    (name, *words), folder = _command(trial, image, home)
+def emulate(
+    model: Model, image: Path, scripts: Path, plan: Mapping[str, object], roms: Mapping[str, bytes], home: Path
+) -> str:
+    """Return the `outcome` that one of a folder's two scripts leaves in `home`, when it is run on a machine."""
+    (name, *words), folder = _command(model, image, scripts, home)
     program = shutil.which(str(name)) or shutil.which(str(name), path="/usr/games")
     if program is None:
         raise TrialError(f"{name} is not installed")
     for place in (folder, home / "share" / "systemroms"):  # openMSX finds its machine's ROM there by checksum.
         place.mkdir(parents=True, exist_ok=True)
-        for rom in trial.model.roms:
+        for rom in model.roms:
             (place / rom).write_bytes(roms[rom])
     own = {"HOME": home, "OPENMSX_HOME": home, "OPENMSX_USER_DATA": home / "share"}
     own_devices = dict.fromkeys(("SDL_VIDEODRIVER", "SDL_AUDIODRIVER"), "dummy")
-    plan = {f"TRIAL_{key}": value for key, value in _plan(trial, game, seconds).items()}
-    environment = os.environ | {key: str(value) for key, value in (own | own_devices | plan).items()}
+    told = {f"TRIAL_{key}": value for key, value in plan.items()}
+    environment = os.environ | {key: str(value) for key, value in (own | own_devices | told).items()}
     try:  # MAME's status is not 0 when a script ends it, so the outcome decides.
         done = subprocess.run(
             [program, *map(str, words)], cwd=home, env=environment, capture_output=True, timeout=_PATIENCE
@@ -130,5 +112,12 @@ def run(
         raise TrialError(f"{name} did not finish in {_PATIENCE} s") from None
     if not (home / "outcome").exists():
         raise TrialError(f"{name} stopped early: {(done.stdout + done.stderr).decode(errors='replace')[-500:].strip()}")
-    outcome, _, time = (home / "outcome").read_text("utf-8").rpartition(" ")
+    return (home / "outcome").read_text("utf-8")
+
+
+def run(
+    trial: Trial, image: Path, game: File, seconds: float, roms: Mapping[str, bytes], home: Path
+) -> tuple[str, float]:
+    """The outcome (`lost`, `deaf`, `started`, `unfinished`, `won` or a fault) and its time. The rest is in `home`."""
+    outcome, _, time = emulate(trial.model, image, _HERE, _plan(trial, game, seconds), roms, home).rpartition(" ")
     return outcome, float(time)

@@ -8,10 +8,7 @@ from loaders.machines.basic.statements import FLAGS, Program, Statement, constan
 
 _JUMP = re.compile(r"(?P<if>IF.*?)?(?:GO *TO|RUN(?![A-Z.$%!]|.*\$))(?P<line>.*)|(?P<bare>[0-9]+)$", FLAGS)
 _CALL = re.compile(r"GO *SUB(?P<line>.*)", FLAGS)
-_WORD = re.compile(
-    r"(?:(?P<opens>FOR(?=[^=]*=.*TO)|WHILE)|(?:(?P<closes>NEXT|WEND)|(?P<returns>RETURN))(?!.*=)|(?P<stops>END|STOP|NEW)$)",
-    FLAGS,
-)
+_WORD = re.compile(r"(?P<returns>RETURN)(?!.*=)|(?P<stops>END|STOP|NEW)$", FLAGS)
 _MOST_STEPS = 3000
 """A program is followed for this many statements. A loader takes a few dozen, and a game is in play long before."""
 
@@ -20,7 +17,6 @@ class Step(NamedTuple):
     statement: Statement
     is_sure: bool
     """Whether the statement is reached without depending on any IF."""
-    may_repeat: bool = False
 
 
 class _Frame(NamedTuple):
@@ -37,7 +33,7 @@ def main_path(program: Program, ends: Callable[[Statement], bool]) -> list[Step]
     """
     statements, at, stack = program.statements, program.index_of(program.file.exec or 0), tuple[_Frame, ...]()
     path, seen = list[Step](), dict[tuple[int, tuple[_Frame, ...]], int]()
-    exits, loops, opened = list[tuple[int, int]](), list[range](), list[int]()
+    exits = list[tuple[int, int]]()
 
     def target(line: str) -> int:
         number = constant(line.strip() or "0")
@@ -45,7 +41,6 @@ def main_path(program: Program, ends: Callable[[Statement], bool]) -> list[Step]
 
     while len(path) < _MOST_STEPS:
         if (since := seen.get((at, stack))) is not None:
-            loops.append(range(since, len(path)))
             ways = {way for step, way in exits if step >= since and (way, stack) not in seen}
             at = ways.pop() if len(ways) == 1 else len(statements)
         if at >= len(statements):  # The way ends here, unless an IF led to it.
@@ -63,18 +58,11 @@ def main_path(program: Program, ends: Callable[[Statement], bool]) -> list[Step]
             way = target(jump["bare"] or jump["line"])
             if is_plain and not jump["if"]:
                 at = way
-            elif (way, stack) in seen:
-                loops.append(range(seen[way, stack], len(path)))
-            else:
+            elif (way, stack) not in seen:
                 exits.append((len(path) - 1, way))
         elif (call := _CALL.match(statement.text)) and (way := target(call["line"])) < len(statements):
             if all(frame.back != at for frame in stack):
                 at, stack = way, (*stack, _Frame(at, is_plain))
         elif word == "returns" and is_plain:
             at, stack = (stack[-1].back, stack[:-1]) if stack else (len(statements), stack)
-        elif word == "opens":
-            opened.append(len(path))
-        elif word == "closes" and opened:
-            loops.append(range(opened.pop(), len(path)))
-    repeated = {step for loop in set(loops) for step in loop}
-    return [step._replace(may_repeat=number in repeated) for number, step in enumerate(path)]
+    return path

@@ -11,7 +11,7 @@ from loaders import limits
 from loaders.authoring.packing import renamed
 from loaders.common.file import File, FileType, Machine
 from loaders.common.loss import Ledger
-from loaders.conversion.moving.obstacles import check_code, check_route
+from loaders.conversion.moving.obstacles import check_route
 from loaders.conversion.moving.route import BACKUP, Route, Source
 from loaders.disk.names import short_name
 from loaders.host.names import unused
@@ -68,7 +68,7 @@ def programs_in(files: Sequence[File], machine: Machine, is_tape: bool) -> Itera
     routes, _ = _routes(Source(files, machine, is_tape), range(len(files)))
     for (first, route), end in zip(routes.items(), [*list(routes)[1:], len(files)], strict=False):
         own = sorted({*route.order, *(range(first, end) if is_tape else ())})
-        if not any(step.is_sure for _, step, _ in route.unlinked) and (is_tape or not _names_another(files, own)):
+        if not route.unlinked and (is_tape or not _names_another(files, own)):
             yield own
 
 
@@ -122,22 +122,16 @@ class _Mover:
             changes.append(change(what, Place(file=self.names[index], line=statement.number)))
         return program.edited([place - self.rules.start for place in self.source.calls(index) if place])
 
-    def _remarks(self, route: Route) -> Iterator[Message]:
+    def remarks(self, route: Route) -> Iterator[Message]:
+        """Yield any advice on running a route from the new medium."""
         if self.to_disk:
             yield from map(note, filter(None, map(self.rules.check_on_disk, route.memories)))
         elif route.goes_back:
             yield note(Text("a program may ask for a file that the tape has passed; rewind it then"))
-        for index, step, load in route.unlinked:
-            if load.name is None:
-                what = Text("left as it is, since it asks for a name that it works out")
-            else:
-                name = self.source.name_in(load) or Text("the next file")
-                what = Text("left as it is, since it asks for {name}, which is not there", name=name)
-            yield note(what, Place(file=self.names[index], line=step.statement.number))
 
     def moved(self, route: Route) -> _Moved:
         """Return a route's files for the new medium, and what was changed. Raises `CannotMoveError`."""
-        check_route(self.source, route, self.claimed, set(self.chosen))
+        check_route(self.source, route, self.claimed, set(self.chosen), self.to_disk)
         files, changes, targets = {n: self.files[n] for n in route.order}, list[Message](), defaultdict(list)
         for program, statement, load, index, memory in route.links:
             if not self.to_disk and (made := self.rules.for_tape(self.files[index], load, memory)) != self.files[index]:
@@ -159,7 +153,7 @@ class _Mover:
                     changes.append(change(what, Place(file=self.names[index])))
             except CannotMoveError as error:
                 raise CannotMoveError(error.cause, error.line, index) from None
-        return _Moved(files, [*changes, *self._remarks(route)])
+        return _Moved(files, [*changes, *self.remarks(route)])
 
     def loose(self, index: int, ledger: Ledger) -> File:
         """Return a file that no program loads, in a form that a typed command can."""
@@ -241,11 +235,14 @@ def moved_files(
             result |= new.files
             changes += new.changes
             moved.add(start)
-    if not mover.routes and len(files) > 1:
+    for index in (n for n in chosen if n not in mover.claimed and files[n].type is FileType.CODE):
         try:
-            check_code(mover.source, mover.starters[:1] or chosen[:1])
+            check_route(mover.source, route := mover.source.route(index), mover.claimed, chosen, to_disk)
+            changes += mover.remarks(route)
         except CannotMoveError as error:
-            mover.lose((mover.starters or chosen)[0], error, ledger, is_first_cause)
+            if not (ledger.losses and mover.routes):  # It is most likely a part of the program that was refused.
+                mover.lose(index, error, ledger, is_first_cause)
+    if not mover.routes and len(files) > 1:
         stems = {files[index].name.partition(".")[0] for index in mover.starters}
         if len(stems) < len(mover.starters) and len(chosen) == len(files):  # Else each is a program.
             names = [files[index].name for index in mover.starters[:_MOST_OFFERED]]
@@ -261,6 +258,7 @@ def moved_files(
         result[index] = replace(file, name=name)
     ledger.remarks |= dict.fromkeys(changes)
     first = next((index for index in order if index in mover.routes or not to_disk), order[0])
-    if first in moved or result[first].data != files[first].data:
+    is_startable = first in mover.starters or (is_tape and not mover.routes and files[first].exec)
+    if first in moved or result[first].data != files[first].data or (is_startable and not ledger.losses):
         mover.say_how(result[first], ledger)
     return [result[index] for index in order]

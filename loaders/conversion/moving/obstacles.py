@@ -1,4 +1,4 @@
-"""What shows that a program would not run from the new medium, although each of its statements can be rewritten."""
+"""What keeps a program from being moved by rewriting: anything in it that is not understood."""
 
 from collections.abc import Collection, Sequence
 from itertools import takewhile
@@ -6,6 +6,7 @@ from itertools import takewhile
 from loaders.common.file import File, FileType
 from loaders.conversion.moving.route import BACKUP, Route, Source
 from loaders.machines.basic.statements import CannotMoveError
+from loaders.machines.basic.vetting import check_statements, hidden_bytes, trouble_in
 from loaders.sentences import Text
 
 _OF_THE_SYSTEM = ".COM", ".SYS", BACKUP
@@ -16,78 +17,94 @@ def _called(file: File) -> str:
     return file.name or Text("a file with no name")
 
 
+def _is_started(source: Source, index: int) -> bool:
+    return source.files[index].type is FileType.CODE and bool(source.files[index].exec)
+
+
 def _spare(source: Source, route: Route, claimed: Collection[int]) -> list[int]:
     """Return the files that no statement asks for. On a tape, only those between this program and the next count."""
     if source.is_tape:
-        later = range(max(route.order) + 1, len(source.files))
-        return list(takewhile(lambda index: not source.is_program(index), later))
-    own = (index for index, file in enumerate(source.files) if not file.name.endswith(_OF_THE_SYSTEM))
-    return [index for index in own if index not in claimed and not source.is_program(index)]
-
-
-def check_code(source: Source, loaded: Sequence[int]) -> None:
-    """Raise `CannotMoveError` if machine code among some files calls the routines that read the old medium."""
-    for index, file in ((index, source.files[index]) for index in loaded):
-        if file.type is FileType.CODE and source.rules.routines[source.is_tape].search(file.data):
-            if index == loaded[0]:
-                raise CannotMoveError(Text("it has a loader in machine code, which cannot be rewritten"))
-            raise CannotMoveError(
-                Text("{name} has a loader in machine code, which cannot be rewritten", name=_called(file))
-            )
+        later = (index for index in range(route.order[0], len(source.files)) if index not in route.order)
+        spare = list(takewhile(lambda index: not source.is_program(index), later))
+    else:
+        own = (index for index, file in enumerate(source.files) if not file.name.endswith(_OF_THE_SYSTEM))
+        spare = [index for index in own if index not in claimed and not source.is_program(index)]
+    # After code that is started by hand, more of that is another program.
+    return [index for index in spare if index not in route.order and (route.followed or not _is_started(source, index))]
 
 
 def _runs_code(source: Source, route: Route) -> bool:
-    """Return whether a route calls machine code, or loads some over a program's lines, which then takes over."""
-    start, code = source.rules.start, (each for memory in route.memories for each in memory.code[-1:])
-    return (
-        any(link.load.starts and source.files[link.file].type is FileType.CODE for link in route.links)
-        or any(map(source.calls, route.followed))
-        or any(each.start <= start < each.end for each in code)
-    )
+    started = (link.file for link in route.links if link.load.starts and source.files[link.file].type is FileType.CODE)
+    return _is_started(source, route.order[0]) or any(True for _ in started) or any(map(source.calls, route.followed))
 
 
-def check_route(source: Source, route: Route, claimed: Collection[int], chosen: Collection[int]) -> None:
-    """Raise `CannotMoveError` unless each file that the route may need is chosen, and has a statement to load it."""
-    if route.obstacle:
-        raise route.obstacle
-    files, everything = source.files, _spare(source, route, claimed)
-    for link in route.links:
-        if link.file not in chosen:
-            cause = Text(
-                "{statement} loads {name}, which is left out",
-                statement=link.statement.quote,
-                name=_called(files[link.file]),
-            )
-            raise CannotMoveError(cause, link.statement.number, link.program)
-    spare = [index for index in everything if index in chosen]
-    others = {*spare, max([*route.order, *everything]) + 1} if source.is_tape else set(chosen) - set(route.order)
-    types = {files[index].type for index in others if index in chosen}
+def _check_loads(source: Source, route: Route, chosen: Collection[int]) -> None:
+    """Raise `CannotMoveError` unless each statement that loads gets a file, and that is chosen."""
     for program, step, load in route.unlinked:
-        if load.name is None and types.intersection(load.types):
-            cause = Text("{statement} works out the name of the file that it loads", statement=step.statement.quote)
-            raise CannotMoveError(cause, step.statement.number, program)
-        if (index := source.named_by(load)) is not None and index in spare and _runs_code(source, route):
+        statement, name = step.statement.quote, source.name_in(load) or Text("the next file")
+        if load.name is None:
+            cause = Text("{statement} works out the name of the file that it loads", statement=statement)
+        elif source.named_by(load) is not None:
             cause = Text(
                 "{statement} cannot load {name}, whose header is missing or of another kind",
-                statement=step.statement.quote,
-                name=files[index].name,
+                statement=statement,
+                name=name,
             )
-            raise CannotMoveError(cause, step.statement.number, program)
-    for link in route.repeats:
-        if any(files[index].type in link.load.types for index in spare):
-            cause = Text("{statement} loads one file after another, in a loop", statement=link.statement.quote)
-            raise CannotMoveError(cause, link.statement.number, link.program)
-    if everything:
-        check_code(source, route.order)
-    if not source.is_tape and (variables := source.rules.disk_variables):
-        for file in (files[link.file] for link in route.links if not link.load.to_video):
-            if file.type is FileType.CODE and variables.search(file.data):
-                raise CannotMoveError(
-                    Text("{name} reads the disk system's variables, so it needs a disk drive", name=file.name)
+        else:
+            cause = Text("{statement} asks for {name}, which is not there", statement=statement, name=name)
+        raise CannotMoveError(cause, step.statement.number, program)
+    for program, each, load, index, memory in route.links:
+        file, start = source.files[index], source.rules.start
+        place = ((file.load or 0) if load.address is None else load.address) + load.offset
+        is_over = place % 0x10000 < start + memory.program and start < place % 0x10000 + len(file.data)
+        if index not in chosen:
+            cause = Text("{statement} loads {name}, which is left out", statement=each.quote, name=_called(file))
+        elif is_over and file.type is FileType.CODE and not (load.starts or load.to_video):
+            cause = Text("{statement} loads {name} over the program itself", statement=each.quote, name=_called(file))
+        else:
+            continue
+        raise CannotMoveError(cause, each.number, program)
+
+
+def _check_bytes(source: Source, route: Route, to_disk: bool) -> None:
+    """Raise `CannotMoveError` if any byte of a route's files is code that would not work from the new medium."""
+    pictures = {link.file for link in route.links if link.load.to_video}
+    for index in (index for index in dict.fromkeys(route.order) if index not in pictures):
+        contents = [source.files[index].data, *(hidden_bytes(source.program(index)) if index in route.followed else ())]
+        if does := trouble_in(contents, source.rules.troubles(source.is_tape, to_disk)):
+            name = Text("it") if index == route.order[0] else _called(source.files[index])
+            raise CannotMoveError(Text("{name} {does}", name=name, does=does))
+
+
+def _check_spare(source: Source, route: Route, spare: Sequence[int]) -> None:
+    """Raise `CannotMoveError` if the route may need any of these files, which no statement was seen to get."""
+    for file in (source.files[index] for index in spare):
+        if file.type is not FileType.ASCII and _runs_code(source, route):
+            name = Text("a block with no header") if file.type is FileType.BLOCK else _called(file)
+            cause = Text("no line of BASIC loads {name}, and machine code that does cannot be rewritten", name=name)
+            raise CannotMoveError(cause)
+        for link in route.links if source.is_tape else ():
+            if file.type in link.load.types and source.name_in(link.load) in ("", file.name):
+                cause = Text(
+                    "{statement} would get {name} too if it ran again, as in a loop",
+                    statement=link.statement.quote,
+                    name=_called(file),
                 )
-    unread = [files[index] for index in spare if files[index].type is not FileType.ASCII]
-    if unread and _runs_code(source, route):
-        what = Text("a block with no header") if unread[0].type is FileType.BLOCK else _called(unread[0])
-        raise CannotMoveError(
-            Text("no line of BASIC loads {name}, and machine code that does cannot be rewritten", name=what)
-        )
+                raise CannotMoveError(cause, link.statement.number, link.program)
+
+
+def check_route(source: Source, route: Route, claimed: Collection[int], chosen: Collection[int], to_disk: bool) -> None:
+    """Raise `CannotMoveError` unless all that a route does is understood, and would work from the new medium."""
+    if route.obstacle:
+        raise route.obstacle
+    _check_bytes(source, route, to_disk)
+    _check_loads(source, route, chosen)
+    _check_spare(source, route, [index for index in _spare(source, route, claimed) if index in chosen])
+    for memory in route.memories if to_disk else ():
+        source.rules.check_on_disk(memory)
+    for index in route.followed:
+        try:
+            rewritten = {link.statement for link in route.links if link.program == index}
+            check_statements(source.program(index), source.rules, rewritten)
+        except CannotMoveError as error:
+            raise CannotMoveError(error.cause, error.line, index) from None

@@ -20,7 +20,7 @@ def _firsts(files: Sequence[File], machine: Machine) -> list[int]:
             loaded, has_loader = source.last_loaded(index), False
         if file.type is FileType.BLOCK:
             has_loader = False
-        elif file.type is FileType.CODE and source.rules.routines[True].search(file.data):
+        elif file.type is FileType.CODE and source.rules.tape_loader.search(file.data):
             has_loader = True
     return firsts
 

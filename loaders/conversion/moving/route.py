@@ -50,8 +50,6 @@ class Route:
     """Each state that memory passes through."""
     unlinked: list[tuple[int, Step, Load]] = field(default_factory=list)
     """The loads that get no file, each with its program."""
-    repeats: list[Link] = field(default_factory=list)
-    """The loads of a tape's next file that lie in a loop."""
     goes_back: bool = False
     """Whether the route may ask for a file that a tape has passed."""
     obstacle: CannotMoveError | None = None
@@ -171,10 +169,6 @@ class Source:
             statement = step.statement
             if is_on_path and memory is not (memory := self._reserved(statement, memory)):
                 route.memories.append(memory)
-            if is_on_path and not loads and not self.is_tape and self.rules.disk_only.match(statement.text):
-                raise CannotMoveError(
-                    Text("{statement} needs the disk itself", statement=statement.quote), statement.number
-                )
             for load in loads:
                 if (found := self._find(load, head, is_on_path)) is None:
                     route.unlinked.append((index, step, load))
@@ -187,7 +181,6 @@ class Source:
                             "which file {statement} gets depends on what ran before it", statement=statement.quote
                         )
                         raise CannotMoveError(cause, statement.number)
-                    route.repeats += [link] * step.may_repeat
                 head = found if self.is_tape and not (load.ends and not step.is_sure) else head
                 if file.type is FileType.CODE and not load.to_video and file.load is not None:
                     start = ((file.load if load.address is None else load.address) + load.offset) % 0x10000
@@ -196,9 +189,15 @@ class Source:
                 yield link, step.is_sure
             taken.update([statement] * bool(loads))
 
+    def _is_merged(self, link: Link) -> bool:
+        """Return whether a link brings in a program. A text that is opened is data, however it starts."""
+        return self.is_program(link.file) and FileType.DATA not in link.load.types
+
     def route(self, first: int) -> Route:
-        """Return the route from a program. It goes as far as its first obstacle."""
+        """Return the route from a program, or from code that is loaded by hand. It goes up to its first obstacle."""
         route, waiting, placed = Route([]), [(first, Memory())], set[int]()
+        if (file := self.files[first]).type is FileType.CODE and file.load is not None:
+            route.memories.append(Memory(code=(Code(file, file.load),)))
         while waiting:
             index, memory = waiting.pop()
             if index in placed:
@@ -216,7 +215,7 @@ class Source:
                 break
             route.links += (link for link, _ in links)
             # Whatever replaces the program comes after all that it reads, and the likeliest of those first.
-            successors = [(link, is_sure) for link, is_sure in links if link.load.ends or self.is_program(link.file)]
+            successors = [pair for pair in links if pair[0].load.ends or self._is_merged(pair[0])]
             for link, is_sure in links:
                 if (link, is_sure) not in successors and (is_sure or link.file not in placed):
                     placed.add(link.file)

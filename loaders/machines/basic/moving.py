@@ -1,12 +1,43 @@
 """What it takes to move a machine's programs between tape and disk. Each `moving.py` fills in one `Rules`."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from loaders.common.file import File, FileType
 from loaders.machines.basic.statements import Program, Statement
 from loaders.machines.loading import Code
+from loaders.sentences import Text
+
+
+class Use(Enum):
+    """What a keyword means for a move. A statement with a keyword of no class, or one that is tied, is refused."""
+
+    HARMLESS = auto()
+    REWRITTEN = auto()
+    """It loads a file, and is harmless once it has been given that file's new name."""
+    REACHES = auto()
+    """It writes to memory or to a port, or starts code, and is harmless unless that is the medium's."""
+    TIED = auto()
+
+
+def classed(**words: str) -> dict[str, Use]:
+    """Return each keyword's class, from the keywords under each class's name. An underscore stands for a space."""
+    return {word.replace("_", " "): Use[use.upper()] for use, listed in words.items() for word in listed.split()}
+
+
+class Trouble(NamedTuple):
+    """Machine code that would not work from the new medium."""
+
+    pattern: re.Pattern[bytes]
+    cause: str
+    """The words that follow a file's name, to say what it does."""
+
+
+LOADER = Text("has a loader in machine code, which cannot be rewritten")
+SAVER = Text("saves with machine code, which cannot be rewritten")
+DRIVE = Text("has machine code that works the disk drive")
 
 
 class Load(NamedTuple):
@@ -68,16 +99,25 @@ class Rules(NamedTuple):
     """The addresses of the machine's own routines."""
     reserve: re.Pattern[str]
     """This matches a statement that sets BASIC's `top`, or its room for `strings`."""
-    disk_only: re.Pattern[str]
-    """This matches a statement that cannot work without the old disk."""
-    routines: dict[bool, re.Pattern[bytes]]
-    """This finds a call in machine code that would no longer load a file."""
+    keywords: Mapping[str, Use]
+    word: re.Pattern[str]
+    """This finds each keyword in a statement, and whatever else is not plain BASIC, such as an extension's command."""
+    harmless: re.Pattern[str]
+    """This matches the forms of a statement that have nothing to do with the medium, whatever their keywords."""
+    reaches: re.Pattern[str]
+    """This finds each `address` that a statement writes to, loads at or calls, and each `port` that it writes to."""
+    reserved: Callable[[File], Container[int]]
+    """A function that returns the addresses which are not the same for a program on every medium."""
+    ports: Container[int]
+    """The ports that are the same with every medium."""
+    tape_loader: re.Pattern[bytes]
+    """This finds machine code that reads a tape."""
+    troubles: Callable[[bool, bool], Sequence[Trouble]]
+    """A function that returns what no byte may be. It is told whether the old medium is a tape."""
     starters: tuple[str, ...]
     """The names of the program that a disk starts with."""
     hints: dict[bool, str]
     """Further advice on the command that starts the program, for each medium."""
-    disk_variables: re.Pattern[bytes] | None = None
-    """This finds machine code that reads what only a disk system sets."""
     extensions: tuple[str, ...] = ()
     """These are tried in turn for a name that a disk does not have."""
     first_on_disk: str = ""

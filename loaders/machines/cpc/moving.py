@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from loaders.common.file import FileType
-from loaders.machines.basic.moving import Load, Memory, Rules, Target
+from loaders.machines.basic.dialect import any_of
+from loaders.machines.basic.moving import DRIVE, LOADER, SAVER, Load, Memory, Rules, Target, Trouble, classed
 from loaders.machines.basic.statements import FLAGS, STRING, CannotMoveError, Program, Statement, constant, quoted
 from loaders.machines.cpc.header import BASIC_START
 from loaders.machines.cpc.loader import ROUTINE, ROUTINE_END, WITH_DRIVE, routine, routine_arguments
@@ -24,6 +25,26 @@ _PROGRAMS = FileType.BASIC, FileType.PROTECTED, FileType.ASCII
 _AMSDOS = range(0xA700, 0xAC00), range(0xBE40, ROUTINE)
 _OUR_POKE = f"FOR a=&{ROUTINE:X} TO "
 _OUR_DATA = re.compile(r"DATA ((?:[0-9A-F]{2},?)+)$")
+KEYWORDS = classed(
+    harmless=r"""AFTER AUTO BORDER CLEAR CLG CLOSEIN CLOSEOUT CLS CONT DATA DEF DEFINT DEFREAL DEFSTR DEG DELETE DIM
+    DRAW DRAWR EDIT ELSE END ENT ENV ERASE ERROR EVERY FOR GOSUB GOTO IF INK INPUT KEY LET LINE LIST LOCATE MEMORY MID$
+    MODE MOVE MOVER NEXT NEW ON ON_BREAK ON_ERROR_GOTO_0 ON_SQ ORIGIN PAPER PEN PLOT PLOTR PRINT ' RAD RANDOMIZE READ
+    RELEASE REM RENUM RESTORE RESUME RETURN SOUND SPEED STOP SYMBOL TAG TAGOFF TROFF TRON WAIT WEND WHILE WIDTH WINDOW
+    WRITE ZONE DI EI FILL GRAPHICS MASK FRAME CURSOR ERL FN SPC STEP SWAP TAB THEN TO USING > = >= < <> <= + - * / ^ \
+    AND MOD OR XOR NOT ABS ASC ATN CHR$ CINT COS CREAL EXP FIX FRE INKEY INP INT JOY LEN LOG LOG10 LOWER$ PEEK REMAIN
+    SGN SIN SPACE$ SQ SQR STR$ TAN UNT UPPER$ VAL EOF ERR HIMEM INKEY$ PI RND TIME XPOS YPOS BIN$ DEC$ HEX$ INSTR LEFT$
+    MAX MIN POS RIGHT$ ROUND STRING$ TEST TESTR COPYCHR$ VPOS""",
+    rewritten="CHAIN LOAD MERGE OPENIN RUN",
+    reaches="CALL OUT POKE",
+    tied="CAT DERR OPENOUT SAVE {E2} {E8} {E9}",
+)
+_CASSETTE_MANAGER = range(0xBC71, 0xBCA7)
+"""The firmware's jumps for files, which AMSDOS takes over."""
+_LOADER = re.compile(rb"[\xcd\xc3][\x77\xa1]\xbc")
+"""A call to CAS IN OPEN or CAS READ."""
+_SAVER = re.compile(rb"[\xcd\xc3][\x8c\x9e]\xbc")
+_DRIVE = re.compile(rb"\x01[\x7e\x7f][\xfa\xfb]|\xcd[\xd4\xce\xcb\x9b]\xbc|\x2a\x7d\xbe")
+"""The controller's ports; a call that finds an AMSDOS command, starts its ROM or lists a disk; or its variables."""
 
 
 def _our_routine(program: Program, statement: Statement) -> tuple[list[tuple[bytes, int]], int] | None:
@@ -96,7 +117,10 @@ def _check_on_disk(memory: Memory) -> str:
     return ""
 
 
-_CAS_IN_OPEN, _CAS_READ = rb"\xcd\x77\xbc", rb"[\xcd\xc3]\xa1\xbc"
+def _troubles(is_tape: bool, _: bool) -> list[Trouble]:
+    return [Trouble(_LOADER, LOADER), Trouble(_SAVER, SAVER), *[Trouble(_DRIVE, DRIVE)] * (not is_tape)]
+
+
 RULES = Rules(
     remark=r"REM(?![A-Z0-9.$%!])|'",
     loads=_loads,
@@ -106,8 +130,17 @@ RULES = Rules(
     call=re.compile(r"^CALL\b(?P<address>[^,]*)", FLAGS),
     firmware=range(0xB900, 0xBE00),
     reserve=re.compile(r"MEMORY\b(?P<strings>)(?P<top>.*)", FLAGS),
-    disk_only=re.compile(r"\|(?:CPM|ERA|REN|USER|DRIVE)\b", FLAGS),
-    routines={True: re.compile(_CAS_IN_OPEN + b"|" + _CAS_READ), False: re.compile(_CAS_IN_OPEN)},
+    keywords=KEYWORDS,
+    word=re.compile(
+        rf"(?<![A-Z.])(?:{any_of(filter(str.isupper, KEYWORDS))})(?![A-Z0-9.$%!])|\|[A-Z0-9.]*|# ?9\b", FLAGS
+    ),
+    # Opening a file and writing nothing is how loaders fix the place of BASIC's buffer.
+    harmless=re.compile(r'\|(?:TAPE|DISC|A|B)(?:\.IN|\.OUT)?$|RUN *[0-9]*$|OPENOUT *"!?[A-Z0-9]{1,8}"?$', FLAGS),
+    reaches=re.compile(r'^(?:POKE|CALL|LOAD *"[^"]*" *,)(?P<address>[^,]*)|^OUT\b(?P<port>[^,]*)', FLAGS),
+    reserved=lambda _: {*range(WITH_DRIVE, _AMSDOS[0].stop), *_AMSDOS[1], *_CASSETTE_MANAGER},
+    ports={port for high in (0x7F, 0xBC, 0xBD) for port in range(high << 8, high + 1 << 8)},  # The video chips.
+    tape_loader=_LOADER,
+    troubles=_troubles,
     starters=("DISC", "DISC.BAS", "DISC.BIN", "DISK", "DISK.BAS"),
     hints={False: Text("a CPC with a disk drive needs |TAPE first")},
     extensions=(".BAS", ".BIN"),

@@ -43,6 +43,8 @@ class CpcScreen(Screen):
     mode = 1
     inks: Sequence[int] = (1, 24, 20, 6, 26, 0, 2, 8, 10, 12, 14, 16, 18, 22, 1, 16)
     """Each pen's colour. Those left out are as at switch-on."""
+    has_settings = False
+    """Whether its file gave the mode and inks."""
 
     @staticmethod
     def encode(pens: "NDArray[np.uint8]", mode: int) -> "NDArray[np.uint8]":
@@ -62,7 +64,7 @@ class CpcScreen(Screen):
         screen = cls(file.data[: cls.SIZE])
         mode, *inks = screen.memory[_SETTINGS : _SETTINGS + 17]
         if mode <= 2 and max(inks) < len(cls.PALETTE) and len(set(inks)) > 1:
-            screen.mode, screen.inks = mode, inks
+            screen.mode, screen.inks, screen.has_settings = mode, inks, True
         else:
             screen.mode = screen._likelier_mode()
         return screen

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from math import prod
 
 from loaders.common.file import File, FileType
-from loaders.machines.basic.moving import Load, Memory, Rules, Target
+from loaders.machines.basic.dialect import any_of
+from loaders.machines.basic.moving import LOADER, SAVER, Load, Memory, Rules, Target, Trouble, classed
 from loaders.machines.basic.statements import FLAGS, STRING, CannotMoveError, Program, Statement, constant, quoted
 from loaders.machines.loading import address
 from loaders.machines.msx import basic, copier, disk
@@ -20,6 +22,33 @@ _DEVICE = re.compile(rb"(?:([A-Z]+):)?(.*)", re.IGNORECASE | re.DOTALL)
 _TYPES = {"BLOAD": (FileType.CODE,), "CLOAD": (FileType.BASIC,), "OPEN": (FileType.ASCII, FileType.DATA)}
 _TWO_DRIVES = 0xDE70
 """BASIC's memory ends at about this address with one disk interface, unless CTRL is held at start-up."""
+KEYWORDS = classed(
+    harmless=r"""END FOR NEXT DATA INPUT DIM READ LET GOTO IF RESTORE GOSUB RETURN REM STOP PRINT CLEAR LIST NEW ON WAIT
+    DEF CONT LPRINT LLIST CLS WIDTH ELSE TRON TROFF SWAP ERASE ERROR RESUME DELETE AUTO RENUM DEFSTR DEFINT DEFSNG
+    DEFDBL LINE CLOSE CIRCLE COLOR DRAW PAINT BEEP PLAY PSET PRESET SOUND SCREEN VPOKE SPRITE VDP BASE TIME KEY MAX
+    LOCATE TO THEN TAB( STEP FN SPC( NOT ERL ERR STRING$ USING INSTR ' VARPTR CSRLIN OFF INKEY$ POINT > = < + - * / ^
+    AND OR XOR EQV IMP MOD \ LEFT$ RIGHT$ MID$ SGN INT ABS SQR RND SIN LOG EXP COS TAN ATN FRE INP POS LEN STR$ VAL ASC
+    CHR$ PEEK VPEEK SPACE$ OCT$ HEX$ LPOS BIN$ CINT CSNG CDBL FIX STICK STRIG PDL PAD EOF""",
+    rewritten="BLOAD CLOAD LOAD MERGE OPEN RUN",
+    reaches="OUT POKE USR",
+    tied="""CSAVE FIELD GET PUT FILES LSET RSET SAVE LFILES CALL MOTOR BSAVE DSKO$ SET NAME KILL IPL COPY CMD ATTR$
+    DSKI$ DSKF FPOS CVI CVS CVD LOC LOF MKI$ MKS$ MKD$""",
+)
+_HOOKS, _BIOS_ROUTINES = range(0xFD9A, 0xFFCA), (*range(0xE1, 0xF4, 3), 0x144)
+"""A disk system takes many of these hooks. The routines are the tape's, and the one that reads a sector."""
+_TAPE_LOADER = re.compile(rb"[\xcd\xc3][\xe1\xe4]\x00")
+"""A call to the BIOS's TAPION or TAPIN."""
+_OF_A_TAPE = Trouble(_TAPE_LOADER, LOADER), Trouble(re.compile(rb"[\xcd\xc3]\xea\x00"), SAVER)
+_OF_A_DISK = (
+    Trouble(re.compile(rb"[\xcd\xc3](?:\x7d\xf3|\x44\x01)"), LOADER),  # The BDOS, or its sector routine.
+    # LD A,(RAMAD0) to RAMAD3, which say where the RAM is.
+    Trouble(re.compile(rb"\x3a[\x41-\x44]\xf3"), Text("reads the disk system's variables, so it needs a disk drive")),
+)
+_CLEAR = re.compile(r"CLEAR(?P<strings>[^,]+)(?:,(?P<top>.*))?", FLAGS)
+_ARRAY = re.compile(r"([$%!#]?)\(([0-9, ]+)\)")
+_ELEMENT = {"%": 2, "$": 3, "!": 4}
+"""An array's element takes this many bytes, or else eight."""
+_FOR_VARIABLES = 1024
 
 
 def _loads(program: Program, statement: Statement, to_disk: bool) -> list[Load]:
@@ -39,6 +68,17 @@ def _loads(program: Program, statement: Statement, to_disk: bool) -> list[Load]:
     return [Load(name, types, starts, ends, offset=offset or 0, to_video=option == "S")]
 
 
+def _check_room(program: Program) -> None:
+    """Raise `CannotMoveError` unless a program and its arrays fit beside a disk system, which takes about 5 KB."""
+    size = len(program.file.data) + _FOR_VARIABLES
+    for text in (each.text.upper() for each in program.statements):
+        for kind, bounds in _ARRAY.findall(text) if text.startswith("DIM") else ():
+            size += _ELEMENT.get(kind, 8) * prod(int(bound) + 1 for bound in re.findall("[0-9]{1,5}", bounds))
+        size += (constant(found["strings"]) or 0) if (found := _CLEAR.match(text)) else 0
+    if RAM + size + WORKING_ROOM > _TWO_DRIVES:
+        raise CannotMoveError(Text("it takes about {size:,} bytes, which is more than a disk system leaves", size=size))
+
+
 def _rewrite(program: Program, targets: Sequence[Target], to_disk: bool) -> None:
     for statement, load, file in targets:
         found = _LOAD.match(statement.text)
@@ -48,6 +88,8 @@ def _rewrite(program: Program, targets: Sequence[Target], to_disk: bool) -> None
             program.edit(statement, *found.span("word"), "LOAD")
         if load.to_video and not to_disk:
             program.edit(statement, found.start("option"), found.end(), "R")
+    if to_disk:
+        _check_room(program)
 
 
 def _check_on_disk(memory: Memory) -> str:
@@ -90,13 +132,20 @@ RULES = Rules(
     start=basic.START,
     call=re.compile(r"^DEF *USR *[0-9]? *=(?P<address>.*)", FLAGS),
     firmware=range(RAM),
-    reserve=re.compile(r"CLEAR(?P<strings>[^,]+)(?:,(?P<top>.*))?", FLAGS),
-    disk_only=re.compile(r"(?:CALL|_) *SYSTEM|FIELD|KILL|NAME *[\"A-Z]|DSKO\$|.*DSKI\$", FLAGS),
-    # The BIOS's TAPION; and the BDOS, or its sector routine.
-    routines={True: re.compile(rb"[\xcd\xc3]\xe1\x00"), False: re.compile(rb"[\xcd\xc3](?:\x7d\xf3|\x44\x01)")},
+    reserve=_CLEAR,
+    keywords=KEYWORDS,
+    word=re.compile(rf"{any_of(KEYWORDS)}|_[A-Z]*", FLAGS),
+    harmless=re.compile(
+        r'OPEN *"(?:GRP|CRT|LPT):|PUT *SPRITE|MAX *FILES|RUN *[0-9]*$|SET *(?:PAGE|ADJUST|VIDEO)|COPY *\(.*TO *\(',
+        FLAGS,
+    ),
+    reaches=re.compile(r"(?:^POKE|^DEF *USR *[0-9]? *=)(?P<address>[^,]*)|^OUT(?P<port>[^,]*)", FLAGS),
+    reserved=lambda _: {*range(ONE_DRIVE, WORK_AREA), *_HOOKS, *_BIOS_ROUTINES},
+    ports={*range(0x98, 0x9C), 0xA0, 0xA1, 0xAA, 0xAB},  # The video chip, the sound chip and the keys.
+    tape_loader=_TAPE_LOADER,
+    troubles=lambda is_tape, _: _OF_A_TAPE if is_tape else _OF_A_DISK,
     starters=("AUTOEXEC.BAS",),
     hints={},
-    disk_variables=re.compile(rb"\x3a[\x41-\x44]\xf3"),  # LD A,(RAMAD0) to RAMAD3, which say where the RAM is.
     for_tape=_for_tape,
     chains_only_text=True,
 )

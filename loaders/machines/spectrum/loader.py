@@ -7,7 +7,7 @@ from loaders.machines.loading import Loading, Plan, address
 from loaders.machines.spectrum.video import SpectrumScreen
 
 PRINTER_BUFFER, _SYSTEM_VARIABLES, PROGRAM = 23296, 23552, 23755
-_WORKING_ROOM, _FOR_VARIABLES = 160, 128
+WORKING_ROOM, _FOR_VARIABLES = 160, 128
 """Bytes between a program and RAMTOP: two headers, the stack, and the 80 that the ROM insists on having spare.
 A BASIC program that follows gets more, which is the least in which it could do anything."""
 _BLACK = "BORDER 0:PAPER 0:INK 7"
@@ -44,7 +44,7 @@ def _loader(plan: Plan) -> tuple[list[str], list[File]]:
         loads.append("PAUSE 0" if plan.entry is None else f"RANDOMIZE USR {plan.entry}")
 
     def floor_for(statements: list[str]) -> int:
-        return PROGRAM + plan.basic_bytes([":".join(statements)]) + _WORKING_ROOM + _FOR_VARIABLES * bool(program)
+        return PROGRAM + plan.basic_bytes([":".join(statements)]) + WORKING_ROOM + _FOR_VARIABLES * bool(program)
 
     if plan.picture and (lowest is None or lowest >= floor_for([_BLACK, *loads])):
         loads.insert(0, _BLACK)
@@ -73,7 +73,7 @@ def _command(file: File, on_disk: bool) -> str:
         return ""
     if (file.load, len(file.data)) == (SpectrumScreen.ADDRESS, SpectrumScreen.SIZE):
         return f"{load} SCREEN$: PAUSE 0"
-    clear = f"CLEAR {file.load - 1}: " if file.load >= PROGRAM + _WORKING_ROOM + _FOR_VARIABLES else ""
+    clear = f"CLEAR {file.load - 1}: " if file.load >= PROGRAM + WORKING_ROOM + _FOR_VARIABLES else ""
     return f"{clear}{load} CODE" + ("" if file.exec is None else f": RANDOMIZE USR {file.exec}")
 
 

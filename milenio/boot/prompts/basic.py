@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from contextlib import closing
 from typing import ClassVar, NamedTuple
 
-from loaders import CLOCK, File, FileType, Record, find_screen
+from loaders import File, FoundPicture, Record
 from milenio.assets import sources
 from milenio.assets.model import Tune
 from milenio.boot.deck import Deck
@@ -101,8 +101,8 @@ class Basic(ABC):
         """Nothing is printed, because a picture is up."""
         self.ticks = 0
         self.program = Program(self, self.dialect)
-        self._screens: list[tuple[int, File]] | None = None
-        """The screens that a tape's own loader would read, each with the sample at which it has gone by."""
+        self.coming: FoundPicture | None = None
+        """The picture of someone else's tape, until the tape has got to it."""
 
     # What each machine says and does.
 
@@ -212,15 +212,11 @@ class Basic(ABC):
                 raise BasicError(self.stop_message) from None
         return True
 
-    def _show_passed_screens(self) -> None:
-        """A tape's own loader is not run, so what it would put on the screen is looked for in the tape itself."""
-        tape, machine = self.deck.tape, self.computer.machine
-        if self._screens is None and tape:
-            blocks = ((record, File("", record.data, FileType.BLOCK)) for record in tape.records)
-            found = ((record, find_screen([file], machine)) for record, file in blocks if record.machine is not machine)
-            self._screens = [(round((r.end / CLOCK + tape.lead_in) * RATE), screen) for r, screen in found if screen]
-        while self._screens and self._screens[0][0] <= self.deck.position:
-            self.quiet |= self.show(self._screens.pop(0)[1])
+    def _show_passed_picture(self) -> None:
+        tape, coming = self.deck.tape, self.coming
+        if tape and coming and round(((coming.seconds or 0) + tape.lead_in) * RATE) <= self.deck.position:
+            self.quiet |= self.show(coming.file)
+            self.coming = None
 
     def next_record(self) -> Script[Record]:
         """The next record that the machine hears. Raises `TapeEnd` if the tape plays to its end first."""
@@ -245,8 +241,7 @@ class Basic(ABC):
                 self.tape_input.restart()
             self._heard += filter(self._has_enough_pilot, self.tape_input.listen())
             self.on_signal()
-            if not self.strict:
-                self._show_passed_screens()
+            self._show_passed_picture()
             self._ran_out = was_playing and deck.at_end
         self._last = self._heard.popleft()
         return self._last

@@ -23,13 +23,13 @@ def _texts(rows: Iterable[Sequence[object]]) -> list[list[str]]:
     return [[_shown(cell) for cell in row] for row in rows]
 
 
-def _view(file: File) -> Literal["program", "text", "screen"] | None:
+def _view(image: Image, file: File) -> Literal["program", "text", "screen"] | None:
     """Return how a file can be shown."""
     if not file.machine:
         return None
     if file.is_program or file.type is FileType.ASCII:
         return "program" if file.is_program else "text"
-    return "screen" if loaders.find_screen([file]) else None
+    return "screen" if loaders.find_picture(image, [file]) else None
 
 
 def described(image: Image) -> Description:
@@ -41,7 +41,7 @@ def described(image: Image) -> Description:
         else [[row] if isinstance(row, str) else row for row in block_rows(image)[:_MOST_ROWS]]
     )
     formats = [name for name, machine in FORMATS.items() if machine in (None, image.machine) or not image.machine]
-    formats.remove("flac")  # It is written by a library that the page lacks.
+    formats = [name for name in formats if name not in ("flac", "z80")]  # The page lacks what writes them.
     return {
         "name": printable(image.name),
         "stem": PurePosixPath(image.name).stem,
@@ -50,13 +50,13 @@ def described(image: Image) -> Description:
         "faults": [*loaders.grouped(image.faults)[:_MOST_ROWS]],
         "warnings": [*loaders.grouped(image.warnings)[:_MOST_ROWS]],
         "files": [
-            {"cells": cells, "view": _view(file), "saveAs": path.name, "bad": file.ok is False}
+            {"cells": cells, "view": _view(image, file), "saveAs": path.name, "bad": file.ok is False}
             for file, cells, path in zip(files, _texts(map(file_row, files)), loaders.host_files(image), strict=False)
         ],
         "isDisk": is_disk,
         "blocks": _texts(blocks),
         "leftOut": max(len(image.files), len(image.blocks), _MOST_ROWS) - _MOST_ROWS,
-        "hasScreen": loaders.screen_file(image, files) is not None,
+        "hasScreen": loaders.find_picture(image, files) is not None,
         "formats": formats,
     }
 

@@ -30,8 +30,8 @@ def screen_of(
     image: Image, files: Iterable[File] | None = None, mode: int | None = None, inks: Sequence[int] | None = None
 ) -> Screen | None:
     """Return the likeliest screen among an image's files, or some of them. A CPC's takes a mode and inks."""
-    file = loaders.screen_file(image, files)
-    if not file or not (picture := loaders.picture(file, mode=mode, inks=inks)):
+    found = loaders.find_picture(image, files)
+    if not found or not (picture := loaders.picture(file := found.file, mode=mode, inks=inks)):
         return None
     if file.machine is Machine.CPC and (own := loaders.CpcScreen.from_file(file)):
         mode, given = own.mode if mode is None else mode, inks or own.inks

@@ -1,0 +1,69 @@
+"""Whether every statement of a program, and every byte of a file, is known to work from another medium."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from loaders.machines.basic.moving import Rules, Trouble, Use
+from loaders.machines.basic.statements import FLAGS, STRING, CannotMoveError, Program, Statement, constant
+from loaders.sentences import Text
+
+_LITERAL = re.compile(STRING)
+_NUMBER = re.compile(r"&H?[0-9A-F]{1,4}|(?<![0-9.])-?[0-9]{4,5}(?![0-9])", FLAGS)
+_HEXADECIMAL = re.compile(r"(?:[0-9A-F]{2})+", FLAGS)
+
+
+def _acting(program: Program, rules: Rules) -> list[Statement]:
+    """Return all statements but the remarks."""
+    is_remark = re.compile(f"(?=REM|')(?:{rules.remark})", FLAGS).match
+    return [each for each in program.statements if not is_remark(each.text)]
+
+
+def _is_data(statement: Statement) -> bool:
+    return statement.text[:4].upper() == "DATA"
+
+
+def hidden_bytes(program: Program) -> Iterator[bytes]:
+    """Yield what a program's DATA would be in memory, read as numbers and as hexadecimal digits."""
+    items = [item.strip(' "') for each in program.statements if _is_data(each) for item in each.text[4:].split(",")]
+    yield bytes((constant(item) or 0) % 256 for item in items)
+    yield bytes.fromhex("".join(item for item in items if _HEXADECIMAL.fullmatch(item)))
+
+
+def trouble_in(contents: Collection[bytes], troubles: Sequence[Trouble]) -> str | None:
+    """Return the words for the first of these troubles that any of the bytes have, or None."""
+    return next((cause for pattern, cause in troubles if any(map(pattern.search, contents))), None)
+
+
+def check_statements(program: Program, rules: Rules, rewritten: Collection[Statement]) -> None:
+    """Raise `CannotMoveError` unless each statement is harmless, or is one of those that are rewritten."""
+    statements, reserved, worked_out = _acting(program, rules), rules.reserved(program.file), None
+    for each in statements:
+        if _is_data(each) or rules.harmless.match(each.text):
+            continue
+        if each in rewritten and re.match(rules.remark, each.text, FLAGS):  # TR-DOS's call goes with its remark.
+            continue
+        allowed = Use.HARMLESS, Use.REACHES, *[Use.REWRITTEN] * (each in rewritten)
+        words = rules.word.findall(_LITERAL.sub('""', each.text))
+        if any(rules.keywords.get(word.upper()) not in allowed for word in words):
+            cause = Text(
+                "{statement} is tied to the tape or the disk, or to an extension of BASIC", statement=each.quote
+            )
+            raise CannotMoveError(cause, each.number)
+        for found in rules.reaches.finditer(each.text):
+            if found["port"] is not None and constant(found["port"]) not in rules.ports:
+                cause = Text("{statement} may page memory or work a drive", statement=each.quote)
+                raise CannotMoveError(cause, each.number)
+            if found["port"] is None and (address := constant(found["address"])) is None:
+                worked_out = worked_out or each
+            elif found["port"] is None and address in reserved:
+                cause = Text("{statement} uses an address that depends on the medium", statement=each.quote)
+                raise CannotMoveError(cause, each.number)
+    # An address that is worked out may come from any number in the program.
+    for number in (n for each in statements for n in _NUMBER.findall(each.text)) if worked_out else ():
+        if worked_out and constant(number) in reserved:
+            cause = Text(
+                "{statement} may use {address}, an address that depends on the medium",
+                statement=worked_out.quote,
+                address=number,
+            )
+            raise CannotMoveError(cause, worked_out.number)

@@ -1,0 +1,92 @@
+"""SkoolKit's simulator, which has the real ROMs. It is run as a separate program, on files that we have written."""
+
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from loaders.errors import LoaderError
+from loaders.host import storage_errors
+from loaders.messages import Remedy
+from loaders.running.snapshot import Snapshot
+from loaders.sentences import Text
+from loaders.tape.formats import pzx
+from loaders.tape.model import Block, BlockList
+from loaders.tape.signal import CLOCK, Segment
+
+INSTALL = Remedy("package", "skoolkit")
+_PATIENCE = 300
+"""A run is given up after this many seconds of our own. The longest takes about ten."""
+_SETTINGS = "finish-tape=1", "fast-load=0", "in-flags=5"
+"""Every block is played as pulses, and is heard by any kind of IN at any address."""
+
+
+class SimulatorError(LoaderError):
+    """The simulator did not give a result."""
+
+
+class Played(NamedTuple):
+    snapshot: Snapshot
+    has_ended: bool
+    """Whether the tape was played to its end. It is stopped after each block, until something listens."""
+
+
+class Continued(NamedTuple):
+    snapshot: Snapshot
+    executed: frozenset[int]
+    """The address of each instruction that was run."""
+
+
+@cache
+def _programs() -> dict[str, Path]:
+    from importlib import metadata  # Only a tape that is run pays for importing it.
+
+    found = (file for each in metadata.distributions(name="skoolkit") for file in each.files or ())
+    return {file.name: Path(str(file.locate())) for file in found if file.parent.name in ("bin", "Scripts")}
+
+
+def is_installed() -> bool:
+    """Return whether tapes can be run."""
+    return "tap2sna.py" in _programs()
+
+
+@contextmanager
+def _folder() -> Iterator[Path]:
+    with storage_errors("the simulator's temporary folder", "write"), TemporaryDirectory() as scratch:
+        Path(scratch, "skoolkit.ini").touch()  # Or it would take the settings in the user's home.
+        yield Path(scratch)
+
+
+def _run(folder: Path, program: str, *arguments: str) -> tuple[Snapshot, bytes]:
+    """Return the snapshot that a program leaves, and what it printed."""
+    command = [sys.executable, str(_programs()[program]), *arguments, "out.z80"]
+    try:
+        done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE)
+    except subprocess.TimeoutExpired:
+        raise SimulatorError(Text("the simulator took more than {seconds} seconds", seconds=_PATIENCE)) from None
+    if done.returncode or not (folder / "out.z80").exists():
+        said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise SimulatorError(Text("the simulator failed: {said}", said=said or done.returncode))
+    return Snapshot((folder / "out.z80").read_bytes()), done.stdout
+
+
+def play(signal: Iterable[Segment], seconds: float, *, is_128k: bool = False) -> Played:
+    """Return a Spectrum that has loaded a signal until its end, or for so many seconds. It must end with data."""
+    settings = [*_SETTINGS, f"timeout={round(seconds)}", f"machine={128 if is_128k else 48}"]
+    with _folder() as folder:
+        (folder / "in.pzx").write_bytes(pzx.write(BlockList([Block("", tuple(signal))])))
+        snapshot, said = _run(folder, "tap2sna.py", *(f"--sim-load-config={each}" for each in settings), "in.pzx")
+    return Played(snapshot, b"Tape finished" in said)
+
+
+def go_on(snapshot: Snapshot, seconds: float, pokes: Mapping[int, int] | None = None) -> Continued:
+    """Return a Spectrum after so many more seconds with no tape and no key. `pokes` has bytes to be changed first."""
+    changes = (f"--poke={address},{value}" for address, value in (pokes or {}).items())
+    with _folder() as folder:
+        (folder / "in.z80").write_bytes(snapshot.content)
+        after, _ = _run(folder, "trace.py", f"--max-tstates={round(seconds * CLOCK)}", "--map=map", *changes, "in.z80")
+        return Continued(after, frozenset(int(line[1:], 16) for line in (folder / "map").read_bytes().split()))
