@@ -117,7 +117,7 @@ def open_member(archive: "zipfile.ZipFile", info: "zipfile.ZipInfo") -> IO[bytes
     return archive.open(info)
 
 
-def gunzipped(stream: BinaryIO) -> Iterator[bytes]:
+def gunzipped(stream: IO[bytes]) -> Iterator[bytes]:
     """Yield what a gzip file holds, in chunks, through all its members. Zeros may follow the last."""
     stream.seek(0)
     inflater, count = zlib.decompressobj(_GZIP_WINDOW), 1

@@ -58,6 +58,8 @@ def _spelled(remedy: Remedy, options: Namespace | None) -> str | None:
         return f"write it as {value.upper()}, {_USES.get(value, 'which holds any tape')}"
     if argument == "package":
         return f"install it with pip install {value}"
+    if argument == "lists":
+        return "add --dat and a list of TOSEC's or MAME's"
     if argument == "member":
         return f"to open another, write it as {value}"
     if argument == "files":

@@ -144,6 +144,18 @@ def _catalog(command: ArgumentParser) -> None:
     form = command.add_mutually_exclusive_group()
     form.add_argument("--csv", action="store_true", help="a row of headings, and then one row an image")
     form.add_argument("--json", action="store_true", help="one JSON object a line")
+    form.add_argument("--html", action="store_true", help="one web page, with each image's picture")
+    command.add_argument(
+        "--dat",
+        dest="lists",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="a list of TOSEC's or MAME's, or a folder of them, for titles; it may be repeated",
+    )
+    command.add_argument(
+        "--only", choices=("damaged", "copies", "unknown"), help="only these rows; unknown ones are in no list"
+    )
     _jobs(command)
     _for_machine(command)
 
@@ -377,7 +389,7 @@ _GROUPS = {
             _catalog,
             "catalog.catalog",
             "list a whole collection, with its damage and its copies",
-            "catalog tapes --csv",
+            "catalog tapes --csv\ncatalog tapes --dat tosec --html > tapes.html",
         ),
     },
     "converting, playing and recording": {
@@ -385,7 +397,8 @@ _GROUPS = {
             _convert,
             "media.convert",
             "convert between tapes, disks and recordings",
-            "convert side-a.wav side-a.tzx\nconvert game.tzx plus3.dsk\nconvert tapes converted",
+            "convert side-a.wav side-a.tzx\nconvert game.tzx plus3.dsk\n"
+            "convert game.tzx game.z80\nconvert tapes converted",
         ),
         "wav": _Command(
             _wav, "media.wav", "write a tape's sound, to play to a real machine", "wav game.tzx -o game.wav"
