@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from loaders.errors import LossRefusedError
+from loaders.errors import LossError, LossRefusedError
 from loaders.messages import GO_ON, NOWHERE, Message, Place, Remedy, Tell, change, grouped, loss, note
 from loaders.sentences import Text
 
@@ -61,7 +61,11 @@ def accounted(allow_loss: bool, tell: Tell | None) -> Iterator[Ledger]:
     A loss raises `LossRefusedError` unless it is allowed. Otherwise `tell` hears each loss and change once.
     """
     ledger = Ledger()
-    yield ledger
+    try:
+        yield ledger
+    except LossError:
+        if allow_loss or not ledger.fatal:  # Otherwise there is an earlier cause, which matters more.
+            raise
     if ledger.losses and not allow_loss:
         refusal = LossRefusedError(*summary(ledger.fatal or ledger.losses))
         refusal.remedies += [] if ledger.fatal else [GO_ON]

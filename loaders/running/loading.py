@@ -2,6 +2,7 @@
 
 import re
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from loaders import limits
 from loaders.common.file import FileType
 from loaders.errors import LossError
 from loaders.images.tape import Tape
-from loaders.machines.spectrum import basic
+from loaders.machines.programs import listing
 from loaders.running.playing import signal_of, with_other_ending
 from loaders.running.simulator import Played, go_on, play
 from loaders.running.snapshot import BANK, Snapshot
@@ -34,7 +35,9 @@ _LISTENS = re.compile(rb"\xdb\xfe.{0,5}\xe6[\x20\x40]", re.DOTALL)
 _READS_PORT = re.compile(rb"\xdb|\xed[\x40\x48\x50\x58\x60\x68\x70\x78]")
 _SMALL_LOOP = 32
 """A loader that has failed goes round fewer instructions than this, if only to flash the border."""
-_PLAY = b"\xa4"
+_OF_128_BASIC = re.compile(
+    r'(?:^[0-9]+|:|THEN) +(?:PLAY \w*["$]|OUT (?:VAL ")?32765|POKE (?:VAL ")?23388)', re.MULTILINE
+)
 
 _LEFT_OVER = Text("part of the tape is left to load, such as levels or another program")
 
@@ -81,8 +84,10 @@ def _uses_128k(snapshot: Snapshot) -> bool:
 
 
 def _has_128_basic(tape: Tape) -> bool:
-    lines = (line for file in tape.files if file.type is FileType.BASIC for line in basic.lines(file, lambda _: None))
-    return any(piece.raw == _PLAY and piece.text.strip() == "PLAY" for line in lines for piece in line.pieces[:1])
+    """Return whether a tape's BASIC needs a 128K, which may not show until a key is pressed."""
+    return any(
+        _OF_128_BASIC.search(listing(file)) for file in tape.files if file.type is FileType.BASIC and file.machine
+    )
 
 
 def loaded(tape: Tape) -> Snapshot:
@@ -91,9 +96,11 @@ def loaded(tape: Tape) -> Snapshot:
     if not (signal := signal_of(tape, tape.seconds)):
         raise LossError(Text("it did not load: it holds no data"))
     seconds, other = tape.seconds + _SPARE, with_other_ending(signal)
+    then_run = any(file.type is FileType.BASIC and file.exec is None for file in tape.files[:1])
+    load = partial(play, seconds=seconds, then_run=then_run)
     with ThreadPoolExecutor() as pool:
-        trials = pool.map(lambda is_128k: _tried(play(signal, seconds, is_128k=is_128k)), (False, True))
-        small_other = pool.submit(play, other, seconds)
+        trials = pool.map(lambda is_128k: _tried(load(signal, is_128k=is_128k)), (False, True))
+        small_other = pool.submit(load, other)
         small, large = trials
     if not (_uses_128k(large.settled) or _uses_128k(large.snapshot) or _has_128_basic(tape)):
         failure = small.failure or (None if _took_ending(small.snapshot, small_other.result()) else _LEFT_OVER)
@@ -101,6 +108,6 @@ def loaded(tape: Tape) -> Snapshot:
             return small.snapshot
     else:
         failure = large.failure
-    if not large.failure and _took_ending(large.snapshot, play(other, seconds, is_128k=True)):
+    if not large.failure and _took_ending(large.snapshot, load(other, is_128k=True)):
         return large.snapshot
     raise LossError(failure or _LEFT_OVER)

@@ -74,19 +74,23 @@ def _run(folder: Path, program: str, *arguments: str) -> tuple[Snapshot, bytes]:
     return Snapshot((folder / "out.z80").read_bytes()), done.stdout
 
 
-def play(signal: Iterable[Segment], seconds: float, *, is_128k: bool = False) -> Played:
-    """Return a Spectrum that has loaded a signal until its end, or for so many seconds. It must end with data."""
+def play(signal: Iterable[Segment], seconds: float, *, is_128k: bool = False, then_run: bool = False) -> Played:
+    """Return a Spectrum that has loaded a signal until its end, or for so many seconds. It must end with data.
+
+    `then_run` has a 48K start a program that does not start by itself.
+    """
     settings = [*_SETTINGS, f"timeout={round(seconds)}", f"machine={128 if is_128k else 48}"]
+    settings += ['load=LOAD "" : RUN'] * (then_run and not is_128k)
     with _folder() as folder:
         (folder / "in.pzx").write_bytes(pzx.write(BlockList([Block("", tuple(signal))])))
-        snapshot, said = _run(folder, "tap2sna.py", *(f"--sim-load-config={each}" for each in settings), "in.pzx")
+        snapshot, said = _run(folder, "tap2sna.py", *(f"-c{each}" for each in settings), "in.pzx")
     return Played(snapshot, b"Tape finished" in said)
 
 
 def go_on(snapshot: Snapshot, seconds: float, pokes: Mapping[int, int] | None = None) -> Continued:
     """Return a Spectrum after so many more seconds with no tape and no key. `pokes` has bytes to be changed first."""
-    changes = (f"--poke={address},{value}" for address, value in (pokes or {}).items())
+    changes = (f"-p{address},{value}" for address, value in (pokes or {}).items())
     with _folder() as folder:
         (folder / "in.z80").write_bytes(snapshot.content)
-        after, _ = _run(folder, "trace.py", f"--max-tstates={round(seconds * CLOCK)}", "--map=map", *changes, "in.z80")
+        after, _ = _run(folder, "trace.py", f"-M{round(seconds * CLOCK)}", "--map=map", *changes, "in.z80")
         return Continued(after, frozenset(int(line[1:], 16) for line in (folder / "map").read_bytes().split()))

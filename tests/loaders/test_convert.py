@@ -11,7 +11,7 @@ from tests.loaders import build as b
 from tests.loaders.test_tzx import PLAYED
 from tests.tools import noise
 
-FILES = [File("ONE", noise(700), load=0x9000), File("TWO", noise(2500, 1), load=0xA000)]
+FILES = [File("ONE", noise(700), load=0x9000), File("TWO", noise(2500, 1), load=0x9800)]
 FORMATS = {"spectrum": ["tap"], "msx": ["cas"], "cpc": []}
 ROUTES = [
     (machine, *route)

@@ -60,7 +60,9 @@ def test_every_sentence_has_its_spanish_with_the_same_values_and_that_is_compile
 def test_no_sentence_of_the_library_names_a_flag():
     trees = (ast.parse(path.read_text("utf-8")) for path in (ROOT / "loaders").rglob("*.py"))
     texts = (node.value for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant))
-    assert [text for text in texts if isinstance(text, str) and re.search(r"(^| )--[a-z]", text)] == []
+    assert [text for text in texts if isinstance(text, str) and re.search(r"(^| )--[a-z]", text)] == [
+        "--map=map"  # This is no sentence, but an argument for the simulator.
+    ]
 
 
 @pytest.mark.parametrize("path", sorted(MEDIA.iterdir()), ids=lambda path: path.name)
@@ -111,9 +113,11 @@ def test_a_protected_loader_is_named_once_and_going_on_is_not_offered():
     alkatraz = Timing(pilot=2165, pilot_pulses=6100, sync=(714, 714), zero=564, one=1129)
     levels = [Block.from_data(noise(3000, seed), alkatraz) for seed in range(5)]
     tape = Tape.from_blocks([*blocks_of(program("GAME", "10 RANDOMIZE USR 23800")), *levels], "zx")
-    for format, remedies in (("tap", [("format", "tzx")]), ("dsk", [("format", "wav")])):
-        error = refusal(tape, format)
-        assert len(error.messages) == 1 and "uses Alkatraz, a protected loader" in str(error) and "2 more" in str(error)
+    ran = ["its loader was run, and it did not load: BASIC stops with an error"]
+    for format, more, remedies in (("tap", [], [("format", "tzx")]), ("dsk", ran, [("format", "wav")])):
+        first, *others = (error := refusal(tape, format)).messages
+        assert "uses Alkatraz, a protected loader" in first and "2 more" in first
+        assert [message.sentence for message in others] == more
         assert error.remedies == remedies
 
 

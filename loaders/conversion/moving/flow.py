@@ -9,6 +9,7 @@ from loaders.machines.basic.statements import FLAGS, Program, Statement, constan
 _JUMP = re.compile(r"(?P<if>IF.*?)?(?:GO *TO|RUN(?![A-Z.$%!]|.*\$))(?P<line>.*)|(?P<bare>[0-9]+)$", FLAGS)
 _CALL = re.compile(r"GO *SUB(?P<line>.*)", FLAGS)
 _WORD = re.compile(r"(?P<returns>RETURN)(?!.*=)|(?P<stops>END|STOP|NEW)$", FLAGS)
+_GOES_BACK = re.compile(r"GO *(?:TO|SUB)|^(?:NEXT|WEND|RESUME|RUN *[0-9]*$|[0-9]+$)", FLAGS)
 _MOST_STEPS = 3000
 """A program is followed for this many statements. A loader takes a few dozen, and a game is in play long before."""
 
@@ -24,6 +25,11 @@ class _Frame(NamedTuple):
 
     back: int
     is_sure: bool
+
+
+def may_loop(program: Program) -> bool:
+    """Return whether a program has any statement that could make another run twice."""
+    return any(_GOES_BACK.search(statement.text) for statement in program.statements)
 
 
 def main_path(program: Program, ends: Callable[[Statement], bool]) -> list[Step]:

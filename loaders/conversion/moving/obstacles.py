@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from itertools import takewhile
 
 from loaders.common.file import File, FileType
+from loaders.conversion.moving.flow import may_loop
 from loaders.conversion.moving.route import BACKUP, Route, Source
 from loaders.machines.basic.statements import CannotMoveError
 from loaders.machines.basic.vetting import check_statements, hidden_bytes, trouble_in
@@ -38,8 +39,8 @@ def _runs_code(source: Source, route: Route) -> bool:
     return _is_started(source, route.order[0]) or any(True for _ in started) or any(map(source.calls, route.followed))
 
 
-def _check_loads(source: Source, route: Route, chosen: Collection[int]) -> None:
-    """Raise `CannotMoveError` unless each statement that loads gets a file, and that is chosen."""
+def _check_unlinked(source: Source, route: Route) -> None:
+    """Raise `CannotMoveError` if a statement that loads gets no file."""
     for program, step, load in route.unlinked:
         statement, name = step.statement.quote, source.name_in(load) or Text("the next file")
         if load.name is None:
@@ -53,6 +54,10 @@ def _check_loads(source: Source, route: Route, chosen: Collection[int]) -> None:
         else:
             cause = Text("{statement} asks for {name}, which is not there", statement=statement, name=name)
         raise CannotMoveError(cause, step.statement.number, program)
+
+
+def _check_links(source: Source, route: Route, chosen: Collection[int]) -> None:
+    """Raise `CannotMoveError` unless each file that is loaded is chosen, and leaves the rewritten lines alone."""
     for program, each, load, index, memory in route.links:
         file, start = source.files[index], source.rules.start
         place = ((file.load or 0) if load.address is None else load.address) + load.offset
@@ -69,8 +74,9 @@ def _check_loads(source: Source, route: Route, chosen: Collection[int]) -> None:
 def _check_bytes(source: Source, route: Route, to_disk: bool) -> None:
     """Raise `CannotMoveError` if any byte of a route's files is code that would not work from the new medium."""
     pictures = {link.file for link in route.links if link.load.to_video}
+    with_data = set(route.followed) - {link.program for link in route.links if link.load.by_our_routine}
     for index in (index for index in dict.fromkeys(route.order) if index not in pictures):
-        contents = [source.files[index].data, *(hidden_bytes(source.program(index)) if index in route.followed else ())]
+        contents = [source.files[index].data, *(hidden_bytes(source.program(index)) if index in with_data else ())]
         if does := trouble_in(contents, source.rules.troubles(source.is_tape, to_disk)):
             name = Text("it") if index == route.order[0] else _called(source.files[index])
             raise CannotMoveError(Text("{name} {does}", name=name, does=does))
@@ -84,7 +90,11 @@ def _check_spare(source: Source, route: Route, spare: Sequence[int]) -> None:
             cause = Text("no line of BASIC loads {name}, and machine code that does cannot be rewritten", name=name)
             raise CannotMoveError(cause)
         for link in route.links if source.is_tape else ():
-            if file.type in link.load.types and source.name_in(link.load) in ("", file.name):
+            if (
+                file.type in link.load.types
+                and source.name_in(link.load) in ("", file.name)
+                and may_loop(source.program(link.program))
+            ):
                 cause = Text(
                     "{statement} would get {name} too if it ran again, as in a loop",
                     statement=link.statement.quote,
@@ -98,13 +108,16 @@ def check_route(source: Source, route: Route, claimed: Collection[int], chosen: 
     if route.obstacle:
         raise route.obstacle
     _check_bytes(source, route, to_disk)
-    _check_loads(source, route, chosen)
+    _check_unlinked(source, route)
     _check_spare(source, route, [index for index in _spare(source, route, claimed) if index in chosen])
+    _check_links(source, route, chosen)
     for memory in route.memories if to_disk else ():
         source.rules.check_on_disk(memory)
     for index in route.followed:
         try:
             rewritten = {link.statement for link in route.links if link.program == index}
-            check_statements(source.program(index), source.rules, rewritten)
+            check_statements(
+                source.program(index), source.rules, rewritten, Text("tape") if source.is_tape else Text("disk")
+            )
         except CannotMoveError as error:
             raise CannotMoveError(error.cause, error.line, index) from None

@@ -12,7 +12,7 @@ from loaders.sentences import Text
 
 
 class Use(Enum):
-    """What a keyword means for a move. A statement with a keyword of no class, or one that is tied, is refused."""
+    """What a keyword means for a move. A statement is refused unless all its keywords are harmless in it."""
 
     HARMLESS = auto()
     REWRITTEN = auto()
@@ -20,6 +20,9 @@ class Use(Enum):
     REACHES = auto()
     """It writes to memory or to a port, or starts code, and is harmless unless that is the medium's."""
     TIED = auto()
+    """It needs the tape or the disk itself."""
+    UNSURE = auto()
+    """It may do something else on a machine with a drive, or be an extension's."""
 
 
 def classed(**words: str) -> dict[str, Use]:
@@ -55,6 +58,8 @@ class Load(NamedTuple):
     offset: int = 0
     """This is added to the address at which code goes."""
     to_video: bool = False
+    by_our_routine: bool = False
+    """Whether the program's DATA is a routine that we made, and make anew."""
 
 
 class Memory(NamedTuple):

@@ -34,8 +34,11 @@ def trouble_in(contents: Collection[bytes], troubles: Sequence[Trouble]) -> str 
     return next((cause for pattern, cause in troubles if any(map(pattern.search, contents))), None)
 
 
-def check_statements(program: Program, rules: Rules, rewritten: Collection[Statement]) -> None:
-    """Raise `CannotMoveError` unless each statement is harmless, or is one of those that are rewritten."""
+def check_statements(program: Program, rules: Rules, rewritten: Collection[Statement], medium: str) -> None:
+    """Raise `CannotMoveError` unless each statement is harmless, or is one of those that are rewritten.
+
+    `medium` is the word for the old one.
+    """
     statements, reserved, worked_out = _acting(program, rules), rules.reserved(program.file), None
     for each in statements:
         if _is_data(each) or rules.harmless.match(each.text):
@@ -43,11 +46,14 @@ def check_statements(program: Program, rules: Rules, rewritten: Collection[State
         if each in rewritten and re.match(rules.remark, each.text, FLAGS):  # TR-DOS's call goes with its remark.
             continue
         allowed = Use.HARMLESS, Use.REACHES, *[Use.REWRITTEN] * (each in rewritten)
-        words = rules.word.findall(_LITERAL.sub('""', each.text))
-        if any(rules.keywords.get(word.upper()) not in allowed for word in words):
-            cause = Text(
-                "{statement} is tied to the tape or the disk, or to an extension of BASIC", statement=each.quote
-            )
+        uses = {
+            rules.keywords.get(word.upper(), Use.UNSURE) for word in rules.word.findall(_LITERAL.sub('""', each.text))
+        }
+        if Use.TIED in uses:
+            cause = Text("{statement} needs the {medium} itself", statement=each.quote, medium=medium)
+            raise CannotMoveError(cause, each.number)
+        if uses.difference(allowed):
+            cause = Text("{statement} may not do the same there", statement=each.quote)
             raise CannotMoveError(cause, each.number)
         for found in rules.reaches.finditer(each.text):
             if found["port"] is not None and constant(found["port"]) not in rules.ports:

@@ -36,7 +36,8 @@ KEYWORDS = classed(
     MAX MIN POS RIGHT$ ROUND STRING$ TEST TESTR COPYCHR$ VPOS""",
     rewritten="CHAIN LOAD MERGE OPENIN RUN",
     reaches="CALL OUT POKE",
-    tied="CAT DERR OPENOUT SAVE {E2} {E8} {E9}",
+    tied="CAT DERR OPENOUT SAVE |CPM |DIR |DRIVE |ERA |REN |USER",
+    unsure="{E2} {E8} {E9}",
 )
 _CASSETTE_MANAGER = range(0xBC71, 0xBCA7)
 """The firmware's jumps for files, which AMSDOS takes over."""
@@ -57,7 +58,9 @@ def _our_routine(program: Program, statement: Statement) -> tuple[list[tuple[byt
 
 def _loads(program: Program, statement: Statement, to_disk: bool) -> list[Load]:
     if ours := _our_routine(program, statement):
-        return [Load(name, (FileType.CODE,), starts=True, address=start) for name, start in ours[0]]
+        return [
+            Load(name, (FileType.CODE,), starts=True, address=start, by_our_routine=True) for name, start in ours[0]
+        ]
     if not (found := _LOAD.match(statement.text)):
         return []
     word = found["word"].upper()

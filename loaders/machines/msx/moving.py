@@ -31,10 +31,11 @@ KEYWORDS = classed(
     CHR$ PEEK VPEEK SPACE$ OCT$ HEX$ LPOS BIN$ CINT CSNG CDBL FIX STICK STRIG PDL PAD EOF""",
     rewritten="BLOAD CLOAD LOAD MERGE OPEN RUN",
     reaches="OUT POKE USR",
-    tied="""CSAVE FIELD GET PUT FILES LSET RSET SAVE LFILES CALL MOTOR BSAVE DSKO$ SET NAME KILL IPL COPY CMD ATTR$
-    DSKI$ DSKF FPOS CVI CVS CVD LOC LOF MKI$ MKS$ MKD$""",
+    tied="""CSAVE FIELD FILES LSET RSET SAVE LFILES MOTOR BSAVE DSKO$ NAME KILL DSKI$ DSKF FPOS CVI CVS CVD LOC LOF MKI$
+    MKS$ MKD$""",
+    unsure="GET PUT CALL SET IPL COPY CMD ATTR$",
 )
-_HOOKS, _BIOS_ROUTINES = range(0xFD9A, 0xFFCA), (*range(0xE1, 0xF4, 3), 0x144)
+_HOOKS, _BIOS_ROUTINES = (*range(0xFD9A, 0xFF00), *range(0xFFA7, 0xFFCA)), (*range(0xE1, 0xF4, 3), 0x144)
 """A disk system takes many of these hooks. The routines are the tape's, and the one that reads a sector."""
 _TAPE_LOADER = re.compile(rb"[\xcd\xc3][\xe1\xe4]\x00")
 """A call to the BIOS's TAPION or TAPIN."""

@@ -63,9 +63,9 @@ def _tried(found: Mapping[str, bytes], pictures: Path, drawn: Drawn) -> tuple[li
     if not (first := _first(moved, told)):
         return [*counts, "alike"], "copied: it holds nothing to start"
     original = image.files[0] if is_tape else next(f for f in image.files if f.name.startswith(first.name.strip()))
-    start = partial(watched, was_tape=is_tape, holds_ctrl=any("CTRL" in each for each in told), roms=found)
-    before = [] if isinstance(image, Disk) and image.is_trdos else start(image, original)
-    after = start(moved, first)
+    start = partial(watched, was_tape=is_tape, roms=found)
+    before = [] if isinstance(image, Disk) and image.is_trdos else start(image, original, advice="")
+    after = start(moved, first, advice="".join(told))
     _sheet([before, after]).save(pictures / f"{drawn.name}.png")
     best = max((likeness(screen, after[-1]) for screen in before), default=0)
     return [

@@ -49,10 +49,8 @@ def _how(image: Image, first: File, was_tape: bool) -> tuple[Model, list[Step]]:
     return PLUS3, [(6, "\n"), (8 * bool(image.seconds), LOOK), *steps[1:]]  # The menu's Loader tries the drive first.
 
 
-def watched(
-    image: Image, first: File, was_tape: bool, holds_ctrl: bool, roms: Mapping[str, bytes]
-) -> list[PIL.Image.Image]:
-    """Return the screens that a machine shows once it has loaded an image, starting with this file."""
+def watched(image: Image, first: File, was_tape: bool, advice: str, roms: Mapping[str, bytes]) -> list[PIL.Image.Image]:
+    """Return the screens that a machine shows once it has loaded an image, starting with this file, as advised."""
     model, steps = _how(image, first, was_tape)
     steps = [*steps, *_WATCHING]
     times = accumulate(wait for wait, _ in steps)
@@ -60,7 +58,7 @@ def watched(
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "image.wav" if image.seconds else "image.dsk")
         loaders.write(image, path, allow_loss=True)
-        emulate(model, path, Path(__file__).parent, plan | {"CTRL": int(holds_ctrl)}, roms, Path(scratch))
+        emulate(model, path, Path(__file__).parent, plan | {"CTRL": int("hold CTRL" in advice)}, roms, Path(scratch))
         looks = [PIL.Image.open(each).convert("RGB") for each in sorted(Path(scratch).rglob("look*.png"))]
     return looks[-sum(text == LOOK for _, text in _WATCHING) :]
 
