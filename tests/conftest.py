@@ -71,3 +71,9 @@ def cli(capsys):
         return outcome
 
     return run
+
+
+@pytest.fixture
+def without_simulator(monkeypatch):
+    """SkoolKit is not installed."""
+    monkeypatch.setattr("loaders.running.simulator._programs", dict)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import pytest
 
 ROOT = Path(__file__).parent.parent
@@ -50,3 +51,13 @@ def noise(size, seed=0):
 def saved(name, content):
     Path(name).write_bytes(content)
     return name
+
+
+def drawing(kind, seed=0):
+    """Return a screen of rings round some point, which no machine's static is like."""
+    chance, (y, x) = (
+        Random(seed),
+        np.mgrid[: 200 if kind.MACHINE == "cpc" else 192, : 320 if kind.MACHINE == "cpc" else 256],
+    )
+    rings = np.hypot(x - chance.randrange(256), y - chance.randrange(192)) // 9 % 2
+    return kind.from_pixels(np.where(rings, 6, 1).astype(np.uint8))

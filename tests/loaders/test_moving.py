@@ -1,6 +1,7 @@
 """A program that goes from tape to disk, or back, has its load statements rewritten, or is refused with the reason."""
 
 from dataclasses import replace
+from importlib import import_module
 
 import pytest
 from hypothesis import given
@@ -187,7 +188,7 @@ READS_TAPE = b"\xf3\xcd\xe1\x00\xc9"
         (to_tape, "cpc", '10 RUN"LEVEL"+n$', [code("LEVEL1")], 'RUN"LEVEL".n. works out the name'),
         (to_disk, "msx", '10 BLOAD"CAS:",R', [code("A", data=READS_TAPE), code("B")], "A has a loader in machine code"),
         (to_disk, "zx", '10 LOAD ""CODE : RANDOMIZE USR 36864', [code("A"), code("B")], "no line of BASIC loads B"),
-        (to_disk, "msx", '10 BLOAD"CAS:"', [code("A", 0x8000), code("B")], "no line of BASIC loads B"),
+        (to_disk, "msx", '10 BLOAD"CAS:"', [code("A", 0x8000), code("B")], "loads A over the program itself"),
         (to_disk, "zx", '10 FOR i=1 TO 2: LOAD ""CODE : NEXT i', [code("A"), code("B")], "in a loop"),
         (to_disk, "cpc", '10 IF a THEN LOAD"" ELSE LOAD""', [code("A"), code("B")], "depends on what ran before"),
         (to_disk, "msx", '10 BLOAD"CAS:",R', [code("A", 0xF000)], "the disk system"),
@@ -202,7 +203,9 @@ READS_TAPE = b"\xf3\xcd\xe1\x00\xc9"
         (to_tape, "msx", '10 CLEAR 9,&HA000:BLOAD"A",S', [code("A", 0, noise(0x3800))], "has no 14,348 bytes free"),
     ],
 )
-def test_what_cannot_be_made_to_run_is_a_loss_and_then_is_copied_as_it_is(move, machine, program, files, cause):
+def test_what_cannot_be_made_to_run_is_a_loss_and_then_is_copied_as_it_is(
+    move, machine, program, files, cause, without_simulator
+):
     files = [basic(machine, program), *files]
     with pytest.raises(LossRefusedError, match=f"GAME(, line 10)?: it would not run from a .*{cause}"):
         move(machine, *files)
@@ -210,10 +213,91 @@ def test_what_cannot_be_made_to_run_is_a_loss_and_then_is_copied_as_it_is(move, 
     assert [(file.name, file.data) for file in copy.files] == [(file.name, file.data) for file in files]
 
 
-def test_a_load_of_the_users_own_data_is_no_loss():
-    program = basic("zx", '10 LOAD ""CODE; 20 INPUT a$: LOAD a$ DATA b(); 30 LOAD "gone"CODE')
-    disk = to_disk("zx", program, code("A"), tell=(told := []).append)
-    assert listed(disk).startswith('10 LOAD "A"CODE') and sum("left as it is" in line for line in told) == 2
+@pytest.mark.parametrize("machine", list(Machine))
+def test_every_keyword_has_one_class(machine):
+    table, rules = (import_module(f"loaders.machines.{machine}.{name}") for name in ("basic", "moving"))
+    words = {*table.KEYWORDS.values(), *getattr(table, "FUNCTIONS", {}).values()}
+    assert {word for word in rules.KEYWORDS if not word.startswith("|")} == words
+
+
+@pytest.mark.parametrize(
+    ("move", "machine", "program", "files", "cause"),
+    [
+        (to_disk, "zx", '10 LOAD ""CODE; 20 INPUT a$: LOAD a$ DATA b()', [code("A")], "works out the name"),
+        (to_disk, "zx", '10 LOAD ""CODE; 30 LOAD "gone"CODE', [code("A")], "asks for gone, which is not there"),
+        (to_disk, "zx", '10 LOAD "hi-score"CODE; 20 SAVE "hi-score"CODE 1,2', [code("hi-score")], "needs the tape"),
+        (to_disk, "zx", '10 FOR i=1 TO 2: LOAD "L"CODE : NEXT i', [code("L"), code("L", data=b"2")], "in a loop"),
+        (to_disk, "zx", "10 POKE 23388,19", [], "POKE 23388,19 uses an address"),
+        (to_disk, "zx", "10 OUT 32765,19", [], "may page memory"),
+        (to_disk, "zx", "10 FOR a=23296 TO 23299: POKE a,0: NEXT a", [], "POKE a,0 may use 23296"),
+        (to_disk, "zx", '10 PRINT "{UDG T}"', [], "as SPECTRUM and PLAY"),
+        (to_disk, "zx", "10 RANDOMIZE USR 1366", [], "uses an address"),
+        (to_disk, "zx", "10 DATA 62,255,55,205,86,5", [], "a loader in machine code"),
+        (to_disk, "zx", '10 LOAD ""CODE', [code("A", data=b"\x01\xfd\x7f")], "A pages memory"),
+        (to_disk, "zx", '10 LOAD ""CODE', [code("A", 65340)], "a \\+3 needs 65303"),
+        (to_disk, "zx", '10 CLEAR 23900: LOAD ""CODE', [code("A")], "no room"),
+        (to_disk, "zx", '10 LOAD ""CODE : PRINT USR 36864: CLS', [code("A", data=b"\xed\x47\xed\x5e")], "interrupts"),
+        (to_disk, "zx", '10 LOAD ""CODE 23755', [code("A")], "over the program itself"),
+        (to_disk, "msx", "10 DIM A(50,60)", [], "more than a disk system leaves"),
+        (to_disk, "cpc", "10 DATA CD,A1,BC", [], "a loader in machine code"),
+        (to_tape, "msx", "10 FILES", [], "FILES needs the disk"),
+        (to_tape, "msx", "10 ON A GOSUB 30:END; 30 IF A THEN FIELD#1,9 AS A$", [], "FIELD.* needs the disk"),
+        (to_tape, "msx", "10 _TURBO ON", [], "may not do the same"),
+        (to_tape, "cpc", "10 END; 20 CAT", [], "CAT needs the disk"),
+        (to_tape, "cpc", "10 |SPRITE,1", [], "may not do the same"),
+        (to_tape, "cpc", '10 RUN"A"', [code("A", data=b"\x01\x7e\xfb")], "works the disk drive"),
+    ],
+)
+def test_what_is_not_understood_is_refused(move, machine, program, files, cause, without_simulator):
+    with pytest.raises(LossRefusedError, match=f"GAME(, line .0)?: it would not run from a .*{cause}"):
+        move(machine, basic(machine, program), *files)
+
+
+@pytest.mark.parametrize(
+    ("machine", "program"),
+    [
+        ("zx", '10 POKE 23658,8: POKE USR "a"+i,9: OUT 254,1: LET cat=1: PRINT "SAVE": REM SAVE'),
+        ("msx", '10 MAXFILES=2:OPEN"GRP:"AS1:PUTSPRITE0,(1,1):POKE&HF3DB,0:OUT&H99,0:RUN10:DATA KILL'),
+        ("cpc", '10 OPENOUT"d":MEMORY 9999:CLOSEOUT:catalan=1:OUT &BC00,1:CALL &BB18:RUN 10\'CAT'),
+    ],
+)
+def test_the_harmless_forms_of_a_keyword_are_moved(machine, program):
+    file = basic(machine, program)
+    assert to_disk(machine, file).files[0].data == to_tape(machine, file).files[0].data == file.data
+
+
+@pytest.mark.parametrize(
+    ("move", "machine", "files", "cause"),
+    [
+        (to_disk, "msx", [code("A", 0xF000)], "the disk system"),
+        (to_disk, "cpc", [code("A", 0xA800)], "AMSDOS works at"),
+        (to_disk, "msx", [code("A", data=READS_TAPE)], "a loader in machine code"),
+        (to_tape, "cpc", [code("A"), File("A.1", noise(99), load=0x4000)], "no line of BASIC loads A.1"),
+    ],
+)
+def test_code_is_checked_where_there_is_no_basic(move, machine, files, cause):
+    with pytest.raises(LossRefusedError, match=f"A: it would not run from a .*{cause}"):
+        move(machine, *files)
+
+
+def test_a_text_that_is_opened_is_data_even_if_it_starts_with_a_number():
+    program = basic("msx", '10 OPEN"FRUIT"FORINPUTAS1:BLOAD"A"')
+    assert names(to_tape("msx", program, code("A"), text("10 apples", "FRUIT"))) == ["GAME", "FRUIT", "A"]
+
+
+@pytest.mark.parametrize("move", [loaders.as_tape, loaders.as_disk])
+@pytest.mark.parametrize(
+    ("program", "cause"),
+    [
+        ("10 PRINT USR 23872; 20 REM abcdefgh", "uses an address that depends on the medium"),
+        ("10 CLS; #tail: CD133D", "a loader in machine code"),
+        ('10 RANDOMIZE USR 15619: REM :{RUN}"NEXT"', "has no line to start at"),
+    ],
+)
+def test_what_only_tr_dos_runs_is_refused(move, program, cause):
+    files = [basic("zx", program, "boot", line=10), basic("zx", "10 CLS", "NEXT")]
+    with pytest.raises(LossRefusedError, match=cause):
+        move(loaders.pack_disk(files, "zx", layout="trdos"), **({"layout": "plus3"} if move is loaders.as_disk else {}))
 
 
 def test_only_some_files():

@@ -47,6 +47,8 @@ _ON_A_PLUS_3 = (
     Trouble(re.compile(rb"\x01\xfd[\x7f\x1f]"), Text("pages memory, as the +3's disk system does")),
     Trouble(re.compile(rb"[\x11\x31]\x00\x5b"), Text("uses the memory at 23296, which a +3 needs")),
 )
+_TAKES_INTERRUPTS = re.compile(rb"\xed\x47.{0,24}\xed\x5e|\xed\x5e.{0,24}\xed\x47", re.DOTALL)
+"""LD I,A and IM 2. The +3's BASIC pages out the top of memory, where such code keeps its handler."""
 _LAST_GRAPHICS = re.compile(r"\{UDG [TU]\}|CHR\$ *16[34]\b")
 
 
@@ -67,6 +69,20 @@ def _loads(program: Program, statement: Statement, to_disk: bool) -> list[Load]:
     return [Load(name, (FileType.BASIC,), starts=word != "MERGE", ends=word != "MERGE")]
 
 
+def _check_for_plus_3(program: Program, targets: Sequence[Target]) -> None:
+    """Raise `CannotMoveError` for what works in a 48K's BASIC, and not in a +3's."""
+    acting = [each for each in program.statements if not each.text.startswith(("REM", "DATA"))]
+    for each in program.statements:
+        if _LAST_GRAPHICS.search(each.text) and not each.text.startswith("REM"):
+            raise CannotMoveError(Text("a +3 prints the graphics T and U as SPECTRUM and PLAY"), each.number)
+    calls = (each for each in acting[:-1] if re.search(r'USR(?! *")', each.text))
+    if (call := next(calls, None)) and any(_TAKES_INTERRUPTS.search(target.file.data) for target in targets):
+        cause = Text(
+            "BASIC goes on after {statement} has taken the interrupts, which crashes a +3", statement=call.quote
+        )
+        raise CannotMoveError(cause, call.number)
+
+
 def _rewrite(program: Program, targets: Sequence[Target], to_disk: bool) -> None:
     for statement, load, file in targets:
         found = _LOAD.match(statement.text)
@@ -81,10 +97,9 @@ def _rewrite(program: Program, targets: Sequence[Target], to_disk: bool) -> None
         else:
             program.edit(statement, *found.span("name"), quoted(file.name))
     dropped = [each for each in program.statements if _DEFAULT_DRIVE.match(each.text)]
-    for each in program.statements if to_disk else ():
-        if _LAST_GRAPHICS.search(each.text) and not each.text.startswith("REM"):
-            raise CannotMoveError(Text("a +3 prints the graphics T and U as SPECTRUM and PLAY"), each.number)
-    if to_disk:  # Our own loader swallows the words that a tape prints. A disk prints none, so the program's would go.
+    if to_disk:
+        _check_for_plus_3(program, targets)
+        # Our own loader swallows the words that a tape prints. A disk prints none, so the program's would go.
         pairs = (pair for pair in pairwise(program.statements) if (pair[0].text, pair[1].text) == TO_SWALLOWER)
         dropped += (each for pair in pairs for each in pair)
     for each in dropped:
