@@ -111,7 +111,10 @@ class Recording(Tape):
             self.report.fault(more, self.place_at(time - 1, time))
         if not self.machine:
             self.report.warn(
-                Text("no block is in a format of the MSX, Spectrum or CPC; its signal is kept as it was heard")
+                Text(
+                    "no block is in a format of the MSX, Spectrum or CPC, so it is another computer's or too "
+                    "worn to read; its signal is kept as it was heard"
+                )
             )
 
     @property

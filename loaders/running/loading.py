@@ -72,6 +72,11 @@ def _tried(played: Played) -> _Trial:
     return _Trial(played.snapshot, last, failure)
 
 
+def goes_on(snapshot: Snapshot) -> bool:
+    """Return whether a machine that is left to itself still has a running program."""
+    return not _tried(Played(snapshot, has_ended=True)).failure
+
+
 def _took_ending(whole: Snapshot, other: Played) -> bool:
     """Return whether a tape's last data was loaded. A game that reads the keys also makes the tape run on."""
     banks = other.snapshot.banks

@@ -14,8 +14,9 @@ from loaders.errors import LossError
 from loaders.machines.programs import tokenise
 from loaders.machines.spectrum.loader import LOADING
 from loaders.messages import Remedy
+from loaders.running.loading import goes_on
 from loaders.running.simulator import go_on
-from loaders.running.snapshot import BANK, Snapshot
+from loaders.running.snapshot import BANK, LOCKED_48K, Snapshot
 from loaders.sentences import Text
 
 _START, _RESTORE, _REST, _CODE_BYTES = 0x6000, 0x6020, 0x6040, 0x100
@@ -24,7 +25,6 @@ _HIGH = 0x8000
 _OUT_C_A, _POP_BC, _POP_AF, _POP_AF_EI = 0x1E7D, 0x2FB8, 0x1E92, 0x0050
 """Every +3's 48 BASIC ROM has these instructions, each followed by RET."""
 _AS_SNAPSHOT = Remedy("format", "z80")
-_LOCKED_48K = 0x30
 _LAST_FETCHES = 9
 """From LD R,A on, this many opcodes are fetched before the program's own, and EI is one more. R counts them."""
 _MOMENTS = 0, 0.5, 2, 5, 10
@@ -71,7 +71,7 @@ def _restorer(snapshot: Snapshot) -> bytes:
         "11", registers.de, "21", registers.hl, "DD21", registers.ix, "FD21", registers.iy,
         "31", min(_last_words(snapshot)), "01FD7F",
         f"3E{refresh:02X} ED4F",                        # LD R,A
-        f"3E{_LOCKED_48K:02X} C3", _OUT_C_A,            # bank 0 to the top, for good
+        f"3E{LOCKED_48K:02X} C3", _OUT_C_A,            # bank 0 to the top, for good
     ])
     restore = _code([
         "F3 01FD7F 3E13 ED79",                          # DI; bank 3 to the top
@@ -109,6 +109,8 @@ def _check_for_plus_3(snapshot: Snapshot) -> None:
         raise LossError(Text("its interrupts need the 48K's own ROM, which a +3 lacks"), remedies=[_AS_SNAPSHOT])
     if _WAITS_FOR_BUS.search(later.memory):
         raise LossError(Text("it waits for the 48K's floating bus, which a +3 lacks"), remedies=[_AS_SNAPSHOT])
+    if not goes_on(snapshot.on_128k()):
+        raise LossError(Text("it needs the 48K's own timing, which a +3 lacks"), remedies=[_AS_SNAPSHOT])
 
 
 def plus_3_files(snapshot: Snapshot, picture: bytes | None) -> list[File]:

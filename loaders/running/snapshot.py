@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from construct import Byte, Bytes, GreedyRange, Int16ub, Int16ul, Padding, Prefixed, Struct
+from construct import Byte, Bytes, GreedyBytes, GreedyRange, Int16ub, Int16ul, Padding, Prefixed, Struct
 
 BANK = 0x4000
 _UNPACKED = 0xFFFF
@@ -11,6 +11,9 @@ _UNPACKED = 0xFFFF
 _RUN = re.compile(rb"\xed\xed(.)(.)", re.DOTALL)
 _FIRST_PAGE = 3
 """A 128K's banks are numbered from this page on."""
+LOCKED_48K = 0x30
+"""This value for port 7FFDh leaves a later model with 48 BASIC and 48 KB until it is reset."""
+_MODEL_128K = 4
 _BANK_OF_48K_PAGE = {8: 5, 4: 2, 5: 0}
 Z80 = Struct(
     "af" / Int16ub,
@@ -29,9 +32,9 @@ Z80 = Struct(
     "iy" / Int16ul,
     "ix" / Int16ul,
     "interrupts" / Byte,
-    Padding(1),
+    "saved_interrupts" / Byte,
     "modes" / Byte,
-    "more" / Prefixed(Int16ul, Struct("pc" / Int16ul, "model" / Byte, "paging" / Byte)),
+    "more" / Prefixed(Int16ul, Struct("pc" / Int16ul, "model" / Byte, "paging" / Byte, "rest" / GreedyBytes)),
     "pages"
     / GreedyRange(
         Struct(
@@ -71,3 +74,12 @@ class Snapshot:
     def memory(self) -> bytes:
         """The 64 KB that the processor sees, with zeros for the ROM."""
         return bytes(BANK) + self.banks[5] + self.banks[2] + self.banks[self.paging & 7]
+
+    def on_128k(self) -> "Snapshot":
+        """Return a 48K's state on a 128K that is locked as a 48K, which differs in its timing and its ROM."""
+        more = {**self.registers.more, "model": _MODEL_128K, "paging": LOCKED_48K}
+        pages = [
+            {"length": _UNPACKED, "number": _FIRST_PAGE + bank, "data": self.banks.get(bank, bytes(BANK))}
+            for bank in range(8)
+        ]
+        return Snapshot(Z80.build({**self.registers, "more": more, "pages": pages}))

@@ -56,6 +56,8 @@ def test_a_snapshot_has_all_that_was_loaded(line):
     assert loaders.is_snapshot("a.z80", content) and not Snapshot(content).is_128k
 
 
+COUNTS_A_FRAME = "FD213A5C FB 76 21785C 7E 110000 13 BE 28FC 2129F5 19 DA0000"
+"""It counts turns of 25 T-states from one interrupt to the next, and resets if there are more than on a 48K."""
 PAGES = "01FD7F 3E11 ED79"
 
 
@@ -70,6 +72,7 @@ PAGES = "01FD7F 3E11 ED79"
         (game("FD213A5C CF1A"), "BASIC stops with an error"),
         (game("3E39 ED47 3E18 32FFFF 3EC9 32F4FF ED5E" + READS_KEYS + "00"), "the 48K's own ROM"),
         (game(WAITS + "DBFF FE40 20FA"), "floating bus"),
+        (game(COUNTS_A_FRAME + WAITS), "the 48K's own timing"),
         (tape_of(PAGES + loads(0xC000, 6000) + WAITS, DATA), "uses the memory of a 128K"),
     ],
 )

@@ -17,7 +17,6 @@ from loaders.disk.names import short_name
 from loaders.host.names import unused
 from loaders.machines.basic.moving import Memory, Target
 from loaders.machines.basic.statements import CannotMoveError, Program, shortened
-from loaders.machines.programs import DIALECTS
 from loaders.machines.table import FIRMWARE
 from loaders.messages import NOWHERE, Message, Place, Remedy, change, note
 from loaders.sentences import Text
@@ -148,7 +147,7 @@ class _Mover:
                     and index in started
                     and file.type is FileType.BASIC
                 ):
-                    files[index] = Program(file, DIALECTS[self.source.machine], self.rules.remark).as_text()
+                    files[index] = Program(file, self.rules.dialect, self.rules.remark).as_text()
                     what = Text("it is now text, so that a program can start it from a tape")
                     changes.append(change(what, Place(file=self.names[index])))
             except CannotMoveError as error:
@@ -191,7 +190,7 @@ class _Mover:
         if commands := self.firmware.loading.command(file, self.to_disk).splitlines():
             typed = reduce(lambda first, then: Text("{first}, and then type {then}", first=first, then=then), commands)
             ledger.advise(Text("to start it, type {command}", command=typed))
-            if hint := self.rules.hints.get(self.to_disk):
+            if (hint := self.rules.hints.get(self.to_disk)) and (not self.to_disk or len(commands) == 1):
                 ledger.advise(hint)
 
 

@@ -6,24 +6,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
+from importlib import import_module
 from typing import NamedTuple
 
 from loaders import limits
 from loaders.common.file import File, FileType, Machine
 from loaders.conversion.moving.flow import Step, main_path
-from loaders.machines.basic.moving import Load, Memory
+from loaders.machines.basic.moving import Load, Memory, Rules
 from loaders.machines.basic.statements import CannotMoveError, Program, Statement, constant
-from loaders.machines.cpc.moving import RULES as CPC
 from loaders.machines.loading import Code
-from loaders.machines.msx.moving import RULES as MSX
-from loaders.machines.programs import DIALECTS
-from loaders.machines.spectrum.moving import RULES as SPECTRUM
 from loaders.machines.table import FIRMWARE
 from loaders.sentences import Text
 
 BACKUP = ".BAK"
 """AMSDOS and +3DOS keep the last version of a saved file under this extension."""
-_RULES = {Machine.MSX: MSX, Machine.CPC: CPC, Machine.SPECTRUM: SPECTRUM}
 _LISTING = re.compile(rb"\s*[0-9]+ *[A-Za-z?'|_]")
 
 
@@ -65,7 +61,8 @@ class Source:
     """The files of a tape or disk, as its machine finds them."""
 
     def __init__(self, files: Sequence[File], machine: Machine, is_tape: bool) -> None:
-        self.files, self.machine, self.is_tape, self.rules = files, machine, is_tape, _RULES[machine]
+        self.files, self.machine, self.is_tape = files, machine, is_tape
+        self.rules: Rules = import_module(f"loaders.machines.{machine}.moving").RULES  # Each takes 10 ms to import.
         self._fold = _as_on_disk if not is_tape else str.upper if machine is Machine.CPC else str
         self.longest_name = len(FIRMWARE[machine].tape_name("A" * 255))
         """The most letters that a name has on a tape."""
@@ -82,7 +79,7 @@ class Source:
 
     def parsed(self, index: int) -> Program:
         """Return a program afresh, with no edits."""
-        return Program(self.files[index], DIALECTS[self.machine], self.rules.remark)
+        return Program(self.files[index], self.rules.dialect, self.rules.remark)
 
     def calls(self, index: int) -> list[int | None]:
         """Return the addresses of the code that a program starts, other than the firmware's. None is an unknown one."""

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from loaders.common.file import File, FileType
+from loaders.machines.basic.dialect import Dialect
 from loaders.machines.basic.statements import Program, Statement
 from loaders.machines.loading import Code
 from loaders.sentences import Text
@@ -88,6 +89,7 @@ class Rules(NamedTuple):
     A `bool` among a function's arguments says whether the new medium is a disk. Any may raise `CannotMoveError`.
     """
 
+    dialect: Dialect
     remark: str
     """A pattern for what opens a statement that takes the rest of its line."""
     loads: Callable[[Program, Statement, bool], list[Load]]

@@ -8,7 +8,8 @@ from loaders.machines.basic.statements import FLAGS, STRING, CannotMoveError, Pr
 from loaders.sentences import Text
 
 _LITERAL = re.compile(STRING)
-_NUMBER = re.compile(r"&H?[0-9A-F]{3,4}|(?<![0-9.])-?[0-9]{4,5}(?![0-9])", FLAGS)
+_NUMBER = re.compile(r"&H?[0-9A-F]{3,4}|(?<![0-9.])(?:-|[0-9])[0-9]{4,5}(?![0-9])", FLAGS)
+"""This finds the numbers that are large enough to be addresses, and not lines."""
 _HEXADECIMAL = re.compile(r"(?:[0-9A-F]{2})+", FLAGS)
 
 

@@ -9,6 +9,7 @@ from loaders.machines.basic.moving import DRIVE, LOADER, SAVER, Load, Memory, Ru
 from loaders.machines.basic.statements import FLAGS, STRING, CannotMoveError, Program, Statement, constant, quoted
 from loaders.machines.cpc.header import BASIC_START
 from loaders.machines.cpc.loader import ROUTINE, ROUTINE_END, WITH_DRIVE, routine, routine_arguments
+from loaders.machines.cpc.tokeniser import DIALECT
 from loaders.machines.loading import address
 from loaders.sentences import Text
 
@@ -125,6 +126,7 @@ def _troubles(is_tape: bool, _: bool) -> list[Trouble]:
 
 
 RULES = Rules(
+    dialect=DIALECT,
     remark=r"REM(?![A-Z0-9.$%!])|'",
     loads=_loads,
     rewrite=_rewrite,

@@ -11,6 +11,7 @@ from loaders.machines.basic.statements import FLAGS, STRING, CannotMoveError, Pr
 from loaders.machines.loading import address
 from loaders.machines.msx import basic, copier, disk
 from loaders.machines.msx.loader import ONE_DRIVE, RAM, TWO_INTERFACES, WORK_AREA, WORKING_ROOM
+from loaders.machines.msx.tokeniser import DIALECT
 from loaders.sentences import Text
 
 _LOAD = re.compile(
@@ -126,6 +127,7 @@ def _for_tape(file: File, load: Load | None, memory: Memory) -> File:
 
 
 RULES = Rules(
+    dialect=DIALECT,
     remark="REM|'",
     loads=_loads,
     rewrite=_rewrite,

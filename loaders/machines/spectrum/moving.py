@@ -9,6 +9,7 @@ from loaders.machines.basic.dialect import any_of
 from loaders.machines.basic.moving import LOADER, SAVER, Load, Memory, Rules, Target, Trouble, classed
 from loaders.machines.basic.statements import FLAGS, STRING, CannotMoveError, Program, Statement, constant, quoted
 from loaders.machines.spectrum.loader import LOADING, PRINTER_BUFFER, PROGRAM, TO_SWALLOWER, WORKING_ROOM
+from loaders.machines.spectrum.tokeniser import DIALECT
 from loaders.machines.spectrum.video import SpectrumScreen
 from loaders.sentences import Text
 
@@ -135,6 +136,7 @@ def _troubles(is_tape: bool, to_disk: bool) -> list[Trouble]:
 
 
 RULES = Rules(
+    dialect=DIALECT,
     remark=f"REM|{_TRDOS}: *REM",
     loads=_loads,
     rewrite=_rewrite,
