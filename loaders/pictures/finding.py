@@ -33,12 +33,16 @@ def _with_colours(screen: File, source: File, image: Image) -> File:
     return FIRMWARE[screen.machine].with_palette(screen, image.files) if screen.machine else screen
 
 
-def _in_files(image: Image, files: Iterable[File]) -> Iterator[tuple[Certainty, FoundPicture]]:
+def _in_files(image: Image, files: Iterable[File] | None) -> Iterator[tuple[Certainty, FoundPicture]]:
     items = image.tape_files if isinstance(image, Tape) else []
     ends = {id(item.file): item.records[-1].end / CLOCK for item in items}
-    for certainty, screen, source in screens_among((file for file in files if file.machine), image.machine):
-        is_given = certainty is Certainty.STATED and isinstance(image, SingleFile)
-        if is_given or ((shown := picture(screen)) and is_picture(shown)):
+    among = (file for file in (image.files if files is None else files) if file.machine)
+    for certainty, screen, source in screens_among(among, image.machine):
+        if not (shown := picture(screen)):
+            continue
+        # A screen file that is asked for may be blank, and one that is given by itself may hold anything.
+        is_asked_for = isinstance(image, SingleFile) or (files is not None and shown.pixels.min() == shown.pixels.max())
+        if (is_asked_for and certainty is Certainty.STATED) or is_picture(shown):
             yield certainty, FoundPicture(_with_colours(screen, source, image), ends.get(id(source)))
 
 
@@ -55,7 +59,7 @@ def find_picture(image: Image, files: Iterable[File] | None = None, *, tell: Tel
     A Spectrum tape that has no plain screen file is run, if SkoolKit is installed, which takes a few seconds. If
     it is not and there is no picture, `tell` hears so.
     """
-    certainty, found = next(_in_files(image, image.files if files is None else files), (None, None))
+    certainty, found = next(_in_files(image, files), (None, None))
     if files is None and certainty is not Certainty.STATED and _may_show_picture(image):
         from loaders.pictures.while_loading import shown_by  # Only such a tape pays for importing the simulator.
         from loaders.running.simulator import INSTALL, is_installed

@@ -13,6 +13,8 @@ _DISTANCES = 4, 5, 6, 7, 8
 """Distant pixels are so many sixteenths of the screen apart."""
 _LEAST_SHAPE, _PATCHES = 0.01, 8
 """Seen as so many patches each way, a picture keeps this share of its contrast. A mere texture keeps half of that."""
+_CLEAR_SHAPE = 0.15
+"""What keeps this share is a picture, however finely it is dithered. Static keeps up to 0.08."""
 _CELL = 8
 
 
@@ -34,8 +36,8 @@ def is_picture(picture: Picture) -> bool:
         return False
     if np.median(changes[drawn]) < _BUSY:
         return True
-    if _shape(pixels[drawn]) < _LEAST_SHAPE:
-        return False
+    if not _LEAST_SHAPE < (shape := _shape(pixels[drawn])) < _CLEAR_SHAPE:
+        return shape >= _CLEAR_SHAPE
     far = min(
         np.mean([(pixels != np.roll(pixels, size * n // 16 + 1, axis))[drawn].mean() for n in _DISTANCES])
         for axis, size in enumerate(pixels.shape)

@@ -389,7 +389,7 @@ _GROUPS = {
             _catalog,
             "catalog.catalog",
             "list a whole collection, with its damage and its copies",
-            "catalog tapes --csv\ncatalog tapes --dat tosec --html > tapes.html",
+            "catalog tapes --csv\ncatalog tapes --only copies",
         ),
     },
     "converting, playing and recording": {

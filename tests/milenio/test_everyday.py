@@ -7,11 +7,11 @@ import PIL.Image
 import pytest
 
 import loaders
-from loaders import Block, File, FileType, Tape, Timing
+from loaders import Block, FileType, Tape, Timing
 from milenio.cli.parser import COMMANDS
 from tests.milenio.driver import leave_unattended
 from tests.milenio.test_cassette import BEST_CARD, file_card
-from tests.tools import noise, saved
+from tests.tools import drawing, noise, saved
 
 HELLO = '10 PRINT "HELLO"\n20 RUN\n'
 
@@ -95,7 +95,7 @@ def test_each_commands_examples_run(cli, name, monkeypatch):
     program = loaders.tokenise(HELLO, "zx", name="OLD.BAS")
     Path("tapes").mkdir()
     for path in ("game.tzx", "tapes/game.tap", "game.dsk", "side-a.wav"):
-        picture = [File("PIC", noise(6912), load=16384)] * (name == "screen")
+        picture = [drawing(loaders.SpectrumScreen).to_file("PIC")] * (name == "screen")
         loaders.write((loaders.pack_disk if "dsk" in path else loaders.pack_tape)([program, *picture]), path)
     saved("hello.bas", HELLO.encode())
     PIL.Image.new("RGB", (160, 200), "red").save("cover.png")

@@ -14,7 +14,7 @@ from milenio.release import RELEASES, layout
 from milenio.release.build import release_bytes, release_image
 from tests.milenio.driver import Player
 from tests.milenio.test_releases import COMMANDS, files, media
-from tests.tools import noise, saved
+from tests.tools import drawing, noise, saved
 
 ERRORS = {"msx-tape": "Device I/O error", "spectrum-tape": "R Tape loading error, 0:1", "cpc-tape": "Read error"}
 
@@ -168,7 +168,7 @@ def test_someone_elses_image_shows_its_screen_and_is_not_run(name, make):
 
 
 def test_a_foreign_tape_is_read_on_past_damage_and_headerless_blocks():
-    screen = noise(6912)
+    screen = bytes(drawing(loaders.SpectrumScreen).memory)
     content = bytearray(
         loaders.to_bytes(
             loaders.pack_tape([File("A", b"\0\1\1\0\r", FileType.BASIC), File("", screen, FileType.BLOCK)], "zx"), "tap"
