@@ -107,11 +107,11 @@ def _exported(
     """Return the bytes of an image in this format or, for audio, the signal to render."""
     if format in DISK_EXTENSIONS:
         return disk_of(image, TRDOS_LAYOUT if format == "trd" else layout, ledger, chosen).content
-    tape = tape_of(image, baud, ledger, chosen)
     if format == "z80":
         from loaders.conversion.by_running import snapshot_of  # Only a snapshot pays for importing the simulator.
 
-        return snapshot_of(tape, ledger)
+        return snapshot_of(tape_of(image, baud, ledger, chosen) if isinstance(image, Tape) else image, ledger)
+    tape = tape_of(image, baud, ledger, chosen)
     if tape.bare_pulses and format not in AUDIO_FORMATS and (keep_pulses or format == "csw"):
         tape = Tape(tape.name, tape.format, tape.bare_pulses, tape.hint)
     if format in (*AUDIO_FORMATS, "csw", "pzx"):

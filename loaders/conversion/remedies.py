@@ -84,6 +84,9 @@ def converted(
         if instead and (GO_ON not in refusal.remedies or any(f.type is FileType.BLOCK for f in image.files)):
             try:
                 with accounted(False, tell) as ledger:
+                    first = refusal.messages[0]
+                    why = Text("it is not copied file by file, because {cause}", cause=first.sentence)
+                    ledger.change(why, first.place._replace(image=None))
                     return instead(ledger, chosen)
             except (LossError, LimitError) as error:
                 refusal.messages += (message.at(image=image.name) for message in error.messages)
@@ -91,7 +94,8 @@ def converted(
         # Where going on leaves every program running, a choice of files could only give less.
         if GO_ON not in refusal.remedies and (working := _working_files(image, convert, refusal)):
             refusal.remedies.append(Remedy("files", _names(image, working)))
-        if not refusal.remedies and isinstance(image, Tape) and isinstance(refusal, LossRefusedError):
+        is_whole_tape = isinstance(image, Tape) and not image.signal_faults
+        if not refusal.remedies and is_whole_tape and isinstance(refusal, LossRefusedError):
             refusal.remedies.append(Remedy("format", "wav"))  # The real machine can always load it from that.
         elif not refusal.remedies and isinstance(image, Disk) and image.format == "scl":
             refusal.remedies.append(Remedy("format", "trd"))

@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from loaders.images.tape import Tape
 from loaders.machines.spectrum.video import SpectrumScreen
 from loaders.pictures.static import is_picture
 from loaders.running.playing import signal_of
-from loaders.running.simulator import play
+from loaders.running.simulator import play, side_by_side
 
 _LOOKS = 30, 50, 70, 90, 120, 160, 220, 300
 """The screen is looked at after so many seconds of tape. Most pictures are whole after about a minute."""
@@ -35,7 +34,7 @@ def _looks(tape: Tape) -> Iterator[Shown]:
         return Shown(screen[: SpectrumScreen.SIZE].ljust(SpectrumScreen.SIZE, b"\0"), seconds)
 
     times = sorted({min(seconds, tape.seconds) for seconds in _LOOKS})
-    with ThreadPoolExecutor(2) as pool:
+    with side_by_side() as pool:
         for first in range(0, len(times), 2):
             yield from pool.map(look, times[first : first + 2])
 

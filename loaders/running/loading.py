@@ -1,7 +1,6 @@
 """Whether a tape has loaded whole, and which Spectrum it needs. The simulator itself calls any run a success."""
 
 import re
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from loaders.errors import LossError
 from loaders.images.tape import Tape
 from loaders.machines.programs import listing
 from loaders.running.playing import signal_of, with_other_ending
-from loaders.running.simulator import Played, go_on, play
+from loaders.running.simulator import Played, go_on, play, side_by_side
 from loaders.running.snapshot import BANK, Snapshot
 from loaders.sentences import Text
 
@@ -36,7 +35,7 @@ _READS_PORT = re.compile(rb"\xdb|\xed[\x40\x48\x50\x58\x60\x68\x70\x78]")
 _SMALL_LOOP = 32
 """A loader that has failed goes round fewer instructions than this, if only to flash the border."""
 _OF_128_BASIC = re.compile(
-    r'(?:^[0-9]+|:|THEN) +(?:PLAY \w*["$]|OUT (?:VAL ")?32765|POKE (?:VAL ")?23388)', re.MULTILINE
+    r'(?:^[0-9]+|:|THEN) +(?:PLAY \w*["$]|[A-Z]+ !|OUT (?:VAL ")?32765|POKE (?:VAL ")?23388)', re.MULTILINE
 )
 
 _LEFT_OVER = Text("part of the tape is left to load, such as levels or another program")
@@ -103,12 +102,12 @@ def loaded(tape: Tape) -> Snapshot:
     seconds, other = tape.seconds + _SPARE, with_other_ending(signal)
     then_run = any(file.type is FileType.BASIC and file.exec is None for file in tape.files[:1])
     load = partial(play, seconds=seconds, then_run=then_run)
-    with ThreadPoolExecutor() as pool:
+    with side_by_side() as pool:
         trials = pool.map(lambda is_128k: _tried(load(signal, is_128k=is_128k)), (False, True))
-        small_other = pool.submit(load, other)
-        small, large = trials
+        second = pool.submit(load, other)
+        (small, large), small_other = trials, second.result()
     if not (_uses_128k(large.settled) or _uses_128k(large.snapshot) or _has_128_basic(tape)):
-        failure = small.failure or (None if _took_ending(small.snapshot, small_other.result()) else _LEFT_OVER)
+        failure = small.failure or (None if _took_ending(small.snapshot, small_other) else _LEFT_OVER)
         if not failure:
             return small.snapshot
     else:

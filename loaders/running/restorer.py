@@ -50,7 +50,7 @@ def _code(lines: list[str | int]) -> bytes:
     return b"".join(bytes.fromhex(each) if isinstance(each, str) else each.to_bytes(2, "little") for each in lines)
 
 
-def _restorer(snapshot: Snapshot) -> bytes:
+def _restorer(snapshot: Snapshot, keeps_clock: bool) -> bytes:
     registers = snapshot.registers
     refresh = snapshot.refresh & 0x80 | (snapshot.refresh - _LAST_FETCHES - bool(registers.interrupts)) & 0x7F
     # fmt: off
@@ -61,6 +61,7 @@ def _restorer(snapshot: Snapshot) -> bytes:
     ])
     in_bank_3 = _code([
         "01FD1F 3E05 ED79",                             # banks 4, 5, 6 and 3, with the motor off
+        "2A785C 22781C" * keeps_clock,                  # FRAMES, as the +3 has counted them
         "210000 110040 010040 EDB0",                    # LDIR from bank 4 to bank 5
         "01FD1F 3E04 ED79",                             # the ROM again
         f"3E{snapshot.border:02X} D3FE",                # the border
@@ -113,8 +114,11 @@ def _check_for_plus_3(snapshot: Snapshot) -> None:
         raise LossError(Text("it needs the 48K's own timing, which a +3 lacks"), remedies=[_AS_SNAPSHOT])
 
 
-def plus_3_files(snapshot: Snapshot, picture: bytes | None) -> list[File]:
-    """Return the files that show a screen, and then restore a 48K's state. Raises `LossError` if no +3 could go on."""
+def plus_3_files(snapshot: Snapshot, picture: bytes | None, keeps_clock: bool = False) -> list[File]:
+    """Return the files that show a screen, and then restore a 48K's state. Raises `LossError` if no +3 could go on.
+
+    With `keeps_clock`, the program finds the +3's own time, so that its RANDOMIZE is not the same at each start.
+    """
     if snapshot.is_128k:
         raise LossError(
             Text("it uses the memory of a 128K, and only a 48K's can be restored from a disk"), remedies=[_AS_SNAPSHOT]
@@ -126,7 +130,12 @@ def plus_3_files(snapshot: Snapshot, picture: bytes | None) -> list[File]:
         memory[address] = value
     files = [
         File("GAME.SCR", picture or b"", load=BANK, machine=Machine.SPECTRUM),
-        File("GAME.1", _restorer(snapshot) + memory[BANK:_HIGH], load=_START, machine=Machine.SPECTRUM),
+        File(
+            "GAME.1",
+            _restorer(snapshot, keeps_clock and snapshot.pc < BANK) + memory[BANK:_HIGH],
+            load=_START,
+            machine=Machine.SPECTRUM,
+        ),
         File("GAME.2", bytes(memory[_HIGH:]), load=_HIGH, machine=Machine.SPECTRUM),
     ]
     statements = [

@@ -2,11 +2,15 @@
 
 import subprocess
 import sys
+import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from tempfile import TemporaryDirectory
+from threading import Event, local
 from typing import NamedTuple
 
 from loaders.errors import LoaderError
@@ -21,6 +25,8 @@ from loaders.tape.signal import CLOCK, Segment
 INSTALL = Remedy("package", "skoolkit")
 _PATIENCE = 300
 """A run is given up after this many seconds of our own. The longest takes about ten."""
+_GLANCE = 0.1
+_thread = local()
 _SETTINGS = "finish-tape=1", "fast-load=0", "in-flags=5"
 """Every block is played as pulses, and is heard by any kind of IN at any address."""
 
@@ -64,14 +70,32 @@ def _folder() -> Iterator[Path]:
 def _run(folder: Path, program: str, *arguments: str) -> tuple[Snapshot, bytes]:
     """Return the snapshot that a program leaves, and what it printed."""
     command = [sys.executable, str(_programs()[program]), *arguments, "out.z80"]
-    try:
-        done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE)
-    except subprocess.TimeoutExpired:
-        raise SimulatorError(Text("the simulator took more than {seconds} seconds", seconds=_PATIENCE)) from None
-    if done.returncode or not (folder / "out.z80").exists():
-        said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise SimulatorError(Text("the simulator failed: {said}", said=said or done.returncode))
-    return Snapshot((folder / "out.z80").read_bytes()), done.stdout
+    deadline, given_up = time.monotonic() + _PATIENCE, getattr(_thread, "given_up", Event())
+    with subprocess.Popen(command, cwd=folder, stdin=DEVNULL, stdout=PIPE, stderr=PIPE) as process:
+        try:
+            while not given_up.is_set() and time.monotonic() < deadline:
+                with suppress(subprocess.TimeoutExpired):
+                    printed, complaints = process.communicate(timeout=_GLANCE)
+                    break
+            else:
+                raise SimulatorError(Text("the simulator took more than {seconds} seconds", seconds=_PATIENCE))
+        finally:
+            process.kill()
+    if process.returncode or not (folder / "out.z80").exists():
+        said = complaints.decode(errors="replace").strip().rpartition("\n")[2]
+        raise SimulatorError(Text("the simulator failed: {said}", said=said or process.returncode))
+    return Snapshot((folder / "out.z80").read_bytes()), printed
+
+
+@contextmanager
+def side_by_side() -> Iterator[ThreadPoolExecutor]:
+    """Yield a pool for runs of the simulator. Any that are left when the block ends, as at Ctrl+C, are stopped."""
+    given_up = Event()
+    with ThreadPoolExecutor(initializer=lambda: setattr(_thread, "given_up", given_up)) as pool:
+        try:
+            yield pool
+        finally:
+            given_up.set()
 
 
 def play(signal: Iterable[Segment], seconds: float, *, is_128k: bool = False, then_run: bool = False) -> Played:

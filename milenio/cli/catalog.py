@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 import loaders
-from loaders import Entry, clock_time
+from loaders import Entry, OptionError, clock_time
 from loaders.host import printable
 from milenio.cli.console import complain, counted, progress_bar, say
 from milenio.cli.gallery import print_gallery
@@ -65,6 +65,8 @@ def _table(entries: Iterable[Entry]) -> None:
 
 
 def catalog(options: Options) -> int:
+    if len(set(options.only)) > 1:
+        raise OptionError("--only takes one kind of row; run catalog once for each")
     images = damaged = unread = copies = named = 0
 
     def tallied(entries: Iterable[Entry]) -> Iterator[Entry]:
@@ -79,7 +81,7 @@ def catalog(options: Options) -> int:
             options.sources,
             machine=options.machine,
             lists=options.lists,
-            only=options.only,
+            only=next(iter(options.only), None),
             pictures=options.html,
             jobs=options.jobs,
             progress=progress,
@@ -93,5 +95,8 @@ def catalog(options: Options) -> int:
         (print_gallery if options.html else _table)(rows)
     sys.stdout.flush()
     counts = f"{damaged:,} damaged, {unread:,} unreadable, {copies:,} with a copy"
-    complain(f"{counted(images, 'image')}: {counts}" + f", {named:,} with a title" * bool(options.lists))
+    complain(
+        f"{counted(images, 'image')}{' kept' * bool(options.only)}: {counts}"
+        + f", {named:,} with a title" * bool(options.lists)
+    )
     return int(bool(damaged or unread))

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import loaders
-from loaders import File, FileType, Image, LoaderError, Machine, Message, OptionError
+from loaders import CpcScreen, File, FileType, Image, LoaderError, Machine, Message, OptionError
 from loaders.host import make_folder, printable, refuse_existing, storage_errors, write_bytes
-from milenio.cli.console import explain, fail, is_terminal, report, save_png, with_remedies
+from milenio.cli.console import complain, explain, fail, is_terminal, report, save_png, with_remedies
 from milenio.cli.parser import Options
 from milenio.cli.paths import refuse_links, spare_inputs
 from milenio.cli.sources import folder_of, images_in, is_folder, open_source
@@ -130,4 +130,7 @@ def screen(options: Options) -> int:
         advised = (with_remedies(message, message.remedies) for message in advice)
         raise NoScreenError("; ".join([f"{options.source}: {cause}", *advised]))
     save_png(picture, options.output, options.force)
+    own = CpcScreen.from_file(found.file) if found.file.machine is Machine.CPC else None
+    if own and tuple(own.inks) == CpcScreen.inks and not options.inks:
+        complain(f"{options.source}: nothing says which inks the picture has; if it looks wrong, add --inks or --mode")
     return _status_of([found.file])

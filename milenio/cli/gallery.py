@@ -38,13 +38,20 @@ def _figure(entry: Entry) -> Iterator[str]:
         yield f'<figure><img alt="Its screen" src="data:image/png;base64,{b64encode(entry.picture).decode()}">'
     else:
         yield '<figure><div class="none">No picture</div>'
-    medium = entry.machine and entry.machine.full_name, entry.format, entry.seconds and clock_time(entry.seconds)
+    medium = (
+        entry.machine and entry.machine.full_name,
+        entry.format and (f"tape of {clock_time(entry.seconds)}" if entry.seconds else "disk"),
+    )
     yield "<figcaption>" + _text("h2", entry.title or PurePath(entry.path).stem)
     yield _text("p", ", ".join(filter(None, [entry.year, entry.publisher])))
     yield _text("p", " · ".join(str(each) for each in medium if each))
     yield _text("p", entry.path)
     yield _text("p", f"The same as {entry.same_as[0]}" if entry.same_as else "")
-    yield _text("p", f"Damaged: {entry.damage[0]}" if entry.damage else "", ' class="damage"')
+    yield _text(
+        "p",
+        f"{'Unreadable' if entry.error else 'Damaged'}: {entry.damage[0]}" if entry.damage else "",
+        ' class="damage"',
+    )
     yield "</figcaption></figure>"
 
 

@@ -154,7 +154,11 @@ def _catalog(command: ArgumentParser) -> None:
         help="a list of TOSEC's or MAME's, or a folder of them, for titles; it may be repeated",
     )
     command.add_argument(
-        "--only", choices=("damaged", "copies", "unknown"), help="only these rows; unknown ones are in no list"
+        "--only",
+        action="append",
+        default=[],
+        choices=("damaged", "copies", "unknown"),
+        help="only these rows; unknown ones are in no list",
     )
     _jobs(command)
     _for_machine(command)

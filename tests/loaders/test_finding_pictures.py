@@ -40,6 +40,7 @@ def test_static_is_passed_over_for_a_picture_or_for_none(kind, content):
         ('10 MODE 0:FOR a=0 TO 3:READ c(a):INK a,0:NEXT:LOAD"art":DATA 4,3,2,1', (0, [4, 3, 2, 1])),
         ('10 MODE 1:LOAD"art":FOR r=0 TO 3:INK r,PEEK(65532+r):NEXT', (1, [9, 8, 7, 6])),
         ('10 MODE 0:FOR i=0 TO 15:INK i,0:NEXT:LOAD"art":CALL 9000', (0, [1, 24, 20, 6])),
+        ('10 GOSUB 90:LOAD"art":END\n90 MODE 0:INK 1,5:RETURN', (0, [1, 5, 20, 6])),
         ('10 MODE 2:INK 0,9:LOAD"art.ldr"', (1, [1, 24, 20, 6])),
     ],
 )

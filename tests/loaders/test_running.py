@@ -86,14 +86,28 @@ def test_a_128k_program_gets_a_128k_snapshot():
     assert Snapshot(content).banks[1].startswith(DATA)
 
 
+def test_basic_for_the_ram_disk_gets_a_128k_before_it_is_reached():
+    program = loaders.tokenise(
+        '10 PAUSE 0: SAVE !"pic"SCREEN$' + f"\n20 REM {noise(200).hex()}", "zx", name="A", line=10
+    )
+    assert Snapshot(loaders.to_bytes(loaders.pack_tape([program]), "z80")).is_128k
+
+
+def test_a_tape_that_does_not_load_has_its_damage_named():
+    with pytest.raises(LossError, match=r"since it is damaged: .*the file ends 3,000 bytes before") as caught:
+        loaders.as_disk(loaders.read(loaders.to_bytes(game(), "tap")[:-3000]))
+    assert not caught.value.remedies
+
+
 def test_the_command_tells_what_it_did_and_still_copies_the_files_if_asked(cli):
     saved("game.tzx", loaders.to_bytes(game(), "tzx"))
-    assert 'type LOAD "DISK"' in cli("convert", "game.tzx", "game.dsk").err
+    said = cli("convert", "game.tzx", "game.dsk").err
+    assert 'type LOAD "DISK"' in said and "CODE has a loader in machine code" in said
     files = loaders.read("game.dsk").files
     assert [file.name for file in files] == ["DISK", "GAME.SCR", "GAME.1", "GAME.2"] and files[1].data == PICTURE
     cli("convert", "game.tzx", "files.dsk", "--allow-loss")
     assert [file.name for file in loaders.read("files.dsk").files] == ["GAME", "CODE"]
-    assert "no Spectrum tape" in cli("convert", "cpc-tape", "a.z80", status=1).err
+    assert "made of a Spectrum tape" in cli("convert", "cpc-tape", "a.z80", status=1).err
 
 
 @pytest.mark.parametrize("words", [["screen", "-o", "a.png"], ["convert", "a.z80"], ["convert", "a.dsk"]])
@@ -153,3 +167,16 @@ def test_the_disk_restores_every_register_and_all_but_ten_bytes(interrupts):
     assert machine.ports == {0x7FFD: 0x30, 0x1FFD: 4, 0xFE: 5}
     changed = {at for at in range(0x4000, 0x10000) if cpu.memory[at] != snapshot.memory[at]}
     assert changed <= set(range(registers.sp - 10, registers.sp))
+
+
+def test_a_program_in_basic_finds_the_clock_of_the_plus_3():
+    program = loaders.tokenise(f'10 RANDOMIZE : PAUSE 0\n20 SAVE "A": REM {noise(200).hex()}', "zx", name="A", line=10)
+    _, low, high = loaders.as_disk(loaders.pack_tape([program])).files
+    machine = Plus3()
+    machine.cpu.set_memory_block(0x5B5C, b"\x10")
+    machine.cpu.set_memory_block(23672, b"\x12\x34")
+    machine.cpu.set_memory_block(low.load, low.data)
+    machine.run(0x6000, 0x2D2B)
+    machine.cpu.set_memory_block(high.load, high.data)
+    machine.run(0x6020, 0x1E7D)
+    assert bytes(machine.cpu.memory[23672:23674]) == b"\x12\x34"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from math import prod
 
 from loaders.machines.basic.moving import Rules, Trouble, Use
 from loaders.machines.basic.statements import FLAGS, STRING, CannotMoveError, Program, Statement, constant
@@ -10,6 +11,9 @@ from loaders.sentences import Text
 _LITERAL = re.compile(STRING)
 _NUMBER = re.compile(r"&H?[0-9A-F]{3,4}|(?<![0-9.])(?:-|[0-9])[0-9]{4,5}(?![0-9])", FLAGS)
 """This finds the numbers that are large enough to be addresses, and not lines."""
+_ARRAY, _ELEMENT = re.compile(r"([$%]?) *\(([^)]*)\)"), {"%": 2, "$": 3}
+_FOR_VARIABLES = 1024
+"""A program is taken to need this many bytes for its plain variables."""
 _HEXADECIMAL = re.compile(r"(?:[0-9A-F]{2})+", FLAGS)
 
 
@@ -28,6 +32,30 @@ def hidden_bytes(program: Program) -> Iterator[bytes]:
     items = [item.strip(' "') for each in program.statements if _is_data(each) for item in each.text[4:].split(",")]
     yield bytes((constant(item) or 0) % 256 for item in items)
     yield bytes.fromhex("".join(item for item in items if _HEXADECIMAL.fullmatch(item)))
+
+
+def _most(program: Program, bound: str, statement: Statement) -> int:
+    """Return an array's bound, or the largest number that the program gives the variable which is that bound."""
+    if (number := constant(bound)) is not None:
+        return number
+    given = re.compile(rf"(?:LET *)?{re.escape(bound.strip())} *=(.*)", FLAGS)
+    values = [constant(found[1]) for each in program.statements if (found := given.match(each.text))]
+    if not values or None in values:
+        cause = Text(
+            "{statement} works out an array's size, and a disk system leaves less room", statement=statement.quote
+        )
+        raise CannotMoveError(cause, statement.number)
+    return max(filter(None, values), default=0)
+
+
+def check_room(program: Program, room: int, real: int) -> None:
+    """Raise `CannotMoveError` unless a program and its arrays fit in so many bytes. A number takes `real` of them."""
+    size = len(program.file.data) + _FOR_VARIABLES
+    for each in (each for each in program.statements if each.text[:3].upper() == "DIM"):
+        for kind, bounds in _ARRAY.findall(each.text):
+            size += _ELEMENT.get(kind, real) * prod(_most(program, bound, each) + 1 for bound in bounds.split(","))
+    if size > room:
+        raise CannotMoveError(Text("it takes about {size:,} bytes, which is more than a disk system leaves", size=size))
 
 
 def trouble_in(contents: Collection[bytes], troubles: Sequence[Trouble]) -> str | None:

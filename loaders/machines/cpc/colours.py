@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 
 from loaders.common.file import File, FileType
-from loaders.machines.basic.statements import Program, constant
+from loaders.machines.basic.statements import Program, Statement, constant
 from loaders.machines.cpc.moving import RULES
 from loaders.machines.cpc.tokeniser import DIALECT
 from loaders.machines.cpc.video import CpcScreen
@@ -20,6 +20,8 @@ _STATEMENT = re.compile(
     r"|FOR (?P<counter>[^=]+)=(?P<first>\S+) TO (?P<last>\S+)$|(?P<next>NEXT)|(?P<read>READ)|RESTORE(?P<line>.*)"
     r"|(?P<leaves>CALL|RUN|END$)"
 )
+_LONGEST_SUBROUTINE = 64
+"""A subroutine that sets the colours has no more statements than this."""
 Colours = tuple[int | None, dict[int, int]]
 """A mode, if one was set, and the inks of the pens that were."""
 
@@ -38,14 +40,23 @@ def _data(program: Program, line: int) -> Iterator[int | None]:
         yield from map(constant, each.text[len("DATA") :].split(",")) if each.text.startswith("DATA") else ()
 
 
+def _in_order(program: Program) -> Iterator[Statement]:
+    """Yield a program's statements, each plain GOSUB followed by those of its subroutine."""
+    for statement in program.statements:
+        yield statement
+        if statement.text.startswith("GOSUB") and (line := constant(statement.text[len("GOSUB") :])):
+            called = program.statements[program.index_of(line) :][:_LONGEST_SUBROUTINE]
+            yield from takewhile(lambda each: each.text != "RETURN", called)
+
+
 def _set_by(program: Program, names: Collection[str], screen: CpcScreen) -> Colours | None:
     """Return what a program has set by the time that it goes on from a file of such a name, or None if it loads none.
 
-    Statements are taken in order, and no jump is followed.
+    No jump is followed.
     """
     mode, inks, data, is_loaded = None, dict[int, int](), _data(program, 0), False
     counter, turns, read = "", range(0), list[int | None]()
-    for statement in program.statements:
+    for statement in _in_order(program):
         if loads := RULES.loads(program, statement, False):
             if is_loaded:
                 break

@@ -7,6 +7,7 @@ from loaders.common.file import FileType
 from loaders.machines.basic.dialect import any_of
 from loaders.machines.basic.moving import DRIVE, LOADER, SAVER, Load, Memory, Rules, Target, Trouble, classed
 from loaders.machines.basic.statements import FLAGS, STRING, CannotMoveError, Program, Statement, constant, quoted
+from loaders.machines.basic.vetting import check_room
 from loaders.machines.cpc.header import BASIC_START
 from loaders.machines.cpc.loader import ROUTINE, ROUTINE_END, WITH_DRIVE, routine, routine_arguments
 from loaders.machines.cpc.tokeniser import DIALECT
@@ -24,6 +25,7 @@ _SWITCH = {True: re.compile(r"\|TAPE(?:\.IN)?$", FLAGS), False: re.compile(r"\|(
 """The commands that turn to the old medium."""
 _PROGRAMS = FileType.BASIC, FileType.PROTECTED, FileType.ASCII
 _AMSDOS = range(0xA700, 0xAC00), range(0xBE40, ROUTINE)
+_OWN_SYMBOLS, _BUFFER, _REAL = re.compile(r"SYMBOL AFTER(.*)", FLAGS), 0x1000, 5
 _OUR_POKE = f"FOR a=&{ROUTINE:X} TO "
 _OUR_DATA = re.compile(r"DATA ((?:[0-9A-F]{2},?)+)$")
 KEYWORDS = classed(
@@ -85,6 +87,23 @@ def _rewrite_routine(program: Program, call: Statement, entry: int, targets: Seq
         program.edit(statement, 0, len(statement.text), text)
 
 
+def _check_room(program: Program) -> None:
+    """Raise `CannotMoveError` unless a program fits under AMSDOS, with its own characters and its buffer for files."""
+    top = WITH_DRIVE
+    for statement in program.statements:
+        if found := _OWN_SYMBOLS.match(statement.text):
+            top -= 8 * (240 - min(constant(found[1]) or 0, 240))
+        elif statement.text.upper().startswith("OPENOUT"):
+            top -= _BUFFER
+        elif found := RULES.reserve.match(statement.text):
+            if (wanted := constant(found["top"])) and top <= wanted < WITH_DRIVE:
+                cause = Text("{statement} asks for more memory than AMSDOS leaves", statement=statement.quote)
+                raise CannotMoveError(cause, statement.number)
+            if wanted:  # From here on it has the same memory with either medium.
+                return
+    check_room(program, top - BASIC_START - _BUFFER, _REAL)
+
+
 def _rewrite(program: Program, targets: Sequence[Target], to_disk: bool) -> None:
     for statement, load, file in targets:
         if ours := _our_routine(program, statement):
@@ -93,6 +112,8 @@ def _rewrite(program: Program, targets: Sequence[Target], to_disk: bool) -> None
             is_right = (load.name or b"").upper() == file.name.encode("ascii") and ":" not in found["name"]
             if not is_right or not (to_disk or found["name"].startswith('"!')):
                 program.edit(statement, *found.span("name"), quoted("!" * (not to_disk) + file.name))
+    if to_disk:
+        _check_room(program)
     for statement in program.statements:
         if _SWITCH[to_disk].match(statement.text):
             program.edit(statement, 0, len(statement.text), "")

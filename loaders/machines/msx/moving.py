@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from math import prod
 
 from loaders.common.file import File, FileType
 from loaders.machines.basic.dialect import any_of
 from loaders.machines.basic.moving import LOADER, SAVER, Load, Memory, Rules, Target, Trouble, classed
 from loaders.machines.basic.statements import FLAGS, STRING, CannotMoveError, Program, Statement, constant, quoted
+from loaders.machines.basic.vetting import check_room
 from loaders.machines.loading import address
 from loaders.machines.msx import basic, copier, disk
 from loaders.machines.msx.loader import ONE_DRIVE, RAM, TWO_INTERFACES, WORK_AREA, WORKING_ROOM
@@ -47,10 +47,7 @@ _OF_A_DISK = (
     Trouble(re.compile(rb"\x3a[\x41-\x44]\xf3"), Text("reads the disk system's variables, so it needs a disk drive")),
 )
 _CLEAR = re.compile(r"CLEAR(?P<strings>[^,]+)(?:,(?P<top>.*))?", FLAGS)
-_ARRAY = re.compile(r"([$%!#]?)\(([0-9, ]+)\)")
-_ELEMENT = {"%": 2, "$": 3, "!": 4}
-"""An array's element takes this many bytes, or else eight."""
-_FOR_VARIABLES = 1024
+_REAL = 8
 
 
 def _loads(program: Program, statement: Statement, to_disk: bool) -> list[Load]:
@@ -70,17 +67,6 @@ def _loads(program: Program, statement: Statement, to_disk: bool) -> list[Load]:
     return [Load(name, types, starts, ends, offset=offset or 0, to_video=option == "S")]
 
 
-def _check_room(program: Program) -> None:
-    """Raise `CannotMoveError` unless a program and its arrays fit beside a disk system, which takes about 5 KB."""
-    size = len(program.file.data) + _FOR_VARIABLES
-    for text in (each.text.upper() for each in program.statements):
-        for kind, bounds in _ARRAY.findall(text) if text.startswith("DIM") else ():
-            size += _ELEMENT.get(kind, 8) * prod(int(bound) + 1 for bound in re.findall("[0-9]{1,5}", bounds))
-        size += (constant(found["strings"]) or 0) if (found := _CLEAR.match(text)) else 0
-    if RAM + size + WORKING_ROOM > _TWO_DRIVES:
-        raise CannotMoveError(Text("it takes about {size:,} bytes, which is more than a disk system leaves", size=size))
-
-
 def _rewrite(program: Program, targets: Sequence[Target], to_disk: bool) -> None:
     for statement, load, file in targets:
         found = _LOAD.match(statement.text)
@@ -91,7 +77,8 @@ def _rewrite(program: Program, targets: Sequence[Target], to_disk: bool) -> None
         if load.to_video and not to_disk:
             program.edit(statement, found.start("option"), found.end(), "R")
     if to_disk:
-        _check_room(program)
+        asked = (constant(found["strings"]) or 0 for each in program.statements if (found := _CLEAR.match(each.text)))
+        check_room(program, _TWO_DRIVES - RAM - WORKING_ROOM - max(asked, default=0), _REAL)
 
 
 def _check_on_disk(memory: Memory) -> str:

@@ -26,12 +26,12 @@ _DEFAULT_DRIVE = re.compile(r'LOAD *"[ABT]:"', FLAGS)
 KEYWORDS = classed(
     harmless="""RND INKEY$ PI FN POINT SCREEN$ ATTR AT TAB VAL$ CODE VAL LEN SIN COS TAN ASN ACS ATN LN EXP INT SQR SGN
     ABS PEEK IN STR$ CHR$ NOT BIN OR AND <= >= <> LINE THEN TO STEP DEF_FN BEEP CIRCLE INK PAPER FLASH BRIGHT INVERSE
-    OVER LPRINT LLIST STOP READ DATA RESTORE BORDER CONTINUE DIM REM FOR GO_TO GO_SUB INPUT LIST LET PAUSE NEXT PRINT
+    OVER STOP READ DATA RESTORE BORDER CONTINUE DIM REM FOR GO_TO GO_SUB INPUT LIST LET PAUSE NEXT PRINT
     PLOT RUN RANDOMIZE IF CLS DRAW CLEAR RETURN PLAY""",
     rewritten="LOAD MERGE",
     reaches="POKE USR OUT",
     tied="CAT FORMAT MOVE ERASE OPEN_# CLOSE_# VERIFY SAVE",
-    unsure="COPY NEW SPECTRUM",
+    unsure="COPY LLIST LPRINT NEW SPECTRUM",
 )
 _RAMTOP, _TRDOS_PROGRAM = 65367, 23867
 _STACK, _NAME = 64, 12
@@ -48,9 +48,10 @@ _ON_A_PLUS_3 = (
     Trouble(re.compile(rb"\x01\xfd[\x7f\x1f]"), Text("pages memory, as the +3's disk system does")),
     Trouble(re.compile(rb"[\x11\x31]\x00\x5b"), Text("uses the memory at 23296, which a +3 needs")),
 )
+_ONLY_A_PLUS_3 = Trouble(re.compile(rb"\x01\xfd\x1f"), Text("pages memory as only a +3 can"))
 _TAKES_INTERRUPTS = re.compile(rb"\xed\x47.{0,24}\xed\x5e|\xed\x5e.{0,24}\xed\x47", re.DOTALL)
 """LD I,A and IM 2. The +3's BASIC pages out the top of memory, where such code keeps its handler."""
-_LAST_GRAPHICS = re.compile(r"\{UDG [TU]\}|CHR\$ *16[34]\b")
+_LAST_GRAPHICS = re.compile(r'\{UDG [TU]\}|USR *"[TUtu]"|(?:CHR\$|TO) *16[34]\b')
 
 
 def _loads(program: Program, statement: Statement, to_disk: bool) -> list[Load]:
@@ -132,7 +133,7 @@ def _reserved(program: File) -> set[int]:
 
 def _troubles(is_tape: bool, to_disk: bool) -> list[Trouble]:
     old = [Trouble(_TAPE_LOADER, LOADER), Trouble(_TAPE_SAVER, SAVER)] if is_tape else [Trouble(_DISK_LOADER, LOADER)]
-    return [*old, *(_ON_A_PLUS_3 if to_disk else ())]
+    return [*old, *(_ON_A_PLUS_3 if to_disk else [_ONLY_A_PLUS_3])]
 
 
 RULES = Rules(
@@ -146,7 +147,7 @@ RULES = Rules(
     firmware=range(SpectrumScreen.ADDRESS),
     reserve=re.compile(r"CLEAR (?P<strings>)(?P<top>.+)"),
     keywords=KEYWORDS,
-    word=re.compile(rf"(?<![A-Za-z])(?:{any_of(KEYWORDS)})(?![A-Za-z])|\{{UDG .\}}"),
+    word=re.compile(rf"(?<![A-Za-z])(?:{any_of(KEYWORDS)})(?![A-Za-z])|\{{UDG .\}}|# *3\b"),
     harmless=re.compile(f"{_DEFAULT_DRIVE.pattern}$", FLAGS),
     reaches=re.compile(r'(?:POKE|USR(?! *"[A-Sa-s]")|LOAD.*CODE(?=.))(?P<address>[^,;)]*)|OUT(?P<port>[^,]*)'),
     reserved=_reserved,
