@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 
 from loaders.common.file import FileType
 from loaders.conversion.joining import pick
+from loaders.conversion.moving.programs import first_files
 from loaders.images.image import BlockInfo
 from loaders.images.tape import Tape
 from loaders.tape.model import Block
@@ -52,13 +53,7 @@ def _label(block: Block) -> str:
 def _program_starts(tape: Tape) -> Collection[int]:
     """Return the indexes of the files with which a program starts."""
     files = tape.files
-    is_only_data = all(file.type is FileType.CODE and not file.exec for file in files)
-    is_one_machines = len({file.machine for file in files}) == 1
-    if all(file.type is FileType.BLOCK for file in files[1:]) or (is_only_data and is_one_machines):
-        return range(len(files[:1]))
-    from loaders.conversion.moving.programs import first_files  # Only such a tape pays for importing the tokenisers.
-
-    return first_files(files)
+    return range(len(files[:1])) if all(file.type is FileType.BLOCK for file in files[1:]) else first_files(files)
 
 
 def _cuts(blocks: Sequence[Block], programs: Collection[int]) -> Iterator[int]:

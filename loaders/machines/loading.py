@@ -67,6 +67,8 @@ class Loading(NamedTuple):
     """What to type to load a file; the flag is for a disk. It is empty if BASIC has no command for it."""
     disk_name: str
     """The name by which a disk's loader is started with the least typing."""
+    reads_tape: bytes
+    """A pattern for machine code that reads a tape."""
     text_on_tape: bool = False
     """Whether a tape's loader is left as text, because no command both loads and starts a tokenised one."""
 

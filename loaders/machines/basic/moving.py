@@ -117,8 +117,6 @@ class Rules(NamedTuple):
     """A function that returns the addresses which are not the same for a program on every medium."""
     ports: Container[int]
     """The ports that are the same with every medium."""
-    tape_loader: re.Pattern[bytes]
-    """This finds machine code that reads a tape."""
     troubles: Callable[[bool, bool], Sequence[Trouble]]
     """A function that returns what no byte may be. It is told whether the old medium is a tape."""
     starters: tuple[str, ...]

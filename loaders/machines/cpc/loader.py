@@ -108,4 +108,6 @@ def _command(file: File, on_disk: bool) -> str:
     return f'MEMORY &{file.load - 1:X}:LOAD"{name}' if file.load >= BASIC_START + _WORKING_ROOM else ""
 
 
-LOADING = Loading(_loader, _command, "DISC.BAS")
+_READS_TAPE = rb"[\xcd\xc3][\x77\xa1]\xbc"
+"""A call to CAS IN OPEN or CAS READ."""
+LOADING = Loading(_loader, _command, "DISC.BAS", _READS_TAPE)

@@ -9,7 +9,7 @@ from loaders.machines.basic.moving import DRIVE, LOADER, SAVER, Load, Memory, Ru
 from loaders.machines.basic.statements import FLAGS, STRING, CannotMoveError, Program, Statement, constant, quoted
 from loaders.machines.basic.vetting import check_room
 from loaders.machines.cpc.header import BASIC_START
-from loaders.machines.cpc.loader import ROUTINE, ROUTINE_END, WITH_DRIVE, routine, routine_arguments
+from loaders.machines.cpc.loader import LOADING, ROUTINE, ROUTINE_END, WITH_DRIVE, routine, routine_arguments
 from loaders.machines.cpc.tokeniser import DIALECT
 from loaders.machines.loading import address
 from loaders.sentences import Text
@@ -44,8 +44,7 @@ KEYWORDS = classed(
 )
 _CASSETTE_MANAGER = range(0xBC71, 0xBCA7)
 """The firmware's jumps for files, which AMSDOS takes over."""
-_LOADER = re.compile(rb"[\xcd\xc3][\x77\xa1]\xbc")
-"""A call to CAS IN OPEN or CAS READ."""
+_LOADER = re.compile(LOADING.reads_tape, re.DOTALL)
 _SAVER = re.compile(rb"[\xcd\xc3][\x8c\x9e]\xbc")
 _DRIVE = re.compile(rb"\x01[\x7e\x7f][\xfa\xfb]|\xcd[\xd4\xce\xcb\x9b]\xbc|\x2a\x7d\xbe")
 """The controller's ports; a call that finds an AMSDOS command, starts its ROM or lists a disk; or its variables."""
@@ -165,7 +164,6 @@ RULES = Rules(
     reaches=re.compile(r'^(?:POKE|CALL|LOAD *"[^"]*" *,)(?P<address>[^,]*)|^OUT\b(?P<port>[^,]*)', FLAGS),
     reserved=lambda _: {*range(WITH_DRIVE, _AMSDOS[0].stop), *_AMSDOS[1], *_CASSETTE_MANAGER},
     ports={port for high in (0x7F, 0xBC, 0xBD) for port in range(high << 8, high + 1 << 8)},  # The video chips.
-    tape_loader=_LOADER,
     troubles=_troubles,
     starters=("DISC", "DISC.BAS", "DISC.BIN", "DISK", "DISK.BAS"),
     hints={False: Text("a CPC with a disk drive needs |TAPE first")},

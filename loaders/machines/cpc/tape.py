@@ -1,8 +1,9 @@
 """CPC files on tape: 2 KB blocks, each a header record and a data record, made of 256-byte segments with a CRC."""
 
 from binascii import crc_hqx
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 from typing import Self
 
@@ -115,17 +116,15 @@ def repair(voted: Record, copies: Sequence[Record]) -> Record:
     return replace(voted, data=bytes(data))
 
 
+_parsed_header: Callable[[bytes], Fields] = lru_cache(maxsize=1024)(HeaderFields.parse)
+"""A tape has a header for every 2 KB, and each is asked for several times."""
+
+
 def header_of(record: Record) -> Fields | None:
     """Return the header in a record, sound or not."""
-    stored = segments(record)
-    if (
-        record.data[:1] == bytes([HEADER_SYNC])
-        and len(stored) == 1
-        and len(stored[0]) == _STORED
-        and check(record) is not None
-    ):
-        return HeaderFields.parse(stored[0])
-    return None
+    stored = segments(record) if record.data[:1] == bytes([HEADER_SYNC]) else []
+    is_header = len(stored) == 1 and len(stored[0]) == _STORED and check(record) is not None
+    return _parsed_header(stored[0]) if is_header else None
 
 
 def name_of(fields: Fields) -> str:

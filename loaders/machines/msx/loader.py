@@ -89,4 +89,6 @@ def _command(file: File, on_disk: bool) -> str:
     return f"BLOAD{name},R" if file.load is None or file.load >= RAM else ""
 
 
-LOADING = Loading(_loader, _command, "AUTOEXEC.BAS", text_on_tape=True)
+_READS_TAPE = rb"[\xcd\xc3][\xe1\xe4]\x00"
+"""A call to the BIOS's TAPION or TAPIN."""
+LOADING = Loading(_loader, _command, "AUTOEXEC.BAS", _READS_TAPE, text_on_tape=True)

@@ -10,7 +10,7 @@ from loaders.machines.basic.statements import FLAGS, STRING, CannotMoveError, Pr
 from loaders.machines.basic.vetting import check_room
 from loaders.machines.loading import address
 from loaders.machines.msx import basic, copier, disk
-from loaders.machines.msx.loader import ONE_DRIVE, RAM, TWO_INTERFACES, WORK_AREA, WORKING_ROOM
+from loaders.machines.msx.loader import LOADING, ONE_DRIVE, RAM, TWO_INTERFACES, WORK_AREA, WORKING_ROOM
 from loaders.machines.msx.tokeniser import DIALECT
 from loaders.sentences import Text
 
@@ -38,8 +38,7 @@ KEYWORDS = classed(
 )
 _HOOKS, _BIOS_ROUTINES = (*range(0xFD9A, 0xFF00), *range(0xFFA7, 0xFFCA)), (*range(0xE1, 0xF4, 3), 0x144)
 """A disk system takes many of these hooks. The routines are the tape's, and the one that reads a sector."""
-_TAPE_LOADER = re.compile(rb"[\xcd\xc3][\xe1\xe4]\x00")
-"""A call to the BIOS's TAPION or TAPIN."""
+_TAPE_LOADER = re.compile(LOADING.reads_tape, re.DOTALL)
 _OF_A_TAPE = Trouble(_TAPE_LOADER, LOADER), Trouble(re.compile(rb"[\xcd\xc3]\xea\x00"), SAVER)
 _OF_A_DISK = (
     Trouble(re.compile(rb"[\xcd\xc3](?:\x7d\xf3|\x44\x01)"), LOADER),  # The BDOS, or its sector routine.
@@ -132,7 +131,6 @@ RULES = Rules(
     reaches=re.compile(r"(?:^POKE|^DEF *USR *[0-9]? *=)(?P<address>[^,]*)|^OUT(?P<port>[^,]*)", FLAGS),
     reserved=lambda _: {*range(ONE_DRIVE, WORK_AREA), *_HOOKS, *_BIOS_ROUTINES},
     ports={*range(0x98, 0x9C), 0xA0, 0xA1, 0xAA, 0xAB},  # The video chip, the sound chip and the keys.
-    tape_loader=_TAPE_LOADER,
     troubles=lambda is_tape, _: _OF_A_TAPE if is_tape else _OF_A_DISK,
     starters=("AUTOEXEC.BAS",),
     hints={},

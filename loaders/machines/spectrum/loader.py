@@ -77,4 +77,6 @@ def _command(file: File, on_disk: bool) -> str:
     return f"{clear}{load} CODE" + ("" if file.exec is None else f": RANDOMIZE USR {file.exec}")
 
 
-LOADING = Loading(_loader, _command, "DISK")
+_READS_TAPE = rb"[\xcd\xc3][\x56\x62\xe3\xe7]\x05|\xdb\xfe\x1f.?\xa9\xe6\x20"
+"""A call into the ROM's LD-BYTES, or a copy of its loop."""
+LOADING = Loading(_loader, _command, "DISK", _READS_TAPE)

@@ -39,8 +39,7 @@ _STACK, _NAME = 64, 12
 _TAPE_ROUTINES, _TRDOS_ENTRIES = range(0x04C2, 0x09F4), range(0x3D00, 0x3E00)
 _PLAIN_VARIABLES = {*range(23560, 23563), *range(23606, 23610), 23617, 23624, 23658, *range(23670, 23728), 23739, 23740}
 """These system variables are about the keys, the letters, the colours and the clock, and mean the same on a +3."""
-_TAPE_LOADER = re.compile(rb"[\xcd\xc3][\x56\x62\xe3\xe7]\x05|\xdb\xfe\x1f.?\xa9\xe6\x20", re.DOTALL)
-"""A call into the ROM's LD-BYTES, or a copy of its loop."""
+_TAPE_LOADER = re.compile(LOADING.reads_tape, re.DOTALL)
 _TAPE_SAVER = re.compile(rb"[\xcd\xc3][\xc2\xc6]\x04")
 _DISK_LOADER = re.compile(rb"\xcd[\x06\x12\x63]\x01|\x01\xfd[\x2f\x3f]|[\xcd\xc3][\x03\x13\x2f\x30]\x3d")
 """A call to +3DOS, the port of the +3's controller, or a way into TR-DOS."""
@@ -152,7 +151,6 @@ RULES = Rules(
     reaches=re.compile(r'(?:POKE|USR(?! *"[A-Sa-s]")|LOAD.*CODE(?=.))(?P<address>[^,;)]*)|OUT(?P<port>[^,]*)'),
     reserved=_reserved,
     ports=(0xFE, 0xFFFD, 0xBFFD),  # The border and the speaker, and the sound chip.
-    tape_loader=_TAPE_LOADER,
     troubles=_troubles,
     starters=(LOADING.disk_name, "BOOT.B"),
     hints={True: Text("Loader, in the +3's menu, starts it too")},
