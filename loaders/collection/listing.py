@@ -20,10 +20,11 @@ from loaders.host.storage import PathLike
 from loaders.images.disk import Disk
 from loaders.images.image import Image
 from loaders.images.tape import Tape
-from loaders.messages import Message, Place, Remedy, Tell, damage
+from loaders.messages import NOWHERE, Message, Place, Remedy, Tell, damage, note
 from loaders.pictures.finding import find_picture
 from loaders.pictures.screens import screen
 from loaders.reading import read
+from loaders.running.simulator import INSTALL, is_installed
 
 _BATCH = 16
 """A process takes this many images at a time. Most take a millisecond or two, and so does handing them over."""
@@ -163,6 +164,7 @@ def catalog(
     if only == "unknown" and not titles:
         raise OptionError("it takes a list of titles to tell which images are unknown", remedies=[Remedy("lists")])
     total = sum(1 for _ in walk(listed)) if progress else 0
+    lacks_pictures = False
     job = partial(_examined, machine=machine_named(machine), pictures=pictures, digests=bool(titles))
     try:
         with closing(sqlite3.connect("")) as store:
@@ -170,6 +172,7 @@ def catalog(
             results = in_parallel(job, walk(listed), _crashed, jobs=jobs, batch=1 if pictures else _BATCH)
             for done, (entry, digest) in enumerate(results, 1):
                 if isinstance(entry, Entry):
+                    lacks_pictures |= pictures and entry.machine is Machine.SPECTRUM and not entry.picture
                     title = json.dumps(titles[digest]) if digest in titles else None
                     row = entry.content, json.dumps(entry.path), bool(entry.damage), title, pickle.dumps(entry)
                     store.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", row)
@@ -177,6 +180,12 @@ def catalog(
                     tell(entry)
                 if progress:
                     progress(done, total)
+            if tell and lacks_pictures and not is_installed():
+                tell(
+                    note(
+                        "with SkoolKit, the loaders of Spectrum tapes could be run for their pictures", NOWHERE, INSTALL
+                    )
+                )
             yield from _entries(store, only)
     except sqlite3.Error as error:
         raise StorageError(f"the catalog's temporary file: {error}") from error

@@ -95,7 +95,8 @@ def converted(
         if GO_ON not in refusal.remedies and (working := _working_files(image, convert, refusal)):
             refusal.remedies.append(Remedy("files", _names(image, working)))
         is_whole_tape = isinstance(image, Tape) and not image.signal_faults
-        if not refusal.remedies and is_whole_tape and isinstance(refusal, LossRefusedError):
+        has_no_way = all(remedy.argument == "package" for remedy in refusal.remedies)
+        if has_no_way and is_whole_tape and isinstance(refusal, LossRefusedError):
             refusal.remedies.append(Remedy("format", "wav"))  # The real machine can always load it from that.
         elif not refusal.remedies and isinstance(image, Disk) and image.format == "scl":
             refusal.remedies.append(Remedy("format", "trd"))

@@ -18,6 +18,7 @@ _LOOKS = 30, 50, 70, 90, 120, 160, 220, 300
 _MOST_CHANGED = 300
 """A picture stands if no more of its bytes than this change, as a loader's counter does."""
 _COLOURS = 6144
+"""The attributes start at this byte of a screen."""
 _LEAST_DETAIL, _FULL_DETAIL = 500, 2000
 """Packed, a few lines of text take fewer bytes than the first. A screen of more than the second ends the search."""
 

@@ -26,6 +26,7 @@ INSTALL = Remedy("package", "skoolkit")
 _PATIENCE = 300
 """A run is given up after this many seconds of our own. The longest takes about ten."""
 _GLANCE = 0.1
+"""A run that is no longer wanted is stopped within this many seconds."""
 _thread = local()
 _SETTINGS = "finish-tape=1", "fast-load=0", "in-flags=5"
 """Every block is played as pulses, and is heard by any kind of IN at any address."""

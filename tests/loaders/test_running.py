@@ -87,9 +87,7 @@ def test_a_128k_program_gets_a_128k_snapshot():
 
 
 def test_basic_for_the_ram_disk_gets_a_128k_before_it_is_reached():
-    program = loaders.tokenise(
-        '10 PAUSE 0: SAVE !"pic"SCREEN$' + f"\n20 REM {noise(200).hex()}", "zx", name="A", line=10
-    )
+    program = loaders.tokenise('10 PAUSE 0: SAVE !"pic"SCREEN$', "zx", name="A", line=10)
     assert Snapshot(loaders.to_bytes(loaders.pack_tape([program]), "z80")).is_128k
 
 
@@ -170,7 +168,7 @@ def test_the_disk_restores_every_register_and_all_but_ten_bytes(interrupts):
 
 
 def test_a_program_in_basic_finds_the_clock_of_the_plus_3():
-    program = loaders.tokenise(f'10 RANDOMIZE : PAUSE 0\n20 SAVE "A": REM {noise(200).hex()}', "zx", name="A", line=10)
+    program = loaders.tokenise('10 RANDOMIZE : PAUSE 0\n20 SAVE "A"', "zx", name="A", line=10)
     _, low, high = loaders.as_disk(loaders.pack_tape([program])).files
     machine = Plus3()
     machine.cpu.set_memory_block(0x5B5C, b"\x10")

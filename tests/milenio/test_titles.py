@@ -100,7 +100,9 @@ def test_the_page_has_its_pictures_inside_and_names_stay_text(cli):
     tags, texts = [], []
     parser = HTMLParser()
     parser.handle_starttag, parser.handle_data = lambda *tag: tags.append(tag), texts.append
-    parser.feed(cli("catalog", "box", "--html", "--dat", "lists", status=1).out)
+    outcome = cli("catalog", "box", "--html", "--dat", "lists", status=1)
+    parser.feed(outcome.out)
+    assert outcome.err.count("pip install skoolkit") == 1
     assert {"Año <script> (demo)", "d&", "1987, =Álea"} < set(texts) and "script" not in dict(tags)
     sources = [value for _, attributes in tags for name, value in attributes if name in ("src", "href")]
     assert len(sources) == 2 and all(source.startswith("data:image/png;base64,") for source in sources)
