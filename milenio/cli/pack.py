@@ -70,8 +70,8 @@ def pack(options: Options) -> int:
     if len(image.files) == len(files):
         for file, held in zip(files, image.files, strict=True):
             say_address(file, held)
-    if format != "trd":
+    if format not in ("trd", "z80"):
         say_what_to_type(image.files, machine, on_disk)
-    elif program := next((file for file in image.files if file.type is FileType.BASIC), None):
+    elif on_disk and (program := next((file for file in image.files if file.type is FileType.BASIC), None)):
         print(printable(f'In TR-DOS, type RUN "{program.name.removesuffix(".B")}"'))
     return 0

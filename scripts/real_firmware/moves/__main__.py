@@ -1,7 +1,8 @@
 """Move tapes and disks that are drawn at random: python -m scripts.real_firmware.moves ROMS CLONES PICTURES
 
 Each image that is moved is started from both media. PICTURES gets a sheet for it, with the original's screens above
-the copy's. A copy is `alike` if it ends on a screen that its original shows too. Judge any other by its sheet.
+the copy's. A copy is `alike` if it ends on a screen that its original shows too. Both may have failed
+alike, so judge by the sheets.
 """
 
 import argparse

@@ -18,7 +18,7 @@ emu.register_frame_done(function()
         elseif step[2] == "PLAY" then
             machine.cassettes:at(1):play()
         else
-            machine.natkeyboard:post_coded(step[2])
+            machine.natkeyboard:post_coded((step[2]:gsub("\n", "{ENTER}")))
         end
     end
 end)
