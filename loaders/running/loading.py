@@ -46,6 +46,8 @@ class _Trial(NamedTuple):
     """The machine as the tape ends."""
     settled: Snapshot
     failure: Text | None
+    is_in_rom: bool
+    """Whether it has settled with nothing but BASIC running."""
 
 
 def _differing(first: bytes, second: bytes) -> int:
@@ -58,17 +60,18 @@ def _tried(played: Played) -> _Trial:
     last, executed = go_on(settling.snapshot, _WATCHED)
     memory, failure = last.memory, None
     is_deaf = not (last.registers.interrupts or any(_READS_PORT.match(memory, at) for at in executed))
+    is_in_rom = max(executed) < _PROGRAMS_START
     if _RESET in settling.executed:
         failure = Text("it did not load: the machine resets")
     elif _ROM_LISTENS in executed or any(_LISTENS.match(memory, at) for at in executed):
         failure = Text("it did not load whole: it is still waiting for the tape when that ends")
-    elif max(executed) < _PROGRAMS_START and memory[_ERR_NR] not in _NO_ERROR:
+    elif is_in_rom and memory[_ERR_NR] not in _NO_ERROR:
         failure = Text("it did not load: BASIC stops with an error")
     elif is_deaf and len(executed) < _SMALL_LOOP:
         failure = Text("it did not load: the machine hangs")
     elif not played.has_ended:
         failure = _LEFT_OVER
-    return _Trial(played.snapshot, last, failure)
+    return _Trial(played.snapshot, last, failure, is_in_rom)
 
 
 def goes_on(snapshot: Snapshot) -> bool:
@@ -108,6 +111,8 @@ def loaded(tape: Tape) -> Snapshot:
         (small, large), small_other = trials, second.result()
     if not (_uses_128k(large.settled) or _uses_128k(large.snapshot) or _has_128_basic(tape)):
         failure = small.failure or (None if _took_ending(small.snapshot, small_other) else _LEFT_OVER)
+        if not failure and small.is_in_rom and not any(file.is_program for file in tape.files):
+            raise LossError(Text("nothing on the tape starts by itself"))
         if not failure:
             return small.snapshot
     else:

@@ -81,6 +81,11 @@ def test_a_tape_that_does_not_leave_a_whole_48k_game_is_refused_with_the_reason(
         loaders.as_disk(tape)
 
 
+def test_code_that_nothing_starts_is_no_game():
+    with pytest.raises(LossError, match="nothing on the tape starts by itself"):
+        loaders.to_bytes(loaders.pack_tape([loaders.File("A", DATA, load=40000)], "zx"), "z80")
+
+
 def test_a_128k_program_gets_a_128k_snapshot():
     content = loaders.to_bytes(tape_of(PAGES + loads(0xC000, 6000) + WAITS, DATA), "z80")
     assert Snapshot(content).banks[1].startswith(DATA)

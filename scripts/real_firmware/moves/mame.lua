@@ -1,4 +1,5 @@
--- Runs in MAME: takes each step at its second. A step is text to type, PLAY, or LOOK, which saves the screen.
+-- Runs in MAME: takes each step at its second. A step is text to type, PLAY, LOOK, which saves the screen, or
+-- DOWN and RELEASE for a +3's cursor key.
 local machine, steps, done = manager.machine, {}, 0
 for at, hex in os.getenv("TRIAL_STEPS"):gmatch("(%S+) (%S+)") do
     steps[#steps + 1] = {tonumber(at), (hex:gsub("..", function(pair) return string.char(tonumber(pair, 16)) end))}
@@ -17,8 +18,10 @@ emu.register_frame_done(function()
             machine.screens:at(1):snapshot(string.format("look%03d.png", done))
         elseif step[2] == "PLAY" then
             machine.cassettes:at(1):play()
+        elseif step[2] == "DOWN" or step[2] == "RELEASE" then
+            machine.ioport.ports[":PLUS1"].fields["Cursor Down"]:set_value(step[2] == "DOWN" and 1 or 0)
         else
-            machine.natkeyboard:post_coded((step[2]:gsub("\n", "{ENTER}")))
+            machine.natkeyboard:post(step[2])
         end
     end
 end)

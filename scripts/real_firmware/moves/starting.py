@@ -47,7 +47,7 @@ def _how(image: Image, first: File, was_tape: bool) -> tuple[Model, list[Step]]:
     if image.seconds and was_tape:
         return ZX48, [(4, 'j""\n'), *((wait, "r\n" if text == "RUN\n" else text) for wait, text in steps[1:])]
     # The menu's Loader tries the drive first, and goes back to the menu if the program does not start by itself.
-    to_basic = [(1, " "), (2, "{DOWN}\n"), (3, "RUN\n")]
+    to_basic = [(1, " "), (2, "DOWN"), (0.1, "RELEASE"), (1, "\n"), (3, "RUN\n")]
     rest = (each for step in steps[1:] for each in (to_basic if step[1] == "RUN\n" else [step]))
     return PLUS3, [(6, "\n"), (8 * bool(image.seconds), LOOK), *rest]
 
