@@ -111,7 +111,7 @@ def _check_for_plus_3(snapshot: Snapshot) -> None:
     if _WAITS_FOR_BUS.search(later.memory):
         raise LossError(Text("it waits for the 48K's floating bus, which a +3 lacks"), remedies=[_AS_SNAPSHOT])
     if not goes_on(snapshot.on_128k()):
-        raise LossError(Text("it needs the 48K's own timing, which a +3 lacks"), remedies=[_AS_SNAPSHOT])
+        raise LossError(Text("it needs the 48K's own timing or ROM, which a +3 lacks"), remedies=[_AS_SNAPSHOT])
 
 
 def plus_3_files(snapshot: Snapshot, picture: bytes | None, keeps_clock: bool = False) -> list[File]:
@@ -123,8 +123,7 @@ def plus_3_files(snapshot: Snapshot, picture: bytes | None, keeps_clock: bool = 
         raise LossError(
             Text("it uses the memory of a 128K, and only a 48K's can be restored from a disk"), remedies=[_AS_SNAPSHOT]
         )
-    _check_for_plus_3(snapshot)
-    snapshot = _with_room(snapshot)
+    _check_for_plus_3(snapshot := _with_room(snapshot))
     memory = bytearray(snapshot.memory)
     for address, value in _last_words(snapshot).items():
         memory[address] = value

@@ -72,7 +72,7 @@ PAGES = "01FD7F 3E11 ED79"
         (game("FD213A5C CF1A"), "BASIC stops with an error"),
         (game("3E39 ED47 3E18 32FFFF 3EC9 32F4FF ED5E" + READS_KEYS + "00"), "the 48K's own ROM"),
         (game(WAITS + "DBFF FE40 20FA"), "floating bus"),
-        (game(COUNTS_A_FRAME + WAITS), "the 48K's own timing"),
+        (game(COUNTS_A_FRAME + "18E6"), "the 48K's own timing"),
         (tape_of(PAGES + loads(0xC000, 6000) + WAITS, DATA), "uses the memory of a 128K"),
     ],
 )

@@ -80,8 +80,8 @@ def main() -> None:
     parser.add_argument("roms", type=Path, help="a folder of your own ROMs, under any names")
     parser.add_argument("clones", type=Path, help="a folder with a clone of each collection, at owner+name/repo")
     parser.add_argument("pictures", type=Path, help="the folder for the sheets")
-    parser.add_argument("--count", type=int, default=140)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--count", type=int, default=230)
+    parser.add_argument("--seed", type=int, default=2)
     options = parser.parse_args()
     found = roms.find(options.roms)
     if missing := roms.ROMS.keys() - found.keys():
