@@ -147,3 +147,11 @@ def test_a_pilot_that_noise_breaks_into_is_written_whole(machine, decibels):
 def test_hum_40_db_over_the_signal_hides_no_header(machine):
     heard = loaders.read(wear.as_file(wear.hum(packed(machine, 1)[0], 40)))
     assert (names(heard), heard.faults) == (["ONE"], [])
+
+
+def test_a_header_that_a_custom_block_runs_into_is_reported():
+    timing = loaders.Timing(pilot=2200, pilot_pulses=3300, sync=(900, 900), zero=990, one=2200)
+    own, plain = loaders.Block.from_data(noise(900), timing, pause=0), loaders.pack_tape(FILES[:1], "zx")
+    heard = loaders.read(loaders.to_bytes(loaders.Tape.from_blocks([own, *map(plain.block, plain.order)]), "wav"))
+    [fault] = heard.faults
+    assert "a header comes with no pause" in fault and fault.place.seconds > own.seconds

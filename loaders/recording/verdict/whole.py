@@ -95,6 +95,12 @@ def unexplained(
         if reading and reason and not record
         if not overlaps(listed, reading.record.data_start, reading.record.data_start + 1)
     ]
+    run_over = Text("a header comes with no pause after the block before it, and is listed as a part of that")
+    unlisted += (
+        (Stray(reading.record.data_start, reading.end, Sort.DATA), run_over)
+        for reading, record, verdict, _ in verdicts
+        if reading and not record and reading.record.header and reading.record.ok and verdict is not Verdict.DAMAGED
+    )
     for stray, reason in sorted([*losses, *unlisted], key=lambda loss: loss[0].start):
         if stray.start > reached + _ONE_LOSS and not overlaps(damaged, stray.start - _ONE_LOSS, stray.start):
             yield stray.end if stray.sort is Sort.PILOT else stray.start, reason
