@@ -39,6 +39,8 @@ def test_the_examples_run(page, cli, monkeypatch):
             for program, *words in (shlex.split(line, comments=True) for line in text.splitlines()):
                 if "cassette" in words:
                     file_card(BEST_CARD, monkeypatch)
+                if any(word.endswith(".z80") for word in words):
+                    pytest.importorskip("skoolkit")
                 assert program in ELSEWHERE or (program == "milenio" and cli(*words))
 
 

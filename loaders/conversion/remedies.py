@@ -90,7 +90,7 @@ def converted(
                     return instead(ledger, chosen)
             except (LossError, LimitError) as error:
                 refusal.messages += (message.at(image=image.name) for message in error.messages)
-                refusal.remedies += error.remedies
+                refusal.remedies[:0] = error.remedies  # What gives a program that runs is better than a loss.
         # Where going on leaves every program running, a choice of files could only give less.
         if GO_ON not in refusal.remedies and (working := _working_files(image, convert, refusal)):
             refusal.remedies.append(Remedy("files", _names(image, working)))

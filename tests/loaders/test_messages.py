@@ -110,6 +110,7 @@ def test_an_exception_keeps_its_messages_and_remedies_between_processes():
 
 
 def test_a_protected_loader_is_named_once_and_going_on_is_not_offered():
+    pytest.importorskip("skoolkit")
     alkatraz = Timing(pilot=2165, pilot_pulses=6100, sync=(714, 714), zero=564, one=1129)
     levels = [Block.from_data(noise(3000, seed), alkatraz) for seed in range(5)]
     tape = Tape.from_blocks([*blocks_of(program("GAME", "10 RANDOMIZE USR 23800")), *levels], "zx")

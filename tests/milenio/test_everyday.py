@@ -102,4 +102,6 @@ def test_each_commands_examples_run(cli, name, monkeypatch):
     examples = cli(name, "--help").out.partition("for example:\n")[2].splitlines()
     assert examples
     for example in examples:
+        if example.endswith(".z80"):
+            pytest.importorskip("skoolkit")
         cli(*shlex.split(example)[1:])

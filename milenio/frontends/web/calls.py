@@ -72,7 +72,7 @@ def _refusal(error: Exception) -> Refusal:
     """Return what the page is to say of an error. Those that have only a system's words for it get ours."""
     if isinstance(error, LoaderError) and not isinstance(error, StorageError | OptionError):
         is_packed = isinstance(error.__cause__, ImportError)
-        chosen = (each for each in error.remedies if each.value is not ...)
+        chosen = (each for each in error.remedies if each.value is not ... and each.argument != "package")
         return Refusal(
             error=error.text,
             kind="loss" if isinstance(error, LossError) else "packed audio" if is_packed else "input",
