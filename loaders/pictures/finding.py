@@ -33,9 +33,13 @@ def _with_colours(screen: File, source: File, image: Image) -> File:
     return FIRMWARE[screen.machine].with_palette(screen, image.files) if screen.machine else screen
 
 
-def _in_files(image: Image, files: Iterable[File] | None) -> Iterator[tuple[Certainty, FoundPicture]]:
+def _end_of(file: File, image: Image) -> float | None:
+    """Return the second at which one of a tape's files ends, or None for any other file."""
     items = image.tape_files if isinstance(image, Tape) else []
-    ends = {id(item.file): item.records[-1].end / CLOCK for item in items}
+    return next((item.records[-1].end / CLOCK for item in items if item.file is file), None)
+
+
+def _in_files(image: Image, files: Iterable[File] | None) -> Iterator[tuple[Certainty, FoundPicture]]:
     among = (file for file in (image.files if files is None else files) if file.machine)
     for certainty, screen, source in screens_among(among, image.machine):
         if not (shown := picture(screen)):
@@ -43,7 +47,7 @@ def _in_files(image: Image, files: Iterable[File] | None) -> Iterator[tuple[Cert
         # A screen file that is asked for may be blank, and one that is given by itself may hold anything.
         is_asked_for = isinstance(image, SingleFile) or (files is not None and shown.pixels.min() == shown.pixels.max())
         if (is_asked_for and certainty is Certainty.STATED) or is_picture(shown):
-            yield certainty, FoundPicture(_with_colours(screen, source, image), ends.get(id(source)))
+            yield certainty, FoundPicture(_with_colours(screen, source, image), _end_of(source, image))
 
 
 def _may_show_picture(image: Image) -> bool:

@@ -35,8 +35,8 @@ def _spare(source: Source, route: Route, claimed: Collection[int]) -> list[int]:
 
 
 def _runs_code(source: Source, route: Route) -> bool:
-    started = (link.file for link in route.links if link.load.starts and source.files[link.file].type is FileType.CODE)
-    return _is_started(source, route.order[0]) or any(True for _ in started) or any(map(source.calls, route.followed))
+    starts_code = any(link.load.starts and source.files[link.file].type is FileType.CODE for link in route.links)
+    return _is_started(source, route.order[0]) or starts_code or any(map(source.calls, route.followed))
 
 
 def _check_unlinked(source: Source, route: Route) -> None:
@@ -60,8 +60,8 @@ def _check_links(source: Source, route: Route, chosen: Collection[int]) -> None:
     """Raise `CannotMoveError` unless each file that is loaded is chosen, and leaves the rewritten lines alone."""
     for program, each, load, index, memory in route.links:
         file, start = source.files[index], source.rules.start
-        place = ((file.load or 0) if load.address is None else load.address) + load.offset
-        is_over = place % 0x10000 < start + memory.program and start < place % 0x10000 + len(file.data)
+        code = load.placed(file)
+        is_over = code.start < start + memory.program and start < code.end
         if index not in chosen:
             cause = Text("{statement} loads {name}, which is left out", statement=each.quote, name=_called(file))
         elif is_over and file.type is FileType.CODE and not (load.starts or load.to_video):

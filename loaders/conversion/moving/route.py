@@ -180,8 +180,7 @@ class Source:
                         raise CannotMoveError(cause, statement.number)
                 head = found if self.is_tape and not (load.ends and not step.is_sure) else head
                 if file.type is FileType.CODE and not load.to_video and file.load is not None:
-                    start = ((file.load if load.address is None else load.address) + load.offset) % 0x10000
-                    route.memories.append(after := memory._replace(code=(*memory.code, Code(file, start))))
+                    route.memories.append(after := memory._replace(code=(*memory.code, load.placed(file))))
                     memory = after if is_on_path else memory
                 yield link, step.is_sure
             taken.update([statement] * bool(loads))

@@ -62,6 +62,10 @@ class Load(NamedTuple):
     by_our_routine: bool = False
     """Whether the program's DATA is a routine that we made, and make anew."""
 
+    def placed(self, file: File) -> Code:
+        """Return a file of code with the address at which this load puts it."""
+        return Code(file, (((file.load or 0) if self.address is None else self.address) + self.offset) % 0x10000)
+
 
 class Memory(NamedTuple):
     """What is in use as a load is reached."""
